@@ -1,0 +1,11 @@
+"""Tagging and dependency parsing across domains.
+
+The names in `__all__` are the public interface; the modules behind them are private. Each is imported on
+first use, so that `import parsuite` is instant and scoring never loads Numba. `__init__.pyi` lists them.
+"""
+
+import lazy_loader
+
+from parsuite.version import __version__ as __version__
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from parsuite.cli.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""Adapting to a target domain."""

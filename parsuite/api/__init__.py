@@ -1,0 +1,1 @@
+"""The functions that `parsuite` exports, in modules that each import no more than they need."""

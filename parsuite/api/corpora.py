@@ -1,0 +1,86 @@
+"""Reading, checking, splitting and fetching corpora."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from parsuite.corpus import catalogue
+from parsuite.corpus.check import CheckResult, check_files
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sources import Source, load_sentences
+from parsuite.corpus.split import assign_parts
+from parsuite.errors import UsageError
+from parsuite.files import PathLike
+from parsuite.tables import Result, Table, plain_fields
+
+
+def read(
+    source: Source, *, input_format: str = "auto", encoding: str | None = None, skip_invalid: bool = False
+) -> Corpus:
+    """Read a file, a folder, `-`, a catalogue name such as `ewt:train`, or a list of these.
+
+    Lists of tokens and `conllu.TokenList`s are converted too.
+    """
+    return Corpus(load_sentences(source, Reader(input_format, encoding, skip_invalid)))
+
+
+def check(
+    source: PathLike | Iterable[PathLike], *, input_format: str = "auto", encoding: str | None = None
+) -> CheckResult:
+    """Count what each file holds, and list every fault with its line."""
+    return check_files([source] if isinstance(source, str | os.PathLike) else source, Reader(input_format, encoding))
+
+
+def split(source: Source, *, shares: Sequence[float] = (80, 10, 10), seed: int = 0) -> list[Corpus]:
+    """Divide a corpus by document into parts with about these shares of the words: train, dev and test."""
+    sentences = load_sentences(source, Reader())
+    parts = assign_parts(sentences, shares, seed)
+    return [Corpus(sentences.select(np.flatnonzero(parts == part))) for part in range(len(shares))]
+
+
+def folds(source: Source, k: int, *, seed: int = 0) -> list[tuple[Corpus, Corpus]]:
+    """Return `k` pairs of train and test corpora. Each document is tested on once."""
+    if k < 2:
+        raise UsageError(f"The number of folds is {k}, but must be at least 2.")
+    sentences = load_sentences(source, Reader())
+    parts = assign_parts(sentences, [1] * k, seed)
+    return [
+        (
+            Corpus(sentences.select(np.flatnonzero(parts != fold))),
+            Corpus(sentences.select(np.flatnonzero(parts == fold))),
+        )
+        for fold in range(k)
+    ]
+
+
+@dataclass(frozen=True, repr=False)
+class Catalogue(Result):
+    """What `parsuite.list_corpora` returns."""
+
+    folder: str
+    corpora: list[catalogue.CatalogueEntry]
+
+    def to_dict(self) -> dict[str, object]:
+        entries = [plain_fields(each) | {"path": each.path and str(each.path)} for each in self.corpora]
+        return {"folder": self.folder, "corpora": entries}
+
+    def _tables(self) -> list[Table]:
+        rows = [(each.name, "yes" if each.path else "no", each.licence, each.title) for each in self.corpora]
+        return [Table(["name", "here", "licence", "title"], rows)]
+
+    def _notes(self) -> list[str]:
+        return [f"Fetched corpora are kept in {self.folder}. Set PARSUITE_DATA to use another folder."]
+
+
+def list_corpora() -> Catalogue:
+    """List the corpora that can be named in place of a file."""
+    return Catalogue(str(catalogue.data_folder()), list(catalogue.entries().values()))
+
+
+def fetch_corpus(name: str) -> list[Path]:
+    """Download `ewt:train`, or all parts of `ewt`, unless they are here already. Return the files."""
+    return [catalogue.fetch(entry) for entry in catalogue.matching(name)]

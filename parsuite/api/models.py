@@ -1,0 +1,102 @@
+"""Training and loading models."""
+
+import logging
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from parsuite.adapt.weights import Weights, describe_weights, effective_sample_size, given_weights, weighter_for
+from parsuite.api.scoring import evaluate
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sampling import sample_forms
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import Source, load_sentences, name_of, stream_sentences
+from parsuite.errors import InputError, UsageError, counted
+from parsuite.files import PathLike
+from parsuite.model.info import describe_data
+from parsuite.model.model import Model, load_model
+from parsuite.model.pipeline import check_trainable, train_pipeline
+from parsuite.model.settings import Settings
+from parsuite.progress import progress_bars, thread_count
+from parsuite.version import __version__
+
+_log = logging.getLogger(__name__)
+_MAX_TARGET_WORDS = 2_000_000
+
+
+def train(
+    source: Source,
+    *,
+    dev: "Source | None" = None,
+    target: "Source | None" = None,
+    weights: Weights | None = None,
+    parser: str = "mst2",
+    update: str = "pa",
+    epochs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+    progress: bool = False,
+) -> Model:
+    """Train a tagger and a parser on a treebank.
+
+    `weights` is `"ppl"`, which needs the unlabelled `target` text, or a file or list with a number for each
+    sentence. Only the target's word forms are read. `dev` is scored at the end, and changes nothing else.
+    The model depends on `seed`, and never on `jobs`.
+    """
+    settings = Settings(parser=parser, update=update, epochs=epochs, seed=seed, weights=describe_weights(weights))
+    jobs, weighter = thread_count(jobs), weighter_for(weights)
+    if weighter and target is None:
+        raise UsageError(
+            f"The weights {weights} need text of the target domain. For example: "
+            f"parsuite train sample:train --target sample:raw --weights {weights}"
+        )
+    if target is not None and not weighter:
+        _log.warning("The target text is not used. To weight the sentences by it, add --weights ppl.")
+    reader = Reader(encoding=encoding, skip_invalid=skip_invalid)
+    treebank = load_sentences(source, reader)
+    check_trainable(treebank, settings, name_of(source, treebank))
+    held_out = None if dev is None else _read_dev(dev, reader)
+    if weighter and target is not None:
+        values = weighter(treebank, _read_target(target, reader, seed))
+    else:
+        values = np.ones(len(treebank)) if weights is None else given_weights(weights, treebank, encoding)
+    if not values.all():
+        treebank, values = treebank.select(np.flatnonzero(values)), values[values > 0]
+        check_trainable(treebank, settings, "the sentences with a weight above 0")
+    values = values / values.max()
+    data: dict[str, Any] = describe_data(treebank) | {"effective_sample_size": effective_sample_size(values)}
+    _log.info("Training on %s, %s.", counted(len(treebank), "sentence"), counted(treebank.word_count, "word"))
+    if weights is not None:
+        size = data["effective_sample_size"]
+        _log.info("Effective sample size: %s of %s.", f"{size:,.0f}", counted(len(treebank), "sentence"))
+    with progress_bars(progress):
+        pipeline = train_pipeline(treebank, (values / values.mean()).astype(np.float32), settings, jobs)
+    model = Model(pipeline, {"parsuite_version": __version__, "settings": asdict(settings), "data": data})
+    if held_out is not None:
+        scores = evaluate(held_out, model=model, jobs=jobs).overall
+        data |= {f"dev_{metric}": getattr(scores, metric) for metric in ("upos", "xpos", "uas", "las")}
+    return model
+
+
+def load(path: PathLike) -> Model:
+    """Load a saved model. The file is checked, and nothing in it is run."""
+    return load_model(path)
+
+
+def _read_dev(dev: Source, reader: Reader) -> Corpus:
+    sentences = load_sentences(dev, reader)
+    if not any(sentences.is_annotated(name).any() for name in ("upos", "xpos", "head")):
+        raise InputError(f"{name_of(dev, sentences)} has no annotation to score against. Give a treebank as --dev.")
+    return Corpus(sentences)
+
+
+def _read_target(target: Source, reader: Reader, seed: int) -> Sentences:
+    batches = stream_sentences(target, Reader("auto", reader.encoding, reader.skip_invalid, "ignored"))
+    sample = sample_forms(batches, _MAX_TARGET_WORDS, seed)
+    if not len(sample):
+        raise InputError(f"There is no target text in {name_of(target, sample)}. Check the path.")
+    return sample

@@ -1,0 +1,32 @@
+"""Names for the kinds of array that pass between modules."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Bools = NDArray[np.bool_]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Hashes = NDArray[np.uint32]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+
+
+def offsets_of(lengths: Array | list[int]) -> Longs:
+    """Return where each run starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def owners_of(offsets: Longs) -> Longs:
+    """Return, for each item, the number of the run that holds it."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def items_of(offsets: Longs, runs: Array) -> Longs:
+    """Return the items of the given runs, in that order."""
+    lengths = offsets[runs + 1] - offsets[runs]
+    return np.repeat(offsets[runs] - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())

@@ -1,0 +1,90 @@
+"""Commands about corpora."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import parsuite
+from parsuite.cli.options import CORPUS, Encoding, Format, InputFormat, Seed, SkipInvalid, show
+from parsuite.errors import OutputError, UsageError, counted
+from parsuite.files import check_writable, make_folder
+from parsuite.tables import visible
+
+_log = logging.getLogger(__name__)
+
+catalogue = typer.Typer(help="List or download the corpora that have names.", no_args_is_help=True)
+
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help=CORPUS)]
+
+
+def check(
+    files: Files, input_format: InputFormat = "auto", encoding: Encoding = None, format: Format = "table"
+) -> None:
+    """Count what treebanks hold, and list every fault with its line."""
+    result = parsuite.check(files, input_format=input_format, encoding=encoding)
+    for problem in result.problems:
+        typer.echo(visible(str(problem)), err=True)
+    show(result, format)
+    raise typer.Exit(0 if result.ok else 1)
+
+
+def split(
+    files: Files,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Where the parts go.")] = "split",
+    shares: Annotated[str | None, typer.Option(metavar="TRAIN,DEV,TEST", help="By default 80,10,10.")] = None,
+    folds: Annotated[
+        int | None, typer.Option(min=2, metavar="K", help="Write K pairs of train and test files.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace parts that are there already.")] = False,
+    seed: Seed = 0,
+    input_format: InputFormat = "auto",
+    encoding: Encoding = None,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Split a treebank by document: into train, dev and test, or into folds."""
+    if shares and folds:
+        raise UsageError("--shares and --folds exclude each other. Give one.")
+    wanted = _parse_shares(shares or "80,10,10")
+    corpus = parsuite.read(files, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
+    if folds:
+        pairs = enumerate(parsuite.folds(corpus, folds, seed=seed), 1)
+        parts = {
+            f"fold-{number}/{name}": part
+            for number, pair in pairs
+            for name, part in zip(("train", "test"), pair, strict=True)
+        }
+    else:
+        parts = dict(zip(("train", "dev", "test"), parsuite.split(corpus, shares=wanted, seed=seed), strict=True))
+    paths = {Path(output, f"{name}.conllu"): part for name, part in parts.items() if len(part)}
+    for path in paths:
+        if path.exists() and not force:
+            raise OutputError(f"{path} exists already. Choose another folder with -o, or pass --force.")
+        make_folder(path.parent)
+        check_writable(path, inputs=files)
+    for path, part in paths.items():
+        part.write(path)
+        _log.info("Wrote %s: %s, %s.", path, counted(len(part), "sentence"), counted(part.word_count, "word"))
+
+
+def _parse_shares(text: str) -> tuple[float, float, float]:
+    try:
+        train, dev, test = map(float, text.split(","))
+    except ValueError:
+        raise UsageError(f"--shares is {text!r}, but must be three numbers, such as 80,10,10 or 90,0,10.") from None
+    return train, dev, test
+
+
+@catalogue.command("list")
+def list_corpora(format: Format = "table") -> None:
+    """List the corpora, and say which are on this machine."""
+    show(parsuite.list_corpora(), format)
+
+
+@catalogue.command()
+def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Such as ewt or gum:test.")]) -> None:
+    """Download corpora, check them, and print their paths."""
+    for name in names:
+        for path in parsuite.fetch_corpus(name):
+            typer.echo(visible(str(path)))

@@ -1,0 +1,95 @@
+"""The entry point: the list of commands, and errors turned into messages and exit codes."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import Annotated, NoReturn
+
+import typer
+
+from parsuite.cli import corpora, models, scoring
+from parsuite.errors import ParsuiteError, UsageError
+from parsuite.tables import visible
+from parsuite.version import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "demo": models.demo,
+    "train": models.train,
+    "parse": models.parse,
+    "tag": models.tag,
+    "eval": scoring.evaluate,
+    "info": models.info,
+    "check": corpora.check,
+    "split": corpora.split,
+}
+for name, command in _COMMANDS.items():
+    app.command(name)(command)
+app.add_typer(corpora.catalogue, name="corpora")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"parsuite {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _main(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks. It may stand anywhere.")] = False,
+) -> None:
+    """Tagging and dependency parsing across domains. Start with `parsuite demo`."""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _say(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage())
+
+
+def _say(message: str) -> None:
+    print("\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+
+
+def main(arguments: list[str]) -> int:
+    """Return the exit code: 0 for success, 1 for bad input, 2 for bad usage."""
+    log, handler = logging.getLogger("parsuite"), _Messages()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        app([argument for argument in arguments if argument != "--debug"], prog_name="parsuite")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except Exception as error:
+        if "--debug" in arguments:
+            raise
+        if isinstance(error, ParsuiteError):
+            _say(str(error))
+            return 2 if isinstance(error, UsageError) else 1
+        if isinstance(error, MemoryError):
+            _say("Out of memory. Try fewer --jobs, or less data.")
+        else:
+            _say(f"Unexpected {type(error).__name__}: {error}. This is a bug; --debug shows where.")
+        return 1
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def run() -> NoReturn:
+    # A polite kill unwinds like Ctrl-C, so that temporary files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    code = main(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # the reader has gone, or the disk is full: keep Python from trying again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""Corpora as columns: reading, writing, checking, splitting and downloading them."""

@@ -1,0 +1,108 @@
+"""Corpora known by name, such as `ewt:train`: where they are kept and how they are fetched."""
+
+import functools
+import hashlib
+import logging
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from parsuite.errors import InputError
+from parsuite.files import cache_folder, make_folder
+
+_log = logging.getLogger(__name__)
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the folder inside the package; a checkout has it beside.
+_BUNDLED = _PACKAGE / "corpora" if (_PACKAGE / "corpora").is_dir() else _PACKAGE.parent / "corpora"
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class CatalogueEntry:
+    """One file of the catalogue. `checksum` is `sha256:…` or `git-blob:…`; bundled files have no `url`."""
+
+    name: str
+    title: str
+    licence: str
+    file: str
+    url: str | None = None
+    checksum: str | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """Where the file is on this machine, plain or compressed, or None if it has not been fetched."""
+        plain = (data_folder() if self.url else _BUNDLED) / self.name.partition(":")[0] / self.file
+        places = (plain.with_name(plain.name + suffix) for suffix in ("", ".gz", ".bz2", ".xz"))
+        return next((place for place in places if place.is_file()), None)
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("PARSUITE_DATA")
+    return Path(chosen).expanduser() if chosen else cache_folder() / "corpora"
+
+
+@functools.cache
+def entries() -> dict[str, CatalogueEntry]:
+    found = {}
+    for corpus, about in tomllib.loads((_BUNDLED / "catalogue.toml").read_text("utf-8")).items():
+        for part, file in about["files"].items():
+            url = file.get("url") or (about["url"] + file["name"] if "url" in about else None)
+            name = f"{corpus}:{part}"
+            found[name] = CatalogueEntry(
+                name, about["title"], about["licence"], file["name"], url, file.get("checksum")
+            )
+    return found
+
+
+def is_name(text: str) -> bool:
+    """Tell `ewt:train` from a path. A Windows drive has a single letter."""
+    return bool(re.fullmatch(r"[a-z0-9]{2,}:[a-z]+", text))
+
+
+def matching(name: str) -> list[CatalogueEntry]:
+    """Return the entry `ewt:train`, or all those of `ewt`."""
+    found = [entry for key, entry in entries().items() if name in (key, key.partition(":")[0])]
+    if not found:
+        raise InputError(f"The catalogue has no {name!r}. It has: {', '.join(entries())}.")
+    return found
+
+
+def locate(name: str) -> Path:
+    """Return the file of a catalogue name, fetching it on first use."""
+    return fetch(matching(name)[0])
+
+
+def fetch(entry: CatalogueEntry) -> Path:
+    """Download a file unless it is there. Only a complete file with the right checksum is kept."""
+    if path := entry.path:
+        return path
+    if not entry.url or not entry.checksum:
+        raise InputError(f"The file of {entry.name} is missing from this installation. Reinstall parsuite.")
+    import pooch
+
+    folder = make_folder(data_folder() / entry.name.partition(":")[0])
+    checksum = entry.checksum
+
+    def download(url: str, draft: str, registry: object) -> None:
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, draft, registry)
+        # Checked here because pooch does not know git's blob ids.
+        if _checksum(Path(draft).read_bytes(), checksum.partition(":")[0]) != checksum:
+            raise OSError("what arrived has the wrong checksum")
+
+    _log.info("Fetching %s (%s, %s) into %s", entry.name, entry.title, entry.licence, folder)
+    pooch.get_logger().setLevel(logging.WARNING)
+    try:
+        return Path(pooch.retrieve(entry.url, None, fname=entry.file, path=folder, downloader=download))
+    except OSError as error:
+        raise InputError(
+            f"Cannot fetch {entry.name} from {entry.url}: {error}. Nothing was kept. "
+            f"Try again, or download the file yourself to {folder / entry.file}."
+        ) from error
+
+
+def _checksum(data: bytes, kind: str) -> str:
+    if kind == "git-blob":
+        return "git-blob:" + hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    return "sha256:" + hashlib.sha256(data).hexdigest()

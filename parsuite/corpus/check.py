@@ -1,0 +1,113 @@
+"""What a corpus holds, and what is wrong with it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from parsuite.corpus.domains import document_numbers, find_domains
+from parsuite.corpus.problems import MAX_DISTINCT_TAGS, Problem
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.trees import has_crossing_arcs, root_counts
+from parsuite.errors import counted
+from parsuite.files import PathLike
+from parsuite.tables import Cell, Result, Table
+
+_ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "deprel")
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    """Counts over a file's valid sentences. `annotated` counts words, and `distinct` values, by column."""
+
+    file: str
+    format: str
+    sentences: int
+    words: int
+    documents: int
+    longest_sentence: int
+    non_projective: int
+    several_roots: int
+    annotated: dict[str, int]
+    distinct: dict[str, int]
+    domains: dict[str, int]
+    invalid_sentences: int
+
+
+@dataclass(frozen=True, repr=False)
+class CheckResult(Result):
+    """What `parsuite.check` found."""
+
+    ok: bool
+    files: list[FileSummary]
+    problems: list[Problem]
+    warnings: list[str]
+
+    def _tables(self) -> list[Table]:
+        header = ["file", "format", "sentences", "words", "documents", "longest", "non-projective", "invalid"]
+        rows = [
+            (
+                f.file,
+                f.format,
+                f.sentences,
+                f.words,
+                f.documents,
+                f.longest_sentence,
+                f.non_projective,
+                f.invalid_sentences,
+            )
+            for f in self.files
+        ]
+        filled: list[tuple[Cell, ...]] = [
+            (f.file, *(100 * f.annotated[name] / f.words for name in _ANNOTATION)) for f in self.files if f.words
+        ]
+        domains = [(f.file, name, sentences) for f in self.files for name, sentences in f.domains.items()]
+        others = [
+            Table(["file", *map(str.upper, _ANNOTATION)], filled, "Annotated words, %"),
+            Table(["file", "domain", "sentences"], domains, "Domains"),
+        ]
+        return [Table(header, rows), *(table for table in others if table.rows)]
+
+    def _notes(self) -> list[str]:
+        return [*self.warnings, f"{counted(len(self.problems), 'problem')}." if self.problems else "No problems."]
+
+
+def check_files(sources: Iterable[PathLike], reader: Reader) -> CheckResult:
+    summaries = []
+    for path in [path for source in sources for path in reader.files_of(source)]:
+        skipped = reader.skipped
+        sentences = Sentences.join(list(reader.scan([path])))
+        summaries.append(_summarise(str(path), sentences, reader.skipped - skipped))
+    warnings = [warning for summary in summaries for warning in _warnings(summary)]
+    return CheckResult(not reader.problems, summaries, reader.problems, warnings)
+
+
+def _summarise(file: str, sentences: Sentences, invalid: int) -> FileSummary:
+    is_text = bool(sentences.frames) and not sentences.frames[0].line_per_word
+    domains = find_domains(sentences.frames).names if len(sentences) else None
+    return FileSummary(
+        file=file,
+        format="text" if is_text else "conllx" if sentences.layout.conllx else "conllu",
+        sentences=len(sentences),
+        words=sentences.word_count,
+        documents=int(document_numbers(sentences.frames).max(initial=-1)) + 1,
+        longest_sentence=int(sentences.lengths.max(initial=0)),
+        non_projective=int(has_crossing_arcs(sentences).sum()),
+        several_roots=int((root_counts(sentences) > 1).sum()),
+        annotated={name: int(sentences.is_annotated(name).sum()) for name in _ANNOTATION},
+        distinct={name: len(sentences[name].distinct()) for name in ("form", "upos", "xpos", "feats", "deprel")},
+        domains=dict(sorted(Counter(domains.tolist()).items())) if domains else {},
+        invalid_sentences=invalid,
+    )
+
+
+def _warnings(summary: FileSummary) -> Iterable[str]:
+    if not summary.sentences and not summary.invalid_sentences:
+        yield f"{summary.file} is empty."
+    if summary.format == "text":
+        yield f"{summary.file} is not in CoNLL format, so it was read as text. If it is, pass --input-format."
+    if summary.several_roots:
+        yield f"{summary.file}: several roots in {counted(summary.several_roots, 'sentence')}. A parser learns one."
+    for name in ("upos", "xpos", "deprel"):
+        if summary.distinct[name] > MAX_DISTINCT_TAGS:
+            yield f"{summary.file}: {name.upper()} has {summary.distinct[name]:,} values, too many to train on."

@@ -1,0 +1,83 @@
+"""A column of strings, stored as codes into its distinct values."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from parsuite.arrays import Array, Bools, Ints
+
+BLANK = "_"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Work on a column is done once per distinct value. `values` may hold some that no code uses."""
+
+    values: tuple[str, ...]
+    codes: Ints
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Column":
+        code_of: defaultdict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+        return cls(tuple(code_of), codes)
+
+    @classmethod
+    def blank(cls, length: int) -> "Column":
+        return cls((BLANK,), np.zeros(length, np.int32))
+
+    @classmethod
+    def join(cls, columns: Iterable["Column"]) -> "Column":
+        columns = list(columns)
+        merged = cls.of([value for column in columns for value in column.values])
+        start, pieces = 0, [np.zeros(0, np.int32)]
+        for column in columns:
+            pieces.append(merged.codes[start:][column.codes])
+            start += len(column.values)
+        return cls(merged.values, np.concatenate(pieces))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, index: int) -> str:
+        return self.values[self.codes[index]]
+
+    def tolist(self) -> list[str]:
+        return list(map(self.values.__getitem__, self.codes.tolist()))
+
+    def take(self, indices: Array | slice) -> "Column":
+        return Column(self.values, self.codes[indices])
+
+    def compact(self) -> "Column":
+        """Drop the unused values."""
+        used, codes = np.unique(self.codes, return_inverse=True)
+        return Column(tuple(self.values[code] for code in used.tolist()), codes.astype(np.int32))
+
+    def map(self, change: Callable[[str], str]) -> "Column":
+        changed = Column.of([change(value) for value in self.values])
+        return changed.take(self.codes)
+
+    def compute(self, function: Callable[[str], Any], dtype: DTypeLike) -> Array:
+        """Return `function` of every cell as an array."""
+        return np.fromiter(map(function, self.values), dtype, len(self.values))[self.codes]
+
+    def codes_in(self, values: Sequence[str]) -> Ints:
+        """Return each cell's index in `values`, or -1."""
+        index = {value: code for code, value in enumerate(values)}
+        return self.compute(lambda value: index.get(value, -1), np.int32)
+
+    def is_annotated(self) -> Bools:
+        return self.compute(BLANK.__ne__, np.bool_)
+
+    def where(self, keep: Bools, other: "Column") -> "Column":
+        """Return this column where `keep` holds, and `other` elsewhere."""
+        return Column.join([self, other]).take(np.arange(len(self)) + len(self) * ~keep)
+
+    def distinct(self) -> list[str]:
+        """Return the annotated values in use, sorted."""
+        return sorted(set(self.compact().values) - {BLANK})

@@ -1,0 +1,251 @@
+"""The reader for CoNLL-U, CoNLL-U Plus and CoNLL-X."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import offsets_of
+from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.frame import Frame, Insert
+from parsuite.corpus.layout import DECLARATION, WORD_ID, Layout, declared_layout
+from parsuite.corpus.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, Problem, sentence_too_long
+from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.trees import cycles
+from parsuite.errors import InputError, counted, excerpt
+
+_IDS = [str(number) for number in range(1, 1000)]
+_NOT_A_NUMBER = -2
+
+
+class Batch(NamedTuple):
+    """Some sentences of a file, and what was wrong among them.
+
+    The `unreadable` sentences are left out. Those in `bad_trees` are kept, without their heads.
+    """
+
+    sentences: Sentences
+    problems: list[Problem]
+    unreadable: int
+    tree_problems: list[Problem]
+    bad_trees: list[int]
+
+
+def read_conll(blocks: Iterable[str], file: str, layout: Layout, batch_words: int) -> Iterator[Batch]:
+    builder = _Builder(file, layout)
+    comments: list[str] = []
+    for number, lines in _paragraphs(blocks, file):
+        first_word = 0
+        for line in lines:
+            if line[0] != "#" or (layout.names[0] == "form" and "\t" in line):
+                break
+            if "global.columns" in line and (declaration := DECLARATION.match(line)):
+                layout = declared_layout(declaration[1], f"{file}:{number + first_word}")
+            first_word += 1
+        comments += lines[:first_word]
+        if first_word == len(lines):
+            continue  # comments that stand alone belong to the next sentence
+        if layout is not builder.layout or builder.word_count >= batch_words:
+            yield builder.finish()
+            builder = _Builder(file, layout)
+        builder.add(tuple(comments), lines[first_word:], number + first_word)
+        comments = []
+    builder.add_closing_comments(comments)
+    yield builder.finish()
+
+
+def _paragraphs(blocks: Iterable[str], file: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each run of lines that are not blank, with the number of its first line."""
+    number, unfinished = 0, ""
+    run: list[str] = []
+    for block in blocks:
+        lines = (unfinished + block).split("\n")
+        if len(lines[0]) > MAX_LINE_CHARACTERS:  # blocks are shorter, so only the first can be
+            raise InputError(
+                f"{file}:{number + 1}: this line is over 1 MB long. Its line breaks may be lost, or the "
+                "file is not CoNLL: restore them, or pass --input-format."
+            )
+        unfinished = lines.pop()
+        for line in lines:
+            number += 1
+            if line and not line.isspace():
+                run.append(line)
+            elif run:
+                yield number - len(run), run
+                run = []
+        if len(run) > 2 * MAX_SENTENCE_WORDS:  # leaves room for lines that are no words
+            raise sentence_too_long(file, number - len(run) + 1, _MISSING_BLANK_LINES)
+    if unfinished.strip():
+        number += 1
+        run.append(unfinished)
+    if run:
+        yield number - len(run) + 1, run
+
+
+_MISSING_BLANK_LINES = "The blank lines between sentences may be missing: restore them."
+
+
+class _LineError(Exception):
+    """A line has no single reading."""
+
+
+class _Builder:
+    """Collects the cells of one batch, row after row."""
+
+    def __init__(self, file: str, layout: Layout) -> None:
+        self.file, self.layout = file, layout
+        self.word_count = 0
+        self._width = len(layout.names)
+        self._id = layout.names.index("id") if "id" in layout.names else None
+        self._form = layout.names.index("form")
+        self._cells: list[str] = []
+        self._lengths: list[int] = []
+        self._frames: list[Frame] = []
+        self._problems: list[Problem] = []
+        self._unreadable = 0
+
+    def add(self, comments: tuple[str, ...], lines: list[str], first_line: int) -> None:
+        cells = "\t".join(lines).split("\t")
+        length = len(lines)
+        inserts: list[Insert] = []
+        if not self._is_regular(cells, length):
+            problems_before = len(self._problems)
+            cells, inserts = self._read_carefully(lines, first_line)
+            length = len(cells) // self._width
+            if length > MAX_SENTENCE_WORDS:
+                raise sentence_too_long(self.file, first_line, _MISSING_BLANK_LINES)
+            if len(self._problems) > problems_before:
+                self._unreadable += 1
+                return
+        self._cells += cells
+        self._lengths.append(length)
+        self._frames.append(Frame(comments, tuple(inserts), self.file, first_line))
+        self.word_count += length
+
+    def add_closing_comments(self, comments: list[str]) -> None:
+        if comments and self._frames:
+            last = self._frames[-1]
+            closing = (Insert(self._lengths[-1], "", "", line) for line in ["", *comments])
+            self._frames[-1] = last._replace(inserts=(*last.inserts, *closing))
+
+    def _is_regular(self, cells: list[str], length: int) -> bool:
+        """Most sentences are words alone, numbered in order, and need no look at each line."""
+        return (
+            len(cells) == length * self._width
+            and self._id is not None
+            and cells[self._id :: self._width] == _IDS[:length]
+            and all(map(str.strip, cells[self._form :: self._width]))
+        )
+
+    def _read_carefully(self, lines: list[str], first_line: int) -> tuple[list[str], list[Insert]]:
+        cells: list[str] = []
+        inserts: list[Insert] = []
+        last_id = token_end = token_line = 0
+        for number, line in enumerate(lines, first_line):
+            if line[0] == "#" and self._form != 0:
+                inserts.append(Insert(last_id, "", "", line))
+                continue
+            try:
+                row = self._split(line)
+            except _LineError as error:
+                self._report(number, str(error))
+                leading_id = re.match(r"[0-9]{1,9}(?=\s|$)", line)
+                last_id = int(leading_id[0]) if leading_id else last_id
+                continue
+            name = str(last_id + 1) if self._id is None else row[self._id].strip()
+            if len(name) > 18 or not WORD_ID.fullmatch(name):
+                self._report(number, f"ID is {excerpt(name)}, but must be a number, a range or a decimal.")
+                last_id += 1
+            elif name.isdecimal():
+                if int(name) != last_id + 1:
+                    cause = "A blank line may be missing above." if int(name) == 1 else "IDs must count up by 1."
+                    self._report(number, f"ID is {name}, but {last_id + 1} was expected. {cause}")
+                if int(name) == 1 and last_id:
+                    token_end = 0
+                last_id = int(name)
+                cells += row
+            else:
+                inserts.append(Insert(last_id, name, row[self._form], "\t".join(cell or BLANK for cell in row)))
+                if "-" in name:
+                    start, end = map(int, name.split("-"))
+                    if start != last_id + 1 or end < start or start <= token_end:
+                        rule = "must stand just before its first word, run upwards and overlap no other"
+                        self._report(number, f"The range {name} {rule}.")
+                    token_end, token_line = end, number
+        if token_end > last_id:
+            self._report(token_line, f"The range ends at {token_end}, but the sentence ends at {last_id}.")
+        if not cells and not (self._problems and self._problems[-1].line >= first_line):
+            self._report(first_line, "The sentence has no words.")
+        return cells, inserts
+
+    def _split(self, line: str) -> list[str]:
+        row = line.split("\t")
+        while len(row) > self._width and not row[-1].strip():
+            row.pop()
+        if len(row) != self._width:
+            spaced = re.split("[ \t]+", line.strip(" \t"))
+            filled = [cell for cell in row if cell]
+            if len(filled) == self._width:
+                row = filled  # aligned with runs of tabs
+            elif len(spaced) == self._width and (len(row) < self._width - 1 or " " not in row[self._form]):
+                row = spaced
+            else:
+                found = counted(len(row if "\t" in line else spaced), "column")
+                raise _LineError(f"The line has {found}, but the file has {self._width}, separated by tabs.")
+        if not row[self._form].strip():
+            raise _LineError("FORM is empty.")
+        return row
+
+    def _report(self, line: int, message: str) -> None:
+        self._problems.append(Problem(self.file, line, message))
+
+    def finish(self) -> Batch:
+        columns = {
+            name: _tidied(Column.of(self._cells[index :: self._width]), name)
+            for index, name in enumerate(self.layout.names)
+            if name != "id"
+        }
+        written = columns.pop("head", Column.blank(self.word_count))
+        heads = written.compute(_head_number, np.int32)
+        sentences = Sentences(columns, heads, offsets_of(self._lengths), self._frames, self.layout)
+        sentences, tree_problems, bad_trees = _without_bad_trees(sentences, written)
+        return Batch(sentences, self._problems, self._unreadable, tree_problems, bad_trees)
+
+
+def _tidied(column: Column, name: str) -> Column:
+    """Read an empty cell as not annotated, and spaces around a tag as no part of it."""
+    if name == "form" or all(value and value == value.strip(" ") for value in column.values):
+        return column
+    return column.map(lambda value: value.strip(" ") or BLANK)
+
+
+def _head_number(cell: str) -> int:
+    if cell == BLANK:
+        return NO_HEAD
+    return int(cell) if cell.isascii() and cell.isdecimal() and len(cell) < 10 else _NOT_A_NUMBER
+
+
+def _without_bad_trees(sentences: Sentences, written: Column) -> tuple[Sentences, list[Problem], list[int]]:
+    owners = sentences.sentence_of_words()
+    lengths = sentences.lengths[owners]
+    impossible = (sentences.heads == _NOT_A_NUMBER) | (sentences.heads > lengths)
+    faults = {
+        word: f"HEAD is {excerpt(written[word])}, but must be a word's ID, 0 or _."
+        if sentences.heads[word] == _NOT_A_NUMBER
+        else f"HEAD is {written[word]}, but the sentence has {counted(lengths[word], 'word')}."
+        for word in np.flatnonzero(impossible).tolist()
+    }
+    sentences = replace(sentences, heads=np.where(impossible, np.int32(NO_HEAD), sentences.heads))
+    for cycle in cycles(sentences):
+        ids = [str(word - sentences.offsets[owners[word]] + 1) for word in cycle]
+        path = " → ".join([*ids[:12], *["…"] * (len(ids) > 12), ids[0]])
+        faults[cycle[0]] = f"The heads form a cycle: {path}."
+    problems = []
+    for word, message in sorted(faults.items()):
+        frame = sentences.frames[owners[word]]
+        problems.append(Problem(frame.file, frame.line_of(word - int(sentences.offsets[owners[word]])), message))
+    bad = sorted({int(owners[word]) for word in faults})
+    sentences.heads[np.isin(owners, bad)] = NO_HEAD
+    return sentences, problems, bad

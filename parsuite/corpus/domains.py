@@ -1,0 +1,153 @@
+"""Which document and which domain each sentence belongs to."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+
+from parsuite.arrays import Longs
+from parsuite.corpus.column import Column
+from parsuite.corpus.frame import Frame
+from parsuite.errors import InputError, UsageError, counted, excerpt
+
+UNNAMED = "(none)"
+
+_DOMAIN_KEYS = ("domain", "genre", "meta::genre")
+_NEW_DOCUMENT = re.compile(r"^#[ \t]*newdoc(?:[ _]id)?[ \t]*(?:=[ \t]*(.*)|$)", re.MULTILINE)
+_LEADING_NAME = re.compile(r"^[^\W\d_]+")
+_SUFFIXES = re.compile(r"(\.(conllu|conllup|conllx?|txt|tsv))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_REMEDY = (
+    "Name them with a `# domain = NAME` comment at the start of each document, with a file or subfolder "
+    "for each, or with --domain-key or --domain-pattern."
+)
+
+Names = list[str | None]
+
+
+@dataclass(frozen=True)
+class Domains:
+    """`names` has a cell for each sentence, or is None if no domains were found. `doubt` is for the user."""
+
+    names: Column | None
+    source: str | None = None
+    doubt: str | None = None
+
+    def groups(self) -> dict[str, Longs]:
+        """Return the sentences of each domain."""
+        if self.names is None:
+            return {}
+        codes = self.names.codes
+        members = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+        return dict(sorted(zip(self.names.values, members, strict=True), key=lambda group: group[0]))
+
+
+def document_numbers(frames: Sequence[Frame]) -> Longs:
+    """A document starts at `# newdoc`, and with each file."""
+    starts = [
+        index == 0 or frame.file != frames[index - 1].file or _document_mark(frame) is not None
+        for index, frame in enumerate(frames)
+    ]
+    return np.cumsum(starts, dtype=np.int64) - 1
+
+
+def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str | None = None) -> Domains:
+    if key is not None and pattern is not None:
+        raise UsageError("--domain-key and --domain-pattern exclude each other. Give one.")
+    documents = document_numbers(frames)
+    if key is not None or pattern is not None:
+        source = f"the comment `{key}`" if key is not None else f"the pattern {pattern}"
+        names = (
+            _from_comment(frames, documents, key)
+            if key is not None
+            else _from_pattern(frames, documents, pattern or "")
+        )
+        if not any(names):
+            raise InputError(f"No sentence has a domain by {source}. {_what_was_seen(frames)}")
+        return _described(names, source, None)
+    for source, names in _usual_sources(frames, documents):
+        found = set(names) - {None}
+        if len(found) == len(frames) > 1 and source.endswith("sent_id"):
+            break
+        if len(found) > 1 or (found and source.startswith("the comment")):
+            marked = sum(_document_mark(frame) is not None for frame in frames)
+            doubt = None
+            if len(found) == marked > 2:
+                examples = ", ".join(excerpt(name) for name in sorted(filter(None, found))[:3])
+                doubt = f"By {source}, each of the {marked} documents is a domain of its own: {examples}. {_REMEDY}"
+            return _described(names, source, doubt)
+    return Domains(None, doubt=f"Found no domains. {_what_was_seen(frames)} {_REMEDY}")
+
+
+def _usual_sources(frames: Sequence[Frame], documents: Longs) -> Iterator[tuple[str, Names]]:
+    commented = {key: _from_comment(frames, documents, key) for key in _DOMAIN_KEYS}
+    if used := [key for key, names in commented.items() if any(names)]:
+        # Joined treebanks may each use another key.
+        merged = [next(filter(None, names), None) for names in zip(*commented.values(), strict=True)]
+        yield "the comment " + " or ".join(f"`{key}`" for key in used), merged
+    yield "the names of the files and folders", _from_paths(frames)
+    leads = (_LEADING_NAME.match(frame.comment("sent_id") or "") for frame in frames)
+    yield "the leading name in sent_id", [lead[0] if lead else None for lead in leads]
+
+
+def _described(names: Names, source: str, doubt: str | None) -> Domains:
+    if missing := names.count(None):
+        doubt = f"By {source}, no domain is given for {counted(missing, 'sentence')}, listed as {UNNAMED}."
+    return Domains(Column.of([name or UNNAMED for name in names]), source, doubt)
+
+
+def _document_mark(frame: Frame) -> str | None:
+    found = _NEW_DOCUMENT.search("\n".join(frame.comments))
+    return (found[1] or "") if found else None
+
+
+def _held(values: Names, documents: Longs) -> Names:
+    """Let each value hold for the rest of its document."""
+    held: Names = []
+    last, last_document = None, -1
+    for value, document in zip(values, documents.tolist(), strict=True):
+        if value or document != last_document:
+            last, last_document = value, document
+        held.append(last)
+    return held
+
+
+def _from_comment(frames: Sequence[Frame], documents: Longs, key: str) -> Names:
+    return _held([frame.comment(key) for frame in frames], documents)
+
+
+def _from_pattern(frames: Sequence[Frame], documents: Longs, pattern: str) -> Names:
+    """Search the sentence's id, else its document's, else the file's name. The first group is the name."""
+    try:
+        compiled = re.compile(pattern)
+    except re.error as error:
+        raise UsageError(f"--domain-pattern {pattern} is not a regular expression: {error}.") from None
+    document_ids = _held([_document_mark(frame) for frame in frames], documents)
+    for texts in ([frame.comment("sent_id") for frame in frames], document_ids, [frame.file for frame in frames]):
+        matches = [compiled.search(text) if text else None for text in texts]
+        names: Names = [(found[min(1, compiled.groups)] or None) if found else None for found in matches]
+        if any(names):
+            break
+    return names
+
+
+def _from_paths(frames: Sequence[Frame]) -> Names:
+    """Use the first part of the path in which the files differ."""
+    parts = {file: PurePath(os.path.abspath(file)).parts for file in {frame.file for frame in frames}}  # noqa: PTH100
+    if len(set(parts.values())) < 2:
+        return [None] * len(frames)
+    shared = next(index for index, level in enumerate(zip(*parts.values(), strict=False)) if len(set(level)) > 1)
+    names = {file: _SUFFIXES.sub("", path[shared], count=1) or path[shared] for file, path in parts.items()}
+    return [names[frame.file] for frame in frames]
+
+
+def _what_was_seen(frames: Sequence[Frame]) -> str:
+    comments = (comment for frame in frames[:200] for comment in frame.comments if "=" in comment)
+    keys = list(dict.fromkeys(comment.lstrip("# ").partition("=")[0].strip() for comment in comments))
+    if not keys:
+        return "The sentences have no `# key = value` comments."
+    first_id = frames[0].comment("sent_id")
+    example = f", and the first sent_id is {excerpt(first_id)}" if first_id else ""
+    return f"The comments have the keys {', '.join(excerpt(key, 30) for key in keys[:12])}{example}."

@@ -1,0 +1,143 @@
+"""Sentences as flat columns, with every other line kept for writing back."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from parsuite.arrays import Array, Bools, Ints, Longs, items_of, offsets_of, owners_of
+from parsuite.corpus.column import Column
+from parsuite.corpus.frame import Frame
+from parsuite.corpus.layout import Layout
+from parsuite.corpus.writer import declaration_for, format_sentences
+from parsuite.errors import counted
+
+NO_HEAD = -1
+_WORDS_PER_WRITE = 20_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sentences:
+    """The inside of a Corpus, as the rest of parsuite works on it.
+
+    Sentence `s` holds the words `offsets[s]:offsets[s + 1]`. `heads` count from 1 within the sentence,
+    with 0 for the root and NO_HEAD where there is no annotation.
+    """
+
+    cells: Mapping[str, Column]
+    heads: Ints
+    offsets: Longs
+    frames: Sequence[Frame]
+    layout: Layout
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, name: str) -> Column:
+        return self.cells[name] if name in self.cells else Column.blank(len(self.heads))
+
+    @property
+    def word_count(self) -> int:
+        return len(self.heads)
+
+    @property
+    def lengths(self) -> Longs:
+        return np.diff(self.offsets)
+
+    @property
+    def name(self) -> str:
+        """What to call this corpus in a message."""
+        files = list(dict.fromkeys(frame.file for frame in self.frames)) or ["the corpus"]
+        return files[0] + (f" and {counted(len(files) - 1, 'more file')}" if len(files) > 1 else "")
+
+    def sentence_of_words(self) -> Longs:
+        return owners_of(self.offsets)
+
+    def head_indices(self) -> Longs:
+        """Return each word's head as an index into the columns: -1 for the root, -2 if not annotated."""
+        starts = np.repeat(self.offsets[:-1], self.lengths)
+        return np.where(self.heads > 0, starts + self.heads - 1, self.heads - 1)
+
+    def is_annotated(self, name: str) -> Bools:
+        return self.heads != NO_HEAD if name == "head" else self[name].is_annotated()
+
+    def place(self, word: int) -> str:
+        """Return `file:line` for a word."""
+        sentence = int(np.searchsorted(self.offsets, word, side="right")) - 1
+        frame = self.frames[sentence]
+        return f"{frame.file}:{frame.line_of(word - int(self.offsets[sentence]))}"
+
+    def select(self, sentences: Array) -> "Sentences":
+        words = items_of(self.offsets, sentences)
+        return Sentences(
+            {name: column.take(words) for name, column in self.cells.items()},
+            self.heads[words],
+            offsets_of(self.offsets[sentences + 1] - self.offsets[sentences]),
+            [self.frames[sentence] for sentence in sentences.tolist()],
+            self.layout,
+        )
+
+    def batches(self, words: int) -> Iterator["Sentences"]:
+        """Yield runs of whole sentences, each of about so many words."""
+        starts = np.flatnonzero(np.diff(self.offsets[:-1] // words, prepend=-1)).tolist()
+        for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
+            yield self.select(np.arange(start, end))
+
+    def with_cells(self, cells: Mapping[str, Column]) -> "Sentences":
+        return replace(self, cells={**self.cells, **cells}, layout=self.layout.including(list(cells)))
+
+    def with_heads(self, heads: Ints) -> "Sentences":
+        return replace(self, heads=heads, layout=self.layout.including(["head"]))
+
+    def without(self, names: Iterable[str]) -> "Sentences":
+        """Blank some annotation. What was derived from the basic tree goes with it."""
+        dropped, result = set(names), self
+        if "head" in dropped:
+            dropped |= {"deprel", "deps", "phead", "pdeprel"}
+            frames = [frame.without_empty_nodes() if frame.inserts else frame for frame in self.frames]
+            result = replace(self, heads=np.full_like(self.heads, NO_HEAD), frames=frames)
+        return replace(result, cells={name: self[name] for name in self.cells if name not in dropped})
+
+    @classmethod
+    def join(cls, parts: Sequence["Sentences"]) -> "Sentences":
+        """Concatenate. Parts of different layouts give plain CoNLL-U."""
+        parts = [part for part in parts if len(part)]
+        if len(parts) == 1:
+            return parts[0]
+        layouts = {part.layout for part in parts}
+        layout = layouts.pop() if len(layouts) == 1 else Layout(conllx=any(each.conllx for each in layouts))
+        names = dict.fromkeys(name for part in parts for name in part.cells)
+        return cls(
+            {name: Column.join(part[name] for part in parts) for name in names},
+            np.concatenate([np.zeros(0, np.int32), *(part.heads for part in parts)]),
+            offsets_of(np.concatenate([np.zeros(0, np.int64), *(part.lengths for part in parts)])),
+            [frame for part in parts for frame in part.frames],
+            layout,
+        )
+
+    def formatted(self) -> Iterator[str]:
+        """Yield the text of the file, piece by piece."""
+        return format_batches(self.batches(_WORDS_PER_WRITE))
+
+    def strings(self, name: str) -> list[str]:
+        """Return any column as it is written."""
+        if name not in ("id", "head"):
+            return self[name].tolist()
+        numbers = self.heads if name == "head" else self.word_ids()
+        names = [*map(str, range(numbers.max(initial=0) + 1)), "_"]  # NO_HEAD picks the last
+        return list(map(names.__getitem__, numbers.tolist()))
+
+    def word_ids(self) -> Longs:
+        return np.arange(1, self.word_count + 1) - np.repeat(self.offsets[:-1], self.lengths)
+
+
+def format_batches(batches: Iterable[Sentences]) -> Iterator[str]:
+    """Yield the text of one file, a piece for each batch. Where the columns change, they are declared."""
+    layout = None
+    for batch in batches:
+        changed = batch.layout.declared if layout is None else batch.layout.names != layout.names
+        if changed and batch.frames[0].comment("global.columns") is None:
+            yield declaration_for(batch.layout) + "\n"
+        layout = batch.layout
+        cells = [batch.strings(name) for name in layout.names]
+        yield format_sentences(cells, batch.offsets.tolist(), batch.frames, layout)

@@ -1,0 +1,83 @@
+"""Whatever the library accepts as a corpus, as sentences."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from parsuite.corpus.corpus import Corpus, Sentence
+from parsuite.corpus.layout import CONLLU_NAMES
+from parsuite.corpus.reading import BATCH_WORDS, Reader
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.tokens import from_tokens
+from parsuite.errors import InputError
+from parsuite.files import PathLike
+
+if TYPE_CHECKING:
+    from conllu import TokenList
+
+InMemory: TypeAlias = "Corpus | Iterable[Sentence] | Iterable[TokenList] | Iterable[Sequence[str]]"
+Source: TypeAlias = "PathLike | Iterable[PathLike | Corpus] | InMemory"
+
+_TOKEN_LISTS = "the given sentences"
+
+
+def load_sentences(source: Source, reader: Reader) -> Sentences:
+    if isinstance(source, Corpus):
+        return source._sentences
+    return Sentences.join(list(stream_sentences(source, reader)))
+
+
+def stream_sentences(source: Source, reader: Reader) -> Iterator[Sentences]:
+    items: list[Any] = [source] if isinstance(source, str | os.PathLike | Corpus) else _listed(source)
+    if all(isinstance(item, str | os.PathLike) for item in items):
+        yield from reader.stream(items)
+    elif all(isinstance(item, str | os.PathLike | Corpus) for item in items):
+        for item in items:
+            yield from (item._sentences.batches(BATCH_WORDS) if isinstance(item, Corpus) else reader.stream([item]))
+    else:
+        yield from in_memory(items, reader).batches(BATCH_WORDS)
+
+
+def in_memory(given: InMemory, reader: Reader) -> Sentences:
+    """Convert sentences that are already Python objects. A string is never taken for one."""
+    if isinstance(given, Corpus):
+        return given._sentences
+    items = [given] if isinstance(given, str | bytes | os.PathLike) else _listed(given)
+    if any(isinstance(item, str | bytes | os.PathLike) or not isinstance(item, Iterable) for item in items):
+        raise InputError(
+            'Expected sentences as lists of tokens, such as [["Great", "food", "."]], or a Corpus. '
+            "For a string use parse_text, and for a file parse_file or parsuite.read."
+        )
+    if items and all(isinstance(item, Sentence) or _is_token_list(item) for item in items):
+        return reader.read_conllu_text("".join(map(_serialised, items)), _TOKEN_LISTS)
+    return from_tokens([list(item) for item in items])
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, Sentence) or _is_token_list(given):
+        return [given]
+    if not isinstance(given, Iterable):
+        raise InputError(f"Expected a corpus, a path or sentences, but got a {type(given).__name__}.")
+    return list(given)
+
+
+def _is_token_list(item: object) -> bool:
+    return hasattr(item, "serialize") and hasattr(item, "to_tree")  # spares the import of conllu
+
+
+def _serialised(sentence: Any) -> str:
+    if isinstance(sentence, Sentence):
+        rows = ("\t".join("_" if cell is None else str(cell) for cell in word) for word in sentence)
+        return "\n".join([*sentence.comments, *rows]) + "\n\n"
+    # Tokens are dictionaries, which may lack fields or hold them in any order.
+    tokens = [{name: token.get(name) for name in CONLLU_NAMES} for token in sentence]
+    for number, token in enumerate(tokens, 1):
+        token["id"] = token["id"] or number
+    return type(sentence)(tokens, metadata=sentence.metadata).serialize()
+
+
+def name_of(source: Source, sentences: Sentences) -> str:
+    """Return what to call a corpus in a message, even an empty one."""
+    given = [source] if isinstance(source, str | os.PathLike) else source if isinstance(source, list | tuple) else []
+    paths = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
+    return ", ".join(paths) if paths and not len(sentences) else sentences.name

@@ -1,0 +1,165 @@
+"""Tables of numbers, as people and spreadsheets save them."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from parsuite.corpus.decoding import display_name, text_blocks
+from parsuite.errors import InputError, counted, excerpt
+from parsuite.files import PathLike
+
+_DELIMITERS = ("\t", ";", "|", ",", " ")
+_MISSING = {"", "-", "--", "–", "—", "_", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of equal length, without titles, notes, or empty rows and columns. The first may be a header."""
+
+    name: str
+    rows: list[Row]
+    decimal_mark: str | None  # None where the table uses both
+
+    def number(self, row: Row, column: int) -> float | None:
+        """Return a cell's value, or None for a missing one. `%` is dropped, not divided by."""
+        cell, text = row.cells[column], _bare(row.cells[column])
+        if text in _MISSING:
+            return None
+        if self.decimal_mark is None and _THOUSANDS_OR_DECIMAL.fullmatch(text):
+            raise InputError(
+                f"{self.name}:{row.line}: {excerpt(cell)} could be a decimal or thousands, as the table has both "
+                "decimal commas and decimal points. Use one kind throughout."
+            )
+        mark = self.decimal_mark or ("," if text.rfind(",") > text.rfind(".") else ".")
+        grouping = "." if mark == "," else ","
+        try:
+            if not _NUMBER.fullmatch(text) or re.search(rf"\{grouping}(?!\d{{3}}(\D|$))", text):
+                raise ValueError
+            value = float(text.replace(grouping, "").replace(",", "."))
+        except ValueError:
+            value = math.inf
+        if math.isinf(value):
+            raise InputError(f"{self.name}:{row.line}: {excerpt(cell)} is not a number. Correct it.")
+        return value
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(_bare(cell)))
+
+
+def is_missing(cell: str) -> bool:
+    return _bare(cell) in _MISSING
+
+
+def folded(name: str) -> str:
+    """Return a name as it is compared: in any letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def read_sheet(path: PathLike, encoding: str | None = None) -> Sheet:
+    name = display_name(Path(path))
+    text = "".join(text_blocks(Path(path), encoding))
+    if not text.strip():
+        raise InputError(f"{name} is empty. It should hold a table.")
+    if all(is_number(line) for line in text.strip().split("\n")[1:] if line.strip()):
+        rows = _split(text, "\t")  # one column, whose commas are decimal
+    else:
+        rows = max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_tidiness)
+    rows = _rectangular(_without_captions(rows), name)
+    return Sheet(name, rows, _decimal_mark(_bare(cell) for row in rows for cell in row.cells if is_number(cell)))
+
+
+def _bare(cell: str) -> str:
+    text = unicodedata.normalize("NFKC", cell).strip().lower().removeprefix("'").removesuffix("%").strip()
+    return re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", re.sub(r"^[−–](?=[\d.,])", "-", text))
+
+
+def _split(text: str, delimiter: str) -> list[Row]:
+    if delimiter == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error:
+        return []
+    # Rules of dashes belong to Markdown and terminal tables.
+    return [row for row in rows if not re.fullmatch(r"([-:=]{3}[-:= ]*)?", "".join(row.cells))]
+
+
+def _tidiness(rows: list[Row]) -> int:
+    """Count the rows of the commonest width that have a number in a cell of its own."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and any(map(is_number, row.cells)))
+    return max(widths.values(), default=0)
+
+
+def _without_captions(rows: list[Row]) -> list[Row]:
+    """Drop what stands above the header, and notes below the last number."""
+    with_numbers = [index for index, row in enumerate(rows) if any(map(is_number, row.cells))]
+    if not with_numbers:
+        return rows
+    usual = Counter(len(rows[index].cells) for index in with_numbers).most_common(1)[0][0]
+    fullest = max(sum(map(bool, rows[index].cells)) for index in with_numbers)
+
+    def is_caption(row: Row) -> bool:
+        too_short = sum(map(bool, row.cells)) < min(2, fullest) or len(row.cells) < usual - 1
+        return too_short or (row.cells[0].startswith("#") and len(row.cells) != usual)
+
+    first, end = 0, len(rows)
+    while first < with_numbers[-1] and is_caption(rows[first]):
+        first += 1
+    # Of several rows of words, the last is the header.
+    while first + 1 < end and not any(map(is_number, rows[first].cells + rows[first + 1].cells)):
+        if sum(map(bool, rows[first + 1].cells)) < sum(map(bool, rows[first].cells)) - 1 or any(
+            cell and is_missing(cell) for cell in rows[first + 1].cells
+        ):
+            break
+        first += 1
+    while end - 1 > with_numbers[-1] and is_caption(rows[end - 1]):
+        end -= 1
+    return rows[first:end]
+
+
+def _rectangular(rows: list[Row], name: str) -> list[Row]:
+    if not rows:
+        raise InputError(f"{name} holds no table. Save it as CSV.")
+    width = Counter(len(row.cells) for row in rows[1:] or rows).most_common(1)[0][0]
+    if len(rows[0].cells) == width - 1 and not any(map(is_number, rows[0].cells)):
+        rows = [Row(rows[0].line, ["", *rows[0].cells]), *rows[1:]]  # R leaves out the corner
+    width = len(rows[0].cells)
+    filled = max(index + 1 for index, cell in enumerate(rows[0].cells) if cell)
+    for row in rows:
+        if any(row.cells[width:]) or len(row.cells) < filled:
+            raise InputError(
+                f"{name}:{row.line}: this row has {counted(len(row.cells), 'cell')}, but line {rows[0].line} has "
+                f"{width}. Leave a missing cell empty, and put quotes around one that holds the delimiter."
+            )
+    padded = [(row.cells + [""] * width)[:width] for row in rows]
+    used = [index for index in range(width) if any(cells[index] for cells in padded)]
+    return [Row(row.line, [cells[index] for index in used]) for row, cells in zip(rows, padded, strict=True)]
+
+
+def _decimal_mark(numbers: Iterable[str]) -> str | None:
+    """A mark is decimal for certain when it comes last and cannot be a thousands separator."""
+    certain, seen = set(), set()
+    for text in numbers:
+        if marks := re.findall("[.,]", text):
+            seen.add(marks[-1])
+            if marks.count(marks[-1]) == 1 and not _THOUSANDS_OR_DECIMAL.fullmatch(text):
+                certain.add(marks[-1])
+    if len(seen) == 2:
+        return None
+    return next(iter(certain or seen), ".")

@@ -1,0 +1,69 @@
+"""Tokenised text as sentences: from a file with a sentence a line, or from lists of strings."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from parsuite.arrays import offsets_of
+from parsuite.corpus.column import Column
+from parsuite.corpus.frame import Frame
+from parsuite.corpus.layout import Layout
+from parsuite.corpus.problems import MAX_SENTENCE_WORDS, sentence_too_long
+from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.errors import InputError, excerpt
+
+_LINE_BREAKS = "Tokenised text needs a sentence a line: add line breaks."
+
+
+def read_tokens(blocks: Iterable[str], file: str, batch_words: int, first_id: int = 1) -> Iterator[Sentences]:
+    """Read a sentence a line, with white space between tokens. CoNLL-U asks for NFC, so tokens get it."""
+    batch: list[list[str]] = []
+    numbers: list[int] = []
+    words = 0
+    for number, line in _lines(blocks, file):
+        if tokens := unicodedata.normalize("NFC", line).split():
+            batch.append(tokens)
+            numbers.append(number)
+            words += len(tokens)
+        if words >= batch_words:
+            yield _build(batch, numbers, file, first_id)
+            first_id += len(batch)
+            batch, numbers, words = [], [], 0
+    yield _build(batch, numbers, file, first_id)
+
+
+def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:
+    for number, tokens in enumerate(sentences, 1):
+        if not len(tokens):
+            raise InputError(f"Sentence {number} has no tokens. Leave it out.")
+        for token in tokens:
+            if not isinstance(token, str) or not token.strip() or any(mark in token for mark in "\t\n\r"):
+                raise InputError(
+                    f"Sentence {number} has the token {excerpt(str(token))}. A token must be a string with "
+                    "a visible character, and no tab or line break."
+                )
+    return _build(sentences, range(1, len(sentences) + 1), "the given tokens", 1)
+
+
+def _lines(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str]]:
+    number, unfinished = 0, ""
+    for block in blocks:
+        *lines, unfinished = (unfinished + block).split("\n")
+        yield from enumerate(lines, number + 1)
+        number += len(lines)
+        if len(unfinished) > MAX_SENTENCE_WORDS and len(unfinished.split()) > MAX_SENTENCE_WORDS:
+            raise sentence_too_long(file, number + 1, _LINE_BREAKS)
+    yield number + 1, unfinished
+
+
+def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, first_id: int) -> Sentences:
+    frames = []
+    for number, (tokens, line) in enumerate(zip(sentences, lines, strict=True), first_id):
+        if len(tokens) > MAX_SENTENCE_WORDS:
+            raise sentence_too_long(file, line, _LINE_BREAKS)
+        comments = (f"# sent_id = {number}", "# text = " + " ".join(tokens))
+        frames.append(Frame(comments, (), file, line, line_per_word=False))
+    forms = Column.of([token for tokens in sentences for token in tokens])
+    heads = np.full(len(forms), NO_HEAD, np.int32)
+    return Sentences({"form": forms}, heads, offsets_of([len(each) for each in sentences]), frames, Layout())

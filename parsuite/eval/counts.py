@@ -1,0 +1,86 @@
+"""Scores as counts for each gold sentence. Domains, intervals and tests are all sums over these."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parsuite.arrays import Array, Doubles, Longs
+from parsuite.corpus.sentences import Sentences
+from parsuite.errors import InputError
+from parsuite.eval.alignment import align
+from parsuite.eval.matching import Marks, Matching
+
+METRICS = {
+    "tokens_f1": "Token F1",
+    "sentences_f1": "Sentence F1",
+    "words_f1": "Word F1",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "ufeats": "UFeats",
+    "alltags": "AllTags",
+    "lemmas": "Lemmas",
+    "uas": "UAS",
+    "las": "LAS",
+    "clas": "CLAS",
+    "mlas": "MLAS",
+    "blex": "BLEX",
+    "exact_match": "Exact",
+}
+RIGHT, GOLD, SYSTEM = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """`counts[metric][sentence]` is (right, in gold, in system). A metric that cannot be scored is absent."""
+
+    matching: Matching
+    marks: dict[str, Marks]
+    counts: dict[str, Longs]
+
+
+def tally(gold: Sentences, system: Sentences, *, no_punct: bool = False, full_labels: bool = False) -> Tally:
+    for role, sentences in (("gold", gold), ("system", system)):
+        if not len(sentences):
+            raise InputError(f"The {role} corpus has no sentences. Check the path.")
+    alignment = align(gold, system)
+    matching = Matching(gold, system, alignment, no_punct, full_labels or gold.layout.conllx)
+    marks = dict(matching.marks())
+    owners = gold.sentence_of_words()
+    counts = {
+        metric: _by_sentence(len(gold), owners[each.right], owners[each.in_gold], alignment.homes[each.in_system])
+        for metric, each in marks.items()
+    }
+    if alignment.surfaces:
+        expected, found = alignment.surfaces
+        bounds = expected.sentence_bounds(gold)
+        counts["tokens_f1"] = _count_spans(expected.bounds, found.bounds, bounds)
+        counts["sentences_f1"] = _count_spans(bounds, found.sentence_bounds(system), bounds)
+    else:
+        counts["sentences_f1"] = _count_spans(gold.offsets, system.offsets, gold.offsets)
+    if "las" in counts:
+        right, scored, given = counts["las"].T
+        whole = (scored > 0) & (right == scored) & (right == given)
+        counts["exact_match"] = np.stack([whole, scored > 0, scored > 0], axis=1).astype(np.int64)
+    return Tally(matching, marks, counts)
+
+
+def f1(totals: Array) -> Doubles:
+    """Return the percentage for totals[..., (right, gold, system)], NaN where gold has nothing to score."""
+    both = (totals[..., GOLD] + totals[..., SYSTEM]).astype(np.float64)
+    return np.divide(200 * totals[..., RIGHT], both, out=np.full_like(both, np.nan), where=both > 0)
+
+
+def defined(value: float | Array) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def _by_sentence(sentences: int, *owners: Longs) -> Longs:
+    return np.stack([np.bincount(each, minlength=sentences) for each in owners], axis=1)
+
+
+def _count_spans(expected: Longs, found: Longs, sentences: Longs) -> Longs:
+    """Each array holds the bounds of spans that tile the text."""
+    at = np.searchsorted(found, expected[:-1]).clip(max=len(found) - 2)
+    right = (found[at] == expected[:-1]) & (found[at + 1] == expected[1:])
+    starts = (expected[:-1][right], expected[:-1], found[:-1])
+    return _by_sentence(len(sentences) - 1, *(np.searchsorted(sentences, each, side="right") - 1 for each in starts))

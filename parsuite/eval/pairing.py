@@ -1,0 +1,25 @@
+"""Matching a folder of system output to a folder of gold files."""
+
+import re
+from pathlib import Path
+
+from parsuite.corpus.reading import Reader
+from parsuite.errors import InputError
+from parsuite.files import PathLike
+
+_SUFFIXES = re.compile(r"(\.conll[a-z]?)?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+
+
+def paired_files(gold: PathLike, system: PathLike, reader: Reader) -> list[PathLike]:
+    """Return the system's files in the order of the gold ones. Suffixes may differ."""
+    if not (Path(gold).is_dir() and Path(system).is_dir()):
+        return [system]
+    found = {_stem(path, system): path for path in reader.files_of(system)}
+    expected = reader.files_of(gold)
+    if missing := [path for path in expected if _stem(path, gold) not in found]:
+        raise InputError(f"{system} has no file for {missing[0]}. Give each gold file's output the same name.")
+    return [found[_stem(path, gold)] for path in expected]
+
+
+def _stem(path: Path, folder: PathLike) -> str:
+    return _SUFFIXES.sub("", path.relative_to(folder).as_posix(), count=1)

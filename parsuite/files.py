@@ -1,0 +1,105 @@
+"""Writing files so that a crash leaves the old file whole."""
+
+import bz2
+import gzip
+import lzma
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from parsuite.errors import OutputError
+
+PathLike = str | os.PathLike[str]
+
+_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115 (write_text closes it)
+}
+
+
+def cache_folder() -> Path:
+    """Return the folder for what parsuite can make or fetch again."""
+    if chosen := os.environ.get("PARSUITE_CACHE"):
+        return Path(chosen).expanduser()
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    return Path(os.path.expanduser(base)) / "parsuite"  # noqa: PTH111 (Path's own raises without a home)
+
+
+def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
+    """Fail now, not after the work, if `path` cannot be written or is one of the `inputs`."""
+    with _explained(path):
+        if os.fspath(path) == "-" or _is_device(Path(path)):
+            return
+        if Path(path).resolve() in (Path(each).resolve() for each in inputs):
+            raise OutputError(f"Cannot write {path}: it is also an input, and would be lost. Choose another name.")
+        draft = _draft_for(Path(path).resolve())
+        draft.touch(exist_ok=False)
+        draft.unlink()
+
+
+def make_folder(path: PathLike) -> Path:
+    with _explained(path):
+        Path(path).mkdir(parents=True, exist_ok=True)
+    return Path(path)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """Open a temporary file that takes the place of `path` once it is complete. `-` is standard output."""
+    with _explained(path):
+        if os.fspath(path) == "-":
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+        elif _is_device(Path(path)):
+            with Path(path).open("wb") as device:
+                yield device
+        else:
+            target = Path(path).resolve()  # a symbolic link keeps pointing at the new file
+            draft = _draft_for(target)
+            try:
+                with draft.open("xb") as file:
+                    yield file
+                    file.flush()
+                    os.fsync(file.fileno())
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """Write UTF-8 text piece by piece, compressed if the suffix asks for it."""
+    compress = _COMPRESSORS.get(Path(path).suffix.lower(), nullcontext)
+    with replacing(path) as file, compress(file) as stream:
+        for piece in pieces:
+            stream.write(piece.encode())
+
+
+def _draft_for(target: Path) -> Path:
+    if target.is_dir():
+        raise OutputError(f"Cannot write {target}: it is a folder. Give a file name.")
+    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+
+
+def _is_device(path: Path) -> bool:
+    """Pipes and devices such as /dev/null must be written to, not replaced."""
+    return path.is_char_device() or path.is_fifo()
+
+
+@contextmanager
+def _explained(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except FileNotFoundError as error:
+        raise OutputError(f"Cannot write {path}: its folder does not exist. Create it first.") from error
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error

@@ -1,0 +1,80 @@
+"""The one decorator for Numba kernels.
+
+Numba's own cache misses edits to a callee in another file, ignores NUMBA_BOUNDSCHECK, and fails at import
+when nothing is writable. So each module's kernels are cached in a folder named after the bounds setting and
+the source of everything that the module imports, and are not cached at all where that folder cannot be made.
+"""
+
+import functools
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+
+from parsuite.files import cache_folder
+
+# Casts for kernels, where a number's width matters. To the type checker they give plain numbers.
+if TYPE_CHECKING:
+    i64 = u32 = u64 = int
+    f32 = f64 = float
+else:
+    i64, u32, u64, f32, f64 = np.int64, np.uint32, np.uint64, np.float32, np.float64
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_IMPORT = re.compile(r"^from (parsuite[\w.]*) import", re.MULTILINE)
+_NO_KERNEL_CODE = {"parsuite.errors", "parsuite.files", "parsuite.progress", "parsuite.arrays"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, to run without the GIL."""
+    folder = _cache_for(function.__module__)
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
+    try:
+        compiled = numba.njit(function, nogil=True, cache=bool(folder), error_model="numpy")
+    finally:
+        numba.config.CACHE_DIR = usual
+    return cast(Function, compiled)
+
+
+@functools.cache
+def _cache_for(module: str) -> str | None:
+    base = Path(numba.config.CACHE_DIR or cache_folder() / "kernels")
+    try:
+        checks = "checked" if numba.config.BOUNDSCHECK else "unchecked"
+        folder = base / f"{module}-{checks}-{_source_digest(module)}"
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return str(folder) if os.access(folder, os.W_OK) else None
+
+
+@functools.cache
+def _source_digest(module: str) -> str:
+    source = Path(__file__).parent.parent.joinpath(*module.split(".")).with_suffix(".py").read_text("utf-8")
+    imported = sorted(set(_IMPORT.findall(source)) - _NO_KERNEL_CODE)
+    return hashlib.sha256("".join([source, *map(_source_digest, imported)]).encode()).hexdigest()[:16]
+
+
+class _CompilationNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once, when a kernel is not in the cache."""
+
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith("parsuite."):
+            self.given = True
+            logging.getLogger(__name__).info("Compiling kernels for this machine. Later runs reuse them.")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompilationNotice())

@@ -1,0 +1,1 @@
+"""Feature hashing and the online learners that all models share."""

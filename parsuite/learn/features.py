@@ -1,0 +1,100 @@
+"""Kernels from parts to features, and from features to scores.
+
+A feature is an index into one flat table. A model with labels reads a row of weights that starts there.
+Rows overlap, which costs little because most of a row stays zero. The table's first `margin` weights are
+never learnt, so a feature is masked by pointing it at index 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Floats, Hashes, Ints
+from parsuite.kernel import kernel, u32
+from parsuite.learn.templates import CONTEXT, Templates
+
+MASKED = 0
+
+
+class Table(NamedTuple):
+    weights: Floats  # margin + 2 ** bits + margin
+    bits: int
+    margin: int
+
+
+def new_table(bits: int, row_width: int = 1) -> Table:
+    return Table(np.zeros(2**bits + 2 * row_width, np.float32), bits, row_width)
+
+
+def table_of(weights: Floats, row_width: int = 1) -> Table:
+    """Wrap stored weights, refusing a size at which a kernel could read outside them."""
+    size = weights.size - 2 * row_width
+    if weights.ndim != 1 or size < 2 or size & (size - 1) or size > 2**30:
+        raise ValueError("a table of weights has the wrong size")
+    return Table(weights, size.bit_length() - 1, row_width)
+
+
+def table_bits(words: int, places_per_word: int) -> int:
+    """Size a table for a treebank, so that a small one gives a small model."""
+    return int(np.clip((words * places_per_word).bit_length(), 14, 24))
+
+
+@kernel
+def hash_features(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Hashes:
+    """Return features[template, part], for words[attribute, place] and parts[row, part]."""
+    count = parts.shape[1]
+    atoms = _hash_atoms(templates, words, parts)
+    features = np.empty((len(templates.terms), count), np.uint32)
+    shift, margin = u32(32 - table.bits), u32(table.margin)
+    terms, multipliers = templates.terms, templates.multipliers
+    for template in range(len(terms)):
+        a, b, c = u32(terms[template, 0]), u32(terms[template, 1]), u32(terms[template, 2])
+        d, e, f = u32(terms[template, 3]), u32(terms[template, 4]), u32(terms[template, 5])
+        multiplier = multipliers[template]
+        for part in range(count):
+            total = atoms[a, part] + atoms[b, part] + atoms[c, part]
+            total += atoms[d, part] + atoms[e, part] + atoms[f, part]
+            features[template, part] = u32(u32(total * multiplier) >> shift) + margin
+    return features
+
+
+@kernel
+def _hash_atoms(templates: Templates, words: Hashes, parts: Ints) -> Hashes:
+    """The last row stands for no atom."""
+    count, atoms = parts.shape[1], templates.atoms
+    hashes = np.empty((len(atoms) + 1, count), np.uint32)
+    for atom in range(len(atoms)):
+        row, offset, attribute = u32(atoms[atom, 0]), atoms[atom, 1], atoms[atom, 2]
+        salt = templates.salts[atom]
+        if attribute == CONTEXT:
+            for part in range(count):
+                hashes[atom, part] = u32(parts[row, part]) * salt
+        else:
+            for part in range(count):
+                hashes[atom, part] = words[u32(attribute), u32(parts[row, part] + offset)] * salt
+    for part in range(count):
+        hashes[len(atoms), part] = 1
+    return hashes
+
+
+@kernel
+def mask_features(features: Hashes, seed: int, share: float) -> None:
+    """Mask about `share` of all features. The same seed masks the same ones."""
+    if share > 0:
+        limit = u32(share * 0xFFFFFFFF)
+        salt = u32(seed * 0x9E3779B1 + 0x7F4A7C15)
+        for template in range(features.shape[0]):
+            for part in range(features.shape[1]):
+                draw = u32((features[template, part] ^ salt) * u32(0x85EBCA6B))
+                draw = u32((draw ^ (draw >> u32(15))) * u32(0xC2B2AE35))
+                features[template, part] = MASKED if draw < limit else features[template, part]
+
+
+@kernel
+def score_parts(weights: Floats, features: Hashes) -> Floats:
+    """Return the sum of each part's weights."""
+    scores = np.zeros(features.shape[1], np.float32)
+    for template in range(features.shape[0]):
+        for part in range(features.shape[1]):
+            scores[part] += weights[features[template, part]]
+    return scores

@@ -1,0 +1,59 @@
+"""The words of a batch as features see them: attributes laid out with room around each sentence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from parsuite.arrays import Array, Hashes, Ints, Longs, items_of, offsets_of, owners_of
+
+REACH = 3  # how far a template may look to either side of a word
+_OUTSIDE, _ROOT = 0x2545F491, 0x6C8E9CF5
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Any hash per word can be an attribute: spelling, a tag, a cluster, or another model's guess.
+
+    In `stack`'s result a sentence takes REACH empty places, one for its root, and one for each word.
+    """
+
+    offsets: Longs
+    attributes: Mapping[str, Hashes]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, name: str) -> Hashes:
+        return self.attributes[name]
+
+    @property
+    def word_count(self) -> int:
+        return int(self.offsets[-1])
+
+    @property
+    def roots(self) -> Ints:
+        """The place of each sentence's root. Word `i` of the sentence is `i` places on."""
+        return (self.offsets[:-1] + (REACH + 1) * np.arange(len(self)) + REACH).astype(np.int32)
+
+    @property
+    def places(self) -> Ints:
+        """The place of each word."""
+        return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1)).astype(np.int32)
+
+    def adding(self, attributes: Mapping[str, Hashes]) -> "Grid":
+        return replace(self, attributes={**self.attributes, **attributes})
+
+    def select(self, sentences: Array) -> "Grid":
+        words = items_of(self.offsets, sentences)
+        offsets = offsets_of(np.diff(self.offsets)[sentences])
+        return Grid(offsets, {name: values[words] for name, values in self.attributes.items()})
+
+    def stack(self, names: Sequence[str]) -> Hashes:
+        """Return words[attribute, place]."""
+        words = np.full((len(names), self.word_count + (REACH + 1) * len(self) + REACH), _OUTSIDE, np.uint32)
+        words[:, self.roots] = _ROOT
+        places = self.places.astype(np.intp)
+        for row, name in zip(words, names, strict=True):
+            row[places] = self.attributes[name]
+        return words

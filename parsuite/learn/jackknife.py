@@ -1,0 +1,50 @@
+"""Predictions for training data that are as wrong as those for new text will be."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from parsuite.arrays import Longs, items_of
+from parsuite.learn.grid import Grid
+from parsuite.learn.training import Regime, derived_seed
+from parsuite.progress import in_threads
+
+Prediction = TypeVar("Prediction")
+
+_FOLDS = 4
+
+
+class Fold(NamedTuple):
+    """Train on `sentences`, which hold `words`, and predict the `held_out` sentences."""
+
+    number: int
+    sentences: Longs
+    words: Longs
+    held_out: Longs
+    regime: Regime
+
+
+def jackknife(
+    grid: Grid, regime: Regime, predict: Callable[[Fold], Prediction], jobs: int | None
+) -> tuple[list[Prediction], Longs]:
+    """Return each fold's predictions, and the order that puts their joined words back in place."""
+    numbers = fold_numbers(len(grid), _FOLDS)
+    folds = []
+    for number in np.unique(numbers).tolist():
+        held_out = np.flatnonzero(numbers == number)
+        rest = np.flatnonzero(numbers != number) if len(grid) > 1 else held_out
+        single_run = replace(regime, runs=1, seed=derived_seed(regime.seed, 0, number))
+        folds.append(Fold(number + 1, rest, items_of(grid.offsets, rest), held_out, single_run))
+    order = np.argsort(items_of(grid.offsets, np.argsort(numbers, kind="stable")))
+    return list(in_threads(predict, folds, jobs)), order
+
+
+def fold_numbers(sentences: int, folds: int) -> Longs:
+    """Deal sentences into folds.
+
+    Runs of neighbours stay together, so that a held-out fold has unknown words as a new document would.
+    Each fold gets several runs, so that it lacks no whole domain of a file that is sorted by domain.
+    """
+    return np.arange(sentences) * min(8 * folds, sentences) // max(sentences, 1) % folds

@@ -1,0 +1,33 @@
+"""The form in which a trained part is saved: JSON values, with arrays among them."""
+
+from typing import Any
+
+import numpy as np
+
+from parsuite.arrays import Array, Floats
+
+State = dict[str, Any]
+
+
+def store_weights(weights: Floats) -> Array:
+    return weights.astype(np.float16)
+
+
+def restore_weights(stored: Array) -> Floats:
+    if stored.dtype != np.float16 or (stored.view(np.uint16) & 0x7C00).max(initial=0) == 0x7C00:
+        raise ValueError("a table holds something other than finite weights")
+    return stored.astype(np.float32)
+
+
+def restore_hashes(stored: Array) -> Array:
+    if stored.dtype != np.uint32 or stored.ndim != 1:
+        raise ValueError("a list of hashes has the wrong type")
+    return stored
+
+
+def restore_strings(stored: object) -> tuple[str, ...]:
+    if not isinstance(stored, list | tuple) or not all(isinstance(each, str) for each in stored):
+        raise ValueError("a list of names has the wrong type")
+    if any(not each or "\t" in each or "\n" in each or "\r" in each for each in stored):
+        raise ValueError("a name is empty, or holds a tab or a line break")
+    return tuple(stored)

@@ -1,0 +1,1 @@
+"""The trained pipeline, its settings and its file."""

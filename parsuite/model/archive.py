@@ -1,0 +1,104 @@
+"""The model file: a zip of one JSON document and the raw arrays that it names. Nothing in it is code."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from parsuite.arrays import Array
+from parsuite.errors import ModelError, ParsuiteError
+from parsuite.files import PathLike, replacing
+
+FORMAT_VERSION = 1
+
+_MANIFEST, _DIGEST = "model.json", "sha256"
+_ARRAY_TYPES = ("<f2", "<f4", "<u4", "<i4")
+_MAX_UNPACKED_BYTES = 4 << 30
+
+
+def write_archive(path: PathLike, content: dict[str, Any]) -> None:
+    """The same content gives the same bytes."""
+    members: dict[str, bytes] = {}
+
+    def set_aside(array: Array) -> dict[str, Any]:
+        name, little_endian = (f"arrays/{len(members)}", array.astype(array.dtype.newbyteorder("<"), copy=False))
+        members[name] = little_endian.tobytes()
+        return {"$array": name, "type": little_endian.dtype.str, "shape": array.shape}
+
+    manifest = json.dumps({"format": "parsuite", "format_version": FORMAT_VERSION, **content}, default=set_aside)
+    members = {_MANIFEST: manifest.encode(), **members}
+    members[_DIGEST] = _digest(members)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, data in members.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+@contextmanager
+def open_archive(path: PathLike) -> Iterator[dict[str, Any]]:
+    """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too."""
+    try:
+        yield _read(Path(path))
+    except ParsuiteError as error:
+        raise error if isinstance(error, ModelError) else _damaged(path, error) from None
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise ModelError(f"Cannot read the model {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError) as error:
+        raise _damaged(path, error) from error
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+        raise _damaged(path, error) from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    foreign = ModelError(f"{path} is not a parsuite model. Give a file that `parsuite train` wrote.")
+    with path.open("rb") as file:
+        if file.read(2) != b"PK":
+            raise foreign
+        with zipfile.ZipFile(file) as archive:
+            if _MANIFEST not in archive.namelist():
+                raise foreign
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise ValueError("it would unpack to more than 4 GB")
+            if any(
+                member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()
+            ):
+                raise ValueError("it is compressed in an unknown way")
+            members = {name: archive.read(name) for name in archive.namelist()}
+    header = json.loads(members[_MANIFEST])
+    if not isinstance(header, dict) or header.get("format") != "parsuite":
+        raise foreign
+    if header["format_version"] > FORMAT_VERSION:
+        raise ModelError(
+            f"{path} has model format {header['format_version']}, but this parsuite reads up to {FORMAT_VERSION}. "
+            "Upgrade parsuite."
+        )
+    if members.pop(_DIGEST) != _digest(members):
+        raise ValueError("its checksum does not match")
+
+    def with_arrays(value: dict[str, Any]) -> Any:
+        if "$array" not in value:
+            return value
+        if value["type"] not in _ARRAY_TYPES:
+            raise ValueError("an array has an unknown type")
+        return np.frombuffer(members[value["$array"]], value["type"]).reshape(value["shape"])
+
+    return json.loads(members[_MANIFEST], object_hook=with_arrays)
+
+
+def _digest(members: dict[str, bytes]) -> bytes:
+    digest = hashlib.sha256()
+    for name in sorted(members):
+        digest.update(members[name])
+    return digest.hexdigest().encode()
+
+
+def _damaged(path: PathLike, cause: Exception) -> ModelError:
+    reason = f"{cause} is missing" if isinstance(cause, KeyError) else str(cause) or type(cause).__name__
+    return ModelError(f"{path} is cut short or altered ({reason}). Copy it again, or train it anew.")

@@ -1,0 +1,51 @@
+"""What a model says about itself."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+from parsuite.corpus.sentences import Sentences
+from parsuite.tables import Cell, Result, Table
+
+
+@dataclass(frozen=True, repr=False)
+class ModelInfo(Result):
+    """`data["fingerprint"]` covers the words and annotation trained on, whatever file they came in."""
+
+    format_version: int
+    parsuite_version: str
+    predicts: list[str]
+    settings: dict[str, Any]
+    data: dict[str, Any]
+
+    def _tables(self) -> list[Table]:
+        facts = {
+            "format version": self.format_version,
+            "made by parsuite": self.parsuite_version,
+            "predicts": [name.upper() for name in self.predicts],
+            **self.settings,
+            **self.data,
+        }
+        rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
+        return [Table(["property", "value"], rows)]
+
+
+def describe_data(treebank: Sentences) -> dict[str, Any]:
+    digest = hashlib.sha256()
+    for name in ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel"):
+        digest.update(("\t".join(treebank.strings(name)) + "\n").encode())
+    return {
+        "files": list(
+            dict.fromkeys(PurePath(file).name for file in dict.fromkeys(frame.file for frame in treebank.frames))
+        ),
+        "sentences": len(treebank),
+        "words": treebank.word_count,
+        "fingerprint": digest.hexdigest(),
+    }
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value))
+    return "–" if value is None else f"{value:,.1f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""Dependency parsing: decoders, the pruner, the graph-based parsers and the labeller."""

@@ -1,0 +1,89 @@
+"""The graph-based parsers: `mst1` scores arcs alone, `mst2` also siblings and grandparents."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from parsuite.arrays import Floats, Ints
+from parsuite.learn.features import Table, new_table, table_bits, table_of
+from parsuite.learn.grid import Grid
+from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.templates import attributes_in, compile_templates
+from parsuite.learn.training import Regime, fit
+from parsuite.parser import search, templates
+from parsuite.parser.family import family_attributes
+from parsuite.parser.parts import ARC, GRAND, SIBLING, Text
+from parsuite.parser.pruning import Candidates
+from parsuite.parser.search import Design
+from parsuite.parser.view import View
+
+_SEARCHES = {"spanning": search.SPANNING, "projective": search.PROJECTIVE, "rearranged": search.REARRANGED}
+_KINDS = {"arcs": ARC, "siblings": SIBLING, "grands": GRAND, "crossings": ARC._replace(name="crossing")}
+
+
+@dataclass(frozen=True, eq=False)
+class GraphParser:
+    templates: Mapping[str, tuple[str, ...]]
+    search: str
+    table: Table
+
+    @classmethod
+    def untrained(cls, order: int, *, projective: bool, words: int) -> "GraphParser":
+        table = new_table(table_bits(words, 32))
+        chosen = dict.fromkeys(_KINDS, ()) | {"arcs": templates.ARCS}
+        if order == 1:
+            return cls(chosen, "spanning", table)
+        chosen |= {"siblings": templates.SIBLINGS, "grands": templates.GRANDS}
+        if projective:
+            return cls(chosen, "projective", table)
+        return cls(chosen | {"crossings": templates.CROSSINGS}, "rearranged", table)
+
+    def trained(
+        self,
+        view: View,
+        grid: Grid,
+        candidates: Candidates,
+        heads: Ints,
+        weights: Floats,
+        regime: Regime,
+        *,
+        jobs: int | None,
+    ) -> "GraphParser":
+        text, design = self._text(view, grid, candidates), self.design
+        table = fit(
+            self.table,
+            lambda learner, steps: search.teach(learner, steps, design, text, candidates, heads),
+            grid.offsets,
+            weights,
+            regime,
+            name="Parser",
+            jobs=jobs,
+        )
+        return replace(self, table=table)
+
+    def parse(self, view: View, grid: Grid, candidates: Candidates) -> Ints:
+        return search.parse(self.table, self.design, self._text(view, grid, candidates), candidates)
+
+    @cached_property
+    def attributes(self) -> tuple[str, ...]:
+        return attributes_in([template for some in self.templates.values() for template in some])
+
+    @cached_property
+    def design(self) -> Design:
+        compiled = {
+            name: compile_templates(self.templates[name], kind, self.attributes) for name, kind in _KINDS.items()
+        }
+        return Design(**compiled, search=_SEARCHES[self.search])
+
+    def _text(self, view: View, grid: Grid, candidates: Candidates) -> Text:
+        family = family_attributes(grid, candidates.draft, view.is_landmark(grid, "commas"))
+        return view.text(grid.adding(family), self.attributes)
+
+    def state(self) -> State:
+        weights = store_weights(self.table.weights)
+        return {"templates": dict(self.templates), "search": self.search, "weights": weights}
+
+    @classmethod
+    def restore(cls, state: State) -> "GraphParser":
+        chosen = {name: restore_strings(state["templates"][name]) for name in _KINDS}
+        return cls(chosen, state["search"], table_of(restore_weights(state["weights"])))

@@ -1,0 +1,168 @@
+"""Kernels that parse over the pruner's candidates, and learn from the result."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Floats, Hashes, Ints
+from parsuite.kernel import f64, i64, kernel
+from parsuite.learn.features import Table, hash_features, score_parts
+from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, update
+from parsuite.learn.templates import Templates
+from parsuite.parser.graph import Graph, PartValues, build_graph, count_parts, no_parts
+from parsuite.parser.parts import ODDS_ROW, Text, arc_parts, grand_parts, sibling_parts
+from parsuite.parser.pruning import Candidates
+from parsuite.parser.rearrange import rearrange
+from parsuite.parser.second_order import best_second_order_tree
+from parsuite.parser.spanning import best_spanning_tree
+
+SPANNING, PROJECTIVE, REARRANGED = range(3)
+
+_ODDS_BINS = np.log(np.array([0.99, 0.95, 0.85, 0.7, 0.5, 0.3, 0.15, 0.06, 0.02, 0.006]))
+_UNREACHABLE = -1
+_CERTAIN = 1000.0
+
+
+class Design(NamedTuple):
+    """The templates for each kind of part, and the search: SPANNING, PROJECTIVE or REARRANGED."""
+
+    arcs: Templates
+    siblings: Templates
+    grands: Templates
+    crossings: Templates
+    search: int
+
+
+class _Features(NamedTuple):
+    arcs: Hashes
+    siblings: Hashes
+    grands: Hashes
+    crossings: Hashes
+
+
+@kernel
+def parse(table: Table, design: Design, text: Text, candidates: Candidates) -> Ints:
+    """Return the head of each word."""
+    heads = np.empty(text.offsets[-1], np.int32)
+    for sentence in range(len(text.roots)):
+        graph, features = _describe(table, design, text, candidates, sentence)
+        tree = _best_tree(design.search, graph, _score(table.weights, features))
+        for word in range(1, len(tree)):
+            heads[text.offsets[sentence] + word - 1] = graph.heads[tree[word]]
+    return heads
+
+
+@kernel
+def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates: Candidates, gold: Ints) -> None:
+    """Learn from cost-augmented guesses.
+
+    A word whose head is not annotated, or was pruned, gets the model's best head that fits the other words.
+    """
+    for at, sentence in enumerate(steps.sentences):
+        graph, features = _describe(learner.table, design, text, candidates, sentence)
+        for some in features:
+            corrupt(learner, some, steps.first + at)
+        scores = _score(learner.table.weights, features)
+        wanted = _arcs_to(graph, gold[text.offsets[sentence] : text.offsets[sentence + 1]])
+        guess = _best_tree(design.search, graph, _with_bonus(scores, wanted, -1.0))
+        if _missed(guess, wanted) == 0:
+            continue
+        target = wanted
+        if wanted.min() == _UNREACHABLE:
+            target = _best_tree(design.search, graph, _with_bonus(scores, wanted, _CERTAIN))
+        counts, changes = no_parts(graph), no_changes()
+        count_parts(graph, target, counts, 1.0)
+        count_parts(graph, guess, counts, -1.0)
+        for kind in range(len(counts)):
+            _note_counts(changes, features[kind], counts[kind])
+        update(learner, changes, float(_missed(guess, wanted) - _missed(target, wanted)), steps, at)
+
+
+@kernel
+def _describe(
+    table: Table, design: Design, text: Text, candidates: Candidates, sentence: int
+) -> tuple[Graph, _Features]:
+    start, end, count = text.offsets[sentence], text.offsets[sentence + 1], 0
+    for word in range(start, end):
+        count += candidates.counts[word]
+    heads, dependents, odds = np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.int32)
+    arc = 0
+    for word in range(start, end):
+        for candidate in range(candidates.counts[word]):
+            heads[arc], dependents[arc] = candidates.heads[word, candidate], word - start + 1
+            odds[arc] = heads[arc] == candidates.draft[word]
+            for edge in _ODDS_BINS:
+                odds[arc] += 2 * (candidates.log_probabilities[word, candidate] < edge)
+            arc += 1
+    graph = build_graph(heads, dependents, end - start + 1)
+    arcs = arc_parts(text, sentence, heads, dependents)
+    for arc in range(count):
+        arcs[ODDS_ROW, arc] = odds[arc]
+    siblings = grands = np.empty((0, 0), np.int32)
+    if design.search != SPANNING:
+        siblings, grands = sibling_parts(text, sentence, graph), grand_parts(text, sentence, graph)
+    return graph, _Features(
+        hash_features(table, design.arcs, text.words, arcs),
+        hash_features(table, design.siblings, text.words, siblings),
+        hash_features(table, design.grands, text.words, grands),
+        hash_features(table, design.crossings, text.words, arcs),
+    )
+
+
+@kernel
+def _score(weights: Floats, features: _Features) -> PartValues:
+    return PartValues(
+        score_parts(weights, features.arcs),
+        score_parts(weights, features.siblings),
+        score_parts(weights, features.grands),
+        score_parts(weights, features.crossings),
+    )
+
+
+@kernel
+def _best_tree(search: int, graph: Graph, scores: PartValues) -> Ints:
+    if search == SPANNING:
+        size = len(graph.incoming) - 1
+        square = np.full((size, size), -np.inf)
+        for arc in range(len(graph.heads)):
+            square[graph.dependents[arc], graph.heads[arc]] = scores.arcs[arc]
+        return _arcs_to(graph, best_spanning_tree(square)[1:])
+    tree = best_second_order_tree(graph, scores)
+    if search == REARRANGED:
+        rearrange(graph, scores, tree)
+    return tree
+
+
+@kernel
+def _arcs_to(graph: Graph, heads: Ints) -> Ints:
+    """Return the arc that gives each word its head, or _UNREACHABLE."""
+    arcs = np.full(len(heads) + 1, _UNREACHABLE, np.int32)
+    arcs[0] = 0
+    for arc in range(len(graph.heads)):
+        if graph.heads[arc] == heads[graph.dependents[arc] - 1]:
+            arcs[graph.dependents[arc]] = arc
+    return arcs
+
+
+@kernel
+def _with_bonus(scores: PartValues, arcs: Ints, bonus: float) -> PartValues:
+    raised = scores.arcs.copy()
+    for arc in arcs[1:]:
+        if arc != _UNREACHABLE:
+            raised[arc] += bonus
+    return PartValues(raised, scores.siblings, scores.grands, scores.crossings)
+
+
+@kernel
+def _missed(tree: Ints, wanted: Ints) -> int:
+    missed = 0
+    for word in range(1, len(tree)):
+        missed += wanted[word] != _UNREACHABLE and tree[word] != wanted[word]
+    return missed
+
+
+@kernel
+def _note_counts(changes: Changes, features: Hashes, counts: Floats) -> None:
+    for part in range(features.shape[1]):
+        if counts[part]:
+            note_part(changes, features, part, i64(0), f64(counts[part]))

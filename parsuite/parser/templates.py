@@ -1,0 +1,83 @@
+"""The features of new parsers. A model carries its own copy, so these may change between releases."""
+
+from parsuite.learn.templates import parse_templates
+
+PRUNER = parse_templates("""
+    head.xpos dep.xpos distance, head.key dep.key direction, head.key distance, dep.key distance
+    head.form dep.upos direction, head.upos dep.form direction, head.form dep.key direction
+    head.upos head+1.upos dep-1.upos dep.upos direction, head-1.upos head.upos dep-1.upos dep.upos direction
+    head.upos head+1.upos dep.upos dep+1.upos direction, head-1.upos head.upos dep.upos dep+1.upos direction
+    head-1.key head.upos dep.upos direction, head+1.key head.upos dep.upos direction
+    head.upos dep-1.key dep.upos direction, head.upos dep+1.key dep.upos direction
+    head.upos dep-2.key dep.upos direction, head-2.key head.upos dep.upos direction
+    head.upos dep.upos like_head like_dep direction, head.upos dep.key verbs commas direction
+    head.xpos dep.upos verbs conjunctions direction, head.upos dep.key nouns like_head direction
+    head.upos head.doubt dep.upos distance, head.upos dep.upos dep.doubt distance
+""")
+
+ARCS = parse_templates("""
+    odds, odds dep.upos direction, odds head.upos dep.upos
+    head.form head.upos direction, head.xpos distance, dep.form dep.upos direction, dep.key distance
+    head.form dep.form direction, head.form dep.xpos direction, head.xpos dep.form direction
+    head.form dep.upos distance, head.upos dep.form distance
+    head.xpos dep.xpos direction, head.xpos dep.xpos distance, head.upos dep.upos distance
+    head.key dep.key direction, head.prefix4 dep.prefix4 direction
+    head.suffix2 head.upos dep.suffix2 dep.upos direction, head.shape dep.shape distance
+    head.suffix3 dep.upos direction, head.upos dep.suffix3 direction
+    head.upos head+1.upos dep-1.upos dep.upos distance, head-1.upos head.upos dep-1.upos dep.upos direction
+    head.upos head+1.upos dep.upos dep+1.upos direction, head-1.upos head.upos dep.upos dep+1.upos distance
+    head-1.key head.xpos dep.xpos direction, head+1.key head.xpos dep.xpos direction
+    head.xpos dep-1.key dep.xpos direction, head.xpos dep+1.key dep.xpos direction
+    head.upos dep-1.form dep.upos direction, head.upos dep+1.form dep.upos direction
+    head-1.form head.upos dep.upos direction, head+1.form head.upos dep.upos direction
+    head.upos dep.upos dep+1.upos dep+2.upos direction, head.upos dep.upos dep-1.upos dep-2.upos direction
+    head.upos dep.upos head+1.upos head+2.upos direction, head.upos dep.upos head-1.upos head-2.upos direction
+    head.upos dep.upos like_head like_dep direction, head.upos dep.key verbs commas direction
+    head.xpos dep.xpos verbs direction, head.xpos dep.xpos commas conjunctions direction
+    head.upos dep.key nouns direction
+    head.upos head.doubt dep.upos direction, head.upos dep.upos dep.doubt direction
+    head.form dep.first dep.upos direction, head.xpos dep.first dep.xpos direction
+    head.upos dep.first dep.form direction, head.upos dep.first dep.upos distance
+    head.prefix4 dep.first direction, head.first head.upos dep.first dep.upos direction
+    head.first head.xpos dep.key direction, head.upos dep.first dep.second dep.upos direction
+    head.upos dep.before dep.opening dep.upos direction, head.upos dep.after dep.closing dep.upos direction
+    head.upos head.before dep.key direction, head.upos head.after dep.key direction
+    head.upos dep.upos dep.children direction, head.upos head.children dep.upos direction
+    head.xpos dep.xpos dep.inner direction, head.upos dep.upos dep.last direction
+    head.upos dep.upos dep.first verbs commas direction, head.upos head.parent dep.upos dep.first direction
+""")
+
+SIBLINGS = parse_templates("""
+    head.upos inner.upos outer.upos direction, head.xpos inner.xpos outer.xpos direction
+    head.upos inner.key outer.key direction, inner.xpos outer.xpos direction gap
+    head.form inner.upos outer.upos direction, inner.form outer.upos direction, inner.upos outer.form direction
+    head.upos inner.upos outer.upos commas direction
+    head.upos inner.upos inner.first outer.upos outer.first direction
+    head.key inner.upos outer.key direction
+""")
+
+GRANDS = parse_templates("""
+    grand.upos head.upos dep.upos directions, grand.xpos head.xpos dep.xpos directions
+    grand.upos head.upos dep.key directions, grand.xpos head.xpos dep.key directions
+    grand.form head.upos dep.key directions, grand.upos head.form dep.key directions
+    grand.upos head.key dep.upos directions, grand.upos dep.form directions
+    grand.upos head.upos head.first dep.upos dep.first directions
+""")
+
+CROSSINGS = parse_templates("bias, head.upos dep.upos direction, dep.key direction")
+
+LABELS = parse_templates("""
+    direction, dep.form direction, dep.xpos distance, head.form direction, head.form dep.upos direction
+    head.xpos dep.xpos direction, head.upos dep.upos distance, head.upos dep.form direction
+    head.form dep.form, head.key dep.key direction, dep.suffix3 direction, dep.suffix2 head.upos direction
+    dep.shape head.shape direction, dep.prefix4, head.suffix3 dep.upos direction
+    dep-1.key dep.upos direction, dep+1.key dep.upos direction, dep-1.upos dep.upos dep+1.upos head.upos
+    head-1.key dep.upos direction, head+1.key dep.upos direction
+    dep.first dep.upos head.upos direction, dep.first head.form, dep.first dep.form, dep.second dep.upos
+    dep.inner dep.upos direction, dep.next dep.upos direction, dep.last dep.upos direction
+    dep.children dep.upos direction, head.children head.upos dep.upos direction
+    dep.before dep.opening direction, dep.after dep.upos direction
+    head.first dep.upos direction, head.inner head.xpos dep.upos direction, head.next dep.upos direction
+    head.parent head.upos dep.upos direction, dep.doubt dep.upos direction, head.doubt head.upos dep.upos
+    head.xpos dep.key direction
+""")

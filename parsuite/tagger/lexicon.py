@@ -1,0 +1,63 @@
+"""What the treebank says of each word: the tags that it can take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parsuite.arrays import Bools, Hashes, Longs
+from parsuite.corpus.column import Column
+from parsuite.learn.stored import State, restore_hashes
+from parsuite.words.spelling import hash_text
+
+_RARE_SHARE = 0.05  # a tag below this share of a word's uses is more likely a slip than a reading
+_UNKNOWN = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """For each hashed form, in order: a hash of its set of tags, and of its commonest tag."""
+
+    forms: Hashes
+    readings: Hashes
+    usual: Hashes
+
+    @classmethod
+    def of(cls, forms: Hashes, tags: Column, among: Bools) -> "Lexicon":
+        among = among & tags.is_annotated()
+        tag_hashes = tags.compute(hash_text, np.uint64)
+        pairs, counts = np.unique(forms[among].astype(np.uint64) << 32 | tag_hashes[among], return_counts=True)
+        known, starts, owners = np.unique((pairs >> 32).astype(np.uint32), return_index=True, return_inverse=True)
+        if not len(known):
+            return cls(known, known, known)
+        pair_tags = pairs.astype(np.uint32)
+        common = counts >= _RARE_SHARE * np.add.reduceat(counts, starts)[owners]
+        readings = np.add.reduceat(pair_tags * common, starts, dtype=np.uint32)
+        return cls(known, readings, pair_tags[np.lexsort((-counts, owners))[starts]])
+
+    def look_up(self, forms: Hashes) -> dict[str, Hashes]:
+        if not len(self.forms):
+            return dict.fromkeys(("readings", "usual"), np.full_like(forms, _UNKNOWN))
+        distinct, places = np.unique(forms, return_inverse=True)
+        at = np.searchsorted(self.forms, distinct).clip(max=len(self.forms) - 1)
+        found = self.forms[at] == distinct
+        return {"readings": (self.readings[at] * found)[places], "usual": (self.usual[at] * found)[places]}
+
+    def state(self) -> State:
+        return {"forms": self.forms, "readings": self.readings, "usual": self.usual}
+
+    @classmethod
+    def restore(cls, state: State) -> "Lexicon":
+        forms, readings, usual = (restore_hashes(state[name]) for name in ("forms", "readings", "usual"))
+        if not len(forms) == len(readings) == len(usual):
+            raise ValueError("the lexicon's lists differ in length")
+        return cls(forms, readings, usual)
+
+
+def held_out_entries(forms: Hashes, tags: Column, folds: Longs) -> dict[str, Hashes]:
+    """Look each word up in the lexicon of the other folds, so that training meets unknown words too."""
+    entries = {name: np.empty_like(forms) for name in ("readings", "usual")}
+    for fold in np.unique(folds):
+        inside = folds == fold
+        for name, values in Lexicon.of(forms, tags, ~inside).look_up(forms[inside]).items():
+            entries[name][inside] = values
+    return entries
