@@ -31,7 +31,10 @@ class LabelSet:
     def observed(
         cls, groups: Column, columns: Sequence[Column], pieces_of: Callable[[tuple[str, ...]], Mapping[str, str]]
     ) -> "LabelSet":
-        """Collect the labels in annotated columns. A partial label counts only if no fuller one covers it."""
+        """Collect the labels in annotated columns.
+
+        A partial label counts only if it has the first column, and no fuller one covers it.
+        """
         rows = np.unique(np.stack([column.codes for column in (groups, *columns)]), axis=1)
         cells = [column.values for column in (groups, *columns)]
         seen = {tuple(values[code] for values, code in zip(cells, row, strict=True)) for row in rows.T.tolist()}
@@ -41,7 +44,7 @@ class LabelSet:
             for index in range(1, len(row))
             if row[index] != BLANK
         }
-        kept = [row for row in sorted(seen - covered) if any(value != BLANK for value in row[1:])]
+        kept = [row for row in sorted(seen - covered) if row[1] != BLANK]
         return cls(Label(row[0], row[1:], pieces_of(row[1:])) for row in kept)
 
     @cached_property

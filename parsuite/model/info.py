@@ -48,4 +48,4 @@ def describe_data(treebank: Sentences) -> dict[str, Any]:
 def _in_words(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(str, value))
-    return "–" if value is None else f"{value:,.1f}" if isinstance(value, float) else str(value)
+    return "–" if value is None else f"{value:,.2f}" if isinstance(value, float) else str(value)

@@ -1,0 +1,58 @@
+import pickle
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+
+import parsuite
+from parsuite.model.archive import open_archive, write_archive
+
+
+def test_a_saved_model_predicts_the_same_in_a_new_process(model_file, parsed):
+    command = [sys.executable, "-m", "parsuite", "parse", model_file, "sample:test"]
+    assert subprocess.run(command, capture_output=True, check=True).stdout.decode() == parsed.to_conllu()
+
+
+def test_loading_and_saving_gives_the_same_bytes(model_file, tmp_path):
+    parsuite.load(model_file).save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == model_file.read_bytes()
+
+
+def test_damaged_and_foreign_files(model_file, write, tmp_path):
+    data = model_file.read_bytes()
+    for content in (data[: len(data) // 2], data[:5000] + b"!!!!" + data[5004:]):
+        with pytest.raises(parsuite.ModelError, match="cut short or altered"):
+            parsuite.load(write(content))
+    for content in (b"", pickle.dumps({})):
+        with pytest.raises(parsuite.ModelError, match="not a parsuite model"):
+            parsuite.load(write(content))
+    with zipfile.ZipFile(model_file) as old, zipfile.ZipFile(tmp_path / "edited", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"NOUN"', b'"NAME"'))
+    with pytest.raises(parsuite.ModelError, match="checksum"):
+        parsuite.load(tmp_path / "edited")
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["format_version"], 99, "Upgrade parsuite"),
+        (["parser", "search", "weights"], np.zeros(100, np.float16), "wrong size"),
+        (["parser", "pruner", "weights"], np.full(2**14 + 2, np.nan, np.float16), "finite"),
+        (["parser", "pruner", "templates"], ["head+9.form"], "unknown feature atom"),
+        (["parser", "labeller", "templates"], ["dep.colour"], "colour"),
+        (["tagger", "layers", 0, "labels"], [], "empty"),
+        (["tagger", "lexicon", "usual"], np.zeros(1, np.uint32), "differ in length"),
+    ],
+)
+def test_content_is_checked_before_a_kernel_sees_it(model_file, tmp_path, path, value, message):
+    with open_archive(model_file) as content:
+        holder = content
+        for key in path[:-1]:
+            holder = holder[key]
+        holder[path[-1]] = value
+    write_archive(tmp_path / "odd", content)
+    with pytest.raises(parsuite.ModelError, match=message):
+        parsuite.load(tmp_path / "odd")

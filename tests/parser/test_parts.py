@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from parsuite.learn.features import new_table
+from parsuite.learn.grid import Grid
+from parsuite.learn.templates import compile_templates
+from parsuite.parser import pruning
+from parsuite.parser.family import family_attributes
+from parsuite.parser.parts import ARC, Text, arc_parts
+from tests.support import crossing_pairs, is_tree
+
+
+def random_text(length):
+    random, grid = np.random.default_rng(length), Grid(np.array([0, length]), {})
+    words = grid.adding({"upos": random.integers(3, size=length, dtype=np.uint32)}).stack(["upos"])
+    marks = random.integers(2, size=(4, words.shape[1]))
+    return Text(words, words[0], marks.cumsum(axis=1, dtype=np.int32), grid.roots, grid.offsets), marks
+
+
+def test_arcs_count_what_lies_between_their_ends():
+    text, marks = random_text(12)
+    arcs = np.array([(head, word) for head in range(13) for word in range(1, 13) if head != word], np.int32)
+    for head, word, direction, _, *counts, _ in arc_parts(text, 0, *arcs.T.copy()).T.tolist():
+        between = slice(min(head, word) + 1, max(head, word))
+        alike = [sum(text.tags[between] == text.tags[end]) for end in (head, word)]
+        assert counts == [min(2, count) for count in (*alike, *marks[:, between].sum(axis=1))]
+        assert direction == np.sign(word - head)
+
+
+@pytest.mark.parametrize("length", [1, 2, 9, 30])
+def test_the_pruner_keeps_the_likeliest_heads_and_a_tree(length):
+    (text, _), table = random_text(length), new_table(12)
+    table.weights[:] = np.random.default_rng(0).normal(size=len(table.weights)) * 2
+    templates = compile_templates(["head.upos dep.upos distance", "head-1.upos head+1.upos nouns"], ARC, ["upos"])
+    kept = pruning.prune(table, templates, text, 0.05)
+    assert is_tree(kept.draft)
+    assert not crossing_pairs(kept.draft)
+    scores = table.weights[pruning._all_arc_features(table, templates, text, 0)].sum(axis=0).reshape(length, length)
+    for word, row in enumerate(np.exp(scores)):
+        chances = dict(zip((head for head in range(length + 1) if head != word + 1), row / row.sum(), strict=True))
+        heads = kept.heads[word, : kept.counts[word]].tolist()
+        assert np.exp(kept.log_probabilities[word, : len(heads)]) == pytest.approx(
+            [chances[h] for h in heads], abs=1e-4
+        )
+        likely = {head for head, chance in chances.items() if chance >= 0.05 * max(chances.values())}
+        if len(likely) < pruning.MAX_HEADS:
+            assert set(heads) == likely | {kept.draft[word]}
+
+
+def test_relatives_in_a_tree():
+    # cats sleep in the old barn .
+    numbers = np.arange(1, 8, dtype=np.uint32)
+    grid, heads = Grid(np.array([0, 7]), {"key": numbers, "upos": numbers}), np.array([2, 0, 6, 6, 6, 2, 2], np.int32)
+    family = family_attributes(grid, heads, numbers == 7)
+    barn = {"first": 3, "second": 4, "inner": 5, "next": 0, "opening": 3, "closing": 6, "before": 2, "after": 7}
+    assert {name: family[name][5] for name in barn} == barn
+    assert (family["parent"][5], family["last"][1], family["closing"][1]) == (2, 6, 7)
