@@ -41,9 +41,8 @@ def main() -> None:
         )
         for name, output in outputs.items():
             scores = parsuite.evaluate(gold, output).overall
-            print(
-                f"{name:9} {gold.word_count / seconds[name]:8,.0f} words/s  UPOS {scores.upos:.2f}  LAS {scores.las:.2f}"
-            )
+            speed = gold.word_count / seconds[name]
+            print(f"{name:9} {speed:8,.0f} words/s  UPOS {scores.upos:.2f}  LAS {scores.las:.2f}")
     print(f"parsuite is {seconds['UDPipe 1'] / seconds['parsuite']:.1f} times as fast.")
 
 

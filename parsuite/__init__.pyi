@@ -1,3 +1,9 @@
+from . import stats as stats
+from .api.comparing import compare as compare
+from .api.comparing import compare_scores as compare_scores
+from .api.comparing import gain_sample_size as gain_sample_size
+from .api.comparing import meta as meta
+from .api.comparing import sample_size as sample_size
 from .api.corpora import Catalogue as Catalogue
 from .api.corpora import check as check
 from .api.corpora import fetch_corpus as fetch_corpus
@@ -5,10 +11,12 @@ from .api.corpora import folds as folds
 from .api.corpora import list_corpora as list_corpora
 from .api.corpora import read as read
 from .api.corpora import split as split
+from .api.demo import Demo as Demo
 from .api.demo import demo as demo
 from .api.models import load as load
 from .api.models import train as train
 from .api.scoring import evaluate as evaluate
+from .api.shifts import shift as shift
 from .corpus.check import CheckResult as CheckResult
 from .corpus.corpus import Corpus as Corpus
 from .corpus.corpus import Sentence as Sentence
@@ -19,9 +27,17 @@ from .errors import ModelError as ModelError
 from .errors import OutputError as OutputError
 from .errors import ParsuiteError as ParsuiteError
 from .errors import UsageError as UsageError
+from .eval.breakdown import Breakdown as Breakdown
+from .eval.comparison import Comparison as Comparison
+from .eval.meta import MetaAnalysis as MetaAnalysis
+from .eval.sample_size import GainSampleSize as GainSampleSize
+from .eval.sample_size import HoeffdingBound as HoeffdingBound
 from .eval.scores import Evaluation as Evaluation
 from .eval.scores import Scores as Scores
+from .eval.shift import Shift as Shift
 from .model.info import ModelInfo as ModelInfo
 from .model.model import Model as Model
+from .report.page import write_report as write_report
+from .report.plots import plot as plot
 
 __version__: str

@@ -12,6 +12,7 @@ Longs = NDArray[np.int64]
 Hashes = NDArray[np.uint32]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
+Interval = tuple[float, float]
 
 
 def offsets_of(lengths: Array | list[int]) -> Longs:

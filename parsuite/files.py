@@ -4,18 +4,21 @@ import bz2
 import gzip
 import lzma
 import os
+import re
 import secrets
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from parsuite.errors import OutputError
+from parsuite.errors import OutputError, UsageError
 
 PathLike = str | os.PathLike[str]
+PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
+_CORPUS_SUFFIXES = re.compile(r"(\.(conll[a-z]?|conllup|txt|tsv))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
@@ -41,6 +44,17 @@ def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
         draft = _draft_for(Path(path).resolve())
         draft.touch(exist_ok=False)
         draft.unlink()
+
+
+def without_suffixes(name: str) -> str:
+    """Return `news` for `news.conllu.gz`."""
+    return _CORPUS_SUFFIXES.sub("", name, count=1)
+
+
+def require_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in suffixes:
+        raise UsageError(f"Cannot tell the format of {path}. End its name with one of: {', '.join(suffixes)}.")
+    return suffix
 
 
 def make_folder(path: PathLike) -> Path:

@@ -38,6 +38,14 @@ class Figure(NamedTuple):
 Cell = str | int | float | Figure | None
 
 
+def p_figure(p: float | None) -> Figure:
+    return Figure(p, ".1e" if p is not None and p < 0.00005 else ".4f")
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g} %"
+
+
 @dataclass(frozen=True)
 class Table:
     header: Sequence[str]
@@ -53,6 +61,10 @@ class Result(ABC):
         """The main table comes first."""
 
     def _notes(self) -> list[str]:
+        return []
+
+    def _conclusions(self) -> list[str]:
+        """What the reader should take away. It is printed last, and heads a report."""
         return []
 
     def to_dict(self) -> dict[str, Any]:
@@ -72,7 +84,7 @@ class Result(ABC):
             "latex": (_as_latex, _escape_latex),
         }[format]
         blocks = [draw(table) for table in self._tables()]
-        if notes := self._notes():
+        for notes in filter(None, (self._notes(), self._conclusions())):
             blocks.append(("\n" if format == "table" else "\n\n").join(map(escape, notes)))
         return "\n\n".join(blocks) + "\n"
 
@@ -80,7 +92,7 @@ class Result(ABC):
         return self.render().rstrip("\n")
 
     def _repr_html_(self) -> str:
-        notes = (f"<p>{html.escape(visible(note))}</p>" for note in self._notes())
+        notes = (f"<p>{html.escape(visible(note))}</p>" for note in self._notes() + self._conclusions())
         return "\n".join([*map(as_html, self._tables()), *notes])
 
 

@@ -10,7 +10,7 @@ from parsuite.adapt.weights import Weights, describe_weights, effective_sample_s
 from parsuite.api.scoring import evaluate
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sampling import sample_forms
+from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of, stream_sentences
 from parsuite.errors import InputError, UsageError, counted
@@ -23,7 +23,6 @@ from parsuite.progress import progress_bars, thread_count
 from parsuite.version import __version__
 
 _log = logging.getLogger(__name__)
-_MAX_TARGET_WORDS = 2_000_000
 
 
 def train(
@@ -96,7 +95,7 @@ def _read_dev(dev: Source, reader: Reader) -> Corpus:
 
 def _read_target(target: Source, reader: Reader, seed: int) -> Sentences:
     batches = stream_sentences(target, Reader("auto", reader.encoding, reader.skip_invalid, "ignored"))
-    sample = sample_forms(batches, _MAX_TARGET_WORDS, seed)
+    sample = sample_sentences(map(forms_alone, batches), MAX_SAMPLE_WORDS, seed)
     if not len(sample):
         raise InputError(f"There is no target text in {name_of(target, sample)}. Check the path.")
     return sample

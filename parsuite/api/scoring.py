@@ -1,6 +1,7 @@
 """Scoring a system's output. Nothing here loads Numba."""
 
 import os
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from parsuite.corpus.corpus import Corpus
@@ -8,8 +9,10 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.errors import InputError, UsageError
+from parsuite.eval.breakdown import break_down
 from parsuite.eval.counts import tally
 from parsuite.eval.pairing import paired_files
+from parsuite.eval.resampling import Resampling
 from parsuite.eval.scores import Evaluation, domains_for, summarise
 
 if TYPE_CHECKING:
@@ -26,17 +29,27 @@ def evaluate(
     domain_pattern: str | None = None,
     no_punct: bool = False,
     full_labels: bool = False,
+    intervals: bool = False,
+    unit: str = "sentence",
+    resamples: int = 2_000,
+    level: float = 0.95,
+    breakdown: bool = False,
+    train: "Source | None" = None,
     input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
+    seed: int = 0,
     jobs: int | None = None,
 ) -> Evaluation:
     """Score a `system`'s output, or a `model` on the gold tokens, as the CoNLL 2018 shared task does.
 
+    `intervals` adds bootstrap intervals over each `unit`: `sentence` or `document`. `breakdown` adds scores by
+    kind of word; known words are those of `train`, or else of the model.
     With `skip_invalid`, a broken tree counts as unannotated: not scored in gold, and wrong in the output.
     """
     if (system is None) == (model is None):
         raise UsageError("Give either a system's output or a model to score.")
+    resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
@@ -45,7 +58,14 @@ def evaluate(
     else:
         assert system is not None
         found = read_output(gold, system, reader)
-    return summarise(tally(expected, found, no_punct=no_punct, full_labels=full_labels), found_domains)
+    counted = tally(expected, found, no_punct=no_punct, full_labels=full_labels)
+    result = summarise(counted, found_domains, resampling if intervals or unit != "sentence" else None)
+    if train is not None:
+        vocabulary = read_filled(train, Reader("auto", encoding, skip_invalid, "ignored"))["form"].compact().values
+        return replace(result, breakdown=break_down(counted, expected["form"].codes_in(vocabulary) >= 0))
+    if breakdown:
+        return replace(result, breakdown=break_down(counted, model._knows(expected["form"]) if model else None))
+    return result
 
 
 def read_filled(source: Source, reader: Reader) -> Sentences:

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from parsuite.cli import corpora, models, scoring
+from parsuite.cli import comparing, corpora, models, scoring
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.tables import visible
 from parsuite.version import __version__
@@ -27,6 +27,10 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "parse": models.parse,
     "tag": models.tag,
     "eval": scoring.evaluate,
+    "compare": comparing.compare,
+    "meta": comparing.meta,
+    "shift": scoring.shift,
+    "sample-size": comparing.sample_size,
     "info": models.info,
     "check": corpora.check,
     "split": corpora.split,

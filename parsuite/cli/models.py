@@ -29,7 +29,7 @@ def demo(
     jobs: Jobs = None,
     format: Format = "table",
 ) -> None:
-    """Train, parse and score on the sample corpus, offline."""
+    """Train, parse, compare and report on the sample corpus, offline."""
     with progress_bars():
         result = parsuite.demo(output, seed=seed, jobs=jobs)
     show(result, format)

@@ -1,11 +1,13 @@
 """Options that several commands share, and how results are printed."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+import parsuite
 from parsuite.errors import require_choice
-from parsuite.files import write_text
+from parsuite.files import PLOT_SUFFIXES, check_writable, require_suffix, write_text
 from parsuite.tables import FORMATS, Result
 
 CORPUS = "A file, a folder, - for standard input, or a name such as sample:train."
@@ -30,6 +32,31 @@ DomainKey = Annotated[str | None, typer.Option(metavar="KEY", help="Take domains
 DomainPattern = Annotated[str | None, typer.Option(metavar="REGEX", help="Take domains from sent_id: the first group.")]
 NoPunct = Annotated[bool, typer.Option("--no-punct", help="Leave punctuation out of UAS and LAS.")]
 FullLabels = Annotated[bool, typer.Option("--full-labels", help="Compare subtypes too: nmod:poss is not nmod.")]
+Metric = Annotated[str, typer.Option(metavar="NAME", help="Such as las, uas, upos, ufeats, lemmas, clas or mlas.")]
+Unit = Annotated[str, typer.Option(metavar="sentence|document", help="What is resampled and tested over.")]
+Resamples = Annotated[int, typer.Option(metavar="N", help="How many resamples to draw.")]
+Level = Annotated[float, typer.Option(metavar="SHARE", help="The level of intervals and tests.")]
+Report = Annotated[str | None, typer.Option(metavar="FILE.html", help="Write one page with tables and plots.")]
+Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Write the main plot, as .svg, .png or .pdf.")]
+
+
+class Outputs:
+    """The page and the plots that a command was asked for. They are checked before the work starts."""
+
+    def __init__(self, inputs: Sequence[str | None], report: str | None, **plots: str | None) -> None:
+        self._report, self._plots = report, {kind: path for kind, path in plots.items() if path}
+        for path in self._plots.values():
+            require_suffix(path, PLOT_SUFFIXES)
+        for path in filter(None, [report, *self._plots.values()]):
+            check_writable(path, inputs=filter(None, inputs))
+
+    def show(self, result: Result, format: str) -> None:
+        if self._report != "-":
+            show(result, format)
+        if self._report:
+            parsuite.write_report(result, self._report)
+        for kind, path in self._plots.items():
+            parsuite.plot(result, path, kind=None if kind == "main" else kind)
 
 
 def show(result: Result, format: str) -> None:

@@ -12,13 +12,13 @@ from parsuite.arrays import Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.frame import Frame
 from parsuite.errors import InputError, UsageError, counted, excerpt
+from parsuite.files import without_suffixes
 
 UNNAMED = "(none)"
 
 _DOMAIN_KEYS = ("domain", "genre", "meta::genre")
 _NEW_DOCUMENT = re.compile(r"^#[ \t]*newdoc(?:[ _]id)?[ \t]*(?:=[ \t]*(.*)|$)", re.MULTILINE)
 _LEADING_NAME = re.compile(r"^[^\W\d_]+")
-_SUFFIXES = re.compile(r"(\.(conllu|conllup|conllx?|txt|tsv))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _REMEDY = (
     "Name them with a `# domain = NAME` comment at the start of each document, with a file or subfolder "
     "for each, or with --domain-key or --domain-pattern."
@@ -51,6 +51,11 @@ def document_numbers(frames: Sequence[Frame]) -> Longs:
         for index, frame in enumerate(frames)
     ]
     return np.cumsum(starts, dtype=np.int64) - 1
+
+
+def names_a_domain(frame: Frame, key: str | None) -> bool:
+    """Whether the domains of later sentences may depend on this one's comments."""
+    return _document_mark(frame) is not None or any(map(frame.comment, [key] if key else _DOMAIN_KEYS))
 
 
 def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str | None = None) -> Domains:
@@ -139,7 +144,7 @@ def _from_paths(frames: Sequence[Frame]) -> Names:
     if len(set(parts.values())) < 2:
         return [None] * len(frames)
     shared = next(index for index, level in enumerate(zip(*parts.values(), strict=False)) if len(set(level)) > 1)
-    names = {file: _SUFFIXES.sub("", path[shared], count=1) or path[shared] for file, path in parts.items()}
+    names = {file: without_suffixes(path[shared]) or path[shared] for file, path in parts.items()}
     return [names[frame.file] for frame in frames]
 
 

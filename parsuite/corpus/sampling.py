@@ -1,24 +1,29 @@
 """A bounded sample of a text of any size."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from parsuite.arrays import Doubles
+from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
+MAX_SAMPLE_WORDS = 2_000_000
 
-def sample_forms(batches: Iterable[Sentences], max_words: int, seed: int) -> Sentences:
-    """Return a random sample of whole sentences, in their order, with their word forms and nothing else."""
+
+def sample_sentences(
+    batches: Iterable[Sentences], max_words: int, seed: int, preferred: Callable[[Frame], bool] | None = None
+) -> Sentences:
+    """Return a random sample of whole sentences, in their order. The `preferred` ones are taken first."""
     random = np.random.default_rng(seed)
     kept: list[Sentences] = []
     lots: list[Doubles] = []
     words = 0
     for batch in batches:
-        kept.append(_forms_alone(batch))
-        lots.append(random.random(len(batch)))
+        kept.append(batch)
+        lots.append(random.random(len(batch)) - (np.array(list(map(preferred, batch.frames))) if preferred else 0))
         words += batch.word_count
         if words > 2 * max_words:
             kept, lots = _lowest_lots(kept, lots, max_words)
@@ -26,7 +31,7 @@ def sample_forms(batches: Iterable[Sentences], max_words: int, seed: int) -> Sen
     return Sentences.join(_lowest_lots(kept, lots, max_words)[0] if words > max_words else kept)
 
 
-def _forms_alone(sentences: Sentences) -> Sentences:
+def forms_alone(sentences: Sentences) -> Sentences:
     frames = [frame._replace(comments=(), inserts=()) for frame in sentences.frames]
     heads = np.full_like(sentences.heads, NO_HEAD)
     return Sentences({"form": sentences["form"]}, heads, sentences.offsets, frames, Layout())
@@ -37,5 +42,4 @@ def _lowest_lots(parts: list[Sentences], lots: list[Doubles], max_words: int) ->
     order = np.argsort(drawn)
     chosen = np.sort(order[: np.searchsorted(np.cumsum(joined.lengths[order]), max_words) + 1])
     sample = joined.select(chosen)
-
-    return [replace(sample, cells={"form": sample["form"].compact()})], [drawn[chosen]]
+    return [replace(sample, cells={name: each.compact() for name, each in sample.cells.items()})], [drawn[chosen]]

@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from parsuite.corpus.decoding import display_name, text_blocks
 from parsuite.errors import InputError, counted, excerpt
 from parsuite.files import PathLike
 
+_GIVEN_ROWS = "the given rows"
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _MISSING = {"", "-", "--", "–", "—", "_", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
@@ -75,12 +76,19 @@ def read_sheet(path: PathLike, encoding: str | None = None) -> Sheet:
     text = "".join(text_blocks(Path(path), encoding))
     if not text.strip():
         raise InputError(f"{name} is empty. It should hold a table.")
-    if all(is_number(line) for line in text.strip().split("\n")[1:] if line.strip()):
+    first, *rest = text.strip().split("\n")
+    if (is_number(first) or "," not in first) and all(is_number(line) for line in rest if line.strip()):
         rows = _split(text, "\t")  # one column, whose commas are decimal
     else:
         rows = max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_tidiness)
     rows = _rectangular(_without_captions(rows), name)
     return Sheet(name, rows, _decimal_mark(_bare(cell) for row in rows for cell in row.cells if is_number(cell)))
+
+
+def sheet_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Sheet:
+    """Let rows from Python go through the same checks as a file's."""
+    cells = [list(header), *(["" if cell is None else str(cell) for cell in row] for row in rows)]
+    return Sheet(_GIVEN_ROWS, _rectangular([Row(line, row) for line, row in enumerate(cells)], _GIVEN_ROWS), ".")
 
 
 def _bare(cell: str) -> str:

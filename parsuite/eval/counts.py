@@ -6,7 +6,7 @@ import numpy as np
 
 from parsuite.arrays import Array, Doubles, Longs
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError
+from parsuite.errors import InputError, require_choice
 from parsuite.eval.alignment import align
 from parsuite.eval.matching import Marks, Matching
 
@@ -36,6 +36,15 @@ class Tally:
     matching: Matching
     marks: dict[str, Marks]
     counts: dict[str, Longs]
+
+    def counts_of(self, metric: str) -> Longs:
+        if metric not in self.counts:
+            gold, system = self.matching.gold.name, self.matching.system.name
+            raise InputError(
+                f"{METRICS[metric]} cannot be scored, as {gold} or {system} lacks its columns. "
+                f"Choose --metric from: {', '.join(self.counts)}."
+            )
+        return self.counts[metric]
 
 
 def tally(gold: Sentences, system: Sentences, *, no_punct: bool = False, full_labels: bool = False) -> Tally:
@@ -68,6 +77,14 @@ def f1(totals: Array) -> Doubles:
     """Return the percentage for totals[..., (right, gold, system)], NaN where gold has nothing to score."""
     both = (totals[..., GOLD] + totals[..., SYSTEM]).astype(np.float64)
     return np.divide(200 * totals[..., RIGHT], both, out=np.full_like(both, np.nan), where=both > 0)
+
+
+def metric_named(name: str) -> str:
+    """Accept a metric's key or its heading, in any letter case."""
+    aliases = {title.lower(): key for key, title in METRICS.items()} | {key.removesuffix("_f1"): key for key in METRICS}
+    key = aliases.get(name.lower(), name.lower())
+    require_choice("The metric", key, METRICS)
+    return key
 
 
 def defined(value: float | Array) -> float | None:

@@ -1,13 +1,10 @@
 """Matching a folder of system output to a folder of gold files."""
 
-import re
 from pathlib import Path
 
 from parsuite.corpus.reading import Reader
 from parsuite.errors import InputError
-from parsuite.files import PathLike
-
-_SUFFIXES = re.compile(r"(\.conll[a-z]?)?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+from parsuite.files import PathLike, without_suffixes
 
 
 def paired_files(gold: PathLike, system: PathLike, reader: Reader) -> list[PathLike]:
@@ -22,4 +19,4 @@ def paired_files(gold: PathLike, system: PathLike, reader: Reader) -> list[PathL
 
 
 def _stem(path: Path, folder: PathLike) -> str:
-    return _SUFFIXES.sub("", path.relative_to(folder).as_posix(), count=1)
+    return without_suffixes(path.relative_to(folder).as_posix())

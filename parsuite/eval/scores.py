@@ -2,18 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Longs
+from parsuite.arrays import Doubles, Interval, Longs
 from parsuite.corpus.domains import Domains, find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
+from parsuite.eval.breakdown import Breakdown
 from parsuite.eval.counts import METRICS, Tally, defined, f1
-from parsuite.tables import Cell, Result, Table
+from parsuite.eval.resampling import Resampling, bootstrap_sums, by_unit
+from parsuite.tables import Cell, Result, Table, percent
 
 _log = logging.getLogger(__name__)
 _SEGMENTATION = ("tokens_f1", "sentences_f1", "words_f1")
@@ -21,7 +23,10 @@ _SEGMENTATION = ("tokens_f1", "sentences_f1", "words_f1")
 
 @dataclass(frozen=True, repr=False)
 class Scores(Result):
-    """Percentages, or None where a file lacks the column. `sentences` and `words` count the gold ones."""
+    """Percentages, or None where a file lacks the column. `sentences` and `words` count the gold ones.
+
+    `intervals` holds each metric's bootstrap interval, if they were asked for.
+    """
 
     sentences: int
     words: int
@@ -39,6 +44,7 @@ class Scores(Result):
     mlas: float | None
     blex: float | None
     exact_match: float | None
+    intervals: dict[str, Interval] | None = None
 
     def _tables(self) -> list[Table]:
         return [_score_table([("", self)])]
@@ -52,22 +58,27 @@ class Evaluation(Result):
     domains: dict[str, Scores]
     macro: Scores
     settings: dict[str, Any]
+    breakdown: Breakdown | None = None
+
+    def _rows(self) -> list[tuple[str, Scores]]:
+        macro = [("macro average", self.macro)] if self.domains else []
+        return [*self.domains.items(), *macro, ("overall", self.overall)]
 
     def _tables(self) -> list[Table]:
-        macro = [("macro average", self.macro)] if self.domains else []
-        return [_score_table([*self.domains.items(), *macro, ("overall", self.overall)])]
+        return [_score_table(self._rows()), *(self.breakdown._tables() if self.breakdown else [])]
 
     def _notes(self) -> list[str]:
         return [describe_settings(self.settings)]
 
 
-def summarise(tally: Tally, domains: Domains) -> Evaluation:
+def summarise(tally: Tally, domains: Domains, resampling: Resampling | None = None) -> Evaluation:
     gold = tally.matching.gold
     if not any(gold.is_annotated(name).any() for name in ("upos", "xpos", "feats", "lemma", "head")):
         raise InputError(f"{gold.name} has no annotation to score against. Give the gold file first.")
     overall = _scores(tally, np.arange(len(gold)))
     by_domain = {name: _scores(tally, members) for name, members in domains.groups().items()}
-    return Evaluation(overall, by_domain, _mean(list(by_domain.values()) or [overall]), settings_of(tally, domains))
+    result = Evaluation(overall, by_domain, _mean(list(by_domain.values()) or [overall]), settings_of(tally, domains))
+    return _with_intervals(result, tally, domains, resampling) if resampling else result
 
 
 def domains_for(gold: Sentences, wanted: bool, key: str | None, pattern: str | None) -> Domains:
@@ -94,19 +105,48 @@ def describe_settings(settings: dict[str, Any]) -> str:
         punctuation += " (--no-punct gives the 2006 CoNLL-X convention)"
     labels = "in full" if settings["full_labels"] else "without subtypes"
     source = f" Domains come from {settings['domains_from']}." if settings["domains_from"] else ""
-    return f"Punctuation {punctuation}; labels are compared {labels}.{source}"
+    intervals = ""
+    if "resamples" in settings:
+        level, resamples = percent(settings["level"]), settings["resamples"]
+        intervals = f" Intervals are {level}, from {resamples:,} resamples of {settings['unit']}s."
+    return f"Punctuation {punctuation}; labels are compared {labels}.{source}{intervals}"
 
 
 def _scores(tally: Tally, sentences: Longs) -> Scores:
     values = {metric: defined(f1(counts[sentences].sum(axis=0))) for metric, counts in tally.counts.items()}
     words = int(tally.matching.gold.lengths[sentences].sum())
-    return Scores(len(sentences), words, **{metric: values.get(metric) for metric in METRICS})
+    return Scores(len(sentences), words, intervals=None, **{metric: values.get(metric) for metric in METRICS})
+
+
+def _with_intervals(result: Evaluation, tally: Tally, domains: Domains, plan: Resampling) -> Evaluation:
+    """Percentile intervals. The macro average is resampled within each domain."""
+    units, random = plan.units_of(tally.matching.gold), np.random.default_rng(plan.seed)
+    counts = np.stack(list(tally.counts.values()), axis=1)
+
+    def resampled(members: Longs) -> Doubles:
+        """Return scores[resample, metric]: NaN where there is nothing to score, or only one unit to draw."""
+        values = by_unit(counts[members], units[members])
+        return f1(bootstrap_sums(values, plan.resamples, random)) * (1 if len(values) > 1 else np.nan)
+
+    def bounded(scores: Scores, draws: Doubles) -> Scores:
+        tails = (1 - plan.level) / 2, (1 + plan.level) / 2
+        known = {metric: row[np.isfinite(row)] for metric, row in zip(tally.counts, draws.T, strict=True)}
+        return replace(scores, intervals={m: tuple(np.quantile(x, tails).tolist()) for m, x in known.items() if len(x)})
+
+    overall = resampled(np.arange(len(counts)))
+    draws = {name: resampled(members) for name, members in domains.groups().items()}
+    return Evaluation(
+        bounded(result.overall, overall),
+        {name: bounded(scores, draws[name]) for name, scores in result.domains.items()},
+        bounded(result.macro, np.mean(list(draws.values()) or [overall], axis=0)),
+        result.settings | asdict(plan),
+    )
 
 
 def _mean(domains: list[Scores]) -> Scores:
     known = {metric: [value for each in domains if (value := getattr(each, metric)) is not None] for metric in METRICS}
     means = {metric: fmean(values) if values else None for metric, values in known.items()}
-    return Scores(sum(each.sentences for each in domains), sum(each.words for each in domains), **means)
+    return Scores(sum(each.sentences for each in domains), sum(each.words for each in domains), intervals=None, **means)
 
 
 def _score_table(rows: Sequence[tuple[str, Scores]]) -> Table:
@@ -119,7 +159,10 @@ def _score_table(rows: Sequence[tuple[str, Scores]]) -> Table:
         if metric in ("upos", "uas", "las")
         or (getattr(last, metric) is not None and not (given and metric in _SEGMENTATION))
     ]
-    cells: list[list[Cell]] = [
-        [name, each.sentences, each.words, *(getattr(each, m) for m in shown)] for name, each in rows
-    ]
+    cells: list[list[Cell]] = []
+    for name, each in rows:
+        cells.append([name, each.sentences, each.words, *(getattr(each, metric) for metric in shown)])
+        for end, side in enumerate(("low", "high") if each.intervals else ()):
+            ends = ((each.intervals or {}).get(metric, (None, None))[end] for metric in shown)
+            cells.append([f"{name}, {side}", None, None, *ends])
     return Table(["domain", "sentences", "words", *(METRICS[metric] for metric in shown)], cells)

@@ -4,6 +4,8 @@ import copy
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from parsuite.arrays import Bools
+from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences, format_batches
@@ -16,6 +18,7 @@ from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.info import ModelInfo
 from parsuite.model.pipeline import Pipeline
 from parsuite.progress import in_threads, task
+from parsuite.words.spelling import spelling_attributes
 
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
@@ -94,6 +97,9 @@ class Model:
 
     def _repr_html_(self) -> str:
         return self.info._repr_html_()
+
+    def _knows(self, forms: Column) -> Bools:
+        return self._pipeline.tagger.lexicon.knows(spelling_attributes(forms)["form"])
 
     def _annotate(
         self, batches: Iterable[Sentences], parse: bool, keep: Collection[str], jobs: int | None

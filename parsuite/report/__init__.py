@@ -1,1 +1,1 @@
-"""Results as tables."""
+"""Results as plots, and as one HTML page."""

@@ -34,6 +34,9 @@ class Lexicon:
         readings = np.add.reduceat(pair_tags * common, starts, dtype=np.uint32)
         return cls(known, readings, pair_tags[np.lexsort((-counts, owners))[starts]])
 
+    def knows(self, forms: Hashes) -> Bools:
+        return np.isin(forms, self.forms)
+
     def look_up(self, forms: Hashes) -> dict[str, Hashes]:
         if not len(self.forms):
             return dict.fromkeys(("readings", "usual"), np.full_like(forms, _UNKNOWN))

@@ -32,7 +32,8 @@ def test_demo(cli, tmp_path):
     run = cli("demo")
     assert run.code == 0
     assert "recipes" in run.out
-    assert "model-labelled" in run.err
+    assert "model-labelled" in run.out
+    assert "two models, not two methods" in (tmp_path / "demo-output" / "report.html").read_text("utf-8")
     assert len(parsuite.read(tmp_path / "demo-output" / "parsed.conllu")) == 120
 
 

@@ -1,0 +1,148 @@
+"""Settling whether one system is better than another. Nothing here loads Numba."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from parsuite.api.scoring import read_filled, read_output
+from parsuite.api.systems import System, named_runs
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sources import Source
+from parsuite.corpus.spreadsheet import read_sheet, sheet_of
+from parsuite.eval.comparison import Comparison
+from parsuite.eval.count_comparison import Method, Runs, Testbed, compare_runs, scorable
+from parsuite.eval.counts import METRICS, Tally, metric_named, tally
+from parsuite.eval.meta import MetaAnalysis, meta_analysis
+from parsuite.eval.pooling import Pooling
+from parsuite.eval.resampling import Resampling, by_unit, check_level
+from parsuite.eval.sample_size import GainSampleSize, HoeffdingBound, hoeffding, size_for_gain
+from parsuite.eval.score_tables import read_effects, read_scores
+from parsuite.eval.scores import describe_settings, domains_for, settings_of
+from parsuite.eval.table_comparison import compare_table
+from parsuite.eval.verdict import conclude
+from parsuite.files import PathLike
+
+
+def compare(
+    gold: Source,
+    *systems: System,
+    metric: str = "las",
+    domains: bool = False,
+    domain_key: str | None = None,
+    domain_pattern: str | None = None,
+    no_punct: bool = False,
+    full_labels: bool = False,
+    unit: str = "sentence",
+    resamples: int = 10_000,
+    level: float = 0.95,
+    effect: str = "log-ratio",
+    tau2: str = "reml",
+    interval: str = "knapp-hartung",
+    input_format: str = "auto",
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+    seed: int = 0,
+) -> Comparison:
+    """Test each system against the first, the baseline: within each domain, and across them.
+
+    A system is a file, a folder or a Corpus. To name it, or to give the outputs of several seeds, write
+    `{"name": [output, output]}`.
+    """
+    metric, named = metric_named(metric), named_runs(systems)
+    resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
+    method = Method(resampling, Pooling(tau2=tau2, interval=interval, level=level), effect)
+    reader = Reader(input_format, encoding, skip_invalid, "unannotated")
+    expected = read_filled(gold, reader)
+    found_domains = domains_for(expected, domains, domain_key, domain_pattern)
+    testbed = Testbed(found_domains.groups(), resampling.units_of(expected), expected.sentence_of_words())
+    runs = {}
+    for name, outputs in named.items():
+        tallies = [
+            tally(expected, read_output(gold, each, reader), no_punct=no_punct, full_labels=full_labels)
+            for each in outputs
+        ]
+        runs[name] = _runs(tallies, metric)
+    baseline, *others = runs
+    testbed, notes = scorable(testbed, runs[baseline])
+    results = {name: compare_runs(runs[baseline], runs[name], testbed, method) for name in others}
+    settings = {"metric": metric, **settings_of(tallies[0], found_domains), **method.settings()}
+    return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])
+
+
+def compare_scores(
+    table: PathLike | Mapping[str, Mapping[str, float | None]],
+    baseline: str,
+    *,
+    metric: str | None = None,
+    lower_is_better: bool = False,
+    level: float = 0.95,
+    encoding: str | None = None,
+) -> Comparison:
+    """Compare systems by a table of datasets and systems: a file, or `{system: {dataset: score}}`.
+
+    `metric` picks the column of scores, where a table in long layout has several.
+    """
+    check_level(level)
+    if isinstance(table, Mapping):
+        rows = [(system, dataset, score) for system, scores in table.items() for dataset, score in scores.items()]
+        sheet = sheet_of(["system", "dataset", "score"], rows)
+    else:
+        sheet = read_sheet(table, encoding)
+    scores = read_scores(sheet, baseline, metric)
+    return compare_table(
+        scores, sheet.name, baseline, metric=metric or "score", lower_is_better=lower_is_better, level=level
+    )
+
+
+def meta(
+    table: PathLike | Iterable[tuple[str, float, float]],
+    *,
+    tau2: str = "reml",
+    interval: str = "knapp-hartung",
+    level: float = 0.95,
+    encoding: str | None = None,
+) -> MetaAnalysis:
+    """Pool effects of any kind: a file with the columns name, effect and variance, or such rows."""
+    pooling = Pooling(tau2=tau2, interval=interval, level=level)
+    columns = ["name", "effect", "variance"]
+    sheet = read_sheet(table, encoding) if isinstance(table, str | os.PathLike) else sheet_of(columns, table)
+    effects, notes = read_effects(sheet)
+    values, variances = np.array(list(effects.values())).T
+    return replace(meta_analysis(list(effects), values, variances, pooling), notes=tuple(notes))
+
+
+def sample_size(*, n: int | None = None, epsilon: float | None = None, delta: float | None = None) -> HoeffdingBound:
+    """Solve Hoeffding's bound for the one that is not given. `epsilon` and `delta` are between 0 and 1."""
+    return hoeffding(n, epsilon, delta)
+
+
+def gain_sample_size(
+    gold: Source,
+    baseline: Source,
+    system: Source,
+    *,
+    gain: float | None = None,
+    power: float = 0.8,
+    level: float = 0.95,
+    metric: str = "las",
+    unit: str = "sentence",
+    no_punct: bool = False,
+    full_labels: bool = False,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> GainSampleSize:
+    """Estimate how large a test set must be to show a `gain` in points: by default, that between the outputs."""
+    metric, reader = metric_named(metric), Reader("auto", encoding, skip_invalid, "unannotated")
+    expected = read_filled(gold, reader)
+    units = Resampling(unit=unit, level=level).units_of(expected)
+    outputs = (read_output(gold, each, reader) for each in (baseline, system))
+    tallies = (tally(expected, each, no_punct=no_punct, full_labels=full_labels) for each in outputs)
+    before, after = (by_unit(each.counts_of(metric), units) for each in tallies)
+    return size_for_gain(before, after, gain, power=power, level=level, metric=METRICS[metric], unit=unit)
+
+
+def _runs(tallies: Sequence[Tally], metric: str) -> Runs:
+    marks = tallies[0].marks.get(metric) if len(tallies) == 1 else None
+    return Runs(np.stack([each.counts_of(metric) for each in tallies], axis=1), marks.right if marks else None)

@@ -1,0 +1,90 @@
+"""Measuring the shift between two corpora. Nothing here loads Numba."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from parsuite.api.scoring import evaluate, read_filled, read_output
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.domains import names_a_domain
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_sentences
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import Source, name_of, stream_sentences
+from parsuite.corpus.spreadsheet import read_sheet
+from parsuite.errors import InputError, UsageError
+from parsuite.eval.counts import METRICS, metric_named
+from parsuite.eval.score_tables import read_domain_scores
+from parsuite.eval.scores import domains_for
+from parsuite.eval.shift import Counting, Shift, measure_shift, with_scores
+from parsuite.files import PathLike
+
+if TYPE_CHECKING:
+    from parsuite.model.model import Model
+
+
+def shift(
+    source: Source,
+    target: Source,
+    *,
+    over: str = "words",
+    ngram: int | None = None,
+    alpha: float = 0.5,
+    system: "Source | None" = None,
+    model: "Model | None" = None,
+    scores: PathLike | Mapping[str, float] | None = None,
+    metric: str = "las",
+    domains: bool = False,
+    domain_key: str | None = None,
+    domain_pattern: str | None = None,
+    input_format: str = "auto",
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Shift:
+    """Measure how far the target, and each of its domains, is from the source, `over` words, tags or chars.
+
+    To correlate that with scores, give a `system`'s output or a `model` (the target must then be annotated), or
+    the `scores` by domain. Unannotated text of more than two million words is sampled.
+    """
+    counting = Counting(over=over, ngram=ngram or (4 if over == "chars" else 1), alpha=alpha)
+    if (given := sum(each is not None for each in (system, model, scores))) > 1:
+        raise UsageError("--system, --model and --scores exclude each other. Give one.")
+    scoring = system is not None or model is not None
+    reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored")
+    known = _sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
+    new = read_filled(target, reader) if scoring else _sample(target, reader, domain_key, seed)
+    found = domains_for(new, domains or bool(given), domain_key, domain_pattern)
+    result = measure_shift(known, new, found, counting)
+    if scores is not None:
+        table = (
+            read_domain_scores(read_sheet(scores, encoding), metric)
+            if isinstance(scores, str | os.PathLike)
+            else scores
+        )
+        return with_scores(result, table, None, "score")
+    if not scoring:
+        return result
+    metric, output = metric_named(metric), None if system is None else Corpus(read_output(target, system, reader))
+    scored = evaluate(
+        Corpus(new),
+        output,
+        model=model,
+        domains=found.names is not None,
+        domain_key=domain_key,
+        domain_pattern=domain_pattern,
+        jobs=jobs,
+    )
+    if (overall := getattr(scored.overall, metric)) is None:
+        raise InputError(f"{METRICS[metric]} cannot be scored, as a file lacks its columns. Choose another --metric.")
+    by_domain = {name: getattr(each, metric) for name, each in scored.domains.items()}
+    return with_scores(result, by_domain, overall, METRICS[metric])
+
+
+def _sample(source: Source, reader: Reader, domain_key: str | None, seed: int) -> Sentences:
+    batches = stream_sentences(source, reader)
+    sample = sample_sentences(batches, MAX_SAMPLE_WORDS, seed, lambda frame: names_a_domain(frame, domain_key))
+    if not len(sample):
+        raise InputError(f"There are no sentences in {name_of(source, sample)}. Check the path.")
+    return sample

@@ -1,0 +1,119 @@
+"""The three kinds of plot: forest, scores by domain, and score against shift."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from parsuite.arrays import Interval
+from parsuite.eval.meta import MetaAnalysis
+from parsuite.eval.shift import MEASURES, Shift
+from parsuite.tables import percent, visible
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the distinction.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_SHAPES = "osD^vPX"
+_GREY = "#666666"
+_MAX_HEIGHT = 120  # inches
+
+Point = tuple[float, Interval | None]
+
+
+def forest(analyses: Mapping[str, MetaAnalysis]) -> Figure:
+    """A panel for each analysis. A square's area is its dataset's weight."""
+    heights = [len(each.studies) + 7 for each in analyses.values()]
+    figure = _figure(8.5, 0.27 * sum(heights))
+    panels = figure.subplots(len(analyses), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
+    for axes, (title, analysis) in zip(panels, analyses.items(), strict=True):
+        _draw_forest(axes, analysis)
+        axes.set_title(_label(title, 90), loc="left")
+    return figure
+
+
+def domain_scores(series: Mapping[str, Mapping[str, Point]], measure: str) -> Figure:
+    """A row for each domain, and a mark in it for each of the `series`."""
+    domains = list(dict.fromkeys(name for points in series.values() for name in points))
+    figure = _figure(8.5, 1.3 + len(domains) * (0.22 + 0.07 * len(series)))
+    axes, marks = figure.subplots(), []
+    for number, (points, colour, shape) in enumerate(zip(series.values(), cycle(_COLOURS), cycle(_SHAPES))):
+        rows = [domains.index(name) + 0.6 * ((number + 0.5) / len(series) - 0.5) for name in points]
+        marks += axes.plot([value for value, _ in points.values()], rows, shape, color=colour, markersize=5.5)
+        for row, (_, interval) in zip(rows, points.values(), strict=True):
+            if interval:
+                axes.plot(interval, [row, row], color=colour, linewidth=1.2)
+    for row in range(0, len(domains), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#F2F2F2", zorder=0)
+    _name_rows(axes, domains)
+    axes.set_xlabel(_label(measure))
+    axes.grid(axis="x", color="#DDDDDD")
+    # Given outright, as a legend would hide a name that starts with an underscore.
+    legend = figure.legend(marks, ["name"] * len(marks), loc="outside upper center", ncols=4, frameon=False)
+    for text, name in zip(legend.get_texts(), series, strict=True):
+        text.set_text(_label(name, 28))
+    return figure
+
+
+def score_against_shift(shift: Shift, measures: Sequence[str]) -> Figure:
+    """A panel for each measure."""
+    scored = {name: each for name, each in shift.domains.items() if each.score is not None}
+    columns = min(2, len(measures))
+    rows = -(-len(measures) // columns)
+    figure = _figure(8.5, 3.6 * rows if columns > 1 else 5)
+    for number, measure in enumerate(measures, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        points = [(getattr(each, measure), each.score or 0.0) for each in scored.values()]
+        axes.scatter([x for x, _ in points], [y for _, y in points], color=_COLOURS[0], s=22)
+        for name, point in zip(scored, points if len(points) <= 30 else (), strict=False):
+            axes.annotate(_label(name, 20), point, (0, 4), textcoords="offset points", ha="center", fontsize=7.5)
+        found = shift.correlations.get(measure)
+        if found and found.pearson.r is not None:
+            axes.set_title(f"Pearson {found.pearson.r:.2f}, Spearman {found.spearman.r:.2f}", loc="left", fontsize=9)
+        axes.set(xlabel=MEASURES[measure], ylabel=_label(shift.settings["metric"]))
+        axes.margins(0.13)
+    return figure
+
+
+def _draw_forest(axes: Axes, analysis: MetaAnalysis) -> None:
+    rows: list[tuple[str, float, Interval]] = [
+        (name, each.estimate, each.ci) for name, each in analysis.studies.items()
+    ]
+    heaviest = max(each.random_weight for each in analysis.studies.values())
+    for row, study in enumerate(analysis.studies.values()):
+        axes.plot(study.ci, [row, row], color=_COLOURS[0], linewidth=1.2)
+        axes.scatter(study.estimate, row, 8 + 62 * study.random_weight / heaviest, _COLOURS[0], marker="s")
+    for name, mean in (("Fixed effect", analysis.fixed), ("Random effects", analysis.random)):
+        row, (low, high) = len(rows), mean.ci
+        axes.fill([low, mean.estimate, high, mean.estimate], [row, row - 0.3, row, row + 0.3], color=_COLOURS[1])
+        rows.append((name, mean.estimate, mean.ci))
+    if ahead := analysis.random.prediction_interval:
+        axes.plot(ahead, [len(rows)] * 2, "|--", color=_COLOURS[1], linewidth=1.2)
+        rows.append(("A new dataset", analysis.random.estimate, ahead))
+    axes.axvline(0, color=_GREY, linewidth=0.8, zorder=0)
+    axes.axhline(len(analysis.studies) - 0.5, color="#DDDDDD", linewidth=0.8)
+    _name_rows(axes, [name for name, _, _ in rows])
+    digits = ".1f" if analysis.effect["unit"] == "percent" else ".3g"
+    figures = axes.secondary_yaxis("right")
+    figures.set_ticks(
+        range(len(rows)), [f"{mid:{digits}} [{low:{digits}}, {high:{digits}}]" for _, mid, (low, high) in rows]
+    )
+    figures.tick_params(length=0, labelcolor=_GREY)
+    figures.spines["right"].set_visible(False)
+    axes.set_xlabel(f"{analysis._heading}, with {percent(analysis.settings['level'])} intervals")
+    axes.tick_params(labelbottom=True)
+
+
+def _figure(width: float, height: float) -> Figure:
+    return Figure((width, min(height, _MAX_HEIGHT)), layout="constrained")
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), [_label(name) for name in names])
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def _label(text: str, limit: int = 36) -> str:
+    text = visible(text)
+    return text if len(text) <= limit else text[: limit // 2] + "…" + text[1 - limit // 2 :]

@@ -1,0 +1,67 @@
+"""One HTML page with verdicts, plots and tables. It has no scripts, and loads nothing."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+
+from parsuite.files import PathLike, write_text
+from parsuite.report.plots import plots_of, render
+from parsuite.tables import Result, as_html, visible
+from parsuite.version import __version__
+
+_HEADINGS = {"Comparison": "Comparison", "Evaluation": "Scores", "MetaAnalysis": "Meta-analysis", "Shift": "Shift"}
+_CAPTIONS = {
+    "forest": "The effect in each dataset, the pooled effect, and what to expect in a new dataset.",
+    "scores": "Scores by domain.",
+    "shift": "Each domain's score against its distance from the source.",
+}
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; max-width: 58rem; margin: 2rem auto;
+       padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd }
+.verdict { border-left: 4px solid #0072b2; background: #f0f6fa; padding: .7rem 1rem }
+figure { margin: 1.5rem 0 }
+svg { width: 100%; height: auto }
+figcaption, .note, footer { color: #555; font-size: .875rem }
+.table { overflow-x: auto; margin: 1.5rem 0 }
+table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums }
+caption { text-align: left; font-weight: 600; padding-bottom: .3rem; white-space: nowrap }
+th, td { padding: .2rem .6rem }
+td { white-space: nowrap }
+th { border-bottom: 1px solid #888 }
+tbody tr:nth-child(even) { background: #f6f6f6 }
+footer { margin-top: 3rem }
+"""
+
+
+def write_report(results: Result | Sequence[Result], path: PathLike, *, title: str = "parsuite report") -> None:
+    """Write one result, or several in order, as a self-contained page."""
+    sections = [line for each in ([results] if isinstance(results, Result) else results) for line in _section(each)]
+    lines = [
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{_text(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{_text(title)}</h1>",
+        *sections,
+        f"<footer>Made by parsuite {__version__}.</footer>\n</body>\n</html>",
+    ]
+    write_text(path, (line + "\n" for line in lines))
+
+
+def _section(result: Result) -> Iterator[str]:
+    if heading := _HEADINGS.get(type(result).__name__):
+        yield f"<h2>{heading}</h2>"
+    yield from (f'<p class="verdict">{_text(each)}</p>' for each in result._conclusions())
+    for kind, draw in plots_of(result).items():
+        yield f"<figure>{_inline(render(draw, 'svg').decode())}<figcaption>{_CAPTIONS[kind]}</figcaption></figure>"
+    yield from (f'<div class="table">{as_html(table)}</div>' for table in result._tables())
+    yield from (f'<p class="note">{_text(each)}</p>' for each in result._notes())
+
+
+def _inline(svg: str) -> str:
+    """Inside HTML a picture needs neither its XML prologue nor its namespaces."""
+    opening, _, rest = svg[svg.index("<svg") :].partition(">")
+    return re.sub(r' xmlns(:\w+)?="[^"]*"', "", opening) + ' role="img">' + rest
+
+
+def _text(text: str) -> str:
+    return html.escape(visible(text))

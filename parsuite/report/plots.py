@@ -1,0 +1,104 @@
+"""Which plots a result has, and writing them as SVG, PNG or PDF."""
+
+import io
+import logging
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from parsuite.errors import UsageError, require_choice
+from parsuite.eval.comparison import Comparison
+from parsuite.eval.counts import METRICS
+from parsuite.eval.meta import MetaAnalysis
+from parsuite.eval.scores import Evaluation
+from parsuite.eval.shift import MEASURES, Shift
+from parsuite.files import PLOT_SUFFIXES, PathLike, replacing, require_suffix
+from parsuite.report import drawing
+from parsuite.tables import Result
+
+Plots = dict[str, Callable[[], Figure]]
+
+_log = logging.getLogger(__name__)
+_STYLE = {
+    "text.parse_math": False,  # a $ in a user's name is a dollar sign
+    "figure.constrained_layout.h_pad": 0.12,
+    "figure.constrained_layout.w_pad": 0.08,
+    "font.size": 9.5,
+    "axes.titlesize": 10.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "svg.fonttype": "none",  # the reader's fonts then cover any script
+    "svg.hashsalt": "parsuite",
+    "savefig.dpi": 160,
+}
+# Without dates and tool names, the same result gives the same bytes.
+_NO_METADATA: dict[str, dict[str, str | None]] = {
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+
+
+def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
+    """Write a result's plot in the format that the suffix names.
+
+    `kind` is `forest`, `scores`, `shift`, or one measure of shift such as `kl`; by default the first that it has.
+    """
+    suffix, plots = require_suffix(path, PLOT_SUFFIXES), plots_of(result)
+    if not plots:
+        raise UsageError("This result has no plot. For `shift`, add --system, --model or --scores, and have domains.")
+    if isinstance(result, Shift):
+        plots |= {name: partial(drawing.score_against_shift, result, [name]) for name in MEASURES}
+    require_choice("The kind of plot", kind or next(iter(plots)), plots)
+    data = render(plots[kind or next(iter(plots))], suffix[1:])
+    with replacing(path) as file:
+        file.write(data)
+
+
+def plots_of(result: Result) -> Plots:
+    if isinstance(result, MetaAnalysis):
+        return {"forest": partial(drawing.forest, {"": result})}
+    if isinstance(result, Comparison):
+        return _comparison_plots(result)
+    if isinstance(result, Evaluation):
+        return _evaluation_plots(result)
+    if isinstance(result, Shift) and any(each.score is not None for each in result.domains.values()):
+        return {"shift": partial(drawing.score_against_shift, result, list(MEASURES))}
+    return {}
+
+
+def render(draw: Callable[[], Figure], format: str) -> bytes:
+    file = io.BytesIO()
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        draw().savefig(file, format=format, metadata=_NO_METADATA[format])
+    if format != "svg" and any("missing from" in str(each.message) for each in caught):
+        _log.warning("The plot's font lacks some characters. An .svg file shows them all.")
+    return file.getvalue()
+
+
+def _comparison_plots(result: Comparison) -> Plots:
+    series: dict[str, dict[str, drawing.Point]] = {result.baseline: {}}
+    for name, system in result.systems.items():
+        series[result.baseline] |= {domain: (gain.baseline, None) for domain, gain in system._rows()}
+        series[name] = {domain: (gain.system, None) for domain, gain in system._rows()}
+    pooled = {f"{name} against {result.baseline}": each.meta for name, each in result.systems.items() if each.meta}
+    forests: Plots = {"forest": partial(drawing.forest, pooled)} if pooled else {}
+    return forests | {"scores": partial(drawing.domain_scores, series, result.metric)}
+
+
+def _evaluation_plots(result: Evaluation) -> Plots:
+    scored = [metric for metric in METRICS if getattr(result.overall, metric) is not None]
+    series = {
+        METRICS[metric]: {
+            name: (value, (each.intervals or {}).get(metric))
+            for name, each in result._rows()
+            if (value := getattr(each, metric)) is not None
+        }
+        for metric in [each for each in scored if each in ("upos", "uas", "las")] or scored
+    }
+    return {"scores": partial(drawing.domain_scores, series, "score %")}

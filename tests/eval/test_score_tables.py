@@ -1,0 +1,96 @@
+import pytest
+
+import parsuite
+
+WIDE = "dataset,base,new\nnews,80.5,82\nmail,70,70.25\nblog,60,59\n"
+LONG = "news,base,80.5\nnews,new,82\nmail,base,70\nmail,new,70.25\nblog,new,59\nblog,base,60\n"
+FORMS = {
+    "semicolons and decimal commas": WIDE.replace(",", ";").replace(".", ","),
+    "tabs, a title and empty rows": "Results, 2024\n\n" + WIDE.replace(",", "\t").replace("\n", "\n\t\t\n"),
+    "percent signs": "dataset,base,new\nnews,80.5%,82 %\nmail,70%,70.25%\nblog,60%,59%\n",
+    "another order and case": "new,DATASET,BASE\n82,news,80.5\n70.25,mail,70\n59,blog,60\n",
+    "systems in rows": "system,news,mail,blog\nbase,80.5,70,60\nnew,82,70.25,59\n",
+    "long": "dataset,system,score\n" + LONG,
+    "long, with other headings": "Korpus,Verfahren,LAS\n" + LONG,
+    "long, with seeds": "seed,dataset,system,las\n" + "".join(f"{s},{row}\n" for s in "12" for row in LONG.split()),
+    "remarks": "note,dataset,base,new\nok,news,80.5,82\nredo,mail,70,70.25\n,blog,60,59\n",
+    "an average below": WIDE + "Average,70.2,70.4\n",
+    "row numbers and sizes": ",domain,words,base,new\n0,news,9,80.5,82\n1,mail,9,70,70.25\n2,blog,9,60,59\n",
+    "markdown": "| d | base | new |\n|---|--:|--:|\n| news | 80.5 | 82 |\n| mail | 70 | 70.25 |\n| blog | 60 | 59 |\n",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_figures(write, form):
+    result = parsuite.compare_scores(write(FORMS[form], "table.csv"), "base")
+    assert list(result.systems) == ["new"]
+    assert {name: each.gain for name, each in result.systems["new"].domains.items()} == {
+        "news": 1.5,
+        "mail": 0.25,
+        "blog": -1,
+    }
+
+
+def test_numbered_datasets(write):
+    for table in ("problem,a,b\n31,1.5,2\n81,3,5\n", "problem,system,score\n31,a,1.5\n31,b,2\n81,a,3\n81,b,5\n"):
+        assert list(parsuite.compare_scores(write(table), "a").systems["b"].domains) == ["31", "81"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (WIDE.replace("82", "8x"), ":2: '8x' is not a number"),
+        (WIDE + "news,1,2\n", ":5: 'base' has a second score for 'news'"),
+        (WIDE.replace("base", "old"), "Choose --baseline from: old, new"),
+        (WIDE.replace("82", "0.82"), "fraction beside a percentage"),
+        (WIDE.partition("\n")[2], "Add a header"),
+        ("dataset,system,uas,las\nnews,base,1,2\nnews,new,3,4\n", "Choose one with --metric"),
+        ("dataset,base\nnews,80\n", "Add a system"),
+    ],
+)
+def test_an_unclear_table_is_refused(write, table, message):
+    with pytest.raises(parsuite.InputError, match=message):
+        parsuite.compare_scores(write(table), "base")
+
+
+def test_a_missing_cell_leaves_its_dataset_out(cli, write):
+    result = cli("compare", "--scores", write(WIDE.replace("70.25", "")), "--baseline", "base", "--format", "json").json
+    assert list(result["systems"]["new"]["domains"]) == ["news", "blog"]
+    assert "left out mail" in result["notes"][0]
+
+
+def test_verdicts_on_scores():
+    def outcome(datasets, gain, **options):
+        scores = {"a": dict.fromkeys(datasets, 50), "b": dict.fromkeys(datasets, 50 + gain)}
+        return parsuite.compare_scores(scores, "a", **options).systems["b"].outcome
+
+    assert [outcome("uvwxyz", gain) for gain in (1, 0, -1)] == ["better", "same", "worse"]
+    assert outcome("uvwxyz", 1, lower_is_better=True) == "worse"
+    assert outcome("vwxyz", 30) == outcome("z", 30) == "unclear"
+
+
+def test_tables_of_effects(cli, write):
+    expected = parsuite.meta([("a", 0.1, 0.01), ("b", 0.5, 0.04)], tau2="dl", interval="z").to_dict()
+    for table in (
+        "name,effect,variance\na,0.1,0.01\nb,0.5,0.04\n",
+        "Effects\nVariance;Name;EFFECT\n0,01;a;0,1\n\n0,04;b;0,5\n0,1;c;\n",
+        "study\tyi\tse\na\t0.1\t0.1\nb\t0.5\t0.2\n",
+    ):
+        found = cli("meta", write(table), "--tau2", "dl", "--interval", "z", "--format", "json").json
+        assert list(found["studies"]) == ["a", "b"]
+        assert found["random"]["ci"] == pytest.approx(expected["random"]["ci"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("a,1,0\n", ":2: the variance is 0"), ("a,1,1\na,2,1\n", "twice"), ("a,10%,0.01\n", "same unit")],
+)
+def test_bad_effects_are_refused(write, rows, message):
+    with pytest.raises(parsuite.InputError, match=message):
+        parsuite.meta(write("name,effect,variance\n" + rows))
+
+
+def test_a_single_effect():
+    result = parsuite.meta([("a", 1.0, 0.25)])
+    assert result.random.ci == pytest.approx((0.02, 1.98), abs=1e-3)
+    assert result.random.tau2 is result.random.prediction_interval is None
