@@ -13,6 +13,7 @@ from .api.corpora import read as read
 from .api.corpora import split as split
 from .api.demo import Demo as Demo
 from .api.demo import demo as demo
+from .api.drawing import show as show
 from .api.models import load as load
 from .api.models import train as train
 from .api.scoring import evaluate as evaluate
@@ -39,5 +40,6 @@ from .model.info import ModelInfo as ModelInfo
 from .model.model import Model as Model
 from .report.page import write_report as write_report
 from .report.plots import plot as plot
+from .report.trees import Drawing as Drawing
 
 __version__: str

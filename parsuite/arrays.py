@@ -1,5 +1,6 @@
 """Names for the kinds of array that pass between modules."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,3 +32,9 @@ def items_of(offsets: Longs, runs: Array) -> Longs:
     """Return the items of the given runs, in that order."""
     lengths = offsets[runs + 1] - offsets[runs]
     return np.repeat(offsets[runs] - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+
+
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """Return how many items two sequences start with alike."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))

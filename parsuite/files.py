@@ -16,6 +16,7 @@ from typing import IO, Any
 from parsuite.errors import OutputError, UsageError
 
 PathLike = str | os.PathLike[str]
+DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
 _CORPUS_SUFFIXES = re.compile(r"(\.(conll[a-z]?|conllup|txt|tsv))?(\.(gz|bz2|xz))?$", re.IGNORECASE)

@@ -6,6 +6,7 @@ from hypothesis import settings
 
 import parsuite
 from parsuite.cli.main import main
+from tests.support import real_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,3 +66,8 @@ def gold():
 @pytest.fixture(scope="session")
 def parsed(model, gold):
     return model.parse(gold)
+
+
+@pytest.fixture(scope="session")
+def real_model():
+    return parsuite.train(real_corpus("gum:dev"))

@@ -23,6 +23,7 @@ def read(
 ) -> Corpus:
     """Read a file, a folder, `-`, a catalogue name such as `ewt:train`, or a list of these.
 
+    Raw text is segmented by general rules; a model's `parse_file` and `segment` follow its treebank.
     Lists of tokens and `conllu.TokenList`s are converted too.
     """
     return Corpus(load_sentences(source, Reader(input_format, encoding, skip_invalid)))

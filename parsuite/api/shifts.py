@@ -9,6 +9,7 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import names_a_domain
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_sentences
+from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, name_of, stream_sentences
 from parsuite.corpus.spreadsheet import read_sheet
@@ -52,8 +53,9 @@ def shift(
     if (given := sum(each is not None for each in (system, model, scores))) > 1:
         raise UsageError("--system, --model and --scores exclude each other. Give one.")
     scoring = system is not None or model is not None
-    reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored")
     known = _sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
+    rules = Rules.of(next(known.batches(100_000)))  # so that raw text is tokenised like the source
+    reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules)
     new = read_filled(target, reader) if scoring else _sample(target, reader, domain_key, seed)
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern)
     result = measure_shift(known, new, found, counting)

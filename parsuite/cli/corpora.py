@@ -9,7 +9,7 @@ import typer
 import parsuite
 from parsuite.cli.options import CORPUS, Encoding, Format, InputFormat, Seed, SkipInvalid, show
 from parsuite.errors import OutputError, UsageError, counted
-from parsuite.files import check_writable, make_folder
+from parsuite.files import DRAWING_SUFFIXES, check_writable, make_folder, require_suffix, write_text
 from parsuite.tables import visible
 
 _log = logging.getLogger(__name__)
@@ -66,6 +66,41 @@ def split(
     for path, part in paths.items():
         part.write(path)
         _log.info("Wrote %s: %s, %s.", path, counted(len(part), "sentence"), counted(part.word_count, "word"))
+
+
+def show_trees(
+    files: Annotated[list[str], typer.Argument(metavar="[GOLD] FILE", help="With two, the differences are marked.")],
+    gold: Annotated[str | None, typer.Option(metavar="FILE", help="Another way to give the gold file.")] = None,
+    sentence: Annotated[
+        list[str] | None,
+        typer.Option("-s", "--sentence", metavar="ID", help="A sent_id, a number or a range; repeatable."),
+    ] = None,
+    errors: Annotated[bool, typer.Option("--errors", help="Only sentences that differ from gold.")] = False,
+    limit: Annotated[int, typer.Option(min=0, metavar="N", help="The most sentences to draw; 0 for all.")] = 10,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="An .svg or .txt file.")] = "-",
+    encoding: Encoding = None,
+    skip_invalid: SkipInvalid = False,
+) -> None:
+    """Draw parses as trees, in the terminal or as SVG."""
+    *golds, parsed = [*filter(None, [gold]), *files]
+    if len(golds) > 1:
+        raise UsageError("Give one file, as in `parsuite show FILE`, or two, as in `parsuite show GOLD SYSTEM`.")
+    if output != "-":
+        require_suffix(output, DRAWING_SUFFIXES)
+        check_writable(output, inputs=[*golds, parsed])
+    drawing = parsuite.show(
+        parsed,
+        gold=golds[0] if golds else None,
+        sentences=sentence or (),
+        errors=errors,
+        limit=limit,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+    )
+    if output == "-":
+        write_text("-", [drawing.text])
+    else:
+        drawing.save(output)
 
 
 def _parse_shares(text: str) -> tuple[float, float, float]:

@@ -31,6 +31,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "meta": comparing.meta,
     "shift": scoring.shift,
     "sample-size": comparing.sample_size,
+    "show": corpora.show_trees,
     "info": models.info,
     "check": corpora.check,
     "split": corpora.split,

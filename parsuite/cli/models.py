@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -45,9 +46,12 @@ def train(
         list[str] | None, typer.Option(metavar="FILE", help="Text of the target domain; repeatable.")
     ] = None,
     weights: Annotated[str | None, typer.Option(metavar="ppl|FILE", help="A weight for each sentence.")] = None,
+    from_model: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Go on training this one.")] = None,
     parser: Annotated[
-        str, typer.Option(metavar="mst2|mst1|none", help="Second order, first order, or tags alone.")
-    ] = "mst2",
+        str | None, typer.Option(metavar="mst2|mst1|none", help="Second order (default), first order, or tags alone.")
+    ] = None,
+    no_features: Annotated[bool, typer.Option("--no-features", help="Do not learn FEATS.")] = False,
+    no_lemmas: Annotated[bool, typer.Option("--no-lemmas", help="Do not learn LEMMA.")] = False,
     update: Annotated[str, typer.Option(metavar="pa|perceptron|mira", help="The learning rule.")] = "pa",
     epochs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Passes; by default 5 to 20, by size.")] = None,
     seed: Seed = 0,
@@ -56,14 +60,17 @@ def train(
     skip_invalid: SkipInvalid = False,
     format: Format = "table",
 ) -> None:
-    """Train a tagger and a parser on a treebank."""
-    check_writable(output, inputs=[*treebanks, *(dev or []), *(target or []), *([weights] if weights else [])])
+    """Train a segmenter, a tagger and a parser on a treebank."""
+    check_writable(output, inputs=[*treebanks, *(dev or []), *(target or []), *filter(None, [weights, from_model])])
     model = parsuite.train(
         treebanks,
         dev=dev or None,
         target=target or None,
         weights=weights,
+        from_model=from_model,
         parser=parser,
+        features=not no_features,
+        lemmas=not no_lemmas,
         update=update,
         epochs=epochs,
         seed=seed,
@@ -78,67 +85,45 @@ def train(
         show(model.info, format)
 
 
-def parse(
-    model: ModelPath,
-    inputs: Inputs = None,
-    output: Output = "-",
-    input_format: InputFormat = "auto",
-    keep_tags: KeepTags = False,
-    keep: Keep = "",
-    encoding: Encoding = None,
-    skip_invalid: SkipInvalid = False,
-    jobs: Jobs = None,
-    seed: UnusedSeed = 0,
-) -> None:
-    """Tag and parse. Annotation in the input is never read, unless it is kept."""
-    _annotate("parse_file", model, inputs, output, input_format, keep_tags, keep, encoding, skip_invalid, jobs)
+def _annotating(method: str, summary: str) -> Callable[..., None]:
+    def command(
+        model: ModelPath,
+        inputs: Inputs = None,
+        output: Output = "-",
+        input_format: InputFormat = "auto",
+        keep_tags: KeepTags = False,
+        keep: Keep = "",
+        confidence: Annotated[bool, typer.Option("--confidence", help="Add calibrated probabilities to MISC.")] = False,
+        encoding: Encoding = None,
+        skip_invalid: SkipInvalid = False,
+        jobs: Jobs = None,
+        seed: UnusedSeed = 0,
+    ) -> None:
+        if not inputs and sys.stdin.isatty():
+            raise UsageError("Name an input file, or pipe text in. To type it, give - as the input.")
+        check_writable(output, inputs=[model, *(inputs or [])])
+        annotate = getattr(parsuite.load(model), method)
+        with progress_bars(output != "-" or not sys.stdout.isatty()):
+            annotate(
+                inputs or "-",
+                output,
+                input_format=input_format,
+                encoding=encoding,
+                skip_invalid=skip_invalid,
+                keep_tags=keep_tags,
+                keep=keep.split(","),
+                confidence=confidence,
+                jobs=jobs,
+            )
+
+    command.__doc__ = summary
+    return command
 
 
-def tag(
-    model: ModelPath,
-    inputs: Inputs = None,
-    output: Output = "-",
-    input_format: InputFormat = "auto",
-    keep_tags: KeepTags = False,
-    keep: Keep = "",
-    encoding: Encoding = None,
-    skip_invalid: SkipInvalid = False,
-    jobs: Jobs = None,
-    seed: UnusedSeed = 0,
-) -> None:
-    """Tag without parsing."""
-    _annotate("tag_file", model, inputs, output, input_format, keep_tags, keep, encoding, skip_invalid, jobs)
+parse = _annotating("parse_file", "Parse raw text or a treebank. Its annotation is never read, unless it is kept.")
+tag = _annotating("tag_file", "Tag without parsing.")
 
 
 def info(model: ModelPath, format: Format = "table") -> None:
     """Show a model's settings and the fingerprint of its training data."""
     show(parsuite.load(model).info, format)
-
-
-def _annotate(
-    method: str,
-    model: str,
-    inputs: list[str] | None,
-    output: str,
-    input_format: str,
-    keep_tags: bool,
-    keep: str,
-    encoding: str | None,
-    skip_invalid: bool,
-    jobs: int | None,
-) -> None:
-    if not inputs and sys.stdin.isatty():
-        raise UsageError("Name an input file, or pipe text in. To type it, give - as the input.")
-    check_writable(output, inputs=[model, *(inputs or [])])
-    annotate = getattr(parsuite.load(model), method)
-    with progress_bars(output != "-" or not sys.stdout.isatty()):
-        annotate(
-            inputs or "-",
-            output,
-            input_format=input_format,
-            encoding=encoding,
-            skip_invalid=skip_invalid,
-            keep_tags=keep_tags,
-            keep=keep.split(","),
-            jobs=jobs,
-        )

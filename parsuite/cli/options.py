@@ -22,7 +22,12 @@ ModelPath = Annotated[str, typer.Argument(metavar="MODEL", help="A file that `pa
 Format = Annotated[
     str, typer.Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="How to print.")
 ]
-InputFormat = Annotated[str, typer.Option(metavar="NAME", help="auto, conllu, conllx, or tokens (a sentence a line).")]
+InputFormat = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME", help="auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."
+    ),
+]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="For files that are not in UTF-8 or UTF-16.")]
 SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go on past invalid sentences, and count them.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads; by default the cores, up to 8.")]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 
+from parsuite.corpus.confidence import read_confidences
 from parsuite.corpus.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.errors import counted, require_choice
@@ -29,6 +30,11 @@ class Word(NamedTuple):
     deps: str
     misc: str
 
+    @property
+    def confidence(self) -> dict[str, float]:
+        """The chance that `upos`, `xpos`, `feats`, `head` and `arc` (head and label) are right, if MISC has it."""
+        return {name: value for name, value in read_confidences(self.misc).items() if name != "sentence"}
+
 
 @dataclass(frozen=True)
 class Sentence(Sequence[Word]):
@@ -41,6 +47,11 @@ class Sentence(Sequence[Word]):
     def forms(self) -> list[str]:
         return [word.form for word in self.words]
 
+    @property
+    def confidence(self) -> float | None:
+        """The chance that the whole tree is right, if MISC has it."""
+        return read_confidences(self.words[0].misc).get("sentence")
+
     def __len__(self) -> int:
         return len(self.words)
 
@@ -49,6 +60,11 @@ class Sentence(Sequence[Word]):
 
     def __repr__(self) -> str:
         return f"<Sentence {' '.join(self.forms)!r}>"
+
+    def _repr_svg_(self) -> str:
+        import parsuite  # drawing is a layer above this one, so it is reached as a user would reach it
+
+        return parsuite.show([self]).svg
 
 
 class Corpus(Sequence[Sentence]):

@@ -103,6 +103,10 @@ def _described(names: Names, source: str, doubt: str | None) -> Domains:
     return Domains(Column.of([name or UNNAMED for name in names]), source, doubt)
 
 
+def starts_paragraph(frame: Frame) -> bool:
+    return any(re.match(r"#\s*new(par|doc)\b", comment) for comment in frame.comments)
+
+
 def _document_mark(frame: Frame) -> str | None:
     found = _NEW_DOCUMENT.search("\n".join(frame.comments))
     return (found[1] or "") if found else None

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -11,20 +12,24 @@ from typing import Literal
 
 import numpy as np
 
+from parsuite.arrays import shared_length
 from parsuite.corpus import catalogue
 from parsuite.corpus.conll import Batch, read_conll
 from parsuite.corpus.decoding import display_name, text_blocks
 from parsuite.corpus.layout import DECLARATION, Layout, guess_layout
 from parsuite.corpus.problems import Problem, TreebankError
+from parsuite.corpus.segmenter import Rules, Segmenter
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text import TextReader
 from parsuite.corpus.tokens import read_tokens
 from parsuite.errors import InputError, counted, require_choice
 from parsuite.files import PathLike
 
-INPUT_FORMATS = ("auto", "conllu", "conllx", "tokens")
+INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
 BATCH_WORDS = 20_000
 
 _log = logging.getLogger(__name__)
+_TEXT_FORMATS = ("text", "lines", "tokens")
 _SAMPLE_LINES = 2_000
 _PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
 
@@ -35,15 +40,18 @@ class Reader:
 
     `bad_trees` says what a sentence with impossible heads is: `invalid`, like any other faulty sentence;
     `unannotated`, once `skip_invalid` allows it; or `ignored`, for input whose trees are not needed.
+    `segmenter` cuts raw text.
     """
 
     input_format: str = "auto"
     encoding: str | None = None
     skip_invalid: bool = False
     bad_trees: Literal["invalid", "unannotated", "ignored"] = "invalid"
+    segmenter: Segmenter = field(default_factory=Rules)
     problems: list[Problem] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     _sentences_read: int = field(default=0, init=False)
+    _warned_of_run_ons: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         require_choice("The input format", self.input_format, INPUT_FORMATS)
@@ -58,6 +66,12 @@ class Reader:
     def read_conllu_text(self, text: str, name: str) -> Sentences:
         blocks = (text[start : start + 100_000] for start in range(0, len(text), 100_000))
         return Sentences.join(list(self._checked(map(self._accept, read_conll(blocks, name, Layout(), BATCH_WORDS)))))
+
+    def read_raw_text(self, text: str) -> Iterator[Sentences]:
+        if broken := re.search("[\ud800-\udfff]", text):
+            raise InputError(f"Character {broken.start() + 1} of the text is half a surrogate pair. Decode it anew.")
+        blocks = iter([re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))])
+        return (sentences for sentences in self._read_text(blocks, "the given text", "# newdoc") if len(sentences))
 
     def _checked(self, batches: Iterator[Sentences]) -> Iterator[Sentences]:
         """After a fault, read on only to list the others."""
@@ -74,8 +88,9 @@ class Reader:
 
     def scan(self, sources: Iterable[PathLike]) -> Iterator[Sentences]:
         """Yield the valid sentences, and only collect the problems of the rest."""
-        for path in [path for source in sources for path in self.files_of(source)]:
-            for sentences in self._read_file(path):
+        paths = [path for source in sources for path in self.files_of(source)]
+        for path, document in zip(paths, _document_marks(paths), strict=True):
+            for sentences in self._read_file(path, document):
                 self._sentences_read += len(sentences)
                 if len(sentences):
                     yield sentences
@@ -104,7 +119,7 @@ class Reader:
         ]
         if not files:
             raise InputError(f"The folder {folder} holds no files to read. Check the path.")
-        treebanks = [path for path in files if self.input_format != "tokens" and self._is_treebank(path)]
+        treebanks = [path for path in files if self.input_format not in _TEXT_FORMATS and self._is_treebank(path)]
         if treebanks and (others := sorted(set(files) - set(treebanks))):
             names = ", ".join(path.name for path in others[:5]) + ", …" * (len(others) > 5)
             _log.warning("%s: left out %s not in CoNLL format: %s", folder, counted(len(others), "file"), names)
@@ -116,14 +131,29 @@ class Reader:
         except InputError:
             return ".conll" in path.name.lower()  # reading it will report the cause
 
-    def _read_file(self, path: Path) -> Iterator[Sentences]:
+    def _read_file(self, path: Path, document: str) -> Iterator[Sentences]:
         name = display_name(path)
         lines, blocks = _sample(text_blocks(path, self.encoding))
-        if self.input_format == "tokens" or (self.input_format == "auto" and not _is_conll(lines)):
-            yield from read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1)
+        if self.input_format in _TEXT_FORMATS or (self.input_format == "auto" and not _is_conll(lines)):
+            yield from self._read_text(blocks, name, document)
         else:
             layout = guess_layout(lines, None if self.input_format == "auto" else self.input_format == "conllx")
             yield from map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS))
+
+    def _read_text(self, blocks: Iterator[str], name: str, document: str) -> Iterator[Sentences]:
+        if self.input_format == "tokens":
+            yield from read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1)
+            return
+        reader = TextReader(name, self.segmenter, self.input_format == "lines", self._sentences_read + 1, document)
+        yield from reader.read(blocks)
+        if reader.run_on and not self._warned_of_run_ons:
+            self._warned_of_run_ons = True
+            _log.warning(
+                "%s:%d: the text runs on without punctuation, so it is cut into sentences of bounded length. "
+                "If each line is a sentence, pass --input-format lines.",
+                name,
+                reader.run_on,
+            )
 
     def _accept(self, batch: Batch) -> Sentences:
         tree_problems = [] if self.bad_trees == "ignored" else batch.tree_problems
@@ -132,6 +162,16 @@ class Reader:
         if tree_problems and self.bad_trees == "invalid":
             return batch.sentences.select(np.delete(np.arange(len(batch.sentences)), batch.bad_trees))
         return batch.sentences
+
+
+def _document_marks(paths: list[Path]) -> list[str]:
+    """Where there are several files, the output says which one each document came from."""
+    if len(paths) < 2:
+        return ["# newdoc"] * len(paths)
+    folders = [path.absolute().parent.parts for path in paths]
+    shared = shared_length(min(folders), max(folders))
+    names = ("/".join(path.absolute().parts[shared:]).encode(errors="replace").decode() for path in paths)
+    return ["# newdoc id = " + unicodedata.normalize("NFC", "_".join(name.split())) for name in names]
 
 
 def _sample(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:

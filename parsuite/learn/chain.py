@@ -13,7 +13,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, i64, kernel, u32, u64
-from parsuite.learn.features import Table, hash_features
+from parsuite.learn.features import Table, cut_parts, hash_features
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, update
 from parsuite.learn.templates import Templates
 
@@ -24,8 +24,9 @@ _FORBIDDEN = -1e6
 
 class Labels(NamedTuple):
     label_starts: Ints  # [group]; a group's labels are consecutive
-    piece_starts: Ints  # [group]; and so are its pieces
+    piece_ranges: Ints  # [group] = the first of its pieces, and the end of the last
     pieces: Ints  # [label, slot], or NONE; neighbours' pieces in the same slot form the transitions
+    listed: Ints  # [label, number]: the same pieces without gaps, then NONE
     values: Ints  # [label, column]
 
 
@@ -46,14 +47,16 @@ class Lattice(NamedTuple):
 class Guess(NamedTuple):
     labels: Ints
     rivals: Ints  # the next best label that differs in the first column, or NONE
-    margins: Floats  # how much worse the rival is
+    margins: Floats  # [item, column]: how much worse the best label is that differs there
 
 
 @kernel
 def predict(table: Table, templates: Templates, labels: Labels, items: Items, stretch: Longs) -> Guess:
     """Return the best labels that agree with `items.truth`. Work goes from one `stretch` mark to the next."""
     count = len(items.groups)
-    guess = Guess(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count, np.float32))
+    guess = Guess(
+        np.empty(count, np.int32), np.full(count, NONE, np.int32), np.full(items.truth.shape, np.inf, np.float32)
+    )
     for mark in range(len(stretch) - 1):
         some = _cut(items, stretch[mark], stretch[mark + 1])
         features = hash_features(table, templates, some.words, some.parts)
@@ -85,25 +88,21 @@ def teach(learner: Learner, steps: Steps, templates: Templates, labels: Labels, 
 
 @kernel
 def _cut(items: Items, start: int, end: int) -> Items:
-    parts = np.empty((len(items.parts), end - start), np.int32)
-    for row in range(len(parts)):
-        for item in range(end - start):
-            parts[row, item] = items.parts[row, start + item]
     groups, linked, truth = items.groups[start:end], items.linked[start:end], items.truth[start:end]
-    return Items(items.words, parts, items.offsets, groups, linked, truth)
+    return Items(items.words, cut_parts(items.parts, start, end), items.offsets, groups, linked, truth)
 
 
 @kernel
 def score_pieces(weights: Floats, features: Hashes, labels: Labels, groups: Ints) -> Floats:
     """Return scores[item, piece], with pieces counted from the first of the item's group."""
-    starts, widest = labels.piece_starts, 0
+    ranges, widest = labels.piece_ranges, 0
     for group in groups:
-        widest = max(widest, starts[group + 1] - starts[group])
+        widest = max(widest, ranges[group, 1] - ranges[group, 0])
     scores = np.zeros((len(groups), widest), np.float32)
     for item in range(len(groups)):
         group = groups[item]
         if labels.label_starts[group + 1] - labels.label_starts[group] > 1:
-            first, width = u64(starts[group]), u64(starts[group + 1] - starts[group])
+            first, width = u64(ranges[group, 0]), u64(ranges[group, 1] - ranges[group, 0])
             for template in range(len(features)):
                 row = features[template, item] + first
                 for piece in range(width):
@@ -122,16 +121,17 @@ def _mismatch(values: Ints, label: int, truth: Ints, item: int) -> float:
 @kernel
 def shortlist(labels: Labels, items: Items, piece_scores: Floats, cost: float) -> Lattice:
     """Keep each item's best labels, after adding `cost` to those that contradict the annotation."""
-    count, pieces, values, truth = len(items.groups), labels.pieces, labels.values, items.truth
+    count, pieces, values, truth = len(items.groups), labels.listed, labels.values, items.truth
     best, scores = (np.full((count, CANDIDATES), NONE, np.int32), np.full((count, CANDIDATES), -np.inf, np.float32))
     for item in range(count):
         group = items.groups[item]
-        first_piece = labels.piece_starts[group]
+        first_piece = labels.piece_ranges[group, 0]
         for label in range(labels.label_starts[group], labels.label_starts[group + 1]):
             score = f32(0)
-            for slot in range(pieces.shape[1]):
-                if pieces[label, slot] != NONE:
-                    score += piece_scores[item, u32(pieces[label, slot] - first_piece)]
+            for number in range(pieces.shape[1]):
+                if pieces[label, number] == NONE:
+                    break
+                score += piece_scores[item, u32(pieces[label, number] - first_piece)]
             if score + max(cost, 0.0) <= scores[item, CANDIDATES - 1]:
                 continue
             score += f32(cost * _mismatch(values, label, truth, item))
@@ -196,24 +196,28 @@ def _note_rivals(
     table: Table, labels: Labels, lattice: Lattice, linked: Bools, path: Ints, guess: Guess, start: int
 ) -> None:
     """Score each candidate between its neighbours on the path."""
-    (weights, bits, margin), pieces = table, labels.pieces
+    (weights, bits, margin), pieces, values = table, labels.pieces, labels.values
+    candidates, margins, scores = lattice.labels, guess.margins, np.empty(lattice.labels.shape[1], np.float32)
     for item, chosen in enumerate(path):
-        rival, own_score, rival_score = NONE, 0.0, -np.inf
-        for rank in range(lattice.labels.shape[1]):
-            label = lattice.labels[item, rank]
-            if label == NONE or (label != chosen and labels.values[label, 0] == labels.values[chosen, 0]):
-                continue
-            score = lattice.scores[item, rank]
+        own, count = f32(0), 0
+        while count < len(scores) and candidates[item, count] != NONE:
+            label, score = candidates[item, count], lattice.scores[item, count]
             if linked[item]:
                 score += _transition(weights, bits, margin, pieces, path[item - 1], label)
             if item + 1 < len(path) and linked[item + 1]:
                 score += _transition(weights, bits, margin, pieces, label, path[item + 1])
-            if label == chosen:
-                own_score = score
-            elif score > rival_score:
-                rival, rival_score = label, score
-        guess.labels[start + item], guess.rivals[start + item] = chosen, rival
-        guess.margins[start + item] = own_score - rival_score
+            scores[count], own, count = score, score if label == chosen else own, count + 1
+        guess.labels[start + item] = chosen
+        for rank in range(count):
+            label = candidates[item, rank]
+            for column in range(values.shape[1]):
+                if (
+                    values[label, column] != values[chosen, column]
+                    and own - scores[rank] < margins[start + item, column]
+                ):
+                    margins[start + item, column] = own - scores[rank]
+                    if column == 0:
+                        guess.rivals[start + item] = label
 
 
 @kernel

@@ -41,6 +41,11 @@ class ChainModel:
     def untrained(cls, kind: PartKind, templates: tuple[str, ...], labels: LabelSet, words: int) -> "ChainModel":
         return cls(kind, templates, labels, new_table(table_bits(words, 16), labels.row_width))
 
+    def widened(self, labels: LabelSet) -> "ChainModel":
+        """Make room for further labels. All weights keep their meaning."""
+        weights = np.pad(self.table.weights, labels.row_width - self.table.margin)
+        return replace(self, labels=labels, table=Table(weights, self.table.bits, labels.row_width))
+
     def trained(self, chains: Chains, weights: Floats, regime: Regime, *, name: str, jobs: int | None) -> "ChainModel":
         items, templates, labels = self._items(chains), self.compiled, self.labels.arrays
         table = fit(
@@ -85,7 +90,8 @@ class ChainModel:
     @classmethod
     def restore(cls, kind: PartKind, state: State) -> "ChainModel":
         labels = LabelSet(
-            Label(each["group"], restore_strings(each["values"]), each["pieces"]) for each in state["labels"]
+            Label(each["group"], restore_strings(each["values"]), each["pieces"], each["generation"])
+            for each in state["labels"]
         )
         table = table_of(restore_weights(state["weights"]), labels.row_width)
         return cls(kind, restore_strings(state["templates"]), labels, table)

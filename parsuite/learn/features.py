@@ -40,6 +40,16 @@ def table_bits(words: int, places_per_word: int) -> int:
 
 
 @kernel
+def cut_parts(parts: Ints, start: int, end: int) -> Ints:
+    """Copy parts[:, start:end]. Plain loops compile far sooner than a slice's copy."""
+    some = np.empty((len(parts), end - start), np.int32)
+    for row in range(len(parts)):
+        for part in range(end - start):
+            some[row, part] = parts[row, start + part]
+    return some
+
+
+@kernel
 def hash_features(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Hashes:
     """Return features[template, part], for words[attribute, place] and parts[row, part]."""
     count = parts.shape[1]

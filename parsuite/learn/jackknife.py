@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from parsuite.arrays import Longs, items_of
+from parsuite.arrays import Bools, Longs, items_of
 from parsuite.learn.grid import Grid
 from parsuite.learn.training import Regime, derived_seed
 from parsuite.progress import in_threads
@@ -14,6 +14,8 @@ from parsuite.progress import in_threads
 Prediction = TypeVar("Prediction")
 
 _FOLDS = 4
+_RUNS = 8  # in each fold
+_CALIBRATION_WORDS = 14_000
 
 
 class Fold(NamedTuple):
@@ -41,10 +43,17 @@ def jackknife(
     return list(in_threads(predict, folds, jobs)), order
 
 
+def calibration_sentences(grid: Grid) -> Bools:
+    """Choose a part of the first fold: an eighth of the sentences, or less of a large treebank."""
+    share = min(0.5, _FOLDS * _CALIBRATION_WORDS / grid.word_count)
+    within_run = np.arange(len(grid)) * min(_RUNS * _FOLDS, len(grid)) % len(grid) / len(grid)
+    return (fold_numbers(len(grid), _FOLDS) == 0) & (within_run < share) & (len(grid) >= _RUNS * _FOLDS)
+
+
 def fold_numbers(sentences: int, folds: int) -> Longs:
     """Deal sentences into folds.
 
     Runs of neighbours stay together, so that a held-out fold has unknown words as a new document would.
     Each fold gets several runs, so that it lacks no whole domain of a file that is sorted by domain.
     """
-    return np.arange(sentences) * min(8 * folds, sentences) // max(sentences, 1) % folds
+    return np.arange(sentences) * min(_RUNS * folds, sentences) // max(sentences, 1) % folds

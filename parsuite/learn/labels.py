@@ -10,11 +10,14 @@ from parsuite.arrays import Ints, offsets_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.learn.chain import NONE, Labels
 
+SHARED = "*"  # starts the name of a slot whose pieces are the same in every group
+
 
 class Label(NamedTuple):
     group: str
     values: tuple[str, ...]
     pieces: Mapping[str, str]  # by slot
+    generation: int = 0  # later training adds labels, whose pieces are numbered after all earlier ones
 
 
 class LabelSet:
@@ -29,15 +32,22 @@ class LabelSet:
 
     @classmethod
     def observed(
-        cls, groups: Column, columns: Sequence[Column], pieces_of: Callable[[tuple[str, ...]], Mapping[str, str]]
+        cls,
+        groups: Column,
+        columns: Sequence[Column],
+        pieces_of: Callable[[tuple[str, ...]], Mapping[str, str]],
+        fallbacks: Mapping[str, tuple[str, ...]],
+        known: "LabelSet | None" = None,
     ) -> "LabelSet":
-        """Collect the labels in annotated columns.
+        """Collect the labels in annotated columns, beside the `known` ones. A group without any gets its fallback.
 
         A partial label counts only if it has the first column, and no fuller one covers it.
         """
+        old = known.labels if known else []
         rows = np.unique(np.stack([column.codes for column in (groups, *columns)]), axis=1)
         cells = [column.values for column in (groups, *columns)]
         seen = {tuple(values[code] for values, code in zip(cells, row, strict=True)) for row in rows.T.tolist()}
+        seen |= {(label.group, *label.values) for label in old}
         covered = {
             (*row[:index], BLANK, *row[index + 1 :])
             for row in seen
@@ -45,26 +55,34 @@ class LabelSet:
             if row[index] != BLANK
         }
         kept = [row for row in sorted(seen - covered) if row[1] != BLANK]
-        return cls(Label(row[0], row[1:], pieces_of(row[1:])) for row in kept)
+        filled = {row[0] for row in kept} | {label.group for label in old}
+        kept += [(group, *values) for group, values in fallbacks.items() if group not in filled]
+        present, generation = {label[:2] for label in old}, max((label.generation + 1 for label in old), default=0)
+        new = (
+            Label(row[0], row[1:], pieces_of(row[1:]), generation) for row in kept if (row[0], row[1:]) not in present
+        )
+        return cls([*old, *new])
 
     @cached_property
     def arrays(self) -> Labels:
-        slots = sorted({slot for label in self.labels for slot in label.pieces})
-        pieces = np.full((len(self.labels), len(slots)), NONE, np.int32)
+        slots = {slot: at for at, slot in enumerate(sorted({slot for label in self.labels for slot in label.pieces}))}
+        pieces = np.full((len(self.labels), max(1, len(slots))), NONE, np.int32)
         numbers: dict[tuple[str, str, str], int] = {}
-        for row, label in zip(pieces, self.labels, strict=True):
+        for row, label in sorted(zip(pieces, self.labels, strict=True), key=lambda pair: pair[1].generation):
             for slot, piece in sorted(label.pieces.items()):
-                row[slots.index(slot)] = numbers.setdefault((label.group, slot, piece), len(numbers))
-        return Labels(
-            self._starts([label.group for label in self.labels]),
-            self._starts([group for group, _, _ in numbers]),
-            pieces,
-            np.stack([column.codes for column in self.columns], axis=1),
-        )
+                owner = "" if slot.startswith(SHARED) else label.group
+                row[slots[slot]] = numbers.setdefault((owner, slot, piece), len(numbers))
+        sizes = np.bincount(Column.of([label.group for label in self.labels]).codes_in(self.groups))
+        starts = offsets_of(sizes).astype(np.int32)
+        ends = np.maximum.reduceat(pieces.max(axis=1), starts[:-1]) + 1
+        firsts = np.minimum.reduceat(np.where(pieces == NONE, len(numbers), pieces).min(axis=1), starts[:-1])
+        listed = -np.sort(-pieces, axis=1)[:, : max(1, (pieces != NONE).sum(axis=1).max())]
+        values = np.stack([column.codes for column in self.columns], axis=1)
+        return Labels(starts, np.stack([np.minimum(firsts, ends), ends], axis=1), pieces, listed, values)
 
     @property
     def row_width(self) -> int:
-        return max(1, int(self.arrays.piece_starts[-1]))
+        return max(1, int(self.arrays.piece_ranges.max()))
 
     def encode(self, columns: Sequence[Column]) -> Ints:
         """Return truth[item, column]: NONE where a cell is blank or holds no known value."""
@@ -76,7 +94,3 @@ class LabelSet:
 
     def decode(self, labels: Ints) -> list[Column]:
         return [column.take(labels) for column in self.columns]
-
-    def _starts(self, groups: list[str]) -> Ints:
-        sizes = np.bincount(Column.of(groups).codes_in(self.groups), minlength=len(self.groups))
-        return offsets_of(sizes).astype(np.int32)

@@ -9,12 +9,16 @@ With Δ = Φ(gold) − Φ(guess) and the instance weight β, each rule adds β·
 
 from typing import NamedTuple
 
+import numpy as np
+
 from parsuite.arrays import Floats, Hashes, Longs
 from parsuite.kernel import f32, kernel
 from parsuite.learn.features import MASKED, Table, mask_features
 
 UPDATE_RULES = ("perceptron", "pa", "mira")
 PERCEPTRON, PASSIVE_AGGRESSIVE, MIRA = range(3)
+
+NEGLIGIBLE = 0.01  # a gradient this small is not worth its writes
 
 Changes = list[tuple[int, float]]  # Δ, as (index, value); an index may come several times
 
@@ -58,6 +62,19 @@ def note_part(changes: Changes, features: Hashes, part: int, offset: int, value:
     for template in range(len(features)):
         if features[template, part] != MASKED:
             changes.append((features[template, part] + offset, value))
+
+
+@kernel
+def adagrad(learner: Learner, features: Hashes, part: int, gradient: float, remaining: float) -> None:
+    """The step of the logistic models, for one part. `learner.scratch` sums the squared gradients."""
+    weights, squares, average = learner.table.weights, learner.scratch, learner.average
+    for template in range(len(features)):
+        feature = features[template, part]
+        if feature != MASKED:
+            squares[feature] += gradient * gradient
+            step = f32(learner.rate) * gradient / np.sqrt(squares[feature] + f32(1))
+            weights[feature] += step
+            average[feature] += remaining * step
 
 
 @kernel

@@ -31,3 +31,10 @@ def restore_strings(stored: object) -> tuple[str, ...]:
     if any(not each or "\t" in each or "\n" in each or "\r" in each for each in stored):
         raise ValueError("a name is empty, or holds a tab or a line break")
     return tuple(stored)
+
+
+def restore_text(stored: object) -> str:
+    """Accept what may be part of a cell."""
+    if not isinstance(stored, str) or "\t" in stored or "\n" in stored or "\r" in stored:
+        raise ValueError("a piece of text has the wrong type, or holds a tab or a line break")
+    return stored

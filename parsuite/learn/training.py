@@ -1,14 +1,14 @@
 """The training loop that every learner shares: epochs, shuffling, instance weights, masks and averaging."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Floats, Longs
+from parsuite.arrays import Array, Bools, Floats, Longs
 from parsuite.learn.features import Table
 from parsuite.learn.online import UPDATE_RULES, Learner, Steps
-from parsuite.progress import in_threads, task
+from parsuite.progress import in_threads, task, thread_count
 
 _WORDS_PER_CALL = 10_000  # a kernel cannot be interrupted, so each call is kept short
 
@@ -52,6 +52,8 @@ def fit(
             int(random.integers(2**31)),
         )
         order = np.concatenate([random.permutation(len(lengths)) for _ in range(regime.epochs)])
+        advance(int(np.count_nonzero(weights[order] == 0)))
+        order = order[weights[order] > 0]
         starts = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // _WORDS_PER_CALL, prepend=-1)).tolist()
         for start, end in zip(starts, [*starts[1:], len(order)], strict=False):
             teach(learner, Steps(order[start:end], weights[order[start:end]], start, len(order)))
@@ -63,9 +65,37 @@ def fit(
     with task(name, len(lengths) * regime.epochs * regime.runs) as advance:
         for average in in_threads(run, regimes, jobs):
             mean += average
-    # Models are saved in half precision. Rounding now makes a loaded model equal to the trained one.
-    rounded = np.clip(mean / regime.runs, -60_000, 60_000).astype(np.float16)
-    return table._replace(weights=rounded.astype(np.float32))
+    return _rounded(table, mean / regime.runs)
+
+
+def fit_with_understudy(
+    train: Callable[[Floats, Regime, int], Table], weights: Floats, held_out: Bools, regime: Regime, jobs: int | None
+) -> tuple[Table, Table]:
+    """Return the mean of all runs, and that of the half of them which never saw the `held_out` sentences.
+
+    The understudy shows how often the model is wrong on new text, at no cost in time. `train` takes weights,
+    a regime and a number of threads.
+    """
+    if not held_out.any():
+        table = train(weights, regime, thread_count(jobs))
+        return table, table
+    runs, threads = max(1, regime.runs // 2), max(1, thread_count(jobs) // 2)
+    others = max(1, regime.runs - runs)
+    halves = [
+        (weights * ~held_out, replace(regime, runs=runs, seed=derived_seed(regime.seed, 1, 0))),
+        (weights, replace(regime, runs=others, seed=derived_seed(regime.seed, 1, 1))),
+    ]
+    understudy, rest = in_threads(lambda half: train(*half, threads), halves, jobs)
+    return mean_table([understudy] * runs + [rest] * others), understudy
+
+
+def mean_table(tables: Sequence[Table]) -> Table:
+    return _rounded(tables[0], np.asarray(sum(table.weights for table in tables)) / len(tables))
+
+
+def _rounded(table: Table, weights: Array) -> Table:
+    """Models are saved in half precision. Rounding now makes a loaded model equal to the trained one."""
+    return table._replace(weights=np.clip(weights, -60_000, 60_000).astype(np.float16).astype(np.float32))
 
 
 def derived_seed(seed: int, *path: int) -> int:

@@ -1,7 +1,7 @@
 """The Model that users hold."""
 
 import copy
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from parsuite.arrays import Bools
@@ -10,13 +10,12 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences, format_batches
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
-from parsuite.corpus.tokens import from_tokens
-from parsuite.errors import ModelError, UsageError, require_choice
+from parsuite.errors import InputError, ModelError, UsageError, require_choice
 from parsuite.files import PathLike, write_text
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.info import ModelInfo
-from parsuite.model.pipeline import Pipeline
+from parsuite.model.pipeline import Pipeline, Request
 from parsuite.progress import in_threads, task
 from parsuite.words.spelling import spelling_attributes
 
@@ -24,11 +23,12 @@ _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
 class Model:
-    """A trained tagger and parser. It never changes, so threads can share it.
+    """A trained segmenter, tagger and parser. It never changes, so threads can share it.
 
     Every method blanks the input's annotation, unless `keep` names it: any of `lemma`, `upos`, `xpos`,
     `feats` and, for tagging, `tree`. `keep_tags` names the first four. Kept tags are also what the parser
-    sees, and their gaps are filled.
+    sees, and their gaps are filled. `confidence` adds calibrated probabilities to MISC, which `Word.confidence`
+    and `Sentence.confidence` read.
     """
 
     def __init__(self, pipeline: Pipeline, about: dict[str, Any]) -> None:
@@ -42,18 +42,40 @@ class Model:
         )
 
     def parse(
-        self, sentences: InMemory, *, keep_tags: bool = False, keep: Iterable[str] = (), jobs: int | None = None
+        self,
+        sentences: InMemory,
+        *,
+        keep_tags: bool = False,
+        keep: Iterable[str] = (),
+        confidence: bool = False,
+        jobs: int | None = None,
     ) -> Corpus:
         """Tag and parse a Corpus, lists of tokens, or `conllu.TokenList`s."""
         batches = in_memory(sentences, Reader(bad_trees="ignored")).batches(BATCH_WORDS)
-        return self._collect(batches, True, _kept(keep, keep_tags, parse=True), jobs)
+        return self._collect(batches, _request(keep, keep_tags, confidence, parse=True), jobs)
 
     def tag(
-        self, sentences: InMemory, *, keep_tags: bool = False, keep: Iterable[str] = (), jobs: int | None = None
+        self,
+        sentences: InMemory,
+        *,
+        keep_tags: bool = False,
+        keep: Iterable[str] = (),
+        confidence: bool = False,
+        jobs: int | None = None,
     ) -> Corpus:
         """Like `parse`, without the trees."""
         batches = in_memory(sentences, Reader(bad_trees="ignored")).batches(BATCH_WORDS)
-        return self._collect(batches, False, _kept(keep, keep_tags, parse=False), jobs)
+        return self._collect(batches, _request(keep, keep_tags, confidence, parse=False), jobs)
+
+    def parse_text(
+        self, text: str, *, input_format: str = "text", confidence: bool = False, jobs: int | None = None
+    ) -> Corpus:
+        """Segment, tag and parse a string: running `text`, a sentence a line (`lines`), or `tokens` as well."""
+        return self._collect(self._segmented(text, input_format), Request(confidence=confidence), jobs)
+
+    def segment(self, text: str, *, input_format: str = "text") -> Corpus:
+        """Cut a string into sentences and words, as the model's treebank does."""
+        return Corpus(Sentences.join(list(self._segmented(text, input_format))))
 
     def parse_file(
         self,
@@ -65,11 +87,13 @@ class Model:
         skip_invalid: bool = False,
         keep_tags: bool = False,
         keep: Iterable[str] = (),
+        confidence: bool = False,
         jobs: int | None = None,
     ) -> None:
         """Parse input of any size in bounded memory. `output` is replaced only once it is complete."""
-        reader = Reader(input_format, encoding, skip_invalid, "ignored")
-        self._stream(stream_sentences(source, reader), output, True, _kept(keep, keep_tags, parse=True), jobs)
+        request = _request(keep, keep_tags, confidence, parse=True)
+        reader = Reader(input_format, encoding, skip_invalid, "ignored", self._pipeline.segmenter)
+        write_text(output, format_batches(self._annotate(stream_sentences(source, reader), request, jobs)))
 
     def tag_file(
         self,
@@ -81,12 +105,15 @@ class Model:
         skip_invalid: bool = False,
         keep_tags: bool = False,
         keep: Iterable[str] = (),
+        confidence: bool = False,
         jobs: int | None = None,
     ) -> None:
         """Like `parse_file`, without the trees."""
-        kept = _kept(keep, keep_tags, parse=False)
-        reader = Reader(input_format, encoding, skip_invalid, "invalid" if "head" in kept else "ignored")
-        self._stream(stream_sentences(source, reader), output, False, kept, jobs)
+        request = _request(keep, keep_tags, confidence, parse=False)
+        reader = Reader(input_format, encoding, skip_invalid, "ignored", self._pipeline.segmenter)
+        if "head" in request.keep:
+            reader.bad_trees = "invalid"
+        write_text(output, format_batches(self._annotate(stream_sentences(source, reader), request, jobs)))
 
     def save(self, path: PathLike) -> None:
         write_archive(path, {"kind": "pipeline", "hash_version": HASH_VERSION, **self._about, **self._pipeline.state()})
@@ -101,21 +128,20 @@ class Model:
     def _knows(self, forms: Column) -> Bools:
         return self._pipeline.tagger.lexicon.knows(spelling_attributes(forms)["form"])
 
-    def _annotate(
-        self, batches: Iterable[Sentences], parse: bool, keep: Collection[str], jobs: int | None
-    ) -> Iterator[Sentences]:
-        with task("Parsing, words" if parse else "Tagging, words") as advance:
-            for done in in_threads(lambda batch: self._pipeline.annotate(batch, parse=parse, keep=keep), batches, jobs):
+    def _segmented(self, text: str, input_format: str) -> Iterator[Sentences]:
+        require_choice("The input format", input_format, ("text", "lines", "tokens"))
+        if not isinstance(text, str):
+            raise InputError(f"Expected a string, but got a {type(text).__name__}. For sentences use parse.")
+        return Reader(input_format, segmenter=self._pipeline.segmenter).read_raw_text(text)
+
+    def _annotate(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Iterator[Sentences]:
+        with task("Parsing, words" if request.parse else "Tagging, words") as advance:
+            for done in in_threads(lambda batch: self._pipeline.annotate(batch, request), batches, jobs):
                 advance(done.word_count)
                 yield done
 
-    def _collect(self, batches: Iterable[Sentences], parse: bool, keep: Collection[str], jobs: int | None) -> Corpus:
-        return Corpus(Sentences.join(list(self._annotate(batches, parse, keep, jobs))))
-
-    def _stream(
-        self, batches: Iterable[Sentences], output: PathLike, parse: bool, keep: Collection[str], jobs: int | None
-    ) -> None:
-        write_text(output, format_batches(self._annotate(batches, parse, keep, jobs)))
+    def _collect(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Corpus:
+        return Corpus(Sentences.join(list(self._annotate(batches, request, jobs))))
 
 
 def load_model(path: PathLike) -> Model:
@@ -126,15 +152,16 @@ def load_model(path: PathLike) -> Model:
             Pipeline.restore(content), {key: content[key] for key in ("parsuite_version", "settings", "data")}
         )
         # Templates and labels that do not fit together fail here, in plain Python, and not in later use.
-        model._pipeline.annotate(from_tokens([["a", "b"]]), parse=True)
+        model.parse_text("A b-c.", confidence=True, jobs=1)
         repr(model), model.info.render("json")
         return model
 
 
-def _kept(keep: Iterable[str], keep_tags: bool, *, parse: bool) -> set[str]:
+def _request(keep: Iterable[str], keep_tags: bool, confidence: bool, *, parse: bool) -> Request:
     names = {name.strip().lower() for name in (keep.split(",") if isinstance(keep, str) else keep)} - {""}
     for name in sorted(names):
         require_choice("A column to keep", name, (*_TAGS, "tree"))
     if "tree" in names and parse:
         raise UsageError("Parsing replaces the tree. To keep it and predict the tags, use `tag`.")
-    return {"head" if name == "tree" else name for name in names}.union(_TAGS if keep_tags else ())
+    kept = {"head" if name == "tree" else name for name in names}.union(_TAGS if keep_tags else ())
+    return Request(parse=parse, keep=kept, confidence=confidence)

@@ -22,6 +22,9 @@ class Settings:
     epochs: int | None = None
     seed: int = 0
     weights: str | None = None
+    features: bool = True
+    lemmas: bool = True
+    continued: bool = False
 
     def __post_init__(self) -> None:
         require_choice("parser", self.parser, PARSERS)
@@ -34,21 +37,28 @@ class Settings:
                 raise UsageError(f"{name} is {value!r}, but must be a whole number, {least} or more.")
             object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON
 
+    def segmenter_regime(self) -> Regime:
+        return Regime(epochs=8, rate=0.3 * self._caution, dropout=0.1, seed=derived_seed(self.seed, 5))
+
     def tagger_regime(self, words: int) -> Regime:
-        return self._regime(1, words, epochs=8, rate=0.03, dropout=0.2, runs=2)
+        return self._regime(1, words, epochs=8, rate=0.03, dropout=0.2)
 
     def parser_regimes(self, words: int) -> ParserRegimes:
         return ParserRegimes(
-            pruner=Regime(epochs=_scaled(3, words), rate=0.2, seed=derived_seed(self.seed, 2)),
-            search=self._regime(3, words, epochs=8, rate=0.01, dropout=0.15, runs=2),
-            labeller=self._regime(4, words, epochs=8, rate=0.03, dropout=0.2, runs=1),
+            pruner=Regime(epochs=self._scaled(3, words), rate=0.2 * self._caution**2, seed=derived_seed(self.seed, 2)),
+            search=self._regime(3, words, epochs=8, rate=0.01, dropout=0.15),
+            labeller=self._regime(4, words, epochs=8, rate=0.03, dropout=0.2),
         )
 
-    def _regime(self, part: int, words: int, *, epochs: int, rate: float, dropout: float, runs: int) -> Regime:
-        epochs, seed = self.epochs or _scaled(epochs, words), derived_seed(self.seed, part)
-        return Regime(epochs=epochs, rate=rate, update=self.update, dropout=dropout, runs=runs, seed=seed)
+    def _regime(self, part: int, words: int, *, epochs: int, rate: float, dropout: float) -> Regime:
+        epochs, seed = self.epochs or self._scaled(epochs, words), derived_seed(self.seed, part)
+        return Regime(epochs=epochs, rate=rate * self._caution, update=self.update, dropout=dropout, runs=2, seed=seed)
 
+    @property
+    def _caution(self) -> float:
+        """Going on from a trained model takes small steps, or a few sentences would undo much of it."""
+        return 0.2 if self.continued else 1.0
 
-def _scaled(epochs: int, words: int) -> int:
-    """A small treebank needs more passes, and a very large one fewer."""
-    return round(epochs * min(max((_USUAL_WORDS / words) ** 0.3, 0.6), 2.5))
+    def _scaled(self, epochs: int, words: int) -> int:
+        """A small treebank needs more passes, and a very large one fewer."""
+        return epochs if self.continued else round(epochs * min(max((_USUAL_WORDS / words) ** 0.3, 0.6), 2.5))

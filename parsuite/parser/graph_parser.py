@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from parsuite.arrays import Floats, Ints
+from parsuite.arrays import Bools, Floats, Ints
 from parsuite.learn.features import Table, new_table, table_bits, table_of
 from parsuite.learn.grid import Grid
+from parsuite.learn.online import Learner, Steps
 from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
 from parsuite.learn.templates import attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit
+from parsuite.learn.training import Regime, fit, fit_with_understudy
 from parsuite.parser import search, templates
 from parsuite.parser.family import family_attributes
 from parsuite.parser.parts import ARC, GRAND, SIBLING, Text
@@ -28,9 +29,9 @@ class GraphParser:
     table: Table
 
     @classmethod
-    def untrained(cls, order: int, *, projective: bool, words: int) -> "GraphParser":
+    def untrained(cls, view: View, order: int, *, projective: bool, words: int) -> "GraphParser":
         table = new_table(table_bits(words, 32))
-        chosen = dict.fromkeys(_KINDS, ()) | {"arcs": templates.ARCS}
+        chosen = dict.fromkeys(_KINDS, ()) | {"arcs": view.choose(templates.ARCS, templates.ARC_FEATURES)}
         if order == 1:
             return cls(chosen, "spanning", table)
         chosen |= {"siblings": templates.SIBLINGS, "grands": templates.GRANDS}
@@ -45,24 +46,26 @@ class GraphParser:
         candidates: Candidates,
         heads: Ints,
         weights: Floats,
+        held_out: Bools,
         regime: Regime,
         *,
         jobs: int | None,
-    ) -> "GraphParser":
+    ) -> tuple["GraphParser", "GraphParser"]:
+        """Return the trained parser, and its understudy that never saw the `held_out` sentences."""
         text, design = self._text(view, grid, candidates), self.design
-        table = fit(
-            self.table,
-            lambda learner, steps: search.teach(learner, steps, design, text, candidates, heads),
-            grid.offsets,
-            weights,
-            regime,
-            name="Parser",
-            jobs=jobs,
-        )
-        return replace(self, table=table)
 
-    def parse(self, view: View, grid: Grid, candidates: Candidates) -> Ints:
-        return search.parse(self.table, self.design, self._text(view, grid, candidates), candidates)
+        def teach(learner: Learner, steps: Steps) -> None:
+            search.teach(learner, steps, design, text, candidates, heads)
+
+        def train(weights: Floats, regime: Regime, jobs: int) -> Table:
+            return fit(self.table, teach, grid.offsets, weights, regime, name="Parser", jobs=jobs)
+
+        table, understudy = fit_with_understudy(train, weights, held_out, regime, jobs)
+        return replace(self, table=table), replace(self, table=understudy)
+
+    def parse(self, view: View, grid: Grid, candidates: Candidates, *, evidence: bool) -> tuple[Ints, Floats]:
+        """Return the heads and, if it is wanted, evidence[kind, word] of how sure they are."""
+        return search.parse(self.table, self.design, self._text(view, grid, candidates), candidates, evidence)
 
     @cached_property
     def attributes(self) -> tuple[str, ...]:

@@ -3,18 +3,19 @@
 The dependents of each head form a chain, so that labels can exclude each other: one subject, not two.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Floats, Ints, Longs, owners_of
+from parsuite.arrays import Bools, Floats, Ints, Longs, owners_of
 from parsuite.corpus.column import Column
 from parsuite.learn.chain_model import ChainModel, Chains
+from parsuite.learn.features import Table
 from parsuite.learn.grid import Grid
 from parsuite.learn.labels import LabelSet
 from parsuite.learn.stored import State
 from parsuite.learn.templates import PartKind
-from parsuite.learn.training import Regime
+from parsuite.learn.training import Regime, fit_with_understudy
 from parsuite.parser import templates
 from parsuite.parser.family import family_attributes
 from parsuite.parser.view import View
@@ -22,18 +23,19 @@ from parsuite.parser.view import View
 LABELLED_ARC = PartKind("label", ("head", "dep"), ("direction", "distance"))
 
 _GROUPS = ("dependent", "root")  # so that `root` never labels anything else
-_FALLBACK = {"dependent": "dep", "root": "root"}
+_FALLBACKS = {"dependent": ("dep",), "root": ("root",)}
 
 
 @dataclass(frozen=True, eq=False)
 class Labeller:
     model: ChainModel
 
-    def label(self, view: View, grid: Grid, heads: Ints) -> Column:
+    def label(self, view: View, grid: Grid, heads: Ints) -> tuple[Column, Floats]:
+        """Return the labels, and by how much each beat the next best."""
         chains, order = _chains(view, grid, heads, Column.blank(len(heads)))
-        labels = np.empty_like(heads)
-        labels[order] = self.model.predict(chains).labels
-        return self.model.labels.decode(labels)[0]
+        guess, labels, margins = self.model.predict(chains), np.empty_like(heads), np.empty(len(heads), np.float32)
+        labels[order], margins[order] = guess.labels, guess.margins[:, 0]
+        return self.model.labels.decode(labels)[0], margins
 
     def state(self) -> State:
         return self.model.state()
@@ -44,18 +46,30 @@ class Labeller:
 
 
 def train_labeller(
-    view: View, grid: Grid, heads: Ints, relations: Column, weights: Floats, regime: Regime, *, jobs: int | None
-) -> Labeller:
-    """Words that lack a head or a relation teach nothing."""
+    view: View,
+    grid: Grid,
+    heads: Ints,
+    relations: Column,
+    weights: Floats,
+    held_out: Bools,
+    regime: Regime,
+    start: Labeller | None,
+    *,
+    jobs: int | None,
+) -> tuple[Labeller, Labeller]:
+    """Return the labeller and its understudy. Words that lack a head or a relation teach nothing."""
     chains, _ = _chains(view, grid, heads, relations.where(heads >= 0, Column.blank(len(heads))))
-    seen = set(chains.groups.take(chains.annotation[0].is_annotated()).distinct())
-    unseen = [group for group in _GROUPS if group not in seen]
-    groups = Column.join([chains.groups, Column.of(unseen)])
-    names = Column.join([chains.annotation[0], Column.of([_FALLBACK[group] for group in unseen])])
-    model = ChainModel.untrained(
-        LABELLED_ARC, templates.LABELS, LabelSet.observed(groups, [names], _pieces), len(heads)
+    labels = LabelSet.observed(
+        chains.groups, chains.annotation, _pieces, _FALLBACKS, start.model.labels if start else None
     )
-    return Labeller(model.trained(chains, weights, regime, name="Labeller", jobs=jobs))
+    chosen = view.choose(templates.LABELS, templates.LABEL_FEATURES)
+    model = start.model.widened(labels) if start else ChainModel.untrained(LABELLED_ARC, chosen, labels, len(heads))
+
+    def train(weights: Floats, regime: Regime, jobs: int) -> Table:
+        return model.trained(chains, weights, regime, name="Labeller", jobs=jobs).table
+
+    table, understudy = fit_with_understudy(train, weights, held_out, regime, jobs)
+    return Labeller(replace(model, table=table)), Labeller(replace(model, table=understudy))
 
 
 def _pieces(label: tuple[str, ...]) -> dict[str, str]:

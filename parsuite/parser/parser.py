@@ -1,12 +1,11 @@
 """The whole parser: prune, search, label."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, Ints
+from parsuite.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
@@ -16,15 +15,21 @@ from parsuite.learn.training import Regime
 from parsuite.parser.graph_parser import GraphParser
 from parsuite.parser.labeller import Labeller, train_labeller
 from parsuite.parser.pieces import heads_in_pieces, joined_heads, piece_offsets
-from parsuite.parser.pruner import Pruner, jackknife_candidates, train_pruner
+from parsuite.parser.pruner import Pruner, train_pruners
 from parsuite.parser.view import View
-from parsuite.progress import in_threads
+from parsuite.tagger.tagger import Tagging
 
 
 class ParserRegimes(NamedTuple):
     pruner: Regime
     search: Regime
     labeller: Regime
+
+
+class Parse(NamedTuple):
+    heads: Ints
+    relations: Column | None
+    evidence: list[Floats]  # of how sure each arc is
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +41,15 @@ class Parser:
     search: GraphParser
     labeller: Labeller | None
 
-    def parse(self, grid: Grid, tags: Mapping[str, Column], doubt: Hashes) -> tuple[Ints, Column | None]:
-        grid = self.view.describe(grid, tags, doubt)
+    def parse(self, grid: Grid, tagging: Tagging, *, evidence: bool = False) -> Parse:
+        grid = self.view.describe(grid, tagging)
         pieces = _in_pieces(self.view, grid)
-        heads = self.search.parse(self.view, pieces, self.pruner.prune(self.view, pieces))
+        heads, reasons = self.search.parse(self.view, pieces, self.pruner.prune(self.view, pieces), evidence=evidence)
         heads = joined_heads(heads, grid.offsets, pieces.offsets)
-        return heads, self.labeller.label(self.view, grid, heads) if self.labeller else None
+        if not self.labeller:
+            return Parse(heads, None, list(reasons))
+        relations, margins = self.labeller.label(self.view, grid, heads)
+        return Parse(heads, relations, [*reasons, margins])
 
     def state(self) -> State:
         parts = {"view": self.view, "pruner": self.pruner, "search": self.search, "labeller": self.labeller}
@@ -58,36 +66,41 @@ class Parser:
 def train_parser(
     treebank: Sentences,
     grid: Grid,
-    tags: Mapping[str, Column],
-    doubt: Hashes,
+    tagging: Tagging,
     weights: Floats,
+    held_out: Bools,
     regimes: ParserRegimes,
+    start: Parser | None,
     *,
     order: int,
     jobs: int | None,
-) -> Parser:
-    """`tags` should be predicted ones. Words without a head teach nothing, but serve as context."""
+) -> tuple[Parser, Parser]:
+    """Return the parser, and an understudy that never saw the `held_out` sentences, which are of the first fold.
+
+    The tags should be predicted ones. Words without a head teach nothing, but serve as context.
+    """
     treebank = with_single_roots(treebank)
-    view = View.of(grid, treebank["form"], tags, treebank.heads)
-    grid = view.describe(grid, tags, doubt)
+    view = start.view if start else View.of(treebank, grid, tagging)
+    grid = view.describe(grid, tagging)
     pieces = _in_pieces(view, grid)
     heads = heads_in_pieces(treebank.heads, grid.offsets, pieces.offsets)
-    piece_weights = weights[np.searchsorted(grid.offsets, pieces.offsets[:-1], side="right") - 1]
-
-    def labeller() -> Labeller | None:
-        if not (treebank.is_annotated("head") & treebank.is_annotated("deprel")).any():
-            return None
-        return train_labeller(view, grid, treebank.heads, treebank["deprel"], weights, regimes.labeller, jobs=1)
-
-    def pruner() -> Pruner:
-        return train_pruner(view, pieces, heads, piece_weights, regimes.pruner, name="Pruner")
-
-    independent: list[Callable[[], Any]] = [labeller, pruner]
-    trained_labeller, trained_pruner = in_threads(lambda train: train(), independent, jobs)
-    candidates = jackknife_candidates(view, pieces, heads, piece_weights, regimes.pruner, jobs)
-    search = GraphParser.untrained(order, projective=not has_crossing_arcs(treebank).any(), words=grid.word_count)
-    search = search.trained(view, pieces, candidates, heads, piece_weights, regimes.search, jobs=jobs)
-    return Parser(view, trained_pruner, search, trained_labeller)
+    owners = np.searchsorted(grid.offsets, pieces.offsets[:-1], side="right") - 1
+    pruners, candidates = train_pruners(
+        view, pieces, heads, weights[owners], regimes.pruner, start.pruner if start else None, jobs
+    )
+    projective = not has_crossing_arcs(treebank).any()
+    search = start.search if start else GraphParser.untrained(view, order, projective=projective, words=grid.word_count)
+    searches = search.trained(
+        view, pieces, candidates, heads, weights[owners], held_out[owners], regimes.search, jobs=jobs
+    )
+    labellers = (start.labeller if start else None,) * 2
+    if (not start or start.labeller) and (treebank.is_annotated("head") & treebank.is_annotated("deprel")).any():
+        relations = treebank["deprel"]
+        labellers = train_labeller(
+            view, grid, treebank.heads, relations, weights, held_out, regimes.labeller, labellers[0], jobs=jobs
+        )
+    parser, understudy = (Parser(view, *parts) for parts in zip(pruners, searches, labellers, strict=True))
+    return parser, understudy
 
 
 def _in_pieces(view: View, grid: Grid) -> Grid:

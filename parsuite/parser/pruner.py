@@ -11,7 +11,7 @@ from parsuite.learn.grid import Grid
 from parsuite.learn.jackknife import Fold, jackknife
 from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
 from parsuite.learn.templates import Templates, attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit
+from parsuite.learn.training import Regime, fit, mean_table
 from parsuite.parser import pruning, templates
 from parsuite.parser.parts import ARC
 from parsuite.parser.pruning import Candidates
@@ -49,8 +49,9 @@ class Pruner:
         return cls(restore_strings(state["templates"]), table, float(state["least_share"]))
 
 
-def train_pruner(view: View, grid: Grid, heads: Ints, weights: Floats, regime: Regime, *, name: str) -> Pruner:
-    pruner = Pruner(templates.PRUNER, new_table(table_bits(grid.word_count, 8)), _LEAST_SHARE)
+def _train(
+    pruner: Pruner, view: View, grid: Grid, heads: Ints, weights: Floats, regime: Regime, *, name: str
+) -> Pruner:
     text, compiled = view.text(grid, pruner.attributes), pruner.compiled
     table = fit(
         pruner.table,
@@ -63,15 +64,25 @@ def train_pruner(view: View, grid: Grid, heads: Ints, weights: Floats, regime: R
     return replace(pruner, table=table)
 
 
-def jackknife_candidates(
-    view: View, grid: Grid, heads: Ints, weights: Floats, regime: Regime, jobs: int | None
-) -> Candidates:
-    """Prune each fold with a pruner trained on the others, so that the parser learns how far to trust it."""
+def train_pruners(
+    view: View, grid: Grid, heads: Ints, weights: Floats, regime: Regime, start: Pruner | None, jobs: int | None
+) -> tuple[tuple[Pruner, Pruner], Candidates]:
+    """Return the pruner, the one that never saw the first fold, and each fold's candidates by its own pruner.
 
-    def prune_fold(fold: Fold) -> Candidates:
+    From those the parser learns how far to trust the pruner. The folds' pruners between them have seen every
+    sentence equally often, so their mean is the pruner.
+    """
+
+    def prune_fold(fold: Fold) -> tuple[Pruner, Candidates]:
         rest, name = grid.select(fold.sentences), f"Pruner, fold {fold.number}"
-        pruner = train_pruner(view, rest, heads[fold.words], weights[fold.sentences], fold.regime, name=name)
-        return pruner.prune(view, grid.select(fold.held_out))
+        pruner = _train(untrained, view, rest, heads[fold.words], weights[fold.sentences], fold.regime, name=name)
+        return pruner, pruner.prune(view, grid.select(fold.held_out))
 
+    chosen = view.choose(templates.PRUNER, templates.PRUNER_FEATURES)
+    untrained = start or Pruner(chosen, new_table(table_bits(grid.word_count, 8)), _LEAST_SHARE)
     results, order = jackknife(grid, regime, prune_fold, jobs)
-    return Candidates(*(np.concatenate(arrays)[order] for arrays in zip(*results, strict=True)))
+    candidates = Candidates(
+        *(np.concatenate(arrays)[order] for arrays in zip(*(each for _, each in results), strict=True))
+    )
+    mean = mean_table([pruner.table for pruner, _ in results])
+    return (replace(untrained, table=mean), results[0][0]), candidates

@@ -6,14 +6,13 @@ import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints
 from parsuite.kernel import f32, kernel
-from parsuite.learn.features import MASKED, Table, hash_features, score_parts
-from parsuite.learn.online import Learner, Steps, corrupt
+from parsuite.learn.features import Table, hash_features, score_parts
+from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
 from parsuite.learn.templates import Templates
 from parsuite.parser.eisner import best_projective_tree
 from parsuite.parser.parts import Text, arc_parts
 
 MAX_HEADS = 10
-_NEGLIGIBLE = 0.01  # a gradient this small is not worth its writes
 
 
 class Candidates(NamedTuple):
@@ -68,11 +67,10 @@ def _floor(scores: Floats, log_share: float) -> float:
 
 @kernel
 def teach(learner: Learner, steps: Steps, templates: Templates, text: Text, gold: Ints) -> None:
-    """AdaGrad on the log-likelihood of the annotated heads. `learner.scratch` sums the squared gradients."""
-    weights, squares, average = learner.table.weights, learner.scratch, learner.average
+    """AdaGrad on the log-likelihood of the annotated heads."""
     for at, sentence in enumerate(steps.sentences):
         features = corrupt(learner, _all_arc_features(learner.table, templates, text, sentence), steps.first + at)
-        scores = _log_softmax(weights, features)
+        scores = _log_softmax(learner.table.weights, features)
         remaining, arc = f32(1 - (steps.first + at) / steps.total), -1
         for dependent in range(1, len(scores)):
             right = gold[text.offsets[sentence] + dependent - 1]
@@ -81,16 +79,8 @@ def teach(learner: Learner, steps: Steps, templates: Templates, text: Text, gold
                     continue
                 arc += 1
                 error = f32(head == right) - np.exp(scores[dependent, head])
-                if right < 0 or abs(error) < _NEGLIGIBLE:
-                    continue
-                gradient = error * steps.weights[at]
-                for template in range(len(features)):
-                    feature = features[template, arc]
-                    if feature != MASKED:
-                        squares[feature] += gradient * gradient
-                        step = f32(learner.rate) * gradient / np.sqrt(squares[feature] + f32(1))
-                        weights[feature] += step
-                        average[feature] += remaining * step
+                if right >= 0 and abs(error) >= NEGLIGIBLE:
+                    adagrad(learner, features, arc, error * steps.weights[at], remaining)
 
 
 @kernel

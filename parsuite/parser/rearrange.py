@@ -15,13 +15,13 @@ def rearrange(graph: Graph, scores: PartValues, tree: Ints) -> None:
     """
     heads, incoming = graph.heads, graph.incoming
     for _ in range(len(tree)):
-        worth = _worth_of_arcs(graph, scores, tree)
+        worth = worth_of_arcs(graph, scores, tree)
         best, best_gain = -1, _LEAST_GAIN
         for word in range(1, len(tree)):
             old = tree[word]
             for arc in range(incoming[word], incoming[word + 1]):
                 gain = f64(worth[arc] - worth[old])
-                if gain > _LEAST_GAIN and heads[arc] and not _dominates(heads, tree, word, heads[arc]):
+                if gain > _LEAST_GAIN and heads[arc] and not dominates(heads, tree, word, heads[arc]):
                     gain += _crossing_score(heads, scores.crossings, tree, word, arc)
                     gain -= _crossing_score(heads, scores.crossings, tree, word, i64(old))
                     if gain > best_gain:
@@ -32,7 +32,7 @@ def rearrange(graph: Graph, scores: PartValues, tree: Ints) -> None:
 
 
 @kernel
-def _worth_of_arcs(graph: Graph, scores: PartValues, tree: Ints) -> Floats:
+def worth_of_arcs(graph: Graph, scores: PartValues, tree: Ints) -> Floats:
     """Return what each arc would add to the tree without its dependent's present arc, crossings aside."""
     heads, dependents, incoming, outgoing = graph.heads, graph.dependents, graph.incoming, graph.outgoing
     worth, siblings = scores.arcs.copy(), scores.siblings
@@ -58,7 +58,7 @@ def _worth_of_arcs(graph: Graph, scores: PartValues, tree: Ints) -> Floats:
 
 
 @kernel
-def _dominates(heads: Ints, tree: Ints, word: int, other: int) -> bool:
+def dominates(heads: Ints, tree: Ints, word: int, other: int) -> bool:
     while other and other != word:
         other = heads[tree[other]]
     return other == word

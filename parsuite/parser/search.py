@@ -12,7 +12,7 @@ from parsuite.learn.templates import Templates
 from parsuite.parser.graph import Graph, PartValues, build_graph, count_parts, no_parts
 from parsuite.parser.parts import ODDS_ROW, Text, arc_parts, grand_parts, sibling_parts
 from parsuite.parser.pruning import Candidates
-from parsuite.parser.rearrange import rearrange
+from parsuite.parser.rearrange import dominates, rearrange, worth_of_arcs
 from parsuite.parser.second_order import best_second_order_tree
 from parsuite.parser.spanning import best_spanning_tree
 
@@ -41,15 +41,34 @@ class _Features(NamedTuple):
 
 
 @kernel
-def parse(table: Table, design: Design, text: Text, candidates: Candidates) -> Ints:
-    """Return the head of each word."""
+def parse(table: Table, design: Design, text: Text, candidates: Candidates, explain: bool) -> tuple[Ints, Floats]:
+    """Return the head of each word and, with `explain`, the evidence for it."""
     heads = np.empty(text.offsets[-1], np.int32)
+    evidence = np.full((3, len(heads) * explain), np.inf, np.float32)
     for sentence in range(len(text.roots)):
         graph, features = _describe(table, design, text, candidates, sentence)
-        tree = _best_tree(design.search, graph, _score(table.weights, features))
+        scores = _score(table.weights, features)
+        tree = _best_tree(design.search, graph, scores)
         for word in range(1, len(tree)):
             heads[text.offsets[sentence] + word - 1] = graph.heads[tree[word]]
-    return heads
+        if explain:
+            worth = scores.arcs if design.search == SPANNING else worth_of_arcs(graph, scores, tree)
+            _note_evidence(graph, worth, tree, candidates, evidence, text.offsets[sentence] - 1)
+    return heads, evidence
+
+
+@kernel
+def _note_evidence(
+    graph: Graph, worth: Floats, tree: Ints, candidates: Candidates, evidence: Floats, before: int
+) -> None:
+    """Note the pruner's opinion of each arc, and its margins over the heads outside and inside its own phrase."""
+    for word in range(1, len(tree)):
+        first = graph.incoming[word]
+        evidence[0, before + word] = candidates.log_probabilities[before + word, tree[word] - first]
+        for arc in range(first, graph.incoming[word + 1]):
+            if arc != tree[word]:
+                kind = 1 + dominates(graph.heads, tree, word, graph.heads[arc])
+                evidence[kind, before + word] = min(evidence[kind, before + word], worth[tree[word]] - worth[arc])
 
 
 @kernel

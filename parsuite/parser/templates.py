@@ -81,3 +81,13 @@ LABELS = parse_templates("""
     head.parent head.upos dep.upos direction, dep.doubt dep.upos direction, head.doubt head.upos dep.upos
     head.xpos dep.key direction
 """)
+
+# For treebanks whose morphological features tell something.
+PRUNER_FEATURES = parse_templates("head.agreement dep.agreement distance")
+ARC_FEATURES = parse_templates("""
+    head.agreement dep.agreement distance, head.feats dep.feats direction
+    head.feats dep.key direction, head.key dep.feats direction, head.upos dep.feats distance
+""")
+LABEL_FEATURES = parse_templates("""
+    dep.feats direction, head.feats dep.upos direction, head.agreement dep.agreement direction, head.feats dep.xpos
+""")

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from parsuite.arrays import Bools, Hashes, Ints
 from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State, restore_hashes, restore_strings
+from parsuite.parser.morphology import agreeing_features, hash_features_named, telling_features
 from parsuite.parser.parts import LANDMARKS, Text
+from parsuite.tagger.tagger import Tagging
 from parsuite.words.normal import is_punctuation
 from parsuite.words.spelling import hash_cells, hash_text
 
@@ -25,24 +28,44 @@ _UNIVERSAL_LANDMARKS = {
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`keywords` are the commonest words, which carry the grammar. `landmarks` are tags worth counting."""
+    """`keywords` are the commonest words, which carry the grammar. `landmarks` are tags worth counting.
+
+    Of the morphological features, the `telling` ones refine the tags, and the `agreeing` ones are compared.
+    """
 
     keywords: Hashes
     landmarks: Mapping[str, tuple[str, ...]]
+    telling: tuple[str, ...] = ()
+    agreeing: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, grid: Grid, forms: Column, tags: Mapping[str, Column], heads: Ints) -> "View":
+    def of(cls, treebank: Sentences, grid: Grid, tagging: Tagging) -> "View":
         hashes, counts = np.unique(grid["form"], return_counts=True)
         keywords = np.sort(hashes[np.argsort(-counts, kind="stable")[:_KEYWORDS]])
-        return cls(keywords, _find_landmarks(forms, _coarse(tags, len(forms)), heads))
+        view = cls(keywords, _find_landmarks(treebank["form"], _coarse(tagging), treebank.heads))
+        if "feats" not in tagging.tags:
+            return view
+        feats, attached = tagging.tags["feats"], treebank.is_annotated("head")
+        roles = 2 * treebank["deprel"].codes + (treebank.heads > treebank.word_ids())
+        telling = telling_features(feats.take(attached), view.describe(grid, tagging)["key"][attached], roles[attached])
+        return replace(view, telling=telling, agreeing=agreeing_features(feats, treebank.head_indices()))
 
-    def describe(self, grid: Grid, tags: Mapping[str, Column], doubt: Hashes) -> Grid:
+    def describe(self, grid: Grid, tagging: Tagging) -> Grid:
         """Add `upos`, `xpos`, the tagger's `doubt`, and `key`: a keyword itself, or else the word's XPOS."""
-        coarse = _coarse(tags, grid.word_count)
-        upos = hash_cells(coarse) if tags else grid["suffix2"]
-        xpos = upos + 3 * hash_cells(tags["xpos"]) if len(tags) > 1 else upos
+        tags, further = tagging.tags, {"doubt": tagging.doubt}
+        upos = hash_cells(_coarse(tagging)) if tags.keys() & {"upos", "xpos"} else grid["suffix2"]
+        xpos = upos + 3 * hash_cells(tags["xpos"]) if tags.keys() >= {"upos", "xpos"} else upos
+        if self.telling:
+            xpos = xpos + 5 * hash_features_named(tags["feats"], self.telling)
+        if self.telling or self.agreeing:
+            further["feats"] = upos + 7 * hash_cells(tags["feats"])
+            further["agreement"] = upos + 7 * hash_features_named(tags["feats"], self.agreeing)
         key = np.where(np.isin(grid["form"], self.keywords), grid["form"] + upos, xpos)
-        return grid.adding({"upos": upos, "xpos": xpos, "key": key, "doubt": doubt})
+        return grid.adding({"upos": upos, "xpos": xpos, "key": key, **further})
+
+    def choose(self, plain: tuple[str, ...], morphological: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the templates that suit this treebank."""
+        return plain + morphological * bool(self.telling or self.agreeing)
 
     def is_landmark(self, grid: Grid, kind: str) -> Bools:
         return np.isin(grid["upos"], [hash_text(tag) for tag in self.landmarks[kind]])
@@ -54,16 +77,26 @@ class View:
         return Text(grid.stack(attributes), tags, marks.cumsum(axis=1, dtype=np.int32), grid.roots, grid.offsets)
 
     def state(self) -> State:
-        return {"keywords": self.keywords, "landmarks": dict(self.landmarks)}
+        return {
+            "keywords": self.keywords,
+            "landmarks": dict(self.landmarks),
+            "telling": self.telling,
+            "agreeing": self.agreeing,
+        }
 
     @classmethod
     def restore(cls, state: State) -> "View":
         landmarks = {kind: restore_strings(state["landmarks"][kind]) for kind in LANDMARKS}
-        return cls(restore_hashes(state["keywords"]), landmarks)
+        return cls(
+            restore_hashes(state["keywords"]),
+            landmarks,
+            restore_strings(state["telling"]),
+            restore_strings(state["agreeing"]),
+        )
 
 
-def _coarse(tags: Mapping[str, Column], words: int) -> Column:
-    return tags.get("upos") or tags.get("xpos") or Column.blank(words)
+def _coarse(tagging: Tagging) -> Column:
+    return tagging.tags.get("upos") or tagging.tags.get("xpos") or Column.blank(len(tagging.doubt))
 
 
 def _find_landmarks(forms: Column, tags: Column, heads: Ints) -> dict[str, tuple[str, ...]]:

@@ -18,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 
 def plain_forms(forms: tuple[str, ...]) -> str:
     """Return the forms, each followed by a line break, in NFC, with plain punctuation and 0 for any digit."""
-    text = unicodedata.normalize("NFC", "".join(form + "\n" for form in forms))
+    text = unicodedata.normalize("NFC", "\n".join([*forms, ""]))
     return _DIGIT.sub("0", _TYPOGRAPHIC.sub(lambda mark: _TYPOGRAPHY[mark[0]], text))
 
 

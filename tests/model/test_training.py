@@ -101,8 +101,7 @@ def test_the_fingerprint_follows_the_data_and_not_the_file(gold, write):
     assert fingerprint(gold) == fingerprint(write(gold.to_conllu().replace("\n", "\r\n"))) != fingerprint(gold[1:])
 
 
-def test_accuracy_on_a_small_real_treebank():
-    model = parsuite.train(real_corpus("gum:dev"))
-    scores = parsuite.evaluate(real_corpus("ewt:dev"), model=model).overall
+def test_accuracy_on_a_small_real_treebank(real_model):
+    scores = parsuite.evaluate(real_corpus("ewt:dev"), model=real_model).overall
     assert scores.upos > 88
     assert scores.las > 68

@@ -22,7 +22,10 @@ class Lexicon:
     usual: Hashes
 
     @classmethod
-    def of(cls, forms: Hashes, tags: Column, among: Bools) -> "Lexicon":
+    def of(cls, forms: Hashes, tags: Column, among: Bools, start: "Lexicon | None" = None) -> "Lexicon":
+        """Words that `start` has keep their entries, on which trained weights rely."""
+        if start:
+            return start._merged(cls.of(forms, tags, among))
         among = among & tags.is_annotated()
         tag_hashes = tags.compute(hash_text, np.uint64)
         pairs, counts = np.unique(forms[among].astype(np.uint64) << 32 | tag_hashes[among], return_counts=True)
@@ -33,6 +36,12 @@ class Lexicon:
         common = counts >= _RARE_SHARE * np.add.reduceat(counts, starts)[owners]
         readings = np.add.reduceat(pair_tags * common, starts, dtype=np.uint32)
         return cls(known, readings, pair_tags[np.lexsort((-counts, owners))[starts]])
+
+    def _merged(self, other: "Lexicon") -> "Lexicon":
+        forms, firsts = np.unique(np.append(self.forms, other.forms), return_index=True)
+        return Lexicon(
+            forms, np.append(self.readings, other.readings)[firsts], np.append(self.usual, other.usual)[firsts]
+        )
 
     def knows(self, forms: Hashes) -> Bools:
         return np.isin(forms, self.forms)
@@ -56,11 +65,11 @@ class Lexicon:
         return cls(forms, readings, usual)
 
 
-def held_out_entries(forms: Hashes, tags: Column, folds: Longs) -> dict[str, Hashes]:
+def held_out_entries(forms: Hashes, tags: Column, folds: Longs, known: Lexicon | None) -> dict[str, Hashes]:
     """Look each word up in the lexicon of the other folds, so that training meets unknown words too."""
     entries = {name: np.empty_like(forms) for name in ("readings", "usual")}
     for fold in np.unique(folds):
         inside = folds == fold
-        for name, values in Lexicon.of(forms, tags, ~inside).look_up(forms[inside]).items():
+        for name, values in Lexicon.of(forms, tags, ~inside, known).look_up(forms[inside]).items():
             entries[name][inside] = values
     return entries

@@ -1,0 +1,89 @@
+"""Score a model from raw text, check its confidence, and measure the segmenter's speed and the memory of a run.
+
+python benchmarks/raw_text.py MODEL [CORPUS] [--timed CORPUS] [--memory]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from timing import best_times, use_one_core
+
+import parsuite
+
+
+def running_text(corpus: parsuite.Corpus, breaks: tuple[str, ...] = ("# newpar", "# newdoc")) -> str:
+    """Write the text as the shared task's files have it: paragraphs, wrapped at 80 columns."""
+    paragraphs: list[list[str]] = []
+    for sentence in corpus:
+        if not paragraphs or any(comment.startswith(breaks) for comment in sentence.comments):
+            paragraphs.append([])
+        paragraphs[-1] += [comment[9:] for comment in sentence.comments if comment.startswith("# text = ")]
+    wrapper = textwrap.TextWrapper(80, break_long_words=False, break_on_hyphens=False)
+    return "".join(wrapper.fill(" ".join(each)) + "\n\n" for each in paragraphs)
+
+
+def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
+    """The expected calibration error, over ten bins of equal width."""
+    return abs(np.bincount((chances * 10).astype(int).clip(max=9), chances - right)).sum() / len(chances)
+
+
+def report_calibration(model: parsuite.Model, gold: parsuite.Corpus) -> None:
+    found = model.parse(gold, confidence=True)
+    words = [word for sentence in found for word in sentence]
+    columns = {
+        name: [np.char.partition(each.column(name), ":")[:, 0] for each in (found, gold)]
+        for name in ("upos", "head", "deprel")
+    }
+    right = {name: np.equal(*pair) for name, pair in columns.items()}
+    right["arc"] = right["head"] & right.pop("deprel")
+    errors = {
+        name: calibration_error(np.array([word.confidence[name] for word in words]), right[name]) for name in right
+    }
+    whole = np.logical_and.reduceat(right["arc"], np.flatnonzero([word.id == 1 for word in words]))
+    errors["sentence"] = calibration_error(np.array([sentence.confidence for sentence in found]), whole)
+    print("Calibration error:", ", ".join(f"{name} {error:.3f}" for name, error in errors.items()))
+
+
+def peak_megabytes(model: str, text: str, copies: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        with Path(folder, "text").open("w", encoding="utf-8") as file:
+            file.writelines(text for _ in range(copies))
+        process = subprocess.Popen([sys.executable, "-m", "parsuite", "parse", model, file.name, "-o", os.devnull])
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("The parse failed.")
+    return usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("model")
+    options.add_argument("corpus", nargs="?", default="ewt:test")
+    options.add_argument("--timed", default="gum:train", help="the treebank whose text is timed")
+    options.add_argument("--memory", action="store_true", help="also parse 1 and 10 million words")
+    arguments = options.parse_args()
+    gold = parsuite.read(arguments.corpus)
+    text = running_text(gold)
+    for words in (10**6, 10**7) if arguments.memory else ():
+        print(f"{words:,} words: {peak_megabytes(arguments.model, text, words // gold.word_count):.0f} MB at most")
+    model = parsuite.load(arguments.model)
+    for name, raw in (("paragraphs", text), ("documents alone", running_text(gold, ("# newdoc",)))):
+        scores = parsuite.evaluate(gold, model.parse_text(raw)).overall
+        print(f"With {name}: words {scores.words_f1:.2f}, sentences {scores.sentences_f1:.2f}, LAS {scores.las:.2f}")
+    report_calibration(model, gold)
+    use_one_core()
+    long = parsuite.read(arguments.timed)  # repeating a short text would flatter the speed
+    text = running_text(long)
+    seconds = best_times({"segment": lambda: model.segment(text), "parse": lambda: model.parse_text(text, jobs=1)})
+    speed, share = long.word_count / seconds["segment"], seconds["segment"] / seconds["parse"]
+    print(f"Segmenting: {speed:,.0f} words/s on one core, {share:.0%} of the time to parse raw text.")
+
+
+if __name__ == "__main__":
+    main()

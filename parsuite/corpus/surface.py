@@ -1,0 +1,44 @@
+"""A treebank's tokens as they were written: multiword tokens whole, and with or without a space after."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from parsuite.corpus.sentences import Sentences
+
+NO_SPACE = "SpaceAfter=No"
+
+
+class Written(NamedTuple):
+    form: str
+    words: tuple[str, ...]
+    spaced: bool
+    first_word: int
+
+
+def written_tokens(sentences: Sentences) -> Iterator[list[Written]]:
+    """Yield each sentence's tokens. `# text` shows the spaces where it fits the tokens, and else MISC does."""
+    forms, offsets = sentences["form"].tolist(), sentences.offsets.tolist()
+    spaced = sentences["misc"].compute(lambda misc: NO_SPACE not in misc, bool).tolist()
+    for frame, first, end in zip(sentences.frames, offsets, offsets[1:], strict=False):
+        ranges = {first + each.words_before: each for each in frame.inserts if "-" in each.id}
+        tokens, word = [], first
+        while word < end:
+            if token := ranges.get(word):
+                words = tuple(forms[word : first + int(token.id.partition("-")[2])])
+                tokens.append(Written(token.form, words, NO_SPACE not in token.line, word))
+            else:
+                tokens.append(Written(forms[word], (forms[word],), spaced[word], word))
+            word += len(tokens[-1].words)
+        yield _spaced_like(tokens, frame.comment("text") or "")
+
+
+def _spaced_like(tokens: list[Written], text: str) -> list[Written]:
+    found, rest = [], " ".join(text.split())
+    at = 0
+    for token in tokens[:-1]:
+        if not rest.startswith(token.form, at):
+            return tokens
+        spaced = rest.startswith(" ", at + len(token.form))
+        found.append(token if token.spaced == spaced else token._replace(spaced=spaced))
+        at += len(token.form) + spaced
+    return [*found, tokens[-1]]

@@ -1,0 +1,106 @@
+"""Logistic regression over hashed features, for decisions that stand alone."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
+from parsuite.kernel import f32, kernel
+from parsuite.learn.features import Table, cut_parts, hash_features, new_table, score_parts, table_bits, table_of
+from parsuite.learn.grid import Grid
+from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
+from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.templates import PartKind, Templates, attributes_in, compile_templates
+from parsuite.learn.training import Regime, fit
+
+_PARTS_PER_STEP = 16
+_PARTS_PER_STRETCH = 512
+
+
+class Decisions(NamedTuple):
+    """A `prior` is added to each score, so that the model learns where it is wrong, and follows it elsewhere."""
+
+    grid: Grid
+    parts: Ints
+    prior: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LogisticModel:
+    kind: PartKind
+    templates: tuple[str, ...]
+    table: Table
+
+    @classmethod
+    def untrained(cls, kind: PartKind, templates: tuple[str, ...], decisions: int) -> "LogisticModel":
+        return cls(kind, templates, new_table(min(20, table_bits(decisions, 8))))
+
+    def trained(self, decisions: Decisions, truth: Bools, regime: Regime, *, name: str) -> "LogisticModel":
+        if not len(truth):
+            return self
+        order = np.random.default_rng(regime.seed).permutation(len(truth))
+        parts, prior, truth = np.ascontiguousarray(decisions.parts[:, order]), decisions.prior[order], truth[order]
+        words, compiled = decisions.grid.stack(self.attributes), self.compiled
+        offsets = np.append(np.arange(0, len(truth), _PARTS_PER_STEP), len(truth))
+        table = fit(
+            self.table,
+            lambda learner, steps: _teach(learner, steps, compiled, words, parts, offsets, prior, truth),
+            offsets,
+            np.ones(len(offsets) - 1, np.float32),
+            regime,
+            name=name,
+        )
+        return replace(self, table=table)
+
+    def scores(self, decisions: Decisions) -> Floats:
+        """Return the log odds of each decision."""
+        return decisions.prior + _score(
+            self.table, self.compiled, decisions.grid.stack(self.attributes), decisions.parts
+        )
+
+    @cached_property
+    def attributes(self) -> tuple[str, ...]:
+        return attributes_in(self.templates)
+
+    @cached_property
+    def compiled(self) -> Templates:
+        return compile_templates(self.templates, self.kind, self.attributes)
+
+    def state(self) -> State:
+        return {"templates": self.templates, "weights": store_weights(self.table.weights)}
+
+    @classmethod
+    def restore(cls, kind: PartKind, state: State) -> "LogisticModel":
+        return cls(kind, restore_strings(state["templates"]), table_of(restore_weights(state["weights"])))
+
+
+@kernel
+def _score(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Floats:
+    scores = np.empty(parts.shape[1], np.float32)
+    for start in range(0, len(scores), _PARTS_PER_STRETCH):
+        some = cut_parts(parts, start, min(start + _PARTS_PER_STRETCH, len(scores)))
+        for part, score in enumerate(score_parts(table.weights, hash_features(table, templates, words, some))):
+            scores[start + part] = score
+    return scores
+
+
+@kernel
+def _teach(
+    learner: Learner,
+    steps: Steps,
+    templates: Templates,
+    words: Hashes,
+    parts: Ints,
+    offsets: Longs,
+    prior: Floats,
+    truth: Bools,
+) -> None:
+    for at, step in enumerate(steps.sentences):
+        features = hash_features(learner.table, templates, words, cut_parts(parts, offsets[step], offsets[step + 1]))
+        scores = score_parts(learner.table.weights, corrupt(learner, features, steps.first + at))
+        for part, score in enumerate(scores):
+            error = f32(truth[offsets[step] + part] - 1 / (1 + np.exp(-score - prior[offsets[step] + part])))
+            if abs(error) >= NEGLIGIBLE:
+                adagrad(learner, features, part, error, f32(1 - (steps.first + at) / steps.total))

@@ -1,0 +1,105 @@
+"""Training the pipeline, from nothing or on from a trained one."""
+
+import logging
+
+import numpy as np
+
+from parsuite.arrays import Bools, Floats, items_of
+from parsuite.corpus.problems import MAX_DISTINCT_TAGS
+from parsuite.corpus.segmenter import Rules
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.trees import root_counts
+from parsuite.errors import InputError, counted
+from parsuite.learn.grid import Grid
+from parsuite.learn.jackknife import calibration_sentences
+from parsuite.model.confidence import Analysis, Confidence
+from parsuite.model.pipeline import Pipeline, grid_of
+from parsuite.model.settings import PARSERS, Settings
+from parsuite.parser.parser import Parser, train_parser
+from parsuite.segment.learnt import LearntSegmenter
+from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
+from parsuite.tagger.tagger import Tagger, Tagging, jackknife_tags, train_tagger
+from parsuite.tagger.tagset import TAG_COLUMNS, tags_to_learn
+
+_log = logging.getLogger(__name__)
+
+
+def train_pipeline(
+    treebank: Sentences,
+    weights: Floats,
+    settings: Settings,
+    segmenter: LearntSegmenter | Rules,
+    start: Pipeline | None,
+    jobs: int | None,
+) -> Pipeline:
+    """Every weight must be above zero. Going on from `start` keeps its columns and its calibration."""
+    grid, words, gold = grid_of(treebank), treebank.word_count, tags_to_learn(treebank)
+    regime, first_tagger = settings.tagger_regime(words), start.tagger if start else None
+    tagger = train_tagger(grid, gold, weights, regime, first_tagger, name="Tagger", jobs=jobs)
+    tagging = jackknife_tags(grid, gold, weights, regime, first_tagger, tagger, jobs)
+    held_out = calibration_sentences(grid) & (start is None)
+    parser = understudy = start.parser if start else None
+    if (parser or not start) and PARSERS[settings.parser] and treebank.is_annotated("head").any():
+        regimes, order = settings.parser_regimes(words), PARSERS[settings.parser]
+        parser, understudy = train_parser(
+            treebank, grid, tagging, weights, held_out, regimes, parser, order=order, jobs=jobs
+        )
+    confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, held_out)
+    return Pipeline(segmenter, tagger, _lemmatiser(treebank, tagger, start), parser, confidence)
+
+
+def _lemmatiser(treebank: Sentences, tagger: Tagger, start: Pipeline | None) -> Lemmatiser | None:
+    known = start.lemmatiser if start else None
+    if not treebank.is_annotated("lemma").any():
+        return known
+    new = train_lemmatiser(treebank["form"], {name: treebank[name] for name in tagger.columns}, treebank["lemma"])
+    return known.merged(new) if known else new
+
+
+def _calibrate(
+    treebank: Sentences, grid: Grid, tagging: Tagging, understudy: Parser | None, held_out: Bools
+) -> Confidence:
+    """A handful of sentences can spare none, so there the confidence is a rough guess."""
+    chosen = np.flatnonzero(held_out) if held_out.any() else np.arange(len(grid))
+    tagging, grid = tagging.take(items_of(grid.offsets, chosen)), grid.select(chosen)
+    parse = understudy.parse(grid, tagging, evidence=True) if understudy else None
+    return Confidence.of(Analysis(grid.offsets, tagging, parse), treebank.select(chosen))
+
+
+def check_trainable(treebank: Sentences, settings: Settings, name: str, start: Pipeline | None) -> None:
+    """Refuse what cannot be learnt from, and say what the model will lack."""
+    if not len(treebank):
+        raise InputError(f"There are no sentences to train on in {name}. Give a treebank in CoNLL-U or CoNLL-X.")
+    for column in (*TAG_COLUMNS, "deprel"):
+        if (count := len(treebank[column].distinct())) > MAX_DISTINCT_TAGS:
+            raise InputError(
+                f"{name}: {column.upper()} has {count:,} distinct values, and the limit is {MAX_DISTINCT_TAGS:,}. "
+                "The columns may be in another order: declare them with `# global.columns`, or blank this one"
+                + (" (--no-features)." if column == "feats" else ".")
+            )
+    tags, heads = (any(treebank.is_annotated(each).any() for each in names) for names in (TAG_COLUMNS, ["head"]))
+    parse = settings.parser != "none"
+    if not tags and not (heads and parse):
+        raise InputError(
+            f"{name} has no {'tags or heads' if parse else 'tags'} to learn from. Give an annotated treebank in "
+            "CoNLL-U or CoNLL-X; unlabelled text goes after --target."
+        )
+    if start:
+        missing = [
+            each
+            for each in (*TAG_COLUMNS, "head", "deprel")
+            if treebank.is_annotated(each).any() and each not in start.columns
+        ]
+        if missing:
+            _log.warning("The model does not predict %s, and will not learn to.", ", ".join(missing).upper())
+        return
+    if not tags:
+        _log.warning("%s has no tags, so the model will parse from spelling alone.", name)
+    if parse and not heads:
+        _log.warning("%s has no heads, so the model will only tag.", name)
+    elif parse and not treebank.is_annotated("deprel").any():
+        _log.warning("%s has no relations, so the model's trees will be unlabelled.", name)
+    if parse and (several := int(np.count_nonzero(root_counts(treebank) > 1))):
+        _log.warning(
+            "%s has several roots in %s. The parser learns, and gives, one.", name, counted(several, "sentence")
+        )

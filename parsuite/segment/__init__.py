@@ -1,0 +1,1 @@
+"""Tokens, sentences and multiword tokens, learnt from a treebank."""

@@ -1,0 +1,71 @@
+"""What the segmenter's features see of atoms and of tokens. Models depend on the meaning of each attribute."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from parsuite.arrays import Array, Bools, Hashes, Longs, owners_of
+from parsuite.corpus.column import Column
+from parsuite.corpus.segmenter import Tokens, ruled_endings
+from parsuite.learn.grid import Grid
+from parsuite.words.spelling import spelling_attributes
+
+_BINS = np.searchsorted([0, 1, 2, 3, 5, 8, 12, 20, 35], np.arange(37)).astype(np.uint32)
+_BRACKETS = {"(": 1, "[": 1, "“": 1, ")": -1, "]": -1, "”": -1}
+
+
+def spelling_of_values(forms: Column) -> dict[str, Hashes]:
+    """Return the spelling of each distinct value, not of each cell."""
+    return spelling_attributes(Column(forms.values, np.arange(len(forms.values), dtype=np.int32)))
+
+
+def atom_grid(attributes: Mapping[str, Hashes], spaced: Bools, ruled: Bools) -> Grid:
+    chunks = np.append(0, np.flatnonzero(spaced) + 1)
+    owners = owners_of(chunks)
+    firsts, ends, at = chunks[owners], chunks[owners + 1], np.arange(1, len(spaced) + 1)
+    forms, shapes = (
+        np.append(np.uint32(0), np.cumsum(attributes[name], dtype=np.uint32)) for name in ("form", "shape")
+    )
+    further = {
+        "ruled": ruled.astype(np.uint32),
+        "look": attributes["shape"] + spaced,
+        "before": forms[at] - forms[firsts],
+        "after": forms[ends] - forms[at],
+        "silhouette": shapes[ends] - shapes[firsts],
+        "crowd": _binned(ends - firsts),
+    }
+    return Grid(np.array([0, len(spaced)]), {**attributes, **further})
+
+
+def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
+    ruled, count = ruled_endings(tokens), len(tokens.spaced)
+    runs = np.union1d(tokens.offsets, np.flatnonzero(ruled) + 1)
+    owners, at = owners_of(runs), np.arange(count)
+    firsts, lasts = runs[owners], runs[owners + 1] - 1
+    steps = np.array([_BRACKETS.get(form, 0) for form in tokens.forms.values], np.int32)[tokens.forms.codes]
+    capitals = attributes["cased"] != attributes["form"]
+    further = {
+        "ruled": ruled.astype(np.uint32),
+        "spaced": tokens.spaced.astype(np.uint32),
+        "look": attributes["shape"] + tokens.spaced,
+        "since": _binned(at - firsts),
+        "until": _binned(np.roll(lasts, -1) - at),
+        "opener": attributes["usual"][firsts],
+        "depth": np.sign(_sums_since(steps, firsts)).astype(np.uint32),
+        # Whether the writer starts with a capital, and how many they use.
+        "habit": (
+            capitals[firsts] + 2 * np.ceil(3 * _sums_since(capitals, firsts)[lasts] / (lasts - firsts + 1))
+        ).astype(np.uint32),
+    }
+    verbs = _sums_since(attributes["verbal"], firsts)
+    further["verbs"] = (np.minimum(verbs, 2) + 3 * np.minimum(verbs[lasts] - verbs, 2)).astype(np.uint32)
+    return Grid(tokens.offsets, {**attributes, **further})
+
+
+def _binned(counts: Longs) -> Hashes:
+    return _BINS[counts.clip(0, len(_BINS) - 1)]
+
+
+def _sums_since(values: Array, firsts: Longs) -> Longs:
+    totals = np.cumsum(values, dtype=np.int64)
+    return totals - (totals - values)[firsts]

@@ -1,0 +1,112 @@
+"""The segmenter that a treebank teaches: three logistic models that correct the general rules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from parsuite.arrays import Bools, Hashes, Longs
+from parsuite.corpus.atoms import Atoms
+from parsuite.corpus.column import Column
+from parsuite.corpus.multiword import Expander, Expansion
+from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
+from parsuite.learn.grid import REACH, Grid
+from parsuite.learn.lexicon import Lexicon
+from parsuite.learn.logistic import Decisions, LogisticModel
+from parsuite.learn.stored import State, restore_strings, restore_text
+from parsuite.learn.templates import PartKind
+from parsuite.segment.evidence import atom_grid, spelling_of_values, token_grid
+from parsuite.words.spelling import hash_text
+
+ATOM = PartKind("atom", ("atom",))
+TOKEN = PartKind("token", ("token",))
+
+_TRUST_IN_RULES = 2.0  # in log odds
+_VERBS = [hash_text("VERB"), hash_text("AUX")]
+
+
+@dataclass(frozen=True, eq=False)
+class LearntSegmenter:
+    """`tags` has each token's usual tag, and `casings` whether it has a capital within a sentence."""
+
+    tags: Lexicon
+    casings: Lexicon
+    joins_spaces: bool  # whether a token can hold a space, as in Vietnamese
+    tokens: LogisticModel
+    sentences: LogisticModel
+    multiwords: LogisticModel
+    expander: Expander
+
+    def token_ends(self, atoms: Atoms) -> Bools:
+        ends, places = np.ones(len(atoms.starts), np.bool_), undecided(atoms, self.joins_spaces)
+        if len(places):
+            # Many atoms are too far from any decision to be seen, and need no description of their own.
+            near = np.convolve(np.bincount(places, minlength=len(ends)), np.ones(2 * REACH + 1))[REACH:-REACH] > 0
+            forms = atoms.column(atoms.starts[near], atoms.ends[near]).take(np.cumsum(near) - 1)
+            grid = atom_grid(self._describe(forms), atoms.spaced, atoms.ruled)
+            ends[places] = self.tokens.scores(decisions_at(grid, places)) > 0
+        return ends
+
+    def group(self, tokens: Tokens) -> Grouping:
+        grid = token_grid(self._describe(tokens.forms), tokens)
+        expansions, expanded = expand_all(self.expander, tokens.forms)
+        candidates = np.flatnonzero(expanded >= 0)
+        expanded[candidates[self.multiwords.scores(decisions_at(grid, candidates, ruled=False)) <= 0]] = -1
+        return Grouping(self.sentences.scores(decisions_at(grid, np.arange(len(expanded)))), expansions, expanded)
+
+    def _describe(self, forms: Column) -> dict[str, Hashes]:
+        spelling = spelling_of_values(forms)
+        entries = lexical(self.tags.look_up(spelling["form"]), self.casings.look_up(spelling["form"]))
+        codes = forms.codes.astype(np.intp)
+        return {name: values[codes] for name, values in (spelling | entries).items()}
+
+
+def lexical(tags: dict[str, Hashes], casings: dict[str, Hashes]) -> dict[str, Hashes]:
+    verbal = np.isin(tags["usual"], _VERBS).astype(np.uint32)
+    return {"usual": tags["usual"], "casing": casings["readings"], "verbal": verbal}
+
+
+def undecided(atoms: Atoms, joins_spaces: bool) -> Longs:
+    """Return the atoms after which a token may or may not end."""
+    if not joins_spaces:
+        return np.flatnonzero(~atoms.spaced)
+    one_space = (atoms.starts[1:] - atoms.ends[:-1] == 1) & (atoms.codes[atoms.ends[:-1]] == ord(" "))
+    return np.flatnonzero(~atoms.spaced[:-1] | one_space)
+
+
+def decisions_at(grid: Grid, items: Longs, *, ruled: bool = True) -> Decisions:
+    """Without `ruled`, the prior is yes."""
+    agree = grid["ruled"][items] > 0 if ruled else np.ones(len(items), np.bool_)
+    return Decisions(
+        grid, grid.places[items][None], np.where(agree, _TRUST_IN_RULES, -_TRUST_IN_RULES).astype(np.float32)
+    )
+
+
+def segmenter_state(segmenter: LearntSegmenter | Rules) -> State:
+    tables = {name: dict(getattr(segmenter.expander, name)) for name in ("tokens", "endings", "beginnings")}
+    if isinstance(segmenter, Rules):
+        return {"kind": "rules", "expander": tables, "abbreviations": sorted(segmenter.abbreviations)}
+    parts = {
+        name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
+    }
+    return {"kind": "learnt", "expander": tables, "joins_spaces": segmenter.joins_spaces, **parts}
+
+
+def restore_segmenter(state: State) -> LearntSegmenter | Rules:
+    tables = {
+        name: {
+            key: Expansion((restore_text(first), *map(restore_text, rest)), bool(ranged))
+            for key, ((first, *rest), ranged) in table.items()
+        }
+        for name, table in state["expander"].items()
+    }
+    if state["kind"] == "rules":
+        return Rules(frozenset(restore_strings(state["abbreviations"])), Expander(**tables))
+    return LearntSegmenter(
+        Lexicon.restore(state["tags"]),
+        Lexicon.restore(state["casings"]),
+        bool(state["joins_spaces"]),
+        LogisticModel.restore(ATOM, state["tokens"]),
+        LogisticModel.restore(TOKEN, state["sentences"]),
+        LogisticModel.restore(TOKEN, state["multiwords"]),
+        Expander(**tables),
+    )

@@ -1,0 +1,79 @@
+"""A treebank as running text, with the places where its tokens and sentences end."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Bools, Longs
+from parsuite.corpus.atoms import Atoms, atoms_of
+from parsuite.corpus.domains import starts_paragraph
+from parsuite.corpus.multiword import Expansion
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.surface import Written, written_tokens
+
+_MAX_WORDS = 400_000  # more text teaches a segmenter little
+
+
+class Lesson(NamedTuple):
+    """Tokens that meet inside an atom, as `do` and `n't` may, count as one, whose expansion is not ranged."""
+
+    atoms: Atoms
+    ends_token: Bools  # [atom]
+    expansions: list[Expansion]  # [token]
+    first_words: Longs  # [token]: its place in the treebank
+    ends_sentence: Bools  # [token]
+    ends_paragraph: Bools
+    natural: Bools  # [token]: whether it is from the text as written, not from a variant
+
+
+def lesson_of(treebank: Sentences) -> Lesson | None:
+    """Return None if the treebank does not show where its text had spaces."""
+    sentences = list(written_tokens(treebank))
+    if all(token.spaced for tokens in sentences for token in tokens[:-1]):
+        return None
+    opens = [*map(starts_paragraph, treebank.frames), True]
+    tokens: list[Written] = []
+    marks: list[tuple[bool, bool, bool]] = []
+    for number, written, natural in _with_variants(sentences, treebank.word_count):
+        tokens += written
+        marks += [(False, False, natural)] * (len(written) - 1) + [(True, opens[number + 1], natural)]
+        if opens[number + 1]:
+            tokens[-1] = tokens[-1]._replace(spaced=True)
+    forms = [unicodedata.normalize("NFC", " ".join(token.form.split())) or "_" for token in tokens]
+    spaced = np.array([token.spaced for token in tokens])
+    atoms = atoms_of("".join(form + " " * token.spaced for form, token in zip(forms, tokens, strict=True)))
+    ends = np.cumsum([len(form) for form in forms] + spaced) - spaced
+    lasts = np.flatnonzero(np.isin(ends, atoms.ends))
+    firsts = np.append(0, lasts[:-1] + 1)
+    expansions = [
+        Expansion(tokens[first].words) if first == last else _joined(tokens[first : last + 1])
+        for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
+    ]
+    first_words = np.array([token.first_word for token in tokens])[firsts]
+    return Lesson(atoms, np.isin(atoms.ends, ends), expansions, first_words, *np.array(marks)[lasts].T)
+
+
+def _with_variants(sentences: list[list[Written]], words: int) -> Iterator[tuple[int, list[Written], bool]]:
+    """Yield runs of sentences, and then some again as people also bring them: tokenised, or in lower case."""
+    spaced_script = 2 * sum(token.spaced for tokens in sentences for token in tokens) > words
+    kept = [number for number in range(len(sentences)) if number // 50 * 0.618034 % 1 <= _MAX_WORDS / words]
+    yield from ((number, sentences[number], True) for number in kept)
+    for number in kept if spaced_script else ():
+        if (variant := number // 10 % 20) < 2:
+            tokens = [
+                Written(word, (word,), True, token.first_word) for token in sentences[number] for word in token.words
+            ]
+            yield number, tokens if variant else list(map(_lowered, tokens)), False
+        elif variant == 2:
+            yield number, list(map(_lowered, sentences[number])), False
+
+
+def _lowered(token: Written) -> Written:
+    return token._replace(form=token.form.lower(), words=tuple(word.lower() for word in token.words))
+
+
+def _joined(tokens: list[Written]) -> Expansion:
+    words = tuple(word for token in tokens for word in token.words)
+    return Expansion(words, ranged=len(words) > len(tokens))

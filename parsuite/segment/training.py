@@ -1,0 +1,97 @@
+"""Training the segmenter."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from parsuite.arrays import Hashes, Longs
+from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.multiword import Expander
+from parsuite.corpus.segmenter import Rules, Tokens, expand_all
+from parsuite.corpus.sentences import Sentences
+from parsuite.learn.jackknife import fold_numbers
+from parsuite.learn.lexicon import Lexicon
+from parsuite.learn.logistic import LogisticModel
+from parsuite.learn.training import Regime
+from parsuite.segment import templates
+from parsuite.segment.evidence import atom_grid, token_grid
+from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter, decisions_at, lexical, undecided
+from parsuite.segment.lessons import lesson_of
+from parsuite.words.spelling import spelling_attributes
+
+_FOLDS = 5
+
+
+def train_segmenter(
+    treebank: Sentences, regime: Regime, start: LearntSegmenter | Rules | None = None
+) -> LearntSegmenter | Rules:
+    """A treebank that does not show its spaces gets rules."""
+    lesson = lesson_of(treebank)
+    if lesson is None or isinstance(start, Rules):
+        return start or Rules.of(treebank)
+    atoms, lasts = lesson.atoms, np.flatnonzero(lesson.ends_token)
+    firsts = np.append(0, lasts[:-1] + 1)
+    forms = atoms.column(atoms.starts[firsts], atoms.ends[lasts])
+    words = _Vocabulary(treebank, start)
+    spaces = forms.compute(lambda form: " " in form, np.bool_).mean()
+    expander = Expander.of(Counter(zip(forms.tolist(), lesson.expansions, strict=True)))
+    if start:
+        segmenter = replace(start, expander=start.expander.merged(expander))
+    else:
+        segmenter = LearntSegmenter(
+            *words.lexicons(-1),
+            bool(spaces > 0.001),
+            LogisticModel.untrained(ATOM, templates.TOKENS, len(atoms.starts)),
+            LogisticModel.untrained(TOKEN, templates.SENTENCES, len(forms)),
+            LogisticModel.untrained(TOKEN, templates.MULTIWORDS, len(forms) // 20),
+            expander,
+        )
+
+    pieces = atoms.column(atoms.starts, atoms.ends)
+    grid = atom_grid(
+        words.describe(pieces, np.repeat(lesson.first_words, lasts - firsts + 1)), atoms.spaced, atoms.ruled
+    )
+    places = undecided(atoms, segmenter.joins_spaces)
+    cutter = segmenter.tokens.trained(decisions_at(grid, places), lesson.ends_token[places], regime, name="Tokeniser")
+
+    paragraphs = np.union1d([0, len(forms)], np.flatnonzero(lesson.ends_paragraph) + 1)
+    grid = token_grid(words.describe(forms, lesson.first_words), Tokens(forms, atoms.spaced[lasts], paragraphs))
+    places = np.flatnonzero(~lesson.ends_paragraph)
+    splitter = segmenter.sentences.trained(
+        decisions_at(grid, places), lesson.ends_sentence[places], regime, name="Splitter"
+    )
+
+    places = np.flatnonzero((expand_all(segmenter.expander, forms)[1] >= 0) & lesson.natural)
+    several = np.array([len(lesson.expansions[place].words) > 1 for place in places], np.bool_)
+    chooser = segmenter.multiwords.trained(decisions_at(grid, places, ruled=False), several, regime, name="Multiwords")
+    return replace(segmenter, tokens=cutter, sentences=splitter, multiwords=chooser)
+
+
+class _Vocabulary:
+    """The treebank's words, looked up in the other folds so that training meets unknown words too."""
+
+    def __init__(self, treebank: Sentences, start: LearntSegmenter | None) -> None:
+        spelling = spelling_attributes(treebank["form"].compact())
+        self._start, self._forms = start, spelling["form"]
+        self._tags = treebank["upos" if treebank.is_annotated("upos").any() else "xpos"]
+        capitals = (spelling["cased"] != spelling["form"]).astype(np.int32)
+        capitals[treebank.offsets[:-1]] = 2
+        self._casings = Column(("lower", "capital", BLANK), capitals)
+        self._folds = fold_numbers(len(treebank), _FOLDS)[treebank.sentence_of_words()]
+
+    def lexicons(self, without_fold: int) -> tuple[Lexicon, Lexicon]:
+        if self._start:
+            return self._start.tags, self._start.casings
+        among = self._folds != without_fold
+        return Lexicon.of(self._forms, self._tags, among), Lexicon.of(self._forms, self._casings, among)
+
+    def describe(self, forms: Column, words: Longs) -> dict[str, Hashes]:
+        attributes = spelling_attributes(forms)
+        for fold in range(_FOLDS):
+            inside = self._folds[words] == fold
+            for name, values in lexical(
+                *(each.look_up(attributes["form"][inside]) for each in self.lexicons(fold))
+            ).items():
+                attributes.setdefault(name, np.zeros(len(forms), np.uint32))[inside] = values
+        return attributes
