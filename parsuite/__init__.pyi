@@ -1,4 +1,5 @@
 from . import stats as stats
+from .adapt.weighting import SentenceWeights as SentenceWeights
 from .api.comparing import compare as compare
 from .api.comparing import compare_scores as compare_scores
 from .api.comparing import gain_sample_size as gain_sample_size
@@ -14,10 +15,13 @@ from .api.corpora import split as split
 from .api.demo import Demo as Demo
 from .api.demo import demo as demo
 from .api.drawing import show as show
+from .api.ensembles import ensemble as ensemble
+from .api.ensembles import vote as vote
 from .api.models import load as load
 from .api.models import train as train
 from .api.scoring import evaluate as evaluate
 from .api.shifts import shift as shift
+from .api.weights import weights as weights
 from .corpus.check import CheckResult as CheckResult
 from .corpus.corpus import Corpus as Corpus
 from .corpus.corpus import Sentence as Sentence

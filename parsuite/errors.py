@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class ParsuiteError(ValueError):
@@ -30,6 +31,13 @@ def require_choice(option: str, value: object, choices: Iterable[str]) -> None:
         near = get_close_matches(str(value).lower(), choices, n=1)
         hint = f" Did you mean {near[0]}?" if near else ""
         raise UsageError(f"{option} is {value!r}, but must be one of: {', '.join(choices)}.{hint}")
+
+
+def whole_number(option: str, value: object, least: int) -> int:
+    """Return a plain int: NumPy's are not JSON."""
+    if not isinstance(value, Integral) or int(value) < least:
+        raise UsageError(f"{option} is {value!r}, but must be a whole number, {least} or more.")
+    return int(value)
 
 
 def counted(number: int, noun: str) -> str:

@@ -24,6 +24,7 @@ def evaluate(
     system: "Source | None" = None,
     *,
     model: "Model | None" = None,
+    keep_tags: bool = False,
     domains: bool = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
@@ -43,6 +44,7 @@ def evaluate(
 ) -> Evaluation:
     """Score a `system`'s output, or a `model` on the gold tokens, as the CoNLL 2018 shared task does.
 
+    With `keep_tags` the model parses from the gold tags, which are then not scored.
     `intervals` adds bootstrap intervals over each `unit`: `sentence` or `document`. `breakdown` adds scores by
     kind of word; known words are those of `train`, or else of the model.
     With `skip_invalid`, a broken tree counts as unannotated: not scored in gold, and wrong in the output.
@@ -54,7 +56,8 @@ def evaluate(
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     if model is not None:
-        found = model.parse(Corpus(expected), jobs=jobs)._sentences
+        found = model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs)._sentences
+        found = found.without(["lemma", "upos", "xpos", "feats"] * keep_tags)  # gold never passes for output
     else:
         assert system is not None
         found = read_output(gold, system, reader)

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from parsuite.cli import comparing, corpora, models, scoring
+from parsuite.cli import comparing, corpora, models, scoring, training
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.tables import visible
 from parsuite.version import __version__
@@ -23,7 +23,10 @@ app = typer.Typer(
 )
 _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": models.demo,
-    "train": models.train,
+    "train": training.train,
+    "weights": training.weigh,
+    "ensemble": models.ensemble,
+    "vote": models.vote,
     "parse": models.parse,
     "tag": models.tag,
     "eval": scoring.evaluate,

@@ -1,4 +1,4 @@
-"""Commands that make and use models."""
+"""Commands that use models."""
 
 import logging
 import sys
@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 import parsuite
-from parsuite.cli.options import CORPUS, Encoding, Format, InputFormat, Jobs, ModelPath, Seed, SkipInvalid, show
+from parsuite.cli.options import (
+    CORPUS,
+    Encoding,
+    Format,
+    InputFormat,
+    Jobs,
+    ModelOutput,
+    ModelPath,
+    Seed,
+    SkipInvalid,
+    show,
+)
 from parsuite.errors import UsageError
 from parsuite.files import check_writable
 from parsuite.progress import progress_bars
@@ -21,6 +32,7 @@ Output = Annotated[
 ]
 KeepTags = Annotated[bool, typer.Option("--keep-tags", help="Keep and use the input's LEMMA, UPOS, XPOS and FEATS.")]
 Keep = Annotated[str, typer.Option(metavar="NAMES", help="Keep some of lemma,upos,xpos,feats and, in `tag`, tree.")]
+Votes = Annotated[str | None, typer.Option("--weights", metavar="N,N,…", help="What each one's vote counts.")]
 UnusedSeed = Annotated[int, typer.Option("--seed", metavar="N", help="Accepted, though nothing here is random.")]
 
 
@@ -34,55 +46,6 @@ def demo(
     with progress_bars():
         result = parsuite.demo(output, seed=seed, jobs=jobs)
     show(result, format)
-
-
-def train(
-    treebanks: Annotated[list[str], typer.Argument(metavar="TRAIN...", help=CORPUS)],
-    output: Annotated[
-        str, typer.Option("-o", "--output", metavar="MODEL", help="The file to write.")
-    ] = "model.parsuite",
-    dev: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A treebank to score at the end.")] = None,
-    target: Annotated[
-        list[str] | None, typer.Option(metavar="FILE", help="Text of the target domain; repeatable.")
-    ] = None,
-    weights: Annotated[str | None, typer.Option(metavar="ppl|FILE", help="A weight for each sentence.")] = None,
-    from_model: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Go on training this one.")] = None,
-    parser: Annotated[
-        str | None, typer.Option(metavar="mst2|mst1|none", help="Second order (default), first order, or tags alone.")
-    ] = None,
-    no_features: Annotated[bool, typer.Option("--no-features", help="Do not learn FEATS.")] = False,
-    no_lemmas: Annotated[bool, typer.Option("--no-lemmas", help="Do not learn LEMMA.")] = False,
-    update: Annotated[str, typer.Option(metavar="pa|perceptron|mira", help="The learning rule.")] = "pa",
-    epochs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Passes; by default 5 to 20, by size.")] = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    encoding: Encoding = None,
-    skip_invalid: SkipInvalid = False,
-    format: Format = "table",
-) -> None:
-    """Train a segmenter, a tagger and a parser on a treebank."""
-    check_writable(output, inputs=[*treebanks, *(dev or []), *(target or []), *filter(None, [weights, from_model])])
-    model = parsuite.train(
-        treebanks,
-        dev=dev or None,
-        target=target or None,
-        weights=weights,
-        from_model=from_model,
-        parser=parser,
-        features=not no_features,
-        lemmas=not no_lemmas,
-        update=update,
-        epochs=epochs,
-        seed=seed,
-        jobs=jobs,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-        progress=True,
-    )
-    model.save(output)
-    _log.info("Wrote %s.", output)
-    if dev and output != "-":
-        show(model.info, format)
 
 
 def _annotating(method: str, summary: str) -> Callable[..., None]:
@@ -127,3 +90,37 @@ tag = _annotating("tag_file", "Tag without parsing.")
 def info(model: ModelPath, format: Format = "table") -> None:
     """Show a model's settings and the fingerprint of its training data."""
     show(parsuite.load(model).info, format)
+
+
+def ensemble(
+    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="The first segments text, and wins ties.")],
+    output: ModelOutput = "model.parsuite",
+    weights: Votes = None,
+) -> None:
+    """Save models as one that lets them vote."""
+    check_writable(output, inputs=models)
+    parsuite.ensemble(models, weights=_numbers(weights)).save(output)
+    _log.info("Wrote %s.", output)
+
+
+def vote(
+    outputs: Annotated[
+        list[str], typer.Argument(metavar="PARSED...", help="Any parsers' output. The first wins ties.")
+    ],
+    output: Output = "-",
+    weights: Votes = None,
+    encoding: Encoding = None,
+    skip_invalid: SkipInvalid = False,
+    jobs: Jobs = None,
+    seed: UnusedSeed = 0,
+) -> None:
+    """Combine parsed files by votes and a spanning tree."""
+    check_writable(output, inputs=outputs)
+    parsuite.vote(outputs, weights=_numbers(weights), encoding=encoding, skip_invalid=skip_invalid).write(output)
+
+
+def _numbers(text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(each) for each in text.split(",")]
+    except ValueError:
+        raise UsageError(f"--weights is {text!r}, but must be numbers, such as 2,1,1.") from None

@@ -19,6 +19,7 @@ def _known_format(value: str) -> str:
 
 
 ModelPath = Annotated[str, typer.Argument(metavar="MODEL", help="A file that `parsuite train` wrote.")]
+ModelOutput = Annotated[str, typer.Option("-o", "--output", metavar="MODEL", help="The file to write.")]
 Format = Annotated[
     str, typer.Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="How to print.")
 ]

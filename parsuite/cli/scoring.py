@@ -15,6 +15,7 @@ def evaluate(
     model: Annotated[
         str | None, typer.Option("--model", metavar="MODEL", help="Parse the gold tokens, and score that.")
     ] = None,
+    keep_tags: Annotated[bool, typer.Option("--keep-tags", help="Let the model parse from the gold tags.")] = False,
     domains: options.ByDomain = False,
     domain_key: options.DomainKey = None,
     domain_pattern: options.DomainPattern = None,
@@ -46,6 +47,7 @@ def evaluate(
             corpora if model else corpora[0],
             None if model else corpora[1],
             model=parsuite.load(model) if model else None,
+            keep_tags=keep_tags,
             domains=domains,
             domain_key=domain_key,
             domain_pattern=domain_pattern,

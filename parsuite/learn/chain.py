@@ -14,7 +14,7 @@ import numpy as np
 from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, i64, kernel, u32, u64
 from parsuite.learn.features import Table, cut_parts, hash_features
-from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, update
+from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.templates import Templates
 
 NONE = -1
@@ -72,8 +72,12 @@ def teach(learner: Learner, steps: Steps, templates: Templates, labels: Labels, 
     table = learner.table
     for at, sentence in enumerate(steps.sentences):
         some = _cut(items, items.offsets[sentence], items.offsets[sentence + 1])
-        features = corrupt(learner, hash_features(table, templates, some.words, some.parts), steps.first + at)
+        features = corrupt(
+            learner, templates, hash_features(table, templates, some.words, some.parts), steps.first + at
+        )
+        weaken(learner, features, steps.first + at)
         scores = score_pieces(table.weights, features, labels, some.groups)
+        restore(learner, features)
         guess = viterbi(table, labels, shortlist(labels, some, scores, 1.0), some.linked)
         loss = 0.0
         for item, label in enumerate(guess):

@@ -37,7 +37,7 @@ def jackknife(
     for number in np.unique(numbers).tolist():
         held_out = np.flatnonzero(numbers == number)
         rest = np.flatnonzero(numbers != number) if len(grid) > 1 else held_out
-        single_run = replace(regime, runs=1, seed=derived_seed(regime.seed, 0, number))
+        single_run = replace(regime, runs=1, subspace=0, seed=derived_seed(regime.seed, 0, number))
         folds.append(Fold(number + 1, rest, items_of(grid.offsets, rest), held_out, single_run))
     order = np.argsort(items_of(grid.offsets, np.argsort(numbers, kind="stable")))
     return list(in_threads(predict, folds, jobs)), order

@@ -99,7 +99,7 @@ def _teach(
 ) -> None:
     for at, step in enumerate(steps.sentences):
         features = hash_features(learner.table, templates, words, cut_parts(parts, offsets[step], offsets[step + 1]))
-        scores = score_parts(learner.table.weights, corrupt(learner, features, steps.first + at))
+        scores = score_parts(learner.table.weights, corrupt(learner, templates, features, steps.first + at))
         for part, score in enumerate(scores):
             error = f32(truth[offsets[step] + part] - 1 / (1 + np.exp(-score - prior[offsets[step] + part])))
             if abs(error) >= NEGLIGIBLE:

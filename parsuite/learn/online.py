@@ -12,15 +12,25 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Longs
-from parsuite.kernel import f32, kernel
+from parsuite.kernel import f32, kernel, u32
 from parsuite.learn.features import MASKED, Table, mask_features
+from parsuite.learn.templates import Templates
 
 UPDATE_RULES = ("perceptron", "pa", "mira")
 PERCEPTRON, PASSIVE_AGGRESSIVE, MIRA = range(3)
 
+NOISE_FACTORS = 1024
 NEGLIGIBLE = 0.01  # a gradient this small is not worth its writes
 
 Changes = list[tuple[int, float]]  # Δ, as (index, value); an index may come several times
+
+
+class Noise(NamedTuple):
+    """At each step, a weight outside the range from `low` to `high` counts times one of the `factors`."""
+
+    factors: Floats  # [NOISE_FACTORS], or empty for no noise
+    low: float
+    high: float
 
 
 class Learner(NamedTuple):
@@ -32,6 +42,7 @@ class Learner(NamedTuple):
     dropout: float  # the share of features masked afresh at each step
     subspace: float  # the share masked for the whole run
     seed: int
+    noise: Noise
 
 
 class Steps(NamedTuple):
@@ -49,11 +60,41 @@ def no_changes() -> Changes:
 
 
 @kernel
-def corrupt(learner: Learner, features: Hashes, step: int) -> Hashes:
-    """Apply the learner's masks to the features of one step."""
-    mask_features(features, learner.seed, learner.subspace)
+def corrupt(learner: Learner, templates: Templates, features: Hashes, step: int) -> Hashes:
+    """Apply the learner's masks to the features of one step. Every subspace has the bias."""
+    for template in range(len(features) if learner.subspace else 0):
+        if templates.terms[template, 0] < len(templates.atoms):
+            mask_features(features[template : template + 1], learner.seed, learner.subspace)
     mask_features(features, learner.seed + 1 + step, learner.dropout)
     return features
+
+
+@kernel
+def _strength(noise: Noise, weight: float, index: int, salt: int) -> float:
+    if not len(noise.factors) or noise.low <= weight <= noise.high:
+        return 1.0
+    draw = u32(u32(index + salt * 0x9E3779B1) * u32(0x85EBCA6B))
+    return noise.factors[u32((draw ^ (draw >> u32(15))) * u32(0xC2B2AE35)) >> 22]
+
+
+@kernel
+def weaken(learner: Learner, features: Hashes, step: int) -> None:
+    """Apply the noise to the rows of these features, until `restore`. The true weights wait in the scratch."""
+    weights, saved, noise = learner.table.weights, learner.scratch, learner.noise
+    for feature in features.ravel() if len(noise.factors) else features.ravel()[:0]:
+        for index in range(feature, feature + learner.table.margin):
+            if weights[index] and not saved[index]:
+                saved[index] = weights[index]
+                weights[index] *= _strength(noise, weights[index], index, learner.seed + step)
+
+
+@kernel
+def restore(learner: Learner, features: Hashes) -> None:
+    weights, saved = learner.table.weights, learner.scratch
+    for feature in features.ravel() if len(learner.noise.factors) else features.ravel()[:0]:
+        for index in range(feature, feature + learner.table.margin):
+            if saved[index]:
+                weights[index], saved[index] = saved[index], 0
 
 
 @kernel
@@ -82,6 +123,8 @@ def update(learner: Learner, changes: Changes, loss: float, steps: Steps, at: in
     weights, average, delta = learner.table.weights, learner.average, learner.scratch
     margin = norm = 0.0
     for index, value in changes:
+        if len(learner.noise.factors):
+            value *= _strength(learner.noise, weights[index], index, learner.seed + steps.first + at)
         margin += weights[index] * value
         norm += value * (2 * delta[index] + value)
         delta[index] += value

@@ -7,8 +7,10 @@ import numpy as np
 
 from parsuite.arrays import Array, Bools, Floats, Longs
 from parsuite.learn.features import Table
-from parsuite.learn.online import UPDATE_RULES, Learner, Steps
+from parsuite.learn.online import NOISE_FACTORS, UPDATE_RULES, Learner, Noise, Steps
 from parsuite.progress import in_threads, task, thread_count
+
+CORRUPTIONS = ("deletion", "antagonistic", "zipfian", "none")
 
 _WORDS_PER_CALL = 10_000  # a kernel cannot be interrupted, so each call is kept short
 
@@ -20,7 +22,8 @@ class Regime:
     epochs: int
     rate: float
     update: str = "pa"
-    dropout: float = 0.0
+    corruption: str = "deletion"
+    dropout: float = 0.0  # the share that the corruption removes
     subspace: float = 0.0
     runs: int = 1
     seed: int = 0
@@ -47,15 +50,17 @@ def fit(
             np.zeros_like(table.weights),
             UPDATE_RULES.index(regime.update),
             float(regime.rate),
-            float(regime.dropout),
+            float(regime.dropout if regime.corruption == "deletion" else 0),
             float(regime.subspace),
             int(random.integers(2**31)),
+            _noise(regime, table.weights),
         )
         order = np.concatenate([random.permutation(len(lengths)) for _ in range(regime.epochs)])
         advance(int(np.count_nonzero(weights[order] == 0)))
         order = order[weights[order] > 0]
         starts = np.flatnonzero(np.diff(np.cumsum(lengths[order]) // _WORDS_PER_CALL, prepend=-1)).tolist()
         for start, end in zip(starts, [*starts[1:], len(order)], strict=False):
+            learner = learner._replace(noise=_noise(regime, learner.table.weights))
             teach(learner, Steps(order[start:end], weights[order[start:end]], start, len(order)))
             advance(end - start)
         return learner.average
@@ -66,6 +71,21 @@ def fit(
         for average in in_threads(run, regimes, jobs):
             mean += average
     return _rounded(table, mean / regime.runs)
+
+
+def _noise(regime: Regime, weights: Floats) -> Noise:
+    """The adversary removes only weights more than a standard deviation from the mean of those in use."""
+    shares = (np.arange(NOISE_FACTORS) + 0.5) / NOISE_FACTORS
+    if regime.corruption == "zipfian":  # 1 / Z, with Z from Zipf's law for the exponent 3
+        chances = np.arange(1.0, 1000) ** -3
+        return Noise(
+            (1 / (1 + np.searchsorted(np.cumsum(chances) / chances.sum(), shares))).astype(np.float32), 1.0, -1.0
+        )
+    sample = weights[:: 1 + len(weights) // 500_000] if regime.corruption == "antagonistic" else weights[:0]
+    if len(used := sample[sample != 0]):
+        mean, spread = float(used.mean()), float(used.std())
+        return Noise((shares > regime.dropout).astype(np.float32), mean - spread, mean + spread)
+    return Noise(np.zeros(0, np.float32), 0.0, 0.0)
 
 
 def fit_with_understudy(

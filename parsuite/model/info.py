@@ -27,6 +27,8 @@ class ModelInfo(Result):
             **self.settings,
             **self.data,
         }
+        if members := self.settings.get("members"):
+            facts |= {f"member {number}": _member(each) for number, each in enumerate(members, 1)}
         rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
         return [Table(["property", "value"], rows)]
 
@@ -45,7 +47,11 @@ def describe_data(treebank: Sentences) -> dict[str, Any]:
     }
 
 
+def _member(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key} {settings[key]}" for key in ("parser", "weights", "seed") if settings.get(key) is not None)
+
+
 def _in_words(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(map(str, value))
+        return str(len(value)) if value and isinstance(value[0], dict) else ", ".join(map(str, value))
     return "–" if value is None else f"{value:,.2f}" if isinstance(value, float) else str(value)

@@ -4,6 +4,8 @@ import copy
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from parsuite.arrays import Bools
 from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
@@ -14,11 +16,14 @@ from parsuite.errors import InputError, ModelError, UsageError, require_choice
 from parsuite.files import PathLike, write_text
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
+from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
-from parsuite.model.pipeline import Pipeline, Request
+from parsuite.model.pipeline import Pipeline
+from parsuite.model.prediction import Request
 from parsuite.progress import in_threads, task
 from parsuite.words.spelling import spelling_attributes
 
+_KINDS: dict[str, type[Pipeline] | type[Ensemble]] = {"pipeline": Pipeline, "ensemble": Ensemble}
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -31,7 +36,7 @@ class Model:
     and `Sentence.confidence` read.
     """
 
-    def __init__(self, pipeline: Pipeline, about: dict[str, Any]) -> None:
+    def __init__(self, pipeline: Pipeline | Ensemble, about: dict[str, Any]) -> None:
         self._pipeline, self._about = pipeline, about
 
     @property
@@ -116,7 +121,7 @@ class Model:
         write_text(output, format_batches(self._annotate(stream_sentences(source, reader), request, jobs)))
 
     def save(self, path: PathLike) -> None:
-        write_archive(path, {"kind": "pipeline", "hash_version": HASH_VERSION, **self._about, **self._pipeline.state()})
+        write_archive(path, {"hash_version": HASH_VERSION, **self._about, **self._pipeline.state()})
 
     def __repr__(self) -> str:
         predicts = ", ".join(self._pipeline.columns).upper()
@@ -126,7 +131,9 @@ class Model:
         return self.info._repr_html_()
 
     def _knows(self, forms: Column) -> Bools:
-        return self._pipeline.tagger.lexicon.knows(spelling_attributes(forms)["form"])
+        members = self._pipeline.members if isinstance(self._pipeline, Ensemble) else [self._pipeline]
+        hashes = spelling_attributes(forms)["form"]
+        return np.any([member.tagger.lexicon.knows(hashes) for member in members], axis=0)
 
     def _segmented(self, text: str, input_format: str) -> Iterator[Sentences]:
         require_choice("The input format", input_format, ("text", "lines", "tokens"))
@@ -135,8 +142,12 @@ class Model:
         return Reader(input_format, segmenter=self._pipeline.segmenter).read_raw_text(text)
 
     def _annotate(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Iterator[Sentences]:
+        def annotate(batch: Sentences) -> Sentences:
+            blanked = request.blanked(batch)
+            return self._pipeline.predict(blanked, request).written_into(blanked)
+
         with task("Parsing, words" if request.parse else "Tagging, words") as advance:
-            for done in in_threads(lambda batch: self._pipeline.annotate(batch, request), batches, jobs):
+            for done in in_threads(annotate, batches, jobs):
                 advance(done.word_count)
                 yield done
 
@@ -146,13 +157,16 @@ class Model:
 
 def load_model(path: PathLike) -> Model:
     with open_archive(path) as content:
-        if content["kind"] != "pipeline" or content["hash_version"] != HASH_VERSION:
+        if content["kind"] not in _KINDS or content["hash_version"] != HASH_VERSION:
             raise ModelError(f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite.")
         model = Model(
-            Pipeline.restore(content), {key: content[key] for key in ("parsuite_version", "settings", "data")}
+            _KINDS[content["kind"]].restore(content),
+            {key: content[key] for key in ("parsuite_version", "settings", "data")},
         )
         # Templates and labels that do not fit together fail here, in plain Python, and not in later use.
-        model.parse_text("A b-c.", confidence=True, jobs=1)
+        probe = model.segment("A b-c.")._sentences
+        tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
+        model.parse(Corpus(tagged), keep=["upos"], confidence=True, jobs=1)
         repr(model), model.info.render("json")
         return model
 

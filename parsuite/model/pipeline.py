@@ -6,38 +6,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from parsuite.arrays import Doubles
-from parsuite.corpus.confidence import with_confidences, without_confidences
+from parsuite.corpus.column import Column
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
+from parsuite.errors import InputError
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State
 from parsuite.model.confidence import Analysis, Confidence
+from parsuite.model.prediction import Prediction, Request
 from parsuite.parser.parser import Parser
 from parsuite.segment.learnt import LearntSegmenter, restore_segmenter, segmenter_state
 from parsuite.tagger.lemmas import Lemmatiser
-from parsuite.tagger.tagger import Tagger
+from parsuite.tagger.tagger import Tagger, Tagging
 from parsuite.tagger.tagset import tags_to_keep
 from parsuite.words.spelling import spelling_attributes
-
-_ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfeat")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """What to predict. `keep` names the columns of the input that stay."""
-
-    parse: bool = True
-    keep: Collection[str] = ()
-    confidence: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
+    """A `delexicalized` one has no tagger's layers, and parses from the UPOS that it is given."""
+
     segmenter: LearntSegmenter | Rules
     tagger: Tagger
     lemmatiser: Lemmatiser | None
     parser: Parser | None
     confidence: Confidence
+    delexicalized: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -45,11 +39,14 @@ class Pipeline:
         tree = [] if not self.parser else ["head", "deprel"] if self.parser.labeller else ["head"]
         return [*["lemma"] * bool(self.lemmatiser), *self.tagger.columns, *tree]
 
-    def annotate(self, sentences: Sentences, request: Request) -> Sentences:
-        """Annotation that is not to be kept is blanked first, so nothing below can read it."""
-        sentences = sentences.without(name for name in _ANNOTATION if name not in request.keep)
-        grid, kept = grid_of(sentences), [name for name in self.tagger.columns if name in request.keep]
-        tagging = self.tagger.tag(grid, tags_to_keep(sentences, kept))
+    def predict(self, sentences: Sentences, request: Request) -> Prediction:
+        """`sentences` must have been blanked by the request."""
+        kept = [name for name in ("upos", "xpos", "feats") if name in request.keep]
+        if self.delexicalized:
+            grid, tagging = delexicalized_view(sentences)
+        else:
+            grid = grid_of(sentences)
+            tagging = self.tagger.tag(grid, tags_to_keep(sentences, kept))
         parse = self.parser.parse(grid, tagging, evidence=request.confidence) if request.parse and self.parser else None
         cells = dict(tagging.tags)
         if self.lemmatiser:
@@ -59,25 +56,19 @@ class Pipeline:
                 if "lemma" in request.keep
                 else lemmas
             )
-        if parse:
-            sentences = sentences.with_heads(parse.heads)
-            cells |= {"deprel": parse.relations} if parse.relations else {}
-        if request.confidence or any("Conf=" in misc for misc in sentences["misc"].values):
-            found = self._confidences(Analysis(grid.offsets, tagging, parse), kept) if request.confidence else {}
-            cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), found)
-        return sentences.with_cells(cells)
+        if parse and parse.relations:
+            cells["deprel"] = parse.relations
+        confidences = self._confidences(Analysis(grid.offsets, tagging, parse), kept) if request.confidence else {}
+        return Prediction(cells, parse.heads if parse else None, confidences)
 
     def _confidences(self, analysis: Analysis, kept: Collection[str]) -> dict[str, Doubles]:
-        """A sentence's own stands on its first word."""
         found = {name: each for name, each in self.confidence.of_words(analysis).items() if name not in kept}
-        if found:
-            whole = np.full(analysis.offsets[-1], np.nan)
-            whole[analysis.offsets[:-1]] = self.confidence.of_sentences(found, analysis.offsets)
-            found["sentence"] = whole
-        return found
+        return found | {"sentence": self.confidence.of_sentences(found, analysis.offsets)} if found else {}
 
     def state(self) -> State:
         return {
+            "kind": "pipeline",
+            "delexicalized": self.delexicalized,
             "segmenter": segmenter_state(self.segmenter),
             "tagger": self.tagger.state(),
             "lemmatiser": self.lemmatiser and self.lemmatiser.state(),
@@ -93,8 +84,21 @@ class Pipeline:
             Lemmatiser.restore(state["lemmatiser"]) if state["lemmatiser"] else None,
             Parser.restore(state["parser"]) if state["parser"] else None,
             Confidence.restore(state["confidence"]),
+            bool(state["delexicalized"]),
         )
 
 
 def grid_of(sentences: Sentences) -> Grid:
     return Grid(sentences.offsets, spelling_attributes(sentences["form"].compact()))
+
+
+def delexicalized_view(sentences: Sentences) -> tuple[Grid, Tagging]:
+    """Every word is spelt alike, and tagged with its given UPOS."""
+    count = sentences.word_count
+    if not sentences.is_annotated("upos").any():
+        raise InputError(
+            f"{sentences.place(0)}: a delexicalised model parses from UPOS, and has none here. "
+            "Give tagged input, and pass --keep-tags."
+        )
+    tagging = Tagging({"upos": sentences["upos"]}, np.zeros(count, np.uint32), {}, np.ones(count, np.bool_))
+    return Grid(sentences.offsets, spelling_attributes(Column.blank(count))), tagging

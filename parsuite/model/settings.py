@@ -1,58 +1,75 @@
 """What the user can choose about training, and the learning regimes that follow from it."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
-from parsuite.errors import UsageError, require_choice
+from parsuite.errors import UsageError, require_choice, whole_number
 from parsuite.learn.online import UPDATE_RULES
-from parsuite.learn.training import Regime, derived_seed
-from parsuite.parser.parser import ParserRegimes
+from parsuite.learn.training import CORRUPTIONS, Regime, derived_seed
+from parsuite.parser.training import ParserRegimes
 
-PARSERS = {"mst2": 2, "mst1": 1, "none": 0}  # and their order
+PARSERS = ("mst2", "mst1", "transition", "stacked", "none")
 
 _USUAL_WORDS = 200_000
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """`epochs` is None for a number that suits the treebank's size. `weights` only names the method."""
+    """`epochs` is None for a number that suits the treebank's size, and `corruption_rate` for each part's own."""
 
     parser: str = "mst2"
     update: str = "pa"
     epochs: int | None = None
     seed: int = 0
-    weights: str | None = None
     features: bool = True
     lemmas: bool = True
+    delexicalize: bool = False
     continued: bool = False
+    tagger_rlrs: int | None = None
+    parser_rlrs: int | None = None
+    rlrs_share: float = 0.1
+    corruption: str = "deletion"
+    corruption_rate: float | None = None
 
     def __post_init__(self) -> None:
         require_choice("parser", self.parser, PARSERS)
         require_choice("update", self.update, UPDATE_RULES)
-        for name, least in (("epochs", 1), ("seed", 0)):
-            value = getattr(self, name)
-            if value is None and name == "epochs":
-                continue
-            if not isinstance(value, Integral) or value < least:
-                raise UsageError(f"{name} is {value!r}, but must be a whole number, {least} or more.")
-            object.__setattr__(self, name, int(value))  # NumPy's integers are not JSON
+        require_choice("corruption", self.corruption, CORRUPTIONS)
+        for name, least in (("epochs", 1), ("seed", 0), ("tagger_rlrs", 2), ("parser_rlrs", 2)):
+            if (value := getattr(self, name)) is not None or name == "seed":
+                object.__setattr__(self, name, whole_number(name, value, least))
+        for name in ("rlrs_share", "corruption_rate"):
+            if not 0 <= (getattr(self, name) or 0) < 1:
+                raise UsageError(f"{name} is {getattr(self, name)}, but must be at least 0 and below 1, such as 0.1.")
+        if self.corruption_rate is not None and self.corruption in ("zipfian", "none"):
+            raise UsageError(f"The corruption {self.corruption} has no rate. Leave out --corruption-rate.")
+        if self.delexicalize and self.parser == "none":
+            raise UsageError("A delexicalised model is a parser alone. Leave out --parser none.")
 
     def segmenter_regime(self) -> Regime:
         return Regime(epochs=8, rate=0.3 * self._caution, dropout=0.1, seed=derived_seed(self.seed, 5))
 
     def tagger_regime(self, words: int) -> Regime:
-        return self._regime(1, words, epochs=8, rate=0.03, dropout=0.2)
+        return self._regime(1, words, self.tagger_rlrs, rate=0.03, dropout=0.2)
 
     def parser_regimes(self, words: int) -> ParserRegimes:
         return ParserRegimes(
             pruner=Regime(epochs=self._scaled(3, words), rate=0.2 * self._caution**2, seed=derived_seed(self.seed, 2)),
-            search=self._regime(3, words, epochs=8, rate=0.01, dropout=0.15),
-            labeller=self._regime(4, words, epochs=8, rate=0.03, dropout=0.2),
+            search=self._regime(3, words, self.parser_rlrs, rate=0.01, dropout=0.15),
+            transitions=self._regime(6, words, self.parser_rlrs, rate=0.02, dropout=0.15),
+            labeller=self._regime(4, words, self.parser_rlrs, rate=0.03, dropout=0.2),
         )
 
-    def _regime(self, part: int, words: int, *, epochs: int, rate: float, dropout: float) -> Regime:
-        epochs, seed = self.epochs or self._scaled(epochs, words), derived_seed(self.seed, part)
-        return Regime(epochs=epochs, rate=rate * self._caution, update=self.update, dropout=dropout, runs=2, seed=seed)
+    def _regime(self, part: int, words: int, subspaces: int | None, *, rate: float, dropout: float) -> Regime:
+        return Regime(
+            epochs=self.epochs or self._scaled(8, words),
+            rate=rate * self._caution,
+            update=self.update,
+            corruption=self.corruption,
+            dropout=dropout if self.corruption_rate is None else self.corruption_rate,
+            subspace=self.rlrs_share if subspaces else 0,
+            runs=subspaces or 2,
+            seed=derived_seed(self.seed, part),
+        )
 
     @property
     def _caution(self) -> float:

@@ -13,9 +13,10 @@ from parsuite.errors import InputError, counted
 from parsuite.learn.grid import Grid
 from parsuite.learn.jackknife import calibration_sentences
 from parsuite.model.confidence import Analysis, Confidence
-from parsuite.model.pipeline import Pipeline, grid_of
-from parsuite.model.settings import PARSERS, Settings
-from parsuite.parser.parser import Parser, train_parser
+from parsuite.model.pipeline import Pipeline, delexicalized_view, grid_of
+from parsuite.model.settings import Settings
+from parsuite.parser.parser import Parser
+from parsuite.parser.training import train_parser
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
 from parsuite.tagger.tagger import Tagger, Tagging, jackknife_tags, train_tagger
@@ -33,19 +34,31 @@ def train_pipeline(
     jobs: int | None,
 ) -> Pipeline:
     """Every weight must be above zero. Going on from `start` keeps its columns and its calibration."""
-    grid, words, gold = grid_of(treebank), treebank.word_count, tags_to_learn(treebank)
+    grid, words = grid_of(treebank), treebank.word_count
+    gold = tags_to_learn(treebank.without(["upos"] * settings.delexicalize))
     regime, first_tagger = settings.tagger_regime(words), start.tagger if start else None
     tagger = train_tagger(grid, gold, weights, regime, first_tagger, name="Tagger", jobs=jobs)
-    tagging = jackknife_tags(grid, gold, weights, regime, first_tagger, tagger, jobs)
+    if settings.delexicalize:
+        grid, tagging = delexicalized_view(treebank)
+    else:
+        tagging = jackknife_tags(grid, gold, weights, regime, first_tagger, tagger, jobs)
     held_out = calibration_sentences(grid) & (start is None)
     parser = understudy = start.parser if start else None
-    if (parser or not start) and PARSERS[settings.parser] and treebank.is_annotated("head").any():
-        regimes, order = settings.parser_regimes(words), PARSERS[settings.parser]
+    if (parser or not start) and settings.parser != "none" and treebank.is_annotated("head").any():
+        regimes = settings.parser_regimes(words)
         parser, understudy = train_parser(
-            treebank, grid, tagging, weights, held_out, regimes, parser, order=order, jobs=jobs
+            treebank, grid, tagging, weights, held_out, regimes, parser, kind=settings.parser, jobs=jobs
         )
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, held_out)
-    return Pipeline(segmenter, tagger, _lemmatiser(treebank, tagger, start), parser, confidence)
+    return Pipeline(segmenter, tagger, _lemmatiser(treebank, tagger, start), parser, confidence, settings.delexicalize)
+
+
+def visible_annotation(treebank: Sentences, settings: Settings) -> Sentences:
+    """Blank what is not to be learnt. XPOS and the subtypes of relations do not carry over between languages."""
+    if settings.delexicalize:
+        relations = treebank["deprel"].map(lambda relation: relation.partition(":")[0] or relation)
+        return treebank.without(["lemma", "xpos", "feats"]).with_cells({"deprel": relations})
+    return treebank.without(["feats"] * (not settings.features) + ["lemma"] * (not settings.lemmas))
 
 
 def _lemmatiser(treebank: Sentences, tagger: Tagger, start: Pipeline | None) -> Lemmatiser | None:
@@ -84,7 +97,9 @@ def check_trainable(treebank: Sentences, settings: Settings, name: str, start: P
             f"{name} has no {'tags or heads' if parse else 'tags'} to learn from. Give an annotated treebank in "
             "CoNLL-U or CoNLL-X; unlabelled text goes after --target."
         )
-    if start:
+    if settings.delexicalize and not (tags and heads):
+        raise InputError(f"{name} lacks UPOS or heads, and a delexicalised parser needs both. Give a full treebank.")
+    if start and not settings.delexicalize:
         missing = [
             each
             for each in (*TAG_COLUMNS, "head", "deprel")

@@ -29,12 +29,19 @@ class GraphParser:
     table: Table
 
     @classmethod
-    def untrained(cls, view: View, order: int, *, projective: bool, words: int) -> "GraphParser":
+    def untrained(cls, view: View, kind: str, *, projective: bool, words: int) -> "GraphParser":
         table = new_table(table_bits(words, 32))
         chosen = dict.fromkeys(_KINDS, ()) | {"arcs": view.choose(templates.ARCS, templates.ARC_FEATURES)}
-        if order == 1:
+        if kind == "mst1":
             return cls(chosen, "spanning", table)
         chosen |= {"siblings": templates.SIBLINGS, "grands": templates.GRANDS}
+        if kind == "stacked":
+            advice = {
+                "arcs": templates.ARC_ADVICE,
+                "siblings": templates.SIBLING_ADVICE,
+                "grands": templates.GRAND_ADVICE,
+            }
+            chosen |= {name: chosen[name] + more for name, more in advice.items()}
         if projective:
             return cls(chosen, "projective", table)
         return cls(chosen | {"crossings": templates.CROSSINGS}, "rearranged", table)
@@ -79,7 +86,7 @@ class GraphParser:
         return Design(**compiled, search=_SEARCHES[self.search])
 
     def _text(self, view: View, grid: Grid, candidates: Candidates) -> Text:
-        family = family_attributes(grid, candidates.draft, view.is_landmark(grid, "commas"))
+        family = family_attributes(grid, candidates.guide, view.is_landmark(grid, "commas"))
         return view.text(grid.adding(family), self.attributes)
 
     def state(self) -> State:

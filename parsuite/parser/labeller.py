@@ -30,9 +30,9 @@ _FALLBACKS = {"dependent": ("dep",), "root": ("root",)}
 class Labeller:
     model: ChainModel
 
-    def label(self, view: View, grid: Grid, heads: Ints) -> tuple[Column, Floats]:
+    def label(self, view: View, grid: Grid, heads: Ints, guide: Ints | None) -> tuple[Column, Floats]:
         """Return the labels, and by how much each beat the next best."""
-        chains, order = _chains(view, grid, heads, Column.blank(len(heads)))
+        chains, order = _chains(view, grid, heads, guide, Column.blank(len(heads)))
         guess, labels, margins = self.model.predict(chains), np.empty_like(heads), np.empty(len(heads), np.float32)
         labels[order], margins[order] = guess.labels, guess.margins[:, 0]
         return self.model.labels.decode(labels)[0], margins
@@ -49,6 +49,7 @@ def train_labeller(
     view: View,
     grid: Grid,
     heads: Ints,
+    guide: Ints | None,
     relations: Column,
     weights: Floats,
     held_out: Bools,
@@ -58,11 +59,11 @@ def train_labeller(
     jobs: int | None,
 ) -> tuple[Labeller, Labeller]:
     """Return the labeller and its understudy. Words that lack a head or a relation teach nothing."""
-    chains, _ = _chains(view, grid, heads, relations.where(heads >= 0, Column.blank(len(heads))))
+    chains, _ = _chains(view, grid, heads, guide, relations.where(heads >= 0, Column.blank(len(heads))))
     labels = LabelSet.observed(
         chains.groups, chains.annotation, _pieces, _FALLBACKS, start.model.labels if start else None
     )
-    chosen = view.choose(templates.LABELS, templates.LABEL_FEATURES)
+    chosen = view.choose(templates.LABELS, templates.LABEL_FEATURES) + templates.LABEL_ADVICE * (guide is not None)
     model = start.model.widened(labels) if start else ChainModel.untrained(LABELLED_ARC, chosen, labels, len(heads))
 
     def train(weights: Floats, regime: Regime, jobs: int) -> Table:
@@ -78,7 +79,7 @@ def _pieces(label: tuple[str, ...]) -> dict[str, str]:
     return {"relation": relation, "subtype": label[0]} if subtype else {"relation": relation}
 
 
-def _chains(view: View, grid: Grid, heads: Ints, relations: Column) -> tuple[Chains, Longs]:
+def _chains(view: View, grid: Grid, heads: Ints, guide: Ints | None, relations: Column) -> tuple[Chains, Longs]:
     """Return the chains, and the word that each item stands for."""
     head_places = grid.roots[owners_of(grid.offsets)] + heads
     order = np.argsort(head_places, kind="stable")
@@ -88,4 +89,6 @@ def _chains(view: View, grid: Grid, heads: Ints, relations: Column) -> tuple[Cha
     linked = np.diff(head_places, prepend=-1) == 0
     groups = Column(_GROUPS, (heads[order] == 0).astype(np.int32))
     grid = grid.adding(family_attributes(grid, heads, view.is_landmark(grid, "commas")))
+    if guide is not None and "guess" in grid.attributes:  # the guide's label, where it was for this arc
+        grid = grid.adding({"advice": grid["guess"] * (guide == heads)})
     return Chains(grid, parts, linked, groups, [relations.take(order)]), order

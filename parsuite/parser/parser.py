@@ -1,29 +1,28 @@
-"""The whole parser: prune, search, label."""
+"""The whole parser: attach the words in one way or two, then label the arcs."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from parsuite.arrays import Bools, Floats, Ints
+from parsuite.arrays import Floats, Ints
 from parsuite.corpus.column import Column
-from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State
-from parsuite.learn.training import Regime
 from parsuite.parser.graph_parser import GraphParser
-from parsuite.parser.labeller import Labeller, train_labeller
-from parsuite.parser.pieces import heads_in_pieces, joined_heads, piece_offsets
-from parsuite.parser.pruner import Pruner, train_pruners
+from parsuite.parser.guide import advice, guided
+from parsuite.parser.labeller import Labeller
+from parsuite.parser.pieces import joined_heads, piece_offsets
+from parsuite.parser.pruner import Pruner
+from parsuite.parser.transition_parser import TransitionParser
 from parsuite.parser.view import View
 from parsuite.tagger.tagger import Tagging
 
-
-class ParserRegimes(NamedTuple):
-    pruner: Regime
-    search: Regime
-    labeller: Regime
+_PARTS: dict[str, Any] = {
+    "view": View,
+    "transitions": TransitionParser,
+    "pruner": Pruner,
+    "search": GraphParser,
+    "labeller": Labeller,
+}
 
 
 class Parse(NamedTuple):
@@ -34,74 +33,47 @@ class Parse(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Parser:
-    """`labeller` is None when the treebank had heads but no relations."""
+    """It has `transitions`, or a `pruner` with a `search`, or both: then the first guides the second.
+
+    `labeller` is None when the treebank had heads but no relations.
+    """
 
     view: View
-    pruner: Pruner
-    search: GraphParser
-    labeller: Labeller | None
+    transitions: TransitionParser | None = None
+    pruner: Pruner | None = None
+    search: GraphParser | None = None
+    labeller: Labeller | None = None
 
     def parse(self, grid: Grid, tagging: Tagging, *, evidence: bool = False) -> Parse:
-        grid = self.view.describe(grid, tagging)
-        pieces = _in_pieces(self.view, grid)
-        heads, reasons = self.search.parse(self.view, pieces, self.pruner.prune(self.view, pieces), evidence=evidence)
+        pieces = in_pieces(self.view, self.view.describe(grid, tagging))
+        reasons: list[Floats] = []
+        guide = None
+        if self.transitions:
+            guide = self.transitions.parse(pieces)
+            heads, reasons, pieces = guide.heads, list(guide.evidence), pieces.adding(advice(guide))
+        if self.pruner and self.search:
+            candidates = self.pruner.prune(self.view, pieces)
+            heads, further = self.search.parse(
+                self.view, pieces, guided(candidates, heads) if guide else candidates, evidence=evidence
+            )
+            reasons += list(further)
         heads = joined_heads(heads, grid.offsets, pieces.offsets)
         if not self.labeller:
-            return Parse(heads, None, list(reasons))
-        relations, margins = self.labeller.label(self.view, grid, heads)
+            return Parse(heads, None, reasons)
+        advised = joined_heads(guide.heads, grid.offsets, pieces.offsets) if guide else None
+        relations, margins = self.labeller.label(self.view, replace(pieces, offsets=grid.offsets), heads, advised)
         return Parse(heads, relations, [*reasons, margins])
 
     def state(self) -> State:
-        parts = {"view": self.view, "pruner": self.pruner, "search": self.search, "labeller": self.labeller}
-        return {name: part and part.state() for name, part in parts.items()}  # type: ignore[attr-defined]
+        return {name: part.state() for name in _PARTS if (part := getattr(self, name))}
 
     @classmethod
     def restore(cls, state: State) -> "Parser":
-        labeller = Labeller.restore(state["labeller"]) if state["labeller"] else None
-        return cls(
-            View.restore(state["view"]), Pruner.restore(state["pruner"]), GraphParser.restore(state["search"]), labeller
-        )
+        parser = cls(**{name: _PARTS[name].restore(each) for name, each in state.items()})
+        if not parser.transitions and not (parser.pruner and parser.search):
+            raise ValueError("the parser lacks a part")
+        return parser
 
 
-def train_parser(
-    treebank: Sentences,
-    grid: Grid,
-    tagging: Tagging,
-    weights: Floats,
-    held_out: Bools,
-    regimes: ParserRegimes,
-    start: Parser | None,
-    *,
-    order: int,
-    jobs: int | None,
-) -> tuple[Parser, Parser]:
-    """Return the parser, and an understudy that never saw the `held_out` sentences, which are of the first fold.
-
-    The tags should be predicted ones. Words without a head teach nothing, but serve as context.
-    """
-    treebank = with_single_roots(treebank)
-    view = start.view if start else View.of(treebank, grid, tagging)
-    grid = view.describe(grid, tagging)
-    pieces = _in_pieces(view, grid)
-    heads = heads_in_pieces(treebank.heads, grid.offsets, pieces.offsets)
-    owners = np.searchsorted(grid.offsets, pieces.offsets[:-1], side="right") - 1
-    pruners, candidates = train_pruners(
-        view, pieces, heads, weights[owners], regimes.pruner, start.pruner if start else None, jobs
-    )
-    projective = not has_crossing_arcs(treebank).any()
-    search = start.search if start else GraphParser.untrained(view, order, projective=projective, words=grid.word_count)
-    searches = search.trained(
-        view, pieces, candidates, heads, weights[owners], held_out[owners], regimes.search, jobs=jobs
-    )
-    labellers = (start.labeller if start else None,) * 2
-    if (not start or start.labeller) and (treebank.is_annotated("head") & treebank.is_annotated("deprel")).any():
-        relations = treebank["deprel"]
-        labellers = train_labeller(
-            view, grid, treebank.heads, relations, weights, held_out, regimes.labeller, labellers[0], jobs=jobs
-        )
-    parser, understudy = (Parser(view, *parts) for parts in zip(pruners, searches, labellers, strict=True))
-    return parser, understudy
-
-
-def _in_pieces(view: View, grid: Grid) -> Grid:
+def in_pieces(view: View, grid: Grid) -> Grid:
     return replace(grid, offsets=piece_offsets(grid.offsets, view.is_landmark(grid, "commas")))

@@ -12,13 +12,15 @@ from parsuite.parser.graph import Graph
 LANDMARKS = ("verbs", "commas", "conjunctions", "nouns")
 
 # The contexts after `distance` count words between the two ends, up to 2: those tagged like the head,
-# like the dependent, and as each landmark. `odds` is the pruner's opinion of the arc.
-ARC = PartKind("arc", ("head", "dep"), ("direction", "distance", "like_head", "like_dep", *LANDMARKS, "odds"))
+# like the dependent, and as each landmark. `odds` is the pruner's opinion of the arc, and
+# `guided` a stacked parser's guide's.
+ARC = PartKind("arc", ("head", "dep"), ("direction", "distance", "like_head", "like_dep", *LANDMARKS, "odds", "guided"))
 SIBLING = PartKind("sibling", ("head", "inner", "outer"), ("direction", "gap", "commas"))
 GRAND = PartKind("grand", ("grand", "head", "dep"), ("directions",))
 
 ODDS_ROW = len(ARC.roles) + ARC.contexts.index("odds")
-_ARC_ROWS = ODDS_ROW + 1
+GUIDED_ROW = ODDS_ROW + 1
+_ARC_ROWS = GUIDED_ROW + 1
 _LANDMARK_ROW = len(ARC.roles) + ARC.contexts.index(LANDMARKS[0])
 _COMMAS = LANDMARKS.index("commas")
 _DISTANCE_BINS = np.searchsorted([0, 1, 2, 3, 4, 5, 7, 10, 15, 24], np.arange(26)).astype(np.int32)
@@ -41,7 +43,7 @@ def _distance_bin(distance: int) -> int:
 
 @kernel
 def arc_parts(text: Text, sentence: int, heads: Ints, dependents: Ints) -> Ints:
-    """Return the ARC rows, all but `odds`, for arcs between words numbered within the sentence."""
+    """Return the ARC rows, all but `odds` and `guided`, for arcs between words numbered within the sentence."""
     root, size = text.roots[sentence], text.offsets[sentence + 1] - text.offsets[sentence] + 1
     tags, landmarks = text.tags[root : root + size], text.landmarks
     alike = np.empty((size, size), np.int32)  # [word, other]: words up to `other` that are tagged like `word`

@@ -22,17 +22,20 @@ class Candidates(NamedTuple):
     heads: Ints  # [word, candidate]
     log_probabilities: Floats  # [word, candidate]
     draft: Ints  # [word]: its head in the pruner's own best tree
+    guide: Ints  # [word]: its head in the guide's tree, or without a guide in the draft
 
 
 @kernel
 def prune(table: Table, templates: Templates, text: Text, least_share: float) -> Candidates:
     """Keep the heads that are at least `least_share` as likely as a word's best."""
     words = text.offsets[-1]
+    drafts = np.zeros(words, np.int32)
     kept = Candidates(
         np.zeros(words, np.int32),
         np.zeros((words, MAX_HEADS + 1), np.int32),
         np.zeros((words, MAX_HEADS + 1), np.float32),
-        np.zeros(words, np.int32),
+        drafts,
+        drafts,
     )
     for sentence in range(len(text.roots)):
         scores = _log_softmax(table.weights, _all_arc_features(table, templates, text, sentence))
@@ -69,7 +72,9 @@ def _floor(scores: Floats, log_share: float) -> float:
 def teach(learner: Learner, steps: Steps, templates: Templates, text: Text, gold: Ints) -> None:
     """AdaGrad on the log-likelihood of the annotated heads."""
     for at, sentence in enumerate(steps.sentences):
-        features = corrupt(learner, _all_arc_features(learner.table, templates, text, sentence), steps.first + at)
+        features = corrupt(
+            learner, templates, _all_arc_features(learner.table, templates, text, sentence), steps.first + at
+        )
         scores = _log_softmax(learner.table.weights, features)
         remaining, arc = f32(1 - (steps.first + at) / steps.total), -1
         for dependent in range(1, len(scores)):

@@ -7,10 +7,10 @@ import numpy as np
 from parsuite.arrays import Floats, Hashes, Ints
 from parsuite.kernel import f64, i64, kernel
 from parsuite.learn.features import Table, hash_features, score_parts
-from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, update
+from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.templates import Templates
 from parsuite.parser.graph import Graph, PartValues, build_graph, count_parts, no_parts
-from parsuite.parser.parts import ODDS_ROW, Text, arc_parts, grand_parts, sibling_parts
+from parsuite.parser.parts import GUIDED_ROW, ODDS_ROW, Text, arc_parts, grand_parts, sibling_parts
 from parsuite.parser.pruning import Candidates
 from parsuite.parser.rearrange import dominates, rearrange, worth_of_arcs
 from parsuite.parser.second_order import best_second_order_tree
@@ -79,9 +79,11 @@ def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates
     """
     for at, sentence in enumerate(steps.sentences):
         graph, features = _describe(learner.table, design, text, candidates, sentence)
-        for some in features:
-            corrupt(learner, some, steps.first + at)
+        for kind, templates in enumerate((design.arcs, design.siblings, design.grands, design.crossings)):
+            weaken(learner, corrupt(learner, templates, features[kind], steps.first + at), steps.first + at)
         scores = _score(learner.table.weights, features)
+        for some in features:
+            restore(learner, some)
         wanted = _arcs_to(graph, gold[text.offsets[sentence] : text.offsets[sentence + 1]])
         guess = _best_tree(design.search, graph, _with_bonus(scores, wanted, -1.0))
         if _missed(guess, wanted) == 0:
@@ -114,9 +116,10 @@ def _describe(
                 odds[arc] += 2 * (candidates.log_probabilities[word, candidate] < edge)
             arc += 1
     graph = build_graph(heads, dependents, end - start + 1)
-    arcs = arc_parts(text, sentence, heads, dependents)
+    arcs, guide = arc_parts(text, sentence, heads, dependents), candidates.guide[start:end]
     for arc in range(count):
         arcs[ODDS_ROW, arc] = odds[arc]
+        arcs[GUIDED_ROW, arc] = _kinship(guide, i64(heads[arc]), i64(dependents[arc]))
     siblings = grands = np.empty((0, 0), np.int32)
     if design.search != SPANNING:
         siblings, grands = sibling_parts(text, sentence, graph), grand_parts(text, sentence, graph)
@@ -126,6 +129,15 @@ def _describe(
         hash_features(table, design.grands, text.words, grands),
         hash_features(table, design.crossings, text.words, arcs),
     )
+
+
+@kernel
+def _kinship(tree: Ints, head: int, dependent: int) -> int:
+    """Whether a tree has `head` as the word's parent (1), child (2), grandparent (3) or sibling (4)."""
+    parent, above = tree[dependent - 1], tree[head - 1] if head else -1
+    if parent == head or above == dependent:
+        return 1 if parent == head else 2
+    return 3 if parent and tree[parent - 1] == head else 4 * (above == parent)
 
 
 @kernel

@@ -50,6 +50,7 @@ def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
         "look": attributes["shape"] + tokens.spaced,
         "since": _binned(at - firsts),
         "until": _binned(np.roll(lasts, -1) - at),
+        "extent": np.repeat(np.log2(np.diff(tokens.offsets)).clip(max=8), np.diff(tokens.offsets)).astype(np.uint32),
         "opener": attributes["usual"][firsts],
         "depth": np.sign(_sums_since(steps, firsts)).astype(np.uint32),
         # Whether the writer starts with a capital, and how many they use.

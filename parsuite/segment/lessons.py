@@ -8,7 +8,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Longs
 from parsuite.corpus.atoms import Atoms, atoms_of
-from parsuite.corpus.domains import starts_paragraph
+from parsuite.corpus.domains import document_numbers, starts_paragraph
 from parsuite.corpus.multiword import Expansion
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import Written, written_tokens
@@ -33,13 +33,12 @@ def lesson_of(treebank: Sentences) -> Lesson | None:
     sentences = list(written_tokens(treebank))
     if all(token.spaced for tokens in sentences for token in tokens[:-1]):
         return None
-    opens = [*map(starts_paragraph, treebank.frames), True]
     tokens: list[Written] = []
     marks: list[tuple[bool, bool, bool]] = []
-    for number, written, natural in _with_variants(sentences, treebank.word_count):
+    for written, closes, natural in _with_variants(treebank, sentences):
         tokens += written
-        marks += [(False, False, natural)] * (len(written) - 1) + [(True, opens[number + 1], natural)]
-        if opens[number + 1]:
+        marks += [(False, False, natural)] * (len(written) - 1) + [(True, closes, natural)]
+        if closes:
             tokens[-1] = tokens[-1]._replace(spaced=True)
     forms = [unicodedata.normalize("NFC", " ".join(token.form.split())) or "_" for token in tokens]
     spaced = np.array([token.spaced for token in tokens])
@@ -55,19 +54,26 @@ def lesson_of(treebank: Sentences) -> Lesson | None:
     return Lesson(atoms, np.isin(atoms.ends, ends), expansions, first_words, *np.array(marks)[lasts].T)
 
 
-def _with_variants(sentences: list[list[Written]], words: int) -> Iterator[tuple[int, list[Written], bool]]:
-    """Yield runs of sentences, and then some again as people also bring them: tokenised, or in lower case."""
-    spaced_script = 2 * sum(token.spaced for tokens in sentences for token in tokens) > words
+def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Iterator[tuple[list[Written], bool, bool]]:
+    """Yield runs of sentences, each with whether it ends a paragraph and whether it is as written.
+
+    Some come again as people also bring them: without their paragraph breaks, tokenised, or in lower case.
+    """
+    words, documents = treebank.word_count, document_numbers(treebank.frames).tolist()
+    closes = [*map(starts_paragraph, treebank.frames[1:]), True]
     kept = [number for number in range(len(sentences)) if number // 50 * 0.618034 % 1 <= _MAX_WORDS / words]
-    yield from ((number, sentences[number], True) for number in kept)
-    for number in kept if spaced_script else ():
+    yield from ((sentences[number], closes[number], True) for number in kept)
+    lasts = np.diff(documents, append=-1) != 0
+    divided = {documents[number] for number in kept if closes[number] and not lasts[number]}
+    yield from ((sentences[at], bool(lasts[at]), False) for at in kept if documents[at] in divided)
+    for number in kept if 2 * sum(token.spaced for tokens in sentences for token in tokens) > words else ():
         if (variant := number // 10 % 20) < 2:
             tokens = [
                 Written(word, (word,), True, token.first_word) for token in sentences[number] for word in token.words
             ]
-            yield number, tokens if variant else list(map(_lowered, tokens)), False
+            yield tokens if variant else list(map(_lowered, tokens)), closes[number], False
         elif variant == 2:
-            yield number, list(map(_lowered, sentences[number])), False
+            yield list(map(_lowered, sentences[number])), closes[number], False
 
 
 def _lowered(token: Written) -> Written:

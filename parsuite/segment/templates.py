@@ -19,7 +19,8 @@ TOKENS = parse_templates("""
     atom.usual atom+1.look atom+2.initial, atom-1.usual atom.look atom+1.usual, atom.usual atom+1.look atom+2.usual
 """)
 
-# Does a sentence end after this token? `since` and `until` count tokens to the nearest ending by rule.
+# Does a sentence end after this token? `since` and `until` count tokens to the nearest ending by rule,
+# and `extent` is the paragraph's length.
 SENTENCES = parse_templates("""
     token.ruled, token.form token.spaced, token+1.cased, token+1.form, token.form token+1.form
     token.form token+1.initial token.spaced, token.look token+1.look, token.look token+1.cased
@@ -37,6 +38,8 @@ SENTENCES = parse_templates("""
     token.depth token.ruled token.look, token.habit token+1.usual token.usual token+1.initial
     token+1.casing token+1.initial token.initial token.ruled, token+1.casing token+1.initial token.usual
     token+1.casing token+1.initial token+2.initial token+1.usual, token.verbs token+1.usual token+1.initial token.ruled
+    token.extent token.ruled token+1.initial, token.extent token.look token+1.initial
+    token.shape token+1.shape token+2.shape, token.until token.usual token+1.initial
 """)
 
 # Is this token, which can be several words, several words here?

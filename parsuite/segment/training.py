@@ -1,14 +1,16 @@
 """Training the segmenter."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Longs
+from parsuite.arrays import Bools, Hashes, Longs
+from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.multiword import Expander
-from parsuite.corpus.segmenter import Rules, Tokens, expand_all
+from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.lexicon import Lexicon
@@ -21,6 +23,25 @@ from parsuite.segment.lessons import lesson_of
 from parsuite.words.spelling import spelling_attributes
 
 _FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class LazySegmenter:
+    """Trains on first use, which may never come: a target that is already tokenised needs no segmenter."""
+
+    treebank: Sentences
+    regime: Regime
+    start: LearntSegmenter | Rules | None = None
+
+    @cached_property
+    def trained(self) -> LearntSegmenter | Rules:
+        return train_segmenter(self.treebank, self.regime, self.start)
+
+    def token_ends(self, atoms: Atoms) -> Bools:
+        return self.trained.token_ends(atoms)
+
+    def group(self, tokens: Tokens) -> Grouping:
+        return self.trained.group(tokens)
 
 
 def train_segmenter(

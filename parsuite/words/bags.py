@@ -44,3 +44,10 @@ def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:
     """Scale each row to length 1."""
     lengths = np.sqrt(vectors.power(2).sum(axis=1))
     return sparse.csr_array(sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ vectors)
+
+
+def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
+    """Weigh the logarithm of each count by how few rows have it, in rows of length 1."""
+    rarity = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+    values = (1 + np.log(counts.data)) * rarity[counts.indices]
+    return unit_rows(sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape))

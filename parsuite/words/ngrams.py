@@ -29,8 +29,9 @@ class NgramModel:
     orders: tuple[_Order, ...]
 
     @classmethod
-    def of(cls, words: Column, offsets: Longs, order: int = 3) -> "NgramModel":
-        vocabulary = words.compact().values
+    def of(cls, words: Column, offsets: Longs, order: int = 3, vocabulary: tuple[str, ...] = ()) -> "NgramModel":
+        """Two models are comparable only if they share a `vocabulary`, which must hold all the words."""
+        vocabulary = vocabulary or words.compact().values
         stream, predicted = _padded(words.codes_in(vocabulary), offsets, order)
         size = len(vocabulary) + _FIRST_WORD
         grams, keys = [np.zeros_like(stream)], []

@@ -1,67 +1,30 @@
-"""Instance weights: one number for each training sentence, from a method, a file or the caller."""
+"""Instance weights that come from a file or from the caller."""
 
 import os
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
+from parsuite.adapt.weighting import SentenceWeights, sentence_ids
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spreadsheet import Sheet, folded, is_number, read_sheet
-from parsuite.errors import InputError, UsageError, counted, excerpt
+from parsuite.errors import InputError, counted, excerpt
 from parsuite.files import PathLike
-from parsuite.words.ngrams import NgramModel
-from parsuite.words.normal import normal_forms
 
-Weights = PathLike | Sequence[float] | Array
-Weighter = Callable[[Sentences, Sentences], Doubles]
-
-
-def perplexity_weights(source: Sentences, target: Sentences) -> Doubles:
-    """Weigh a sentence by 1 / √perplexity under a trigram model of the target.
-
-    Without the root, a few formulas such as "Thanks!" would take most of the weight.
-    """
-    model = NgramModel.of(normal_forms(target["form"]), target.offsets)
-    return model.perplexities(normal_forms(source["form"]), source.offsets) ** -0.5
-
-
-WEIGHTERS: dict[str, Weighter] = {"ppl": perplexity_weights}
-
-
-def weighter_for(weights: Weights | None) -> Weighter | None:
-    """Return the method that `weights` names, if it names one."""
-    if isinstance(weights, str) and weights in WEIGHTERS:
-        return WEIGHTERS[weights]
-    if isinstance(weights, str | os.PathLike) and os.fspath(weights) != "-" and not Path(weights).exists():
-        raise UsageError(
-            f"The weights {os.fspath(weights)!r} are neither a file nor a method. Methods: {', '.join(WEIGHTERS)}."
-        )
-    return None
-
-
-def describe_weights(weights: Weights | None) -> str | None:
-    if weights is None:
-        return None
-    return Path(weights).name if isinstance(weights, str | os.PathLike) else "given"
+Weights = PathLike | Sequence[float] | Array | SentenceWeights
 
 
 def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> Doubles:
     if isinstance(weights, str | os.PathLike):
         return _read_weights(read_sheet(weights, encoding), source)
     try:
-        values = np.array(weights, np.float64).ravel()
+        values = np.array(weights.weights if isinstance(weights, SentenceWeights) else weights, np.float64).ravel()
     except (TypeError, ValueError):
         raise InputError("The weights must be numbers, one for each training sentence.") from None
     if len(bad := np.flatnonzero(~np.isfinite(values) | (values < 0))):
         raise InputError(f"Weight {bad[0] + 1} is {values[bad[0]]}, but must be a finite number, 0 or more.")
     return _one_each(values, source, "The list")
-
-
-def effective_sample_size(weights: Array) -> float:
-    """Kish's: how many equally weighted sentences would carry as much information."""
-    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def _read_weights(sheet: Sheet, source: Sentences) -> Doubles:
@@ -80,7 +43,10 @@ def _read_weights(sheet: Sheet, source: Sentences) -> Doubles:
     if len(sheet.rows[0].cells) == 1:
         return weights
     names = [row.cells[header.index("sent id") if "sent id" in header else 0] for row in rows]
-    ids = [frame.comment("sent_id") or "" for frame in source.frames]
+    names = [
+        name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name for name in names
+    ]  # quoted for spreadsheets
+    ids = sentence_ids(source)
     if names != ids and len(set(names)) == len(names) and set(names) == set(ids):
         by_name = dict(zip(names, values, strict=True))
         return np.array([by_name[name] for name in ids])

@@ -1,0 +1,137 @@
+"""The weighters. Each maps source and target texts, sentences or documents alike, to a weight for each source item."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from parsuite.arrays import Array, Doubles, Longs, items_of, offsets_of, owners_of
+from parsuite.corpus.column import Column
+from parsuite.learn.jackknife import fold_numbers
+from parsuite.words.bags import tf_idf, token_bags
+from parsuite.words.ngrams import NgramModel
+
+WH_WORDS = ("what", "when", "where", "which", "who", "whom", "whose", "why", "how")
+
+_LANGUAGE_MODEL_FOLDS = 4
+_MOST_TAGS = 50
+_RANDOM_SPREAD = 0.65  # about that of the other weighters
+
+
+class Texts(NamedTuple):
+    """Item `i` has the tokens `offsets[i]:offsets[i + 1]`."""
+
+    tokens: Column
+    offsets: Longs
+
+    def select(self, items: Array) -> "Texts":
+        return Texts(self.tokens.take(items_of(self.offsets, items)), offsets_of(np.diff(self.offsets)[items]))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """`context` is how far a sentence's weight is drawn towards its document's."""
+
+    rank: int = 100
+    wh_words: tuple[str, ...] = WH_WORDS
+    context: float = 0.5
+    seed: int = 0
+
+
+Weighter = Callable[[Texts, Texts, Options], Doubles]
+
+
+def _perplexity(source: Texts, target: Texts, _: Options) -> Doubles:
+    """1 / √perplexity under a model of the target. Without the root, a few "Thanks!" would take most of the weight."""
+    return NgramModel.of(*target).perplexities(*source) ** -0.5
+
+
+def _perplexity_ratio(source: Texts, target: Texts, _: Options) -> Doubles:
+    """The perplexity under a model of the other source items, over that under a model of the target.
+
+    Tags are modelled as trigrams. For words, longer n-grams add more noise than signal to a ratio.
+    """
+    vocabulary = Column.join([source.tokens, target.tokens]).compact().values
+    order = 3 if len(vocabulary) <= _MOST_TAGS else 1
+    folds, at_home = fold_numbers(source.size, _LANGUAGE_MODEL_FOLDS), np.ones(source.size)
+    for fold in np.unique(folds) if source.size > 1 else ():
+        model = NgramModel.of(*source.select(np.flatnonzero(folds != fold)), order, vocabulary)
+        at_home[folds == fold] = model.perplexities(*source.select(np.flatnonzero(folds == fold)))
+    return at_home / NgramModel.of(*target, order, vocabulary).perplexities(*source)
+
+
+def _classifier(source: Texts, target: Texts, _: Options) -> Doubles:
+    from parsuite.adapt.densities import by_classifier
+
+    vectors = _vectors(source, target, (1, 2))
+    return by_classifier(vectors[: source.size], vectors[source.size :])
+
+
+def _counted(is_counted: Callable[[str, Options], bool], most: int) -> Weighter:
+    def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
+        from parsuite.adapt.densities import by_bins
+
+        def bins(texts: Texts) -> Longs:
+            found = texts.tokens.compute(lambda token: is_counted(token, options), np.bool_)
+            return np.bincount(owners_of(texts.offsets)[found], minlength=texts.size).clip(max=most)
+
+        return by_bins(bins(source), bins(target))
+
+    return weigh
+
+
+def _is_comma(token: str, _: Options) -> bool:
+    return len(token) == 1 and unicodedata.name(token, "").endswith("COMMA")
+
+
+def _reduced(method: str) -> Weighter:
+    def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
+        from sklearn.decomposition import TruncatedSVD
+
+        from parsuite.adapt import densities
+
+        vectors = _vectors(source, target, (1,)).astype(np.float32)
+        if options.rank < min(vectors.shape):
+            points = TruncatedSVD(options.rank, n_iter=3, random_state=options.seed % 2**32).fit_transform(vectors)
+        else:
+            points = vectors.toarray()
+        here, there = points[: source.size], points[source.size :]
+        if method == "lsi":
+            return densities.by_classifier(here, there)
+        return (densities.by_kernel_mean_matching if method == "kmm" else densities.by_kliep)(here, there, options.seed)
+
+    return weigh
+
+
+def _random(source: Texts, _: Texts, options: Options) -> Doubles:
+    return np.random.default_rng(options.seed).lognormal(0, _RANDOM_SPREAD, source.size)
+
+
+def _vectors(source: Texts, target: Texts, lengths: tuple[int, ...]) -> sparse.csr_array:
+    """Return TF-IDF vectors of the n-grams that come in two items or more, with each item's length beside them."""
+    sizes = np.concatenate([np.diff(source.offsets), np.diff(target.offsets)])
+    tokens = Column.join([source.tokens, target.tokens])
+    bags = sparse.hstack([token_bags(tokens, offsets_of(sizes), length) for length in lengths], format="csr")
+    shared = tf_idf(bags[:, np.flatnonzero(np.bincount(bags.indices) > 1)])
+    logs = np.log1p(sizes)
+    return sparse.hstack([shared, sparse.csr_array(0.2 * (logs - logs.mean())[:, None])], format="csr")
+
+
+WEIGHTERS: dict[str, Weighter] = {
+    "ppl": _perplexity,
+    "ppl-ratio": _perplexity_ratio,
+    "classifier": _classifier,
+    "wh": _counted(lambda token, options: token in options.wh_words, 2),
+    "commas": _counted(_is_comma, 5),
+    "lsi": _reduced("lsi"),
+    "kmm": _reduced("kmm"),
+    "kliep": _reduced("kliep"),
+    "random": _random,
+}

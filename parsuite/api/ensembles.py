@@ -1,0 +1,92 @@
+"""Joining models, and joining their outputs."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+from parsuite.api.scoring import read_filled, read_output
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.reading import BATCH_WORDS, Reader
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import Source
+from parsuite.errors import InputError, excerpt
+from parsuite.files import PathLike
+from parsuite.model import voting
+from parsuite.model.ensemble import Ensemble, checked_weights
+from parsuite.model.model import Model, load_model
+from parsuite.model.prediction import Prediction, Request
+from parsuite.version import __version__
+
+_CELLS = ("lemma", "upos", "xpos", "feats", "deprel")
+
+
+def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | None = None) -> Model:
+    """Make one model that lets these vote. The first segments raw text, and wins ties."""
+    listed = [models] if isinstance(models, str | os.PathLike | Model) else list(models)
+    shares = checked_weights(weights, len(listed), "model")
+    members = [each if isinstance(each, Model) else load_model(each) for each in listed]
+    infos = [each.info for each in members]
+    settings = {"parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
+    data = {key: value for key, value in infos[0].data.items() if not key.startswith("dev_")}
+    about = {
+        "parsuite_version": __version__,
+        "settings": settings,
+        "data": data | {"members": [each.data for each in infos]},
+    }
+    return Model(Ensemble.of([each._pipeline for each in members], shares), about)
+
+
+def vote(
+    outputs: Sequence[Source],
+    *,
+    weights: Sequence[float] | None = None,
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Corpus:
+    """Combine any parsers' outputs for the same words. Comments and MISC are those of the first, which wins ties."""
+    listed = [outputs] if isinstance(outputs, str | os.PathLike | Corpus) else list(outputs)
+    shares, reader = (
+        checked_weights(weights, len(listed), "output"),
+        Reader("auto", encoding, skip_invalid, "unannotated"),
+    )
+    first = read_filled(listed[0], reader)
+    voters = [first, *(read_output(listed[0], each, reader) for each in listed[1:])]
+    for other in voters[1:]:
+        _check_same_words(first, other)
+    filled = [{name for name in (*_CELLS, "head") if each.is_annotated(name).any()} for each in voters]
+
+    def voted() -> Iterator[Sentences]:
+        for batches in zip(*(each.batches(BATCH_WORDS) for each in voters), strict=True):
+            ballots = [
+                Prediction(
+                    {name: batch[name] for name in _CELLS if name in names},
+                    batch.heads if "head" in names else None,
+                    {},
+                )
+                for batch, names in zip(batches, filled, strict=True)
+            ]
+            yield voting.vote(ballots, shares, batches[0]).written_into(Request().blanked(batches[0]))
+
+    return Corpus(Sentences.join(list(voted())))
+
+
+def _check_same_words(first: Sentences, other: Sentences) -> None:
+    if np.array_equal(first.offsets, other.offsets) and np.array_equal(
+        first["form"].codes, other["form"].codes_in(first["form"].values)
+    ):
+        return
+    words = (zip(each.strings("id"), each.strings("form"), strict=True) for each in (first, other))
+    at = next(at for at, (one, two) in enumerate(zip_longest(*words)) if one != two)
+    places = (
+        f"{each.place(at)}: word {each.word_ids()[at]} is {excerpt(each['form'][at])}"
+        if at < each.word_count
+        else f"{each.name}: ends here"
+        for each in (first, other)
+    )
+    raise InputError(
+        "A vote needs the same sentences and words in every file. The first difference:\n  "
+        + "\n  ".join(places)
+        + "\nParse one CoNLL-U file with each parser, so that they share its tokens."
+    )

@@ -1,0 +1,45 @@
+"""What a model predicts for a batch, and how that is written into it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Doubles, Ints
+from parsuite.corpus.column import Column
+from parsuite.corpus.confidence import with_confidences, without_confidences
+from parsuite.corpus.sentences import Sentences
+
+_ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfeat")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What to predict. `keep` names the columns of the input that stay."""
+
+    parse: bool = True
+    keep: Collection[str] = ()
+    confidence: bool = False
+
+    def blanked(self, sentences: Sentences) -> Sentences:
+        """Annotation that is not to be kept goes first, so that no model can read it."""
+        return sentences.without(name for name in _ANNOTATION if name not in self.keep)
+
+
+class Prediction(NamedTuple):
+    """`confidences` has a probability for each word or, under `sentence`, for each sentence."""
+
+    cells: Mapping[str, Column]
+    heads: Ints | None
+    confidences: Mapping[str, Doubles]
+
+    def written_into(self, sentences: Sentences) -> Sentences:
+        """A sentence's confidence stands on its first word. Those of an earlier run are removed."""
+        cells, found = dict(self.cells), dict(self.confidences)
+        if "sentence" in found:
+            found["sentence"] = np.full(sentences.word_count, np.nan)
+            found["sentence"][sentences.offsets[:-1]] = self.confidences["sentence"]
+        if found or any("Conf=" in misc for misc in sentences["misc"].values):
+            cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), found)
+        return (sentences if self.heads is None else sentences.with_heads(self.heads)).with_cells(cells)

@@ -1,0 +1,98 @@
+"""The transition-based parser. It builds coarsely labelled trees, alone or as a guide to the graph-based one."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from parsuite.arrays import Floats, Ints
+from parsuite.corpus.column import Column
+from parsuite.learn.features import Table, new_table, table_bits, table_of
+from parsuite.learn.grid import Grid
+from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.templates import Templates, attributes_in, compile_templates
+from parsuite.learn.training import Regime, fit
+from parsuite.parser import beam, templates
+from parsuite.parser.transitions import ARCS, STEP
+from parsuite.parser.view import View
+
+_WIDTH = 8
+_WIDEST = 256
+_RELATIONS = 21  # with one for all the rest, a row of actions fills three cache lines
+
+
+@dataclass(frozen=True, eq=False)
+class TransitionParser:
+    """Label `i + 1` stands for `relations[i]`, and label 0 for any other."""
+
+    templates: tuple[str, ...]
+    relations: tuple[str, ...]
+    width: int
+    table: Table
+
+    @classmethod
+    def untrained(cls, view: View, relations: Column) -> "TransitionParser":
+        common = tuple(name for name, _ in Counter(_coarse(relations).tolist()).most_common(_RELATIONS))
+        table = new_table(table_bits(len(relations), 32), _actions(common))
+        return cls(view.choose(templates.STEPS, templates.STEP_FEATURES), common, _WIDTH, table)
+
+    def trained(
+        self,
+        grid: Grid,
+        heads: Ints,
+        relations: Column,
+        weights: Floats,
+        regime: Regime,
+        *,
+        name: str,
+        jobs: int | None,
+    ) -> "TransitionParser":
+        """Every word must have a head."""
+        batch, compiled, labels = self._batch(grid), self.compiled, _coarse(relations).codes_in(self.relations) + 1
+        table = fit(
+            self.table,
+            lambda learner, steps: beam.teach(learner, steps, compiled, batch, self.width, heads, labels),
+            grid.offsets,
+            weights,
+            regime,
+            name=name,
+            jobs=jobs,
+        )
+        return replace(self, table=table)
+
+    def parse(self, grid: Grid) -> beam.Trees:
+        return beam.parse(self.table, self.compiled, self._batch(grid), self.width)
+
+    @cached_property
+    def attributes(self) -> tuple[str, ...]:
+        return attributes_in(self.templates)
+
+    @cached_property
+    def compiled(self) -> Templates:
+        return compile_templates(self.templates, STEP, self.attributes)
+
+    def _batch(self, grid: Grid) -> beam.Batch:
+        # One more empty place at each end lets templates look around the place that stands for no word.
+        words = np.pad(grid.stack(self.attributes), ((0, 0), (1, 1)), mode="edge")
+        return beam.Batch(words, grid.roots + 1, grid.offsets)
+
+    def state(self) -> State:
+        weights = store_weights(self.table.weights)
+        return {"templates": self.templates, "relations": self.relations, "width": self.width, "weights": weights}
+
+    @classmethod
+    def restore(cls, state: State) -> "TransitionParser":
+        relations = restore_strings(state["relations"])
+        if not 1 <= state["width"] <= _WIDEST:
+            raise ValueError("the beam has an impossible width")
+        table = table_of(restore_weights(state["weights"]), _actions(relations))
+        return cls(restore_strings(state["templates"]), relations, int(state["width"]), table)
+
+
+def _actions(relations: tuple[str, ...]) -> int:
+    return ARCS + 2 * (len(relations) + 1)
+
+
+def _coarse(relations: Column) -> Column:
+    return relations.map(lambda relation: relation.partition(":")[0] or relation)
