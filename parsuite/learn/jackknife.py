@@ -15,7 +15,7 @@ Prediction = TypeVar("Prediction")
 
 _FOLDS = 4
 _RUNS = 8  # in each fold
-_CALIBRATION_WORDS = 14_000
+_CALIBRATION_WORDS = 8_000
 
 
 class Fold(NamedTuple):

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.adapt.weights import effective_sample_size, given_weights, perplexity_weights
+from parsuite.adapt.given_weights import given_weights
+from parsuite.adapt.weighting import effective_sample_size
 from tests.support import conllu
 
 
@@ -13,7 +14,7 @@ def source(write):
 
 def test_sentences_like_the_target_weigh_more():
     source, target = parsuite.read("sample:train"), parsuite.read("sample:raw")
-    by_domain = perplexity_weights(source._sentences, target._sentences).reshape(6, 60).mean(axis=1)
+    by_domain = np.array(parsuite.weights(source, target=target).weights).reshape(6, 60).mean(axis=1)
     assert "reviews" in source[60 * by_domain.argmax()].comments[1]
 
 

@@ -3,13 +3,16 @@ import pytest
 from numba.typed import List
 
 from parsuite.learn.features import new_table
-from parsuite.learn.online import UPDATE_RULES, Learner, Steps, update
+from parsuite.learn.online import UPDATE_RULES, Learner, Noise, Steps, update
 
 
 @pytest.mark.parametrize("rule", UPDATE_RULES)
 def test_updates_and_their_average_follow_the_formulas(rule):
     random, table, rate, count = np.random.default_rng(1), new_table(3), 0.2, 30
-    learner = Learner(table, table.weights.copy(), table.weights.copy(), UPDATE_RULES.index(rule), rate, 0.0, 0.0, 0)
+    quiet = Noise(np.zeros(0, np.float32), 0.0, 0.0)
+    learner = Learner(
+        table, table.weights.copy(), table.weights.copy(), UPDATE_RULES.index(rule), rate, 0.0, 0.0, 0, quiet
+    )
     steps = Steps(np.arange(count), random.uniform(0, 2, count).astype(np.float32), 0, count)
     weights, history = np.zeros(10), []
     for at in range(count):

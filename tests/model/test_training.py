@@ -15,7 +15,10 @@ def heads(sentence):
     return [word.head for word in sentence]
 
 
-@pytest.mark.parametrize(("parser", "update"), [("mst2", "pa"), ("mst2", "mira"), ("mst1", "perceptron")])
+@pytest.mark.parametrize(
+    ("parser", "update"),
+    [("mst2", "pa"), ("mst2", "mira"), ("mst1", "perceptron"), ("transition", "pa"), ("stacked", "pa")],
+)
 def test_each_parser_and_rule_learns_the_sample(parser, update):
     model = parsuite.train("sample:train", parser=parser, update=update)
     scores = parsuite.evaluate("sample:dev", model=model).overall
@@ -23,8 +26,9 @@ def test_each_parser_and_rule_learns_the_sample(parser, update):
     assert scores.las > 70
 
 
-def test_one_seed_gives_one_model_for_any_jobs(tmp_path):
-    one, three, other = (parsuite.train("sample:dev", seed=s, jobs=j) for s, j in [(5, 1), (5, 3), (6, 1)])
+@pytest.mark.parametrize("options", [{}, {"parser": "stacked", "rlrs": 4, "epochs": 2}])
+def test_one_seed_gives_one_model_for_any_jobs(tmp_path, options):
+    one, three, other = (parsuite.train("sample:dev", seed=s, jobs=j, **options) for s, j in [(5, 1), (5, 3), (6, 1)])
     assert learnt(one, tmp_path) == learnt(three, tmp_path) != learnt(other, tmp_path)
 
 
@@ -38,12 +42,14 @@ def test_a_zero_weight_equals_leaving_the_sentence_out(gold, tmp_path):
     assert learnt(parsuite.train(gold, weights=weights), tmp_path) == learnt(without, tmp_path)
 
 
-@pytest.mark.parametrize("update", ["perceptron", "pa", "mira"])
+@pytest.mark.parametrize(
+    ("update", "parser"), [("perceptron", "mst2"), ("pa", "mst2"), ("mira", "mst2"), ("pa", "transition")]
+)
 @pytest.mark.parametrize("winner", [0, 1])
-def test_weights_decide_tags_heads_and_labels(write, update, winner):
+def test_weights_decide_tags_heads_and_labels(write, update, parser, winner):
     rivals = ["a/X/2/one b/Y/0/root", "a/P/0/root b/Q/1/two"]
     weights = np.repeat([1, 0.02] if winner == 0 else [0.02, 1], 20)
-    model = parsuite.train(write(conllu(*np.repeat(rivals, 20))), weights=weights, update=update)
+    model = parsuite.train(write(conllu(*np.repeat(rivals, 20))), weights=weights, update=update, parser=parser)
     assert model.parse([["a", "b"]])[0].words == parsuite.read(write(conllu(rivals[winner])))[0].words
 
 
@@ -53,7 +59,7 @@ def test_the_targets_annotation_is_never_read(gold, model, tmp_path):
     assert learnt(full, tmp_path) == learnt(bare, tmp_path) != learnt(model, tmp_path)
 
 
-@pytest.mark.parametrize("parser", ["mst1", "mst2"])
+@pytest.mark.parametrize("parser", ["mst1", "mst2", "transition", "stacked"])
 def test_crossing_arcs_are_learnt(write, parser):
     treebank = parsuite.read(write(conllu("a/A/3/x b/B/4/y c/C/0/root d/D/3/z") * 20))
     found = heads(parsuite.train(treebank, parser=parser).parse(treebank)[0])
@@ -61,12 +67,13 @@ def test_crossing_arcs_are_learnt(write, parser):
     assert crossing_pairs(found)
 
 
-def test_partly_annotated_sentences_teach_what_they_have(write):
+@pytest.mark.parametrize("parser", ["mst2", "transition"])
+def test_partly_annotated_sentences_teach_what_they_have(write, parser):
     rows = [line.split("\t") for line in (SAMPLE / "train.conllu").read_text().split("\n")]
     for number, row in enumerate(rows):
         for column in [(3,), (4,), (6, 7), (7,), ()][number % 5] if len(row) == 10 else ():
             row[column] = "_"
-    model = parsuite.train(write("\n".join(map("\t".join, rows))))
+    model = parsuite.train(write("\n".join(map("\t".join, rows))), parser=parser)
     output = model.parse(parsuite.read("sample:dev"))
     assert "_" not in output.column("upos") + output.column("deprel")
     assert parsuite.evaluate("sample:dev", output).overall.las > 62
