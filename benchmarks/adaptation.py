@@ -31,7 +31,11 @@ METHODS = {
     **{name: {"parser": name} for name in ("mst1", "transition", "stacked")},
 }
 # An ensemble parses as the vote of its members does, so these need no training of their own.
-VOTES = {"system": ("ppl/0", "wh/0", "commas/0", "lsi/0"), "three-seeds": ("plain/0", "plain/1", "plain/2")}
+VOTES = {
+    "system": ("ppl/0", "wh/0", "commas/0", "lsi/0"),
+    "three-seeds": ("plain/0", "plain/1", "plain/2"),
+    "three-parsers": ("stacked/{seed}", "plain/{seed}", "transition/{seed}"),
+}
 
 
 def treebank(name: str, part: str) -> Path:
@@ -68,8 +72,10 @@ def outputs(task: Path, part: str) -> dict[str, list]:
     for path in sorted(task.glob(f"*/*/{part}.conllu")):
         found[path.parent.parent.name].append(path)
     for name, members in VOTES.items():
-        if all(path.exists() for path in [task / member / f"{part}.conllu" for member in members]):
-            found[name] = [parsuite.vote([task / member / f"{part}.conllu" for member in members])]
+        for seed in range(3 if "{seed}" in members[0] else 1):
+            files = [task / member.format(seed=seed) / f"{part}.conllu" for member in members]
+            if all(path.exists() for path in files):
+                found[name].append(parsuite.vote(files))
     return found
 
 

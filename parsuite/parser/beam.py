@@ -12,8 +12,11 @@ from parsuite.learn.templates import Templates
 from parsuite.parser.transitions import (
     ACTION,
     ARCS,
+    FINISH,
     IDLE,
     PREVIOUS,
+    SHIFT,
+    SWAP,
     Pool,
     arc_of,
     is_allowed,
@@ -24,13 +27,14 @@ from parsuite.parser.transitions import (
     take,
 )
 
-_TEMPERATURE = 1.0
+DIRECTIONS = 2
 
 
 class Batch(NamedTuple):
     words: Hashes  # [attribute, place]
     roots: Ints  # [sentence]
     offsets: Longs
+    labelling: int  # how many of the templates, the first ones, tell labels apart
 
 
 class Trees(NamedTuple):
@@ -60,7 +64,9 @@ def parse(table: Table, templates: Templates, batch: Batch, width: int) -> Trees
         while not _all_finished(search.pool, beam):
             features = hash_features(table, templates, batch.words, step_parts(search.pool, beam, root))
             step += 1
-            beam = _advance(search, beam, _score_actions(table, features), step, nothing, nothing, i64(IDLE))
+            beam = _advance(
+                search, beam, _score_actions(table, features, batch.labelling), step, nothing, nothing, i64(IDLE)
+            )
         _read_trees(search, beam, trees, batch.offsets[sentence] - 1)
     return trees
 
@@ -85,7 +91,7 @@ def teach(
                 shown[rank] = state
             features = _features(learner, templates, batch.words, search.pool, shown, root, steps.first + at)
             weaken(learner, features, steps.first + at)
-            scores = _score_actions(table, features)
+            scores = _score_actions(table, features, batch.labelling)
             restore(learner, features)
             action = i64(actions[step - 1]) if step <= len(actions) else IDLE
             beam = _advance(search, beam, scores, step, heads[start:end], labels[start:end], action)
@@ -96,7 +102,7 @@ def teach(
                 worst, rival, ally = totals[beam[0]] - totals[gold], i64(beam[0]), gold
         if rival:
             changes = no_changes()
-            _note_paths(changes, learner, templates, batch.words, search.pool, ally, rival, root, steps.first + at)
+            _note_paths(changes, learner, templates, batch, search.pool, ally, rival, root, steps.first + at)
             update(learner, changes, float(search.costs[rival]), steps, at)
 
 
@@ -131,13 +137,24 @@ def _all_finished(pool: Pool, beam: Ints) -> bool:
 
 
 @kernel
-def _score_actions(table: Table, features: Hashes) -> Floats:
-    weights, scores = table.weights, np.zeros((features.shape[1], table.margin), np.float32)
-    for template in range(len(features)):
-        for state in range(features.shape[1]):
+def _score_actions(table: Table, features: Hashes, labelling: int) -> Floats:
+    """A row has a weight for each kind of action, then one for each labelled arc. Few templates use the latter."""
+    weights, actions = table.weights, u64(table.margin - DIRECTIONS)
+    scores = np.zeros((features.shape[1], actions), np.float32)
+    for state in range(features.shape[1]):
+        shift = swap = finish = left = right = f32(0)
+        for template in range(len(features)):
             row = u64(features[template, state])
-            for action in range(u64(table.margin)):
+            shift, swap, finish = shift + weights[row], swap + weights[row + u64(1)], finish + weights[row + u64(2)]
+            left, right = left + weights[row + u64(3)], right + weights[row + u64(4)]
+        for template in range(labelling):
+            row = u64(features[template, state] + DIRECTIONS)
+            for action in range(u64(ARCS), actions):
                 scores[state, action] += weights[row + action]
+        scores[state, SHIFT], scores[state, SWAP], scores[state, FINISH] = shift, swap, finish
+        for action in range(ARCS, scores.shape[1], 2):
+            scores[state, action] += left
+            scores[state, action + 1] += right
     return scores
 
 
@@ -192,9 +209,9 @@ def _advance(search: _Search, beam: Ints, scores: Floats, step: int, heads: Ints
 def _read_trees(search: _Search, beam: Ints, trees: Trees, before: int) -> None:
     states, nodes, total = search.pool.states, search.pool.nodes, 0.0
     for last in beam:
-        total += np.exp((search.totals[last] - search.totals[beam[0]]) / _TEMPERATURE)
+        total += np.exp(search.totals[last] - search.totals[beam[0]])
     for last in beam:
-        share, state = np.exp((search.totals[last] - search.totals[beam[0]]) / _TEMPERATURE) / total, i64(last)
+        share, state = np.exp(search.totals[last] - search.totals[beam[0]]) / total, i64(last)
         while state:
             action = i64(states[state, ACTION])
             head, dependent = arc_of(states, nodes, i64(states[state, PREVIOUS]), action)
@@ -211,7 +228,7 @@ def _note_paths(
     changes: Changes,
     learner: Learner,
     templates: Templates,
-    words: Hashes,
+    batch: Batch,
     pool: Pool,
     gold: int,
     rival: int,
@@ -227,7 +244,10 @@ def _note_paths(
             count += 1
         parted = count if states[gold, ACTION] != states[rival, ACTION] else parted
         gold, rival = i64(states[gold, PREVIOUS]), i64(states[rival, PREVIOUS])
-    features = _features(learner, templates, words, pool, paths[0, :parted], root, step)
+    features = _features(learner, templates, batch.words, pool, paths[0, :parted], root, step)
     for part in range(parted):
-        if paths[1, part] != IDLE:
-            note_part(changes, features, part, i64(paths[1, part]), 1.0 - 2 * (part % 2))
+        action, sign = i64(paths[1, part]), 1.0 - 2 * (part % 2)
+        if action >= ARCS:
+            note_part(changes, features[: batch.labelling], part, action + DIRECTIONS, sign)
+        if action != IDLE:
+            note_part(changes, features, part, action if action < ARCS else ARCS + (action - ARCS) % 2, sign)

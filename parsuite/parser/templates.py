@@ -108,29 +108,32 @@ LABEL_ADVICE = parse_templates(
 
 # The transition-based parser sees the `top`, `second` and `third` words of the stack, the `next` and `later` ones
 # of the buffer, and the outermost two dependents on each side of the first two.
+LABELLED_STEPS = parse_templates("""
+    bias, top.form top.upos, top.key, second.form second.upos, second.key, top.xpos second.xpos, top.key second.key
+    top.form second.xpos, top.xpos second.form, top.upos second.upos distance, second.upos top.upos next.key
+    second.upos top.upos topleft.key, second.form topleft.key, second.upos secondleft.key top.upos
+    top.upos topleft_labels second.upos, second.upos secondleft_labels top.upos
+    second.upos secondright_labels top.upos topleft_label, top.upos top.doubt second.upos
+    top.upos second.upos second.doubt, third.key second.upos top.upos
+""")
 STEPS = parse_templates("""
-    bias, swapped distance, top.form top.upos, top.xpos, top.key, second.form second.upos, second.xpos, second.key
-    next.form next.upos, next.key, later.key, top.upos top.doubt second.upos, top.upos second.upos second.doubt
-    top.form second.form, top.form second.xpos, top.xpos second.form, top.xpos second.xpos, top.key second.key
+    swapped distance, top.xpos, second.xpos, next.form next.upos, next.key, later.key, top.form second.form
     top.prefix4 second.prefix4, top.suffix3 second.upos, top.upos second.suffix3, top.shape second.shape
     top.form next.form, top.key next.key, top.form next.upos, top.upos next.form, top.upos next.upos next.doubt
-    second.xpos top.xpos next.xpos, second.upos top.upos next.key, second.upos top.form next.upos
-    second.form top.upos next.upos, top.xpos next.xpos later.xpos, top.upos next.key later.upos
-    top.upos next.upos later.upos later+1.upos, second.upos top.upos next.upos later.upos
-    top.upos next.key later+1.upos later+2.upos, third.xpos second.xpos top.xpos, third.key second.upos top.upos
-    third.upos second.upos top.upos next.upos, third.upos second.key top.key
-    top.upos second.upos distance, top.form distance, second.form distance, top.xpos second.key distance
+    second.xpos top.xpos next.xpos, second.upos top.form next.upos, second.form top.upos next.upos
+    top.xpos next.xpos later.xpos, top.upos next.key later.upos, top.upos next.upos later.upos later+1.upos
+    second.upos top.upos next.upos later.upos, top.upos next.key later+1.upos later+2.upos
+    third.xpos second.xpos top.xpos, third.upos second.upos top.upos next.upos, third.upos second.key top.key
+    top.form distance, second.form distance, top.xpos second.key distance
     top-1.upos top.upos second.upos second+1.upos, second-1.upos second.upos top.upos top+1.upos
-    second.upos top.upos topleft.key, second.form topleft.key, second.form top.upos topleft_label
-    second.upos topleft.key top.form, second.xpos top.xpos topleft_label, second.upos top.upos topright.key
-    second.upos secondleft.key top.upos, second.upos secondright.key top.upos, second.xpos secondright_label top.xpos
+    second.form top.upos topleft_label, second.upos topleft.key top.form, second.xpos top.xpos topleft_label
+    second.upos top.upos topright.key, second.upos secondright.key top.upos, second.xpos secondright_label top.xpos
     second.upos top.upos topleft.key topleftin.key, second.upos top.upos secondleft.key topleft.key
     third.form second.upos topleft.key, third.upos second.upos secondleft_label top.upos topleft.key
-    top.upos topleft_labels second.upos, top.upos topright_labels second.upos, top.xpos topleft_labels topright_labels
-    second.upos secondleft_labels top.upos, second.upos secondright_labels top.upos topleft_label
-    second.form secondright_labels, top.form topleft_labels, top.form topright_labels next.upos
-    top.upos topleft_labels next.key, second.xpos secondleft_labels secondright_labels
-    second.upos secondleft_labels top.upos topleft_labels, top.upos topright_label topright_inlabel next.key
-    second.upos secondright_label secondright_inlabel top.upos, second.upos secondrightin.upos secondright.upos top.upos
-    top.upos topleft_count topright_count second.upos, second.upos secondleft_count secondright_count top.upos
+    top.upos topright_labels second.upos, top.xpos topleft_labels topright_labels, second.form secondright_labels
+    top.form topleft_labels, top.form topright_labels next.upos, top.upos topleft_labels next.key
+    second.xpos secondleft_labels secondright_labels, second.upos secondleft_labels top.upos topleft_labels
+    top.upos topright_label topright_inlabel next.key, second.upos secondright_label secondright_inlabel top.upos
+    second.upos secondrightin.upos secondright.upos top.upos, top.upos topleft_count topright_count second.upos
+    second.upos secondleft_count secondright_count top.upos
 """)

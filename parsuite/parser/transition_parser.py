@@ -19,7 +19,7 @@ from parsuite.parser.view import View
 
 _WIDTH = 8
 _WIDEST = 256
-_RELATIONS = 21  # with one for all the rest, a row of actions fills three cache lines
+_RELATIONS = 21  # the commonest; one more label stands for all the rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class TransitionParser:
     """Label `i + 1` stands for `relations[i]`, and label 0 for any other."""
 
     templates: tuple[str, ...]
+    labelling: int  # how many of them, the first ones, tell labels apart
     relations: tuple[str, ...]
     width: int
     table: Table
@@ -34,8 +35,9 @@ class TransitionParser:
     @classmethod
     def untrained(cls, view: View, relations: Column) -> "TransitionParser":
         common = tuple(name for name, _ in Counter(_coarse(relations).tolist()).most_common(_RELATIONS))
-        table = new_table(table_bits(len(relations), 32), _actions(common))
-        return cls(view.choose(templates.STEPS, templates.STEP_FEATURES), common, _WIDTH, table)
+        table = new_table(table_bits(len(relations), 32), _row_width(common))
+        labelling = view.choose(templates.LABELLED_STEPS, templates.STEP_FEATURES)
+        return cls(labelling + templates.STEPS, len(labelling), common, _WIDTH, table)
 
     def trained(
         self,
@@ -75,23 +77,23 @@ class TransitionParser:
     def _batch(self, grid: Grid) -> beam.Batch:
         # One more empty place at each end lets templates look around the place that stands for no word.
         words = np.pad(grid.stack(self.attributes), ((0, 0), (1, 1)), mode="edge")
-        return beam.Batch(words, grid.roots + 1, grid.offsets)
+        return beam.Batch(words, grid.roots + 1, grid.offsets, self.labelling)
 
     def state(self) -> State:
-        weights = store_weights(self.table.weights)
-        return {"templates": self.templates, "relations": self.relations, "width": self.width, "weights": weights}
+        design = {name: getattr(self, name) for name in ("templates", "labelling", "relations", "width")}
+        return design | {"weights": store_weights(self.table.weights)}
 
     @classmethod
     def restore(cls, state: State) -> "TransitionParser":
         relations = restore_strings(state["relations"])
-        if not 1 <= state["width"] <= _WIDEST:
-            raise ValueError("the beam has an impossible width")
-        table = table_of(restore_weights(state["weights"]), _actions(relations))
-        return cls(restore_strings(state["templates"]), relations, int(state["width"]), table)
+        if not 1 <= state["width"] <= _WIDEST or not 0 <= state["labelling"] <= len(state["templates"]):
+            raise ValueError("the transition-based parser has an impossible size")
+        table = table_of(restore_weights(state["weights"]), _row_width(relations))
+        return cls(restore_strings(state["templates"]), int(state["labelling"]), relations, int(state["width"]), table)
 
 
-def _actions(relations: tuple[str, ...]) -> int:
-    return ARCS + 2 * (len(relations) + 1)
+def _row_width(relations: tuple[str, ...]) -> int:
+    return ARCS + beam.DIRECTIONS + 2 * (len(relations) + 1)
 
 
 def _coarse(relations: Column) -> Column:

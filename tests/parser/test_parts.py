@@ -20,7 +20,7 @@ def random_text(length):
 def test_arcs_count_what_lies_between_their_ends():
     text, marks = random_text(12)
     arcs = np.array([(head, word) for head in range(13) for word in range(1, 13) if head != word], np.int32)
-    for head, word, direction, _, *counts, _ in arc_parts(text, 0, *arcs.T.copy()).T.tolist():
+    for head, word, direction, _, *counts, _, _ in arc_parts(text, 0, *arcs.T.copy()).T.tolist():
         between = slice(min(head, word) + 1, max(head, word))
         alike = [sum(text.tags[between] == text.tags[end]) for end in (head, word)]
         assert counts == [min(2, count) for count in (*alike, *marks[:, between].sum(axis=1))]

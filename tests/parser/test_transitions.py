@@ -39,9 +39,11 @@ def test_the_oracle_builds_every_tree_and_swaps_only_for_crossings(length):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_wide_beam_finds_the_best_of_all_derivations(seed):
     random, length = np.random.default_rng(seed), 3
-    table = new_table(12, system.ARCS + 2)
+    table = new_table(12, system.ARCS + 4)
     table.weights[:] = random.normal(size=len(table.weights))
-    parser = TransitionParser(("top.form second.form next.form", "topleft.form topright_count swapped"), (), 256, table)
+    parser = TransitionParser(
+        ("top.form second.form next.form", "topleft.form topright_count swapped"), 1, (), 256, table
+    )
     grid = Grid(np.array([0, length]), {"form": random.integers(2**32, size=length, dtype=np.uint32)})
     batch = parser._batch(grid)
 
@@ -52,6 +54,7 @@ def test_a_wide_beam_finds_the_best_of_all_derivations(seed):
         for action in range(system.ARCS + 2):
             if system.is_allowed(pool.states, pool.nodes, length, state, action):
                 score = total + table.weights[features + action].sum()
+                score += table.weights[features[0] + action + 2] if action >= system.ARCS else 0
                 system.take(pool.states, pool.nodes, state, action, state + 1)
                 if action == system.FINISH:
                     yield score, [*actions, action]
