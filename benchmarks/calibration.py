@@ -63,19 +63,17 @@ def _runs(random, lengths, owners, hardness, seeds: int, luck: float) -> Runs:
     return Runs(counts, right[0] if seeds == 1 else None)
 
 
-def main(trials: int = 2_000) -> None:
+def main(trials: int = 1_000) -> None:
     def show(title: str, shares: dict[str, float]) -> None:
         print(f"{title}: " + ", ".join(f"{name} {share:.1f}" for name, share in shares.items()), flush=True)
 
     for domains in (5, 15):
         for i2 in (0, 50, 75):
-            show(f"Coverage, {domains} domains, I² {i2} %", coverage(domains, i2, 5 * trials))
+            show(f"Coverage, {domains} domains, I² {i2} %", coverage(domains, i2, 10 * trials))
     for domains, sentences in ((1, 20), (1, 400), (5, 200), (15, 60)):
         show(f"Rejections, {domains} × {sentences} sentences", false_alarms(domains, sentences, 1, 0, trials))
     for domains, seeds in ((1, 3), (5, 1), (5, 2), (5, 3), (15, 3)):
-        show(
-            f"Rejections, {domains} domains, {seeds} lucky seeds", false_alarms(domains, 200, seeds, 0.05, trials // 2)
-        )
+        show(f"Rejections, {domains} domains, {seeds} lucky seeds", false_alarms(domains, 200, seeds, 0.05, trials))
 
 
 if __name__ == "__main__":

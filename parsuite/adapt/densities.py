@@ -25,9 +25,10 @@ Vectors = Any  # a dense or a sparse matrix with a row for each item
 
 def by_classifier(source: Vectors, target: Vectors) -> Doubles:
     """The odds of a logistic model that tells target from source. No item is judged by a model that saw it."""
-    count, odds = source.shape[0], np.zeros(source.shape[0])
-    folds = fold_numbers(count, _FOLDS)
-    for fold in np.unique(folds) if count > 1 else ():
+    folds, odds = fold_numbers(source.shape[0], _FOLDS), np.zeros(source.shape[0])
+    if len(folds) == 1:
+        return np.ones(1)
+    for fold in np.unique(folds):
         rest = source[np.flatnonzero(folds != fold)]
         both = sparse.vstack([rest, target], format="csr") if sparse.issparse(rest) else np.vstack([rest, target])
         is_target = np.arange(both.shape[0]) >= rest.shape[0]

@@ -58,10 +58,12 @@ def _perplexity_ratio(source: Texts, target: Texts, _: Options) -> Doubles:
 
     Tags are modelled as trigrams. For words, longer n-grams add more noise than signal to a ratio.
     """
+    if source.size == 1:
+        return np.ones(1)
     vocabulary = Column.join([source.tokens, target.tokens]).compact().values
     order = 3 if len(vocabulary) <= _MOST_TAGS else 1
     folds, at_home = fold_numbers(source.size, _LANGUAGE_MODEL_FOLDS), np.ones(source.size)
-    for fold in np.unique(folds) if source.size > 1 else ():
+    for fold in np.unique(folds):
         model = NgramModel.of(*source.select(np.flatnonzero(folds != fold)), order, vocabulary)
         at_home[folds == fold] = model.perplexities(*source.select(np.flatnonzero(folds == fold)))
     return at_home / NgramModel.of(*target, order, vocabulary).perplexities(*source)

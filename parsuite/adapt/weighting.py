@@ -40,13 +40,23 @@ class Shaping:
             kept = kept[np.sort(best)]
         values = weights[kept] / weights.max()
         if self.clip:
-            values = np.minimum(values, self.clip * values.mean())
+            values = np.minimum(values, _cap(values, self.clip))
         if self.quantiles:
             ranks = np.searchsorted(np.sort(values), values, side="right")
             values = np.ceil(self.quantiles * ranks / len(values))
         shaped = np.zeros(len(weights))
         shaped[kept] = values / values.mean()
         return shaped
+
+
+def _cap(weights: Doubles, multiple: float) -> float:
+    """Return the highest cap that is at most this multiple of the mean, once the weights are capped."""
+    rising, count = np.sort(weights), len(weights)
+    below, capped = np.cumsum(rising), count - np.arange(1, count + 1)  # with the cap at each weight in turn
+    last = np.flatnonzero(rising * count <= multiple * (below + capped * rising) * (1 + 1e-12))[-1]
+    return float(
+        multiple * below[last] / (count - multiple * capped[last]) if count > multiple * capped[last] else rising[last]
+    )
 
 
 def effective_sample_size(weights: Array) -> float:

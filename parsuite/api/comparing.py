@@ -90,7 +90,7 @@ def compare_scores(
         sheet = sheet_of(["system", "dataset", "score"], rows)
     else:
         sheet = read_sheet(table, encoding)
-    scores = read_scores(sheet, baseline, metric)
+    scores = read_scores(sheet, baseline, metric, summaries=not isinstance(table, Mapping))
     return compare_table(
         scores, sheet.name, baseline, metric=metric or "score", lower_is_better=lower_is_better, level=level
     )

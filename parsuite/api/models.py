@@ -65,6 +65,7 @@ def train(
     bagging: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
     progress: bool = False,
@@ -74,6 +75,7 @@ def train(
     `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
     a number for each sentence. Several methods (`"ppl,lsi"`, or `"system"`) and `bagging` give an ensemble.
     `parser` is by default `mst2`. `from_model` is a model to go on training; it keeps its kind of parser.
+    `input_format` is the target's.
     `dev` is scored at the end, and changes nothing else. The model depends on `seed`, and never on `jobs`.
     """
     first = from_model if from_model is None or isinstance(from_model, Model) else load(from_model)
@@ -100,6 +102,7 @@ def train(
     bags, jobs = whole_number("bagging", bagging, 2) if bagging is not None else 0, thread_count(jobs)
     methods = _methods(weights, shaping, target, target_tags, settings.delexicalize)
     reader = Reader(encoding=encoding, skip_invalid=skip_invalid)
+    target_reader = replace(reader, input_format=input_format)
     treebank = visible_annotation(load_sentences(source, reader), settings)
     check_trainable(treebank, settings, name_of(source, treebank), start)
     held_out = None if dev is None else _read_dev(dev, reader)
@@ -110,7 +113,7 @@ def train(
             raw = {_describe(weights): given_weights(weights, treebank, encoding)}
         else:
             text = (
-                read_target(target, reader, segmenter, target_tags, seed)
+                read_target(target, target_reader, segmenter, target_tags, seed)
                 if methods and target is not None
                 else treebank
             )

@@ -22,6 +22,8 @@ from parsuite.model.settings import Settings
 from parsuite.segment.training import LazySegmenter
 from parsuite.words.normal import normal_forms
 
+_HIGHEST_RANK = 1_000
+
 
 def weights(
     source: Source,
@@ -36,12 +38,13 @@ def weights(
     wh_words: Iterable[str] | PathLike | None = None,
     target_tags: bool = False,
     seed: int = 0,
+    input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
 ) -> SentenceWeights:
     """Weigh each sentence of a treebank by how much it resembles the `target` text, as `train` would.
 
-    Only the target's word forms are read and, with `target_tags`, its UPOS.
+    Only the target's word forms are read and, with `target_tags`, its UPOS. `input_format` is the target's.
     """
     require_choice("The method", method, METHODS)
     check_target([method], target, target_tags)
@@ -52,7 +55,11 @@ def weights(
     reader = Reader("auto", encoding, skip_invalid)
     treebank = read_filled(source, reader)
     segmenter = LazySegmenter(treebank, Settings(seed=seed).segmenter_regime())
-    text = treebank if target is None else read_target(target, reader, segmenter, target_tags, seed)
+    text = (
+        treebank
+        if target is None
+        else read_target(target, replace(reader, input_format=input_format), segmenter, target_tags, seed)
+    )
     settings = {"method": method, **asdict(shaping), "context": context, "rank": rank, "seed": seed}
     return SentenceWeights.of(treebank, Scales(treebank, text, options).weigh(method), shaping, settings)
 
@@ -77,9 +84,9 @@ def weighter_options(
         wh_words = "".join(text_blocks(Path(wh_words), encoding))
     listed = wh_words.replace(",", " ").split() if isinstance(wh_words, str) else list(wh_words or WH_WORDS)
     words = tuple(normal_forms(Column.of(listed)).tolist())
-    return Options(
-        context=context, rank=whole_number("rank", rank, 1), wh_words=words, seed=whole_number("seed", seed, 0)
-    )
+    if whole_number("rank", rank, 1) > _HIGHEST_RANK:
+        raise UsageError(f"rank is {rank}, but must be at most {_HIGHEST_RANK:,}.")
+    return Options(context=context, rank=int(rank), wh_words=words, seed=whole_number("seed", seed, 0))
 
 
 def read_target(target: Source, reader: Reader, segmenter: Segmenter, tags: bool, seed: int) -> Sentences:

@@ -16,6 +16,7 @@ _METHODS = "ppl, ppl-ratio, classifier (each also with -tags), wh, commas, lsi, 
 
 Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN...", help=options.CORPUS)]
 Target = Annotated[list[str] | None, typer.Option(metavar="FILE", help="Text of the target domain; repeatable.")]
+TargetFormat = Annotated[str, typer.Option(metavar="NAME", help="The target's: auto, text, lines or tokens.")]
 Quantiles = Annotated[int | None, typer.Option(min=1, metavar="Q", help="Replace each weight by its quantile.")]
 Clip = Annotated[float | None, typer.Option(metavar="C", help="Cap the weights at C times their mean.")]
 KeepShare = Annotated[float | None, typer.Option(metavar="SHARE", help="Keep only the best sentences, such as 0.9.")]
@@ -63,6 +64,7 @@ def train(
     bagging: Annotated[int | None, typer.Option(metavar="N", help="An ensemble from N bootstrap samples.")] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    input_format: TargetFormat = "auto",
     encoding: options.Encoding = None,
     skip_invalid: options.SkipInvalid = False,
     format: options.Format = "table",
@@ -97,6 +99,7 @@ def train(
         bagging=bagging,
         seed=seed,
         jobs=jobs,
+        input_format=input_format,
         encoding=encoding,
         skip_invalid=skip_invalid,
         progress=True,
@@ -123,6 +126,7 @@ def weigh(
     target_tags: TargetTags = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
+    input_format: TargetFormat = "auto",
     encoding: options.Encoding = None,
     skip_invalid: options.SkipInvalid = False,
     format: options.Format = "table",
@@ -142,6 +146,7 @@ def weigh(
         wh_words=wh_words,
         target_tags=target_tags,
         seed=seed,
+        input_format=input_format,
         encoding=encoding,
         skip_invalid=skip_invalid,
     )

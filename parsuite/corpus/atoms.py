@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     | (?:(?:https?|ftp)://|www\.) [!#-;=?-~\x01]* [\w/=#]                    # an address
     | [\w.+-]{1,64} @ \w[\w-]* (?:\.\w[\w-]*)+
     | \w[\w.-]{0,64} \. (?:com|org|net|edu|gov|html?|pdf|docx?|txt|xlsx?|jpg|png) \b
-    | (?:[A-Za-z]\.){2,} (?!\w)                                             # U.S.
+    | (?:[A-Za-z]\.){2,12} (?!\w)                                           # U.S.
     | (?<!\w) [@#] [A-Za-z] [\w\x01]*
     | [:;] [-']? [()DPp] (?!\w) | <3 (?!\w)
     | \d+ (?:[.,:/]\d+)+

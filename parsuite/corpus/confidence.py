@@ -37,7 +37,4 @@ def with_confidences(misc: Column, confidences: Mapping[str, Doubles]) -> Column
     for name, values in confidences.items():
         written = (*(f"{KEYS[name]}={step / 1000:.3f}|" for step in range(1001)), "")
         parts.append(Column(written, np.nan_to_num(1000 * values, nan=1001).round().astype(np.int32)).tolist())
-    return Column(
-        tuple(cell[:-1] or BLANK for cell in map("".join, zip(*parts, strict=True))),
-        np.arange(len(misc), dtype=np.int32),
-    )
+    return Column.of([cell[:-1] or BLANK for cell in map("".join, zip(*parts, strict=True))])

@@ -55,12 +55,15 @@ class Rules:
         """Take from a treebank its abbreviations, its multiword tokens, and clitics such as `n't` and `l'`."""
         uses = Counter((token.form, Expansion(token.words)) for each in written_tokens(treebank) for token in each)
         forms = Counter(fold(form) for form, _ in uses.elements())
+        # Rules cannot choose by context, so a token is expanded only as it mostly was.
+        shares = Counter((fold(form), len(words)) for form, (words, _) in uses.elements())
+        usual = {use: n for use, n in uses.items() if 2 * shares[fold(use[0]), len(use[1].words)] > forms[fold(use[0])]}
         dotted = {form[:-1] for form in forms if form[-1] == "." and forms[form] > forms[form[:-1]]}
         common = [form for form in forms if forms[form] > 1]
         endings = {form: Expansion(("", form), False) for form in common if re.fullmatch(r"'[^\W\d]{1,2}|n't", form)}
         beginnings = [form[::-1] for form in common if re.fullmatch(r"[^\W\d]{1,5}'", form)]
         clitics = Expander({}, endings, {form: Expansion(("", form), False) for form in beginnings})
-        return cls(_ABBREVIATIONS.union(filter(str.isalpha, dotted)), Expander.of(uses).merged(clitics))
+        return cls(_ABBREVIATIONS.union(filter(str.isalpha, dotted)), Expander.of(usual).merged(clitics))
 
     def token_ends(self, atoms: Atoms) -> Bools:
         ends = atoms.ruled.copy()

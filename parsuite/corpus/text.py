@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -185,6 +185,14 @@ def _with_indent(sentences: Sentences, spaces: str) -> Sentences:
     """Record the white space that a file starts with."""
     if not spaces:
         return sentences
-    misc = sentences["misc"].tolist()
-    misc[0] = "|".join(filter(BLANK.__ne__, [misc[0], "SpacesBefore=" + _escaped(spaces)]))
-    return sentences.with_cells({"misc": Column.of(misc)})
+
+    def marked(misc: str) -> str:
+        return "|".join(filter(BLANK.__ne__, [misc, "SpacesBefore=" + _escaped(spaces)]))
+
+    first, *others = sentences.frames
+    if first.inserts and not first.inserts[0].words_before:  # spacing belongs on a multiword token's own line
+        cells, _, misc = first.inserts[0].line.rpartition("\t")
+        token = first.inserts[0]._replace(line=f"{cells}\t{marked(misc)}")
+        return replace(sentences, frames=[first._replace(inserts=(token, *first.inserts[1:])), *others])
+    misc, *rest = sentences["misc"].tolist()
+    return sentences.with_cells({"misc": Column.of([marked(misc), *rest])})

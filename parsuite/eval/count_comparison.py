@@ -13,7 +13,7 @@ from parsuite.eval.counts import GOLD, f1
 from parsuite.eval.effects import SCALES, error_reduction, errors_of, pool_error_reductions
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, gain_of, paired_bootstrap, permutation_p
-from parsuite.eval.significance import Significance, adjust_p, mcnemar, paired_t, sign_test
+from parsuite.eval.significance import Significance, adjust_p, mcnemar, p_or_1, paired_t, sign_test
 from parsuite.eval.verdict import across_domains
 
 
@@ -69,7 +69,7 @@ def compare_runs(baseline: Runs, system: Runs, testbed: Testbed, method: Method)
         for name, members in testbed.domains.items()
     }
     if domains:
-        corrected = adjust_p([each._p("permutation") or 0.0 for each in domains.values()])
+        corrected = adjust_p([p_or_1(each._p("permutation")) for each in domains.values()])
         domains = {name: replace(each, p_holm=p) for (name, each), p in zip(domains.items(), corrected, strict=True)}
     pairs = {name: counts(members) for name, members in (testbed.domains or {"overall": everything}).items()}
     errors = {name: (errors_of(before), errors_of(after)) for name, (before, after) in pairs.items()}

@@ -64,12 +64,9 @@ def _effect(baseline: Doubles, system: Doubles, scale: str) -> _Effect:
     before, after, units = baseline.mean(axis=1), system.mean(axis=1), len(baseline)
     correction = 0.0 if before.any() and after.any() else 0.5  # the usual one, for a count of zero
     old, new = float(before.sum()) + correction, float(after.sum()) + correction
-    if correction or units < 2:
+    variance = units / max(1, units - 1) * float(((after / new - before / old) ** 2).sum())
+    if correction or variance < 1e-20:  # the units show no spread, which is no proof that there is none
         variance = 1 / old + 1 / new  # as if the two systems erred independently
-    else:
-        variance = units / (units - 1) * float(((after / new - before / old) ** 2).sum())
-    if variance < 1e-20:  # every unit has the same ratio: assume the fewest disagreements that could give it
-        variance = max(1.0, abs(old - new)) / (old * new)
     value, slope = (math.log(old) - math.log(new), 1.0) if scale == "log-ratio" else (1 - new / old, new / old)
     lucks = (slope * runs.sum(axis=0) / total for runs, total in ((baseline, old), (system, new)))
     return _Effect(round(value, 14) + 0.0, slope**2 * variance, *lucks)

@@ -56,7 +56,8 @@ class Estimate:
 class RandomEstimate(Estimate):
     """`i2` is a percentage. Both prediction intervals are for the true effect in an unseen dataset.
 
-    The cautious one takes k − 2 degrees of freedom (Higgins, Thompson and Spiegelhalter 2009).
+    The cautious one takes k − 2 degrees of freedom (Higgins, Thompson and Spiegelhalter 2009). `z` is the same
+    estimate with the normal interval, whichever was asked for.
     """
 
     tau2: float | None
@@ -64,6 +65,7 @@ class RandomEstimate(Estimate):
     h2: float | None
     prediction_interval: Interval | None
     cautious_prediction_interval: Interval | None
+    z: Estimate
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,7 @@ def meta_analysis(
             h2=h2,
             prediction_interval=scale.interval(random.interval(level, tau2)) if count > 1 else None,
             cautious_prediction_interval=scale.interval(random.interval(level, tau2, count - 2)) if count > 2 else None,
+            z=_estimate(weighted_mean(effects, variances + tau2, shared, knapp_hartung=False), scale, level),
         ),
         _heterogeneity(cochran_q(effects, variances), count - 1) if count > 1 else None,
         studies,

@@ -34,8 +34,11 @@ class _Entry(NamedTuple):
     column: int
 
 
-def read_scores(sheet: Sheet, baseline: str | None, metric: str | None) -> ScoreTable:
-    """Where the baseline's name stands shows the layout. Without one, the header must."""
+def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summaries: bool = True) -> ScoreTable:
+    """Where the baseline's name stands shows the layout. Without one, the header must.
+
+    With `summaries`, rows and columns named like an average are left out, the baseline aside.
+    """
     header, rows = _header(sheet), sheet.rows[1:]
     texts = [index for index in range(len(header)) if _holds_names(rows, index)]
     wanted, seed = folded(baseline) if baseline else None, _column(sheet, _SEED)
@@ -53,7 +56,11 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None) -> Score
     else:
         entries = list(_wide(sheet, labels, texts))
     unused = [excerpt(sheet.rows[0].cells[at]) for at in texts if at not in (systems, seed, *labels)]
-    return _collect(sheet, entries, [f"Left out the column {name}, which holds no numbers." for name in unused])
+    notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
+    names = dict.fromkeys(name for entry in entries for name in entry[:2] if summaries and folded(name) != wanted)
+    dropped = [name for name in names if _SUMMARY.fullmatch(folded(name))]
+    notes += [f"Left out {excerpt(name)}, which seems to sum up the rest. If not, rename it." for name in dropped]
+    return _collect(sheet, [entry for entry in entries if not set(entry[:2]).intersection(dropped)], notes)
 
 
 def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
@@ -161,7 +168,9 @@ def _long(
         at for at, name in enumerate(header) if at not in (systems, seed, *labels, *texts) and name not in {*_SIZE, ""}
     ]
     chosen = [at for at in numeric if header[at] == folded(metric or "")] or [
-        at for at in numeric if len(numeric) == 1 or (header[at] in _SCORE and not metric)
+        at
+        for at in numeric
+        if (header[at] in _SCORE and (not metric or len(numeric) == 1)) or (len(numeric) == 1 and not metric)
     ]
     if len(chosen) != 1:
         names = ", ".join(excerpt(sheet.rows[0].cells[at]) for at in numeric) or "none"
@@ -175,12 +184,9 @@ def _long(
 def _collect(sheet: Sheet, entries: Sequence[_Entry], notes: list[str]) -> ScoreTable:
     spellings: dict[tuple[int, str], str] = {}
     runs: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    seen, summaries = set(), []
+    seen = set()
     for entry in entries:
         system, dataset = (spellings.setdefault((role, folded(name)), name) for role, name in enumerate(entry[:2]))
-        if summary := [name for name in (system, dataset) if _SUMMARY.fullmatch(folded(name))]:
-            summaries += summary
-            continue
         if (system, dataset, entry.seed) in seen:
             raise InputError(
                 f"{sheet.name}:{entry.row.line}: {excerpt(system)} has a second score for {excerpt(dataset)}. "
@@ -192,7 +198,6 @@ def _collect(sheet: Sheet, entries: Sequence[_Entry], notes: list[str]) -> Score
             known[dataset].append(value)
     if not any(runs.values()):
         raise InputError(f"{sheet.name} holds no scores. It needs a row for each dataset and a column for each system.")
-    notes += [f"Left out {excerpt(name)}, which sums up the rest." for name in dict.fromkeys(summaries)]
     if (most := max(len(values) for each in runs.values() for values in each.values())) > 1:
         notes.append(f"Scores are means of up to {counted(most, 'seed')}. The tests do not allow for their spread.")
     return ScoreTable({name: {at: fmean(values) for at, values in each.items()} for name, each in runs.items()}, notes)

@@ -110,6 +110,11 @@ def wilcoxon(x: ArrayLike, y: ArrayLike = 0, *, exact: bool | None = None, conti
     return WilcoxonTest(positive, p, greater, less, len(kept), len(differences) - len(kept), exact)
 
 
+def p_or_1(p: float | None) -> float:
+    """An undefined p is no evidence."""
+    return 1.0 if p is None else p
+
+
 def least_p(datasets: int) -> float:
     """The lowest p that the Wilcoxon or the sign test can give."""
     return min(1.0, 2.0 ** (1 - datasets))

@@ -7,7 +7,7 @@ from typing import Any
 from parsuite.errors import counted
 from parsuite.eval.comparison import Across, Comparison, Gain, SystemComparison
 from parsuite.eval.meta import Estimate, MetaAnalysis
-from parsuite.eval.significance import FriedmanTest, adjust_p, friedman, least_p, paired_t, sign_test, wilcoxon
+from parsuite.eval.significance import FriedmanTest, adjust_p, friedman, least_p, p_or_1, paired_t, sign_test, wilcoxon
 from parsuite.tables import percent
 
 
@@ -39,8 +39,8 @@ def _evidence(system: SystemComparison) -> tuple[float, float]:
     """Return the p that the verdict rests on, and a number whose sign says who is ahead."""
     if not system.meta or not system.overall:
         ranks = system.across.wilcoxon
-        return ranks.p or 0.0, (ranks.p_less or 0.0) - (ranks.p_greater or 0.0)
-    within = system.overall._p("permutation") or 0.0
+        return p_or_1(ranks.p), p_or_1(ranks.p_less) - p_or_1(ranks.p_greater)
+    within = p_or_1(system.overall._p("permutation"))
     if len(system.domains) < 2 and not _has_seeds(system):
         return within, system.overall.gain
     mean = _warier(system.meta)
@@ -50,8 +50,7 @@ def _evidence(system: SystemComparison) -> tuple[float, float]:
 
 def _warier(meta: MetaAnalysis) -> Estimate:
     """Domains that agree by chance can make Knapp and Hartung's interval narrower than their sizes allow."""
-    same_sign = meta.fixed.estimate * meta.random.estimate > 0
-    return meta.fixed if same_sign and meta.fixed.p > meta.random.p else meta.random
+    return max(meta.random, meta.random.z, key=lambda estimate: estimate.p)
 
 
 def _has_seeds(system: SystemComparison) -> bool:

@@ -15,7 +15,8 @@ _OUTSIDE, _ROOT = 0x2545F491, 0x6C8E9CF5
 class Grid:
     """Any hash per word can be an attribute: spelling, a tag, a cluster, or another model's guess.
 
-    In `stack`'s result a sentence takes REACH empty places, one for its root, and one for each word.
+    In `stack`'s result a sentence takes REACH empty places, one for its root, and one for each word. One
+    more comes first, so that templates can also look around the place before a root, which stands for no word.
     """
 
     offsets: Longs
@@ -34,12 +35,12 @@ class Grid:
     @property
     def roots(self) -> Ints:
         """The place of each sentence's root. Word `i` of the sentence is `i` places on."""
-        return (self.offsets[:-1] + (REACH + 1) * np.arange(len(self)) + REACH).astype(np.int32)
+        return (self.offsets[:-1] + (REACH + 1) * np.arange(len(self)) + REACH + 1).astype(np.int32)
 
     @property
     def places(self) -> Ints:
         """The place of each word."""
-        return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1)).astype(np.int32)
+        return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1) + 1).astype(np.int32)
 
     def adding(self, attributes: Mapping[str, Hashes]) -> "Grid":
         return replace(self, attributes={**self.attributes, **attributes})
@@ -51,7 +52,7 @@ class Grid:
 
     def stack(self, names: Sequence[str]) -> Hashes:
         """Return words[attribute, place]."""
-        words = np.full((len(names), self.word_count + (REACH + 1) * len(self) + REACH), _OUTSIDE, np.uint32)
+        words = np.full((len(names), self.word_count + (REACH + 1) * (len(self) + 1)), _OUTSIDE, np.uint32)
         words[:, self.roots] = _ROOT
         places = self.places.astype(np.intp)
         for row, name in zip(words, names, strict=True):

@@ -62,8 +62,8 @@ def no_changes() -> Changes:
 @kernel
 def corrupt(learner: Learner, templates: Templates, features: Hashes, step: int) -> Hashes:
     """Apply the learner's masks to the features of one step. Every subspace has the bias."""
-    for template in range(len(features) if learner.subspace else 0):
-        if templates.terms[template, 0] < len(templates.atoms):
+    for template in range(len(features)):
+        if learner.subspace and templates.terms[template, 0] < len(templates.atoms):
             mask_features(features[template : template + 1], learner.seed, learner.subspace)
     mask_features(features, learner.seed + 1 + step, learner.dropout)
     return features
@@ -81,7 +81,9 @@ def _strength(noise: Noise, weight: float, index: int, salt: int) -> float:
 def weaken(learner: Learner, features: Hashes, step: int) -> None:
     """Apply the noise to the rows of these features, until `restore`. The true weights wait in the scratch."""
     weights, saved, noise = learner.table.weights, learner.scratch, learner.noise
-    for feature in features.ravel() if len(noise.factors) else features.ravel()[:0]:
+    if not len(noise.factors):
+        return
+    for feature in features.ravel():
         for index in range(feature, feature + learner.table.margin):
             if weights[index] and not saved[index]:
                 saved[index] = weights[index]
@@ -91,7 +93,9 @@ def weaken(learner: Learner, features: Hashes, step: int) -> None:
 @kernel
 def restore(learner: Learner, features: Hashes) -> None:
     weights, saved = learner.table.weights, learner.scratch
-    for feature in features.ravel() if len(learner.noise.factors) else features.ravel()[:0]:
+    if not len(learner.noise.factors):
+        return
+    for feature in features.ravel():
         for index in range(feature, feature + learner.table.margin):
             if saved[index]:
                 weights[index], saved[index] = saved[index], 0

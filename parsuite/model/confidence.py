@@ -58,6 +58,8 @@ class Confidence:
 
     @classmethod
     def restore(cls, state: State) -> "Confidence":
+        if any(f"{name} sentence" not in state for name in state if not name.endswith(" sentence")):
+            raise ValueError("a calibration for sentences is missing")
         return cls({name: Calibrator.restore(each) for name, each in state.items()})
 
 

@@ -69,8 +69,9 @@ class Model:
         jobs: int | None = None,
     ) -> Corpus:
         """Like `parse`, without the trees."""
-        batches = in_memory(sentences, Reader(bad_trees="ignored")).batches(BATCH_WORDS)
-        return self._collect(batches, _request(keep, keep_tags, confidence, parse=False), jobs)
+        request = _request(keep, keep_tags, confidence, parse=False)
+        reader = Reader(bad_trees="invalid" if "head" in request.keep else "ignored")
+        return self._collect(in_memory(sentences, reader).batches(BATCH_WORDS), request, jobs)
 
     def parse_text(
         self, text: str, *, input_format: str = "text", confidence: bool = False, jobs: int | None = None
@@ -167,6 +168,7 @@ def load_model(path: PathLike) -> Model:
         probe = model.segment("A b-c.")._sentences
         tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
         model.parse(Corpus(tagged), keep=["upos"], confidence=True, jobs=1)
+        model.tag(Corpus(tagged), keep=["upos"], confidence=True, jobs=1)
         repr(model), model.info.render("json")
         return model
 

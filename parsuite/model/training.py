@@ -62,11 +62,10 @@ def visible_annotation(treebank: Sentences, settings: Settings) -> Sentences:
 
 
 def _lemmatiser(treebank: Sentences, tagger: Tagger, start: Pipeline | None) -> Lemmatiser | None:
-    known = start.lemmatiser if start else None
-    if not treebank.is_annotated("lemma").any():
-        return known
-    new = train_lemmatiser(treebank["form"], {name: treebank[name] for name in tagger.columns}, treebank["lemma"])
-    return known.merged(new) if known else new
+    words = treebank["form"], {name: treebank[name] for name in tagger.columns}, treebank["lemma"]
+    if start:
+        return start.lemmatiser.taught(*words) if start.lemmatiser else None
+    return train_lemmatiser(*words) if treebank.is_annotated("lemma").any() else None
 
 
 def _calibrate(
@@ -102,7 +101,7 @@ def check_trainable(treebank: Sentences, settings: Settings, name: str, start: P
     if start and not settings.delexicalize:
         missing = [
             each
-            for each in (*TAG_COLUMNS, "head", "deprel")
+            for each in ("lemma", *TAG_COLUMNS, "head", "deprel")
             if treebank.is_annotated(each).any() and each not in start.columns
         ]
         if missing:

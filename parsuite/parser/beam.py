@@ -80,10 +80,12 @@ def teach(
     for at, sentence in enumerate(steps.sentences):
         start, end, root = batch.offsets[sentence], batch.offsets[sentence + 1], batch.roots[sentence]
         actions = oracle(heads[start:end], labels[start:end])
+        if not len(actions):
+            continue
         search, beam = _new_search(end - start, width), np.zeros(1, np.int32)
         states, nodes, totals = search.pool.states, search.pool.nodes, search.totals
         gold, worst, rival, ally = 0, f32(0), 0, 0
-        for step in range(1, most_steps(end - start) + 1 if len(actions) else 0):
+        for step in range(1, most_steps(end - start) + 1):
             if step > len(actions) and _all_finished(search.pool, beam):
                 break
             shown = np.full(len(beam) + 1, gold, np.int32)

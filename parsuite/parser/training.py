@@ -13,6 +13,7 @@ from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
 from parsuite.learn.features import Table
 from parsuite.learn.grid import Grid
 from parsuite.learn.training import Regime, fit_with_understudy
+from parsuite.parser.beam import Trees
 from parsuite.parser.graph_parser import GraphParser
 from parsuite.parser.guide import advice, guided, jackknife_guides
 from parsuite.parser.labeller import train_labeller
@@ -32,6 +33,19 @@ class ParserRegimes(NamedTuple):
     labeller: Regime
 
 
+class _Lesson(NamedTuple):
+    """The treebank with its long sentences in pieces."""
+
+    grid: Grid
+    heads: Ints
+    relations: Column
+    weights: Floats
+    held_out: Bools
+
+
+Pair = tuple[Parser, Parser]
+
+
 def train_parser(
     treebank: Sentences,
     grid: Grid,
@@ -43,7 +57,7 @@ def train_parser(
     *,
     kind: str,
     jobs: int | None,
-) -> tuple[Parser, Parser]:
+) -> Pair:
     """Return the parser, and an understudy that never saw the `held_out` sentences, which are of the first fold.
 
     The tags should be predicted ones. Words without a head teach nothing, but serve as context.
@@ -54,37 +68,58 @@ def train_parser(
     pieces = in_pieces(view, view.describe(grid, tagging))
     heads = heads_in_pieces(treebank.heads, grid.offsets, pieces.offsets)
     owners = np.searchsorted(grid.offsets, pieces.offsets[:-1], side="right") - 1
-    parts: dict[str, Sequence[object]] = {}  # each with its understudy
-    whole, guide = heads, None
-    if kind != "transition" or NO_HEAD in heads:
-        pruners, candidates = train_pruners(view, pieces, heads, weights[owners], regimes.pruner, first.pruner, jobs)
-        whole = _completed(heads, candidates.draft, pieces) if NO_HEAD in heads else heads
+    lesson = _Lesson(pieces, heads, relations, weights[owners], held_out[owners])
     if kind == "transition":
-        untrained = first.transitions or TransitionParser.untrained(view, relations)
-        parts["transitions"] = _train_transitions(
-            untrained, pieces, whole, relations, weights[owners], held_out[owners], regimes.transitions, jobs
-        )
+        pair, guide = _train_transitions(first, lesson, regimes, jobs), None
     else:
-        if kind == "stacked":
-            untrained = first.transitions or TransitionParser.untrained(view, relations)
-            parts["transitions"], trees = jackknife_guides(
-                untrained, pieces, whole, relations, weights[owners], regimes.transitions, jobs
-            )
-            pieces, candidates = pieces.adding(advice(trees)), guided(candidates, trees.heads)
-            guide = joined_heads(trees.heads, grid.offsets, pieces.offsets)
         search = first.search or GraphParser.untrained(
             view, kind, projective=not has_crossing_arcs(treebank).any(), words=len(heads)
         )
-        parts["pruner"] = pruners
-        parts["search"] = search.trained(
-            view, pieces, candidates, heads, weights[owners], held_out[owners], regimes.search, jobs=jobs
+        pair, guide = _train_graph(replace(first, search=search), lesson, regimes, kind == "stacked", jobs)
+    if (start and not start.labeller) or not (treebank.is_annotated("head") & relations.is_annotated()).any():
+        return pair
+    advised = joined_heads(guide.heads, grid.offsets, pieces.offsets) if guide else None
+    grid = replace(pieces, offsets=grid.offsets).adding(advice(guide) if guide else {})
+    labellers = train_labeller(
+        view, grid, treebank.heads, advised, relations, weights, held_out, regimes.labeller, first.labeller, jobs=jobs
+    )
+    return replace(pair[0], labeller=labellers[0]), replace(pair[1], labeller=labellers[1])
+
+
+def _train_graph(
+    first: Parser, lesson: _Lesson, regimes: ParserRegimes, stacked: bool, jobs: int | None
+) -> tuple[Pair, Trees | None]:
+    """Also return the guide's jackknifed trees, if there is a guide."""
+    assert first.search
+    view, (grid, heads, relations, weights, held_out) = first.view, lesson
+    pruners, candidates = train_pruners(view, grid, heads, weights, regimes.pruner, first.pruner, jobs)
+    guides: Sequence[TransitionParser | None] = (None, None)
+    trees = None
+    if stacked:
+        untrained, whole = (
+            first.transitions or TransitionParser.untrained(view, relations),
+            _completed(heads, candidates.draft, grid),
         )
-    if (not start or start.labeller) and (treebank.is_annotated("head") & relations.is_annotated()).any():
-        grid = replace(pieces, offsets=grid.offsets)
-        parts["labeller"] = train_labeller(
-            view, grid, treebank.heads, guide, relations, weights, held_out, regimes.labeller, first.labeller, jobs=jobs
+        guides, trees = jackknife_guides(untrained, grid, whole, relations, weights, regimes.transitions, jobs)
+        grid, candidates = grid.adding(advice(trees)), guided(candidates, trees.heads)
+    searches = first.search.trained(view, grid, candidates, heads, weights, held_out, regimes.search, jobs=jobs)
+    parser, understudy = (Parser(view, guides[at], pruners[at], searches[at], first.labeller) for at in range(2))
+    return (parser, understudy), trees
+
+
+def _train_transitions(first: Parser, lesson: _Lesson, regimes: ParserRegimes, jobs: int | None) -> Pair:
+    grid, heads, relations, weights, held_out = lesson
+    untrained = first.transitions or TransitionParser.untrained(first.view, relations)
+    if NO_HEAD in heads:
+        heads = _completed(
+            heads, train_pruners(first.view, grid, heads, weights, regimes.pruner, None, jobs)[1].draft, grid
         )
-    parser, understudy = (replace(first, **{name: pair[which] for name, pair in parts.items()}) for which in range(2))  # type: ignore[arg-type]
+
+    def train(weights: Floats, regime: Regime, jobs: int) -> Table:
+        return untrained.trained(grid, heads, relations, weights, regime, name="Parser", jobs=jobs).table
+
+    tables = fit_with_understudy(train, weights, held_out, regimes.transitions, jobs)
+    parser, understudy = (replace(first, transitions=replace(untrained, table=table)) for table in tables)
     return parser, understudy
 
 
@@ -92,19 +127,3 @@ def _completed(heads: Ints, draft: Ints, pieces: Grid) -> Ints:
     """An oracle needs whole trees, so the pruner's draft fills the gaps in the annotation."""
     strengths = np.outer([len(heads), 1], np.ones(len(heads)))
     return voted_heads(np.stack([heads, draft]), strengths, pieces.offsets, np.zeros(len(heads), np.bool_))
-
-
-def _train_transitions(
-    untrained: TransitionParser,
-    grid: Grid,
-    heads: Ints,
-    relations: Column,
-    weights: Floats,
-    held_out: Bools,
-    regime: Regime,
-    jobs: int | None,
-) -> list[TransitionParser]:
-    def train(weights: Floats, regime: Regime, jobs: int) -> Table:
-        return untrained.trained(grid, heads, relations, weights, regime, name="Parser", jobs=jobs).table
-
-    return [replace(untrained, table=table) for table in fit_with_understudy(train, weights, held_out, regime, jobs)]

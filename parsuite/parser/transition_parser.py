@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from parsuite.arrays import Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn.features import Table, new_table, table_bits, table_of
@@ -75,9 +73,7 @@ class TransitionParser:
         return compile_templates(self.templates, STEP, self.attributes)
 
     def _batch(self, grid: Grid) -> beam.Batch:
-        # One more empty place at each end lets templates look around the place that stands for no word.
-        words = np.pad(grid.stack(self.attributes), ((0, 0), (1, 1)), mode="edge")
-        return beam.Batch(words, grid.roots + 1, grid.offsets, self.labelling)
+        return beam.Batch(grid.stack(self.attributes), grid.roots, grid.offsets, self.labelling)
 
     def state(self) -> State:
         design = {name: getattr(self, name) for name in ("templates", "labelling", "relations", "width")}

@@ -170,8 +170,9 @@ def oracle(heads: Ints, labels: Ints) -> Ints:
                 break
             head, dependent = arc_of(states, nodes, step, action)
             missing[head] -= 1
-            for word in range(length + 1 if head and not swapping else 0):
-                components[word] = head if components[word] == dependent else components[word]
+            if head and not swapping:
+                for word in range(length + 1):
+                    components[word] = head if components[word] == dependent else components[word]
             actions[step] = action
             if action == FINISH:
                 return actions[: step + 1]

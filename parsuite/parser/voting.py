@@ -4,15 +4,23 @@ import numpy as np
 
 from parsuite.arrays import Bools, Doubles, Ints, Longs
 from parsuite.kernel import kernel
-from parsuite.parser.pieces import heads_in_pieces, joined_heads, piece_offsets
+from parsuite.parser.pieces import MAX_PIECE_WORDS, heads_in_pieces, joined_heads, piece_offsets
 from parsuite.parser.spanning import best_spanning_tree
 
 
 def voted_heads(heads: Ints, strengths: Doubles, offsets: Longs, is_punctuation: Bools) -> Ints:
-    """Combine heads[voter, word], each with a strength. A voter abstains where its head is not annotated."""
+    """Combine heads[voter, word], each with a strength. A voter abstains where its head is not annotated.
+
+    A sentence too long for the search gets the tree that agrees best with the others, if any voter has a whole one.
+    """
     pieces = piece_offsets(offsets, is_punctuation)
     local = np.stack([heads_in_pieces(each, offsets, pieces) for each in heads])
-    return joined_heads(_best_trees(local, np.ascontiguousarray(strengths, np.float64), pieces), offsets, pieces)
+    found = joined_heads(_best_trees(local, np.ascontiguousarray(strengths, np.float64), pieces), offsets, pieces)
+    for sentence in np.flatnonzero(np.diff(offsets) > MAX_PIECE_WORDS):
+        words = slice(*offsets[sentence : sentence + 2])
+        if whole := [tree for tree in heads[:, words] if tree.min() == 0 and np.count_nonzero(tree == 0) == 1]:
+            found[words] = whole[np.argmax([strengths[:, words][heads[:, words] == tree].sum() for tree in whole])]
+    return found
 
 
 @kernel

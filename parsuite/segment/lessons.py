@@ -14,6 +14,8 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import Written, written_tokens
 
 _MAX_WORDS = 400_000  # more text teaches a segmenter little
+_RUN = 50  # sentences
+_GOLDEN_RATIO = 0.618034
 
 
 class Lesson(NamedTuple):
@@ -43,7 +45,7 @@ def lesson_of(treebank: Sentences) -> Lesson | None:
     forms = [unicodedata.normalize("NFC", " ".join(token.form.split())) or "_" for token in tokens]
     spaced = np.array([token.spaced for token in tokens])
     atoms = atoms_of("".join(form + " " * token.spaced for form, token in zip(forms, tokens, strict=True)))
-    ends = np.cumsum([len(form) for form in forms] + spaced) - spaced
+    ends = np.cumsum(np.array([len(form) for form in forms]) + spaced) - spaced
     lasts = np.flatnonzero(np.isin(ends, atoms.ends))
     firsts = np.append(0, lasts[:-1] + 1)
     expansions = [
@@ -61,13 +63,17 @@ def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Itera
     """
     words, documents = treebank.word_count, document_numbers(treebank.frames).tolist()
     closes = [*map(starts_paragraph, treebank.frames[1:]), True]
-    kept = [number for number in range(len(sentences)) if number // 50 * 0.618034 % 1 <= _MAX_WORDS / words]
+    lots = np.arange(len(sentences)) // _RUN * _GOLDEN_RATIO % 1  # one for each run, evenly spread
+    kept = np.flatnonzero(lots <= _MAX_WORDS / words).tolist()
     yield from ((sentences[number], closes[number], True) for number in kept)
     lasts = np.diff(documents, append=-1) != 0
     divided = {documents[number] for number in kept if closes[number] and not lasts[number]}
     yield from ((sentences[at], bool(lasts[at]), False) for at in kept if documents[at] in divided)
-    for number in kept if 2 * sum(token.spaced for tokens in sentences for token in tokens) > words else ():
-        if (variant := number // 10 % 20) < 2:
+    if 2 * sum(token.spaced for tokens in sentences for token in tokens) <= words:
+        return  # a script without spaces
+    for number in kept:
+        variant = number // 10 % 20  # each of the three gets ten sentences in 200
+        if variant < 2:
             tokens = [
                 Written(word, (word,), True, token.first_word) for token in sentences[number] for word in token.words
             ]

@@ -64,7 +64,7 @@ class Lemmatiser:
 
     def lemmatise(self, forms: Column, tags: Mapping[str, Column]) -> Column:
         words, numbers = _distinct(forms, tags)
-        return Column(tuple([self._lemma(*word) for word in words]), numbers.astype(np.int32))
+        return Column.of([self._lemma(*word) for word in words]).take(numbers)
 
     def _lemma(self, form: str, whole: str, coarse: str) -> str:
         lexicon, lower = self.lexicon, form.lower()
@@ -90,10 +90,16 @@ class Lemmatiser:
                 break
         return found[0] if found else form
 
-    def merged(self, newer: "Lemmatiser") -> "Lemmatiser":
-        """New words are added. The rules of the larger, earlier treebank stay."""
-        edits, casings = {**newer.edits, **self.edits}, {**newer.casings, **self.casings}
-        return Lemmatiser({**self.lexicon, **newer.lexicon}, edits, casings, self.lemmas | newer.lemmas)
+    def taught(self, forms: Column, tags: Mapping[str, Column], lemmas: Column) -> "Lemmatiser":
+        """Add some words. A new lemma overrules an old one only under its whole tag, and the old rules stay."""
+        newer, lexicon = train_lemmatiser(forms, tags, lemmas), dict(self.lexicon)
+        for form, whole, coarse in _distinct(forms, tags)[0]:
+            if usual := newer.lexicon.get(f"{coarse}\t{form}"):
+                lexicon.setdefault(f"{coarse}\t{form}", usual)
+                lexicon[f"{whole}\t{form}"] = newer.lexicon.get(f"{whole}\t{form}", usual)
+        return Lemmatiser(
+            lexicon, {**newer.edits, **self.edits}, {**newer.casings, **self.casings}, self.lemmas | newer.lemmas
+        )
 
     def state(self) -> State:
         numbers = {edit: at for at, edit in enumerate(sorted({edit for some in self.edits.values() for edit in some}))}
@@ -198,5 +204,7 @@ def _recased(lemma: str, form: str, casing: str) -> str:
         return lemma[0].upper() + lemma[1:]
     if casing == "kept":
         shared = shared_length(form.lower(), lemma)
-        return form[:shared] + lemma[shared:]
+        while len(form[:shared].lower()) > shared_length(form[:shared].lower(), lemma):  # İ lowers to two characters
+            shared -= 1
+        return form[:shared] + lemma[len(form[:shared].lower()) :]
     return lemma

@@ -61,7 +61,8 @@ def test_a_sentence_is_drawn_towards_its_document(write):
     ("options", "expected"),
     [
         ({"quantiles": 2}, [1, 0, 2, 1, 2]),
-        ({"clip": 1}, [1, 0, 4, 2, 3]),
+        ({"clip": 1}, [1, 0, 1, 1, 1]),
+        ({"clip": 2}, [1, 0, 6, 2, 3]),
         ({"keep_share": 0.5}, [0, 0, 10, 0, 3]),
         ({"keep_share": 0.75, "quantiles": 1}, [0, 0, 1, 1, 1]),
     ],

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import parsuite
@@ -47,13 +47,14 @@ def rebuilt(corpus):
             covered = 0
             continue
         name, form, *_, misc = line.split("\t")
-        text = (spaces(misc, "SpacesBefore") or "") + text
         if int(name.partition("-")[0]) > covered:
+            text += spaces(misc, "SpacesBefore") or ""
             text += form + ("" if "SpaceAfter=No" in misc else spaces(misc, "SpacesAfter") or " ")
             covered = int(name.rpartition("-")[2])
     return text
 
 
+@example(text="  Don't go", input_format="text")
 @given(text=TEXTS, input_format=st.sampled_from(["text", "lines"]))
 def test_no_text_loses_a_character(model, text, input_format):
     expected = unicodedata.normalize("NFC", text) if text.strip() else ""
@@ -131,7 +132,7 @@ def test_a_transcript_is_cut_with_one_warning(cli, model_file, write, tmp_path):
     assert max(lengths) <= 80
 
 
-@pytest.mark.parametrize("unit", ["x", "x-"])
+@pytest.mark.parametrize("unit", ["x", "x-", "a."])
 def test_tokens_are_bounded_too(unit):
     forms = by_rules(unit * 300_000).column("form")
     assert "".join(forms) == unit * 300_000
@@ -162,3 +163,10 @@ def test_expansions_carry_over_to_new_tokens():
         **{"Do": ("De", "o"), "DO": ("DE", "O"), "Vende-se": ("Vende", "se")},
         **{"walqalam": None, "wall": None, "casa": None},
     }
+
+
+def test_rules_expand_a_token_only_if_it_mostly_was(write):
+    split = "1-2\tits" + "\t_" * 8 + "\n" + conllu("it s")
+    for whole, expected in ((5, ["its dog"]), (1, ["it s dog"])):
+        treebank = parsuite.read(write(conllu("its dog") * whole + split * 2))._sentences
+        assert spaced(by_rules("its dog", Rules.of(treebank))) == expected

@@ -148,3 +148,15 @@ def test_breakdowns(write):
 
 def test_a_model_knows_its_training_words(model):
     assert list(parsuite.evaluate("sample:train", model=model, breakdown=True).breakdown.vocabulary) == ["known"]
+
+
+def test_an_unchanged_domain_does_not_hide_a_gain_in_the_others(write):
+    gold, same = write(treebank(domains="abcdefghijk"), "gold"), treebank(0.4, domains="k")
+    old, new = (write(treebank(rate, domains="abcdefghij") + same, str(rate)) for rate in (0.4, 0.3))
+    (found,) = parsuite.compare(gold, old, new, domains=True).systems.values()
+    assert found.outcome == "better"
+    assert found.meta.studies["k"].fixed_weight < 10
+
+
+def test_a_models_output_equals_itself(parsed):
+    assert parsuite.evaluate(parsed, parsed).overall.blex == 100

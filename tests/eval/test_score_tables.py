@@ -94,3 +94,12 @@ def test_a_single_effect():
     result = parsuite.meta([("a", 1.0, 0.25)])
     assert result.random.ci == pytest.approx((0.02, 1.98), abs=1e-3)
     assert result.random.tau2 is result.random.prediction_interval is None
+
+
+def test_another_metric_is_not_passed_off_as_the_wanted_one(write):
+    with pytest.raises(parsuite.InputError, match="It has 'las'"):
+        parsuite.compare_scores(write("dataset,system,las\n" + LONG), "base", metric="uas")
+
+
+def test_a_baseline_may_be_named_like_a_summary(write):
+    assert parsuite.compare_scores(write(WIDE.replace("base", "all")), "all").baseline == "all"

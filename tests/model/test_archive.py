@@ -56,3 +56,10 @@ def test_content_is_checked_before_a_kernel_sees_it(model_file, tmp_path, path, 
     write_archive(tmp_path / "odd", content)
     with pytest.raises(parsuite.ModelError, match=message):
         parsuite.load(tmp_path / "odd")
+
+
+def test_a_template_may_look_around_the_mark_that_stands_for_no_word(model_file, tmp_path):
+    with open_archive(model_file) as content:
+        content["parser"]["search"]["templates"]["siblings"].append("outer-3.upos")
+    write_archive(tmp_path / "odd", content)
+    assert len(parsuite.load(tmp_path / "odd").parse([["a", "b"]])[0]) == 2

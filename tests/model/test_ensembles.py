@@ -69,3 +69,8 @@ def test_bagging_and_the_system_train_differing_members():
     assert all(60 < member["sentences"] < 90 for member in bagged)
     system = parsuite.train("sample:dev", target="sample:raw", weights="system", epochs=1, parser="none")
     assert [member["weights"] for member in system.info.settings["members"]] == ["ppl", "wh", "commas", "lsi"]
+
+
+def test_a_long_tree_survives_a_vote(voted):
+    tree, other = ("w/X/400/a " * 399 + "w/X/0/root"), ("w/X/0/root" + " w/X/1/a" * 399)
+    assert voted(other, tree, tree) == tree

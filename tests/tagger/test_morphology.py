@@ -32,10 +32,7 @@ def test_lemmas(word, lemma):
     seen = """saw/VERB/VBD/see saw/VERB/VB/saw walked/VERB/VBD/walk talked/VERB/VBD/talk asked/VERB/VBD/ask
         used/VERB/VBD/use moved/VERB/VBD/move hope/VERB/VB/hope Flies/NOUN/NNS/fly cities/NOUN/NNS/city Go/VERB/VB/go
         gemacht/VERB/PP/machen gekauft/VERB/PP/kaufen Paris/PROPN/NNP/Paris"""
-    forms, upos, xpos, lemmas = map(Column.of, zip(*(each.split("/") for each in seen.split()), strict=True))
-    lemmatiser = train_lemmatiser(forms, {"upos": upos, "xpos": xpos}, lemmas)
-    form, *tags = (Column.of([cell]) for cell in word.split("/"))
-    assert lemmatiser.lemmatise(form, dict(zip(("upos", "xpos"), tags, strict=True)))[0] == lemma
+    assert train_lemmatiser(*columns(seen)).lemmatise(*columns(word + "/_")[:2])[0] == lemma
 
 
 def test_features_and_lemmas_are_learnt_unless_turned_off(model):
@@ -77,3 +74,18 @@ def test_the_parser_finds_the_features_that_matter(write):
 
     model = parsuite.train(write(rows(*(sentence() for _ in range(300)))), epochs=2)
     assert model._pipeline.parser.view.telling == ("Case",)
+
+
+def columns(words):
+    forms, upos, xpos, lemmas = map(Column.of, zip(*(each.split("/") for each in words.split()), strict=True))
+    return forms, {"upos": upos, "xpos": xpos}, lemmas
+
+
+def test_a_capital_that_lowers_to_two_characters():
+    lemmatiser = train_lemmatiser(*columns("Van'de/P/L/Van Rize'de/P/L/Rize"))
+    assert lemmatiser.lemmatise(*columns("İzmir'de/P/L/_")[:2])[0] == "İzmir"
+
+
+def test_a_new_lemma_overrules_only_under_its_own_tag():
+    lemmatiser = train_lemmatiser(*columns("saw/V/VBD/see")).taught(*columns("saw/V/VB/saw"))
+    assert lemmatiser.lemmatise(*columns("saw/V/VBD/_ saw/V/VB/_")[:2]).tolist() == ["see", "saw"]
