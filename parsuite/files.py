@@ -91,6 +91,9 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
 
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:
     """Write UTF-8 text piece by piece, compressed if the suffix asks for it."""
+    if os.fspath(path) == "-" and not hasattr(sys.stdout, "buffer"):  # as in a notebook
+        sys.stdout.writelines(pieces)
+        return
     compress = _COMPRESSORS.get(Path(path).suffix.lower(), nullcontext)
     with replacing(path) as file, compress(file) as stream:
         for piece in pieces:

@@ -44,7 +44,7 @@ def show(
     shown = list(islice(chosen, None if numbers else limit or None))
     if next(chosen, None):
         _log.info(
-            "Showing the first %s. Choose others with --sentence, or all with --limit 0.",
+            "Showing only %s. Choose others with --sentence, or all with --limit 0.",
             counted(len(shown), "sentence"),
         )
     if not shown:

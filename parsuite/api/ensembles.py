@@ -1,5 +1,6 @@
 """Joining models, and joining their outputs."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -19,6 +20,7 @@ from parsuite.model.model import Model, load_model
 from parsuite.model.prediction import Prediction, Request
 from parsuite.version import __version__
 
+_log = logging.getLogger(__name__)
 _CELLS = ("lemma", "upos", "xpos", "feats", "deprel")
 
 
@@ -28,6 +30,8 @@ def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | N
     shares = checked_weights(weights, len(listed), "model")
     members = [each if isinstance(each, Model) else load_model(each) for each in listed]
     infos = [each.info for each in members]
+    if len({bool(each.settings.get("delexicalize")) for each in infos}) > 1:
+        _log.warning("A member is delexicalised, so the whole ensemble needs tagged input and --keep-tags.")
     settings = {"parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
     data = {key: value for key, value in infos[0].data.items() if not key.startswith("dev_")}
     about = {

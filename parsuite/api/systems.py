@@ -23,6 +23,8 @@ def named_runs(systems: Sequence[System]) -> dict[str, list[Source]]:
         elif isinstance(system, str) and "=" in system and not Path(system).exists():
             name, _, files = system.partition("=")
             found.append((name, name, [files] if Path(files).exists() else [*filter(None, files.split(","))]))
+        elif isinstance(system, str) and "," in system and not Path(system).exists():
+            raise UsageError(f"There is no file {system}. To give several seeds, name them: NAME={system}.")
         elif isinstance(system, str | os.PathLike):
             found.append((without_suffixes(Path(system).name) or os.fspath(system), os.fspath(system), [system]))
         else:
@@ -32,7 +34,9 @@ def named_runs(systems: Sequence[System]) -> dict[str, list[Source]]:
     uses, named = Counter(short for short, _, _ in found), dict[str, list[Source]]()
     for short, long, runs in found:
         paths = [Path(run).resolve() for run in runs if isinstance(run, str | os.PathLike)]
-        if not short or not runs or len(set(paths)) < len(paths):
+        if len(set(paths)) < len(paths):
+            raise UsageError(f"The system {excerpt(short)} has one file twice. Give each seed's own output.")
+        if not short or not runs:
             raise UsageError(f"The system {excerpt(short)} needs a name and a file for each seed: NAME=FILE,FILE.")
         name = short if uses[short] == 1 else long
         named[f"{name} ({len(named) + 1})" if name in named else name] = runs

@@ -71,6 +71,8 @@ def compare(
             skip_invalid=skip_invalid,
             seed=seed,
         )
+    elif scores and not corpora:
+        raise UsageError(f"Name the baseline among the systems of {scores}: add --baseline NAME.")
     else:
         raise UsageError(
             "Use `parsuite compare GOLD BASELINE SYSTEM...` or `parsuite compare --scores TABLE --baseline NAME`."

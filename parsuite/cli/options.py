@@ -1,5 +1,6 @@
 """Options that several commands share, and how results are printed."""
 
+import logging
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -67,3 +68,6 @@ class Outputs:
 
 def show(result: Result, format: str) -> None:
     write_text("-", [result.render(format)])
+    if format == "csv":  # it has no room for these
+        for note in result._notes() + result._conclusions():
+            logging.getLogger(__name__).info("%s", note)

@@ -32,7 +32,8 @@ _KINDS = np.array(
 )
 _TOKEN = re.compile(
     rb"""
-      [A-Za-z]+ (?=[,.]?\ ) | [,.] (?=\ )                                    # the usual cases, quickly
+      (?:Mrs?|Ms|Dr|Prof|Mme|Sra?|Jr|St|vs) \. (?=\ )
+    | [A-Za-z]+ (?=[,.]?\ ) | [,.] (?=\ )                                    # the usual cases, quickly
     | (?:(?:https?|ftp)://|www\.) [!#-;=?-~\x01]* [\w/=#]                    # an address
     | [\w.+-]{1,64} @ \w[\w-]* (?:\.\w[\w-]*)+
     | \w[\w.-]{0,64} \. (?:com|org|net|edu|gov|html?|pdf|docx?|txt|xlsx?|jpg|png) \b

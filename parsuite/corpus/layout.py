@@ -59,6 +59,8 @@ def guess_layout(lines: Sequence[str], conllx: bool | None = None) -> Layout:
         if conllx is None:
             conllx = not _shows_conllu(lines) and _shows_conllx(rows)
         names = _CONLLX_NAMES if conllx and not _has_misc(rows) else CONLLU_NAMES  # type: ignore[assignment]
+    if width == len(names) + 1 and "misc" not in names and all("Conf=" in row[width - 1] for row in rows):
+        return Layout((*names, "misc"), conllx)  # where parsuite put its confidences
     further = tuple(f"column {number}" for number in range(len(names) + 1, width + 1))
     return Layout((*names, *further)[:width], conllx)
 

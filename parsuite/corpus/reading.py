@@ -138,6 +138,12 @@ class Reader:
             yield from self._read_text(blocks, name, document)
         else:
             layout = guess_layout(lines, None if self.input_format == "auto" else self.input_format == "conllx")
+            is_narrow = "head" not in layout.names and not any(line.startswith("#") for line in lines)
+            if is_narrow and self.input_format == "auto":
+                columns = " ".join(layout.names).upper()
+                _log.warning(
+                    "%s is read as CoNLL, with the columns %s. If it is text, pass --input-format text.", name, columns
+                )
             yield from map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS))
 
     def _read_text(self, blocks: Iterator[str], name: str, document: str) -> Iterator[Sentences]:
@@ -189,6 +195,8 @@ def _is_conll(lines: list[str]) -> bool:
     numbered = [line for line in rows if re.match(r"\s*[0-9]+([-.][0-9]+)?\s+\S", line)]
     if 2 * len(numbered) <= len(rows):
         return any(line.count("\t") == 9 and "\t_" in line for line in rows)
+    if rows[0] != numbered[0] and rows[0].count("\t") < 6 and numbered[0].count("\t") in range(1, 6):
+        return False  # a table with a heading and numbered rows
     if all("\t" in line for line in numbered):
         # Numbered sentences have spaces in the second cell; forms seldom do.
         return 2 * sum(" " in line.split("\t")[1].strip() for line in numbered) <= len(numbered) or all(

@@ -92,7 +92,14 @@ def sheet_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Sheet:
 
 
 def _bare(cell: str) -> str:
-    text = unicodedata.normalize("NFKC", cell).strip().lower().removeprefix("'").removesuffix("%").strip()
+    text = unicodedata.normalize("NFKC", cell).strip().lower().removeprefix("'")
+    # Tables in papers mark scores in bold or with stars, and give their spread beside them.
+    text = (
+        re.sub(r"\s*((±|\+/-)\s*[\d.]+(,\d+)?|\s\([\d.,]+\))$", "", text.strip("*†‡"))
+        .strip("*")
+        .removesuffix("%")
+        .strip()
+    )
     return re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", re.sub(r"^[−–](?=[\d.,])", "-", text))
 
 

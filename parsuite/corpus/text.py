@@ -24,6 +24,7 @@ _LONGEST_UNPUNCTUATED = 80
 _PIECE = range(15, 50)  # the lengths into which longer ones are cut
 _CHUNK_CHARACTERS = 1 << 18
 _UP_TO_LAST_PARAGRAPH = re.compile(r".*\n[^\S\n]*\n(?=[^\S\n]*\S)[^\S\n]*", re.DOTALL)
+_LIST_NUMBER = re.compile(r"[0-9]{1,2}[.)](?=\s)")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
 
 
@@ -68,6 +69,9 @@ class TextReader:
         forms = atoms.column(starts, ends)
         grouping = self.segmenter.group(Tokens(forms, spaced, _offsets(certain)))
         marks = atoms.are_symbols(starts)
+        for first in _offsets(certain)[:-1][np.diff(_offsets(certain)) > 2].tolist():
+            if number := _LIST_NUMBER.match(text, starts[first]):  # it is no sentence of its own
+                grouping.endings[first : first + 1 + (ends[first] < number.end())] = -1
         offsets = _offsets(certain) if self.by_line else self._bounded(marks, grouping.endings, certain, lines)
         if (long := np.flatnonzero(np.diff(offsets) > MAX_SENTENCE_WORDS)).size:
             remedy = "Add line breaks, or pass --input-format text."

@@ -35,6 +35,10 @@ def root_counts(sentences: Sentences) -> Longs:
     return np.bincount(sentences.sentence_of_words()[sentences.heads == 0], minlength=len(sentences))
 
 
+def root_labels(sentences: Sentences) -> set[str]:
+    return {label.partition(":")[0] for label in sentences["deprel"].take(sentences.heads == 0).distinct()}
+
+
 def with_single_roots(sentences: Sentences) -> Sentences:
     """Keep the root with the most words under it, and leave the heads of other roots unannotated."""
     roots = np.flatnonzero(sentences.heads == 0)

@@ -10,7 +10,7 @@ from parsuite.arrays import Bools, Doubles, Longs
 from parsuite.errors import InputError, counted, require_choice
 from parsuite.eval.comparison import Gain, SystemComparison
 from parsuite.eval.counts import GOLD, f1
-from parsuite.eval.effects import SCALES, error_reduction, errors_of, pool_error_reductions
+from parsuite.eval.effects import SCALES, error_reduction, errors_of, mistakes, pool_error_reductions
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, gain_of, paired_bootstrap, permutation_p
 from parsuite.eval.significance import Significance, adjust_p, mcnemar, p_or_1, paired_t, sign_test
@@ -98,8 +98,8 @@ def _gain(baseline: Doubles, system: Doubles, disagreements: Longs | None, plan:
     tests: dict[str, Significance | None] = {
         "bootstrap": Significance(gain, bootstrap_p),
         "permutation": Significance(gain, permutation_p(before, after, plan)),
-        "sign": sign_test(old, new),
-        "t": paired_t(old, new, level=plan.level),
+        "sign": sign_test(mistakes(before), mistakes(after)),
+        "t": paired_t(mistakes(before), mistakes(after), level=plan.level),
         "mcnemar": None if disagreements is None else mcnemar(*disagreements.sum(axis=0).tolist()),
     }
     scores = (float(f1(each.sum(axis=0))) for each in (before, after))

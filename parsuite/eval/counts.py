@@ -1,12 +1,14 @@
 """Scores as counts for each gold sentence. Domains, intervals and tests are all sums over these."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
 
 from parsuite.arrays import Array, Doubles, Longs
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError, require_choice
+from parsuite.corpus.trees import root_labels
+from parsuite.errors import InputError, excerpt, require_choice
 from parsuite.eval.alignment import align
 from parsuite.eval.matching import Marks, Matching
 
@@ -27,6 +29,8 @@ METRICS = {
     "exact_match": "Exact",
 }
 RIGHT, GOLD, SYSTEM = range(3)
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,12 @@ def tally(gold: Sentences, system: Sentences, *, no_punct: bool = False, full_la
     alignment = align(gold, system)
     matching = Matching(gold, system, alignment, no_punct, full_labels or gold.layout.conllx)
     marks = dict(matching.marks())
+    expected_roots, found_roots = root_labels(gold), root_labels(system)
+    if expected_roots and found_roots and not expected_roots & found_roots:
+        _log.warning(
+            "%s labels roots %s, but %s has %s, so LAS counts them all as wrong.",
+            *(gold.name, excerpt(min(expected_roots)), system.name, excerpt(min(found_roots))),
+        )
     owners = gold.sentence_of_words()
     counts = {
         metric: _by_sentence(len(gold), owners[each.right], owners[each.in_gold], alignment.homes[each.in_system])

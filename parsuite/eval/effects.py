@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Doubles
+from parsuite.errors import InputError
 from parsuite.eval.counts import GOLD, RIGHT, SYSTEM
 from parsuite.eval.meta import MetaAnalysis, Scale, meta_analysis
 from parsuite.eval.pooling import Pooling, Uncertainty, combined
 
+_LEAST_UNITS = 5
 _STEEPEST = 30.0  # keeps the far end of a hopeless interval finite
 
 
@@ -35,10 +37,15 @@ class _Effect(NamedTuple):
     system_luck: Doubles
 
 
+def mistakes(counts: Doubles) -> Doubles:
+    """Where the tokens differ, a missed word and a spurious one are half a mistake each."""
+    return (counts[..., GOLD] + counts[..., SYSTEM]) / 2 - counts[..., RIGHT]
+
+
 def errors_of(counts: Doubles) -> Doubles:
     """Return errors[unit, run] for counts[unit, run, …], scaled so that they sum to (1 − F1) × the gold items."""
     sizes = (counts[..., GOLD] + counts[..., SYSTEM]) / 2
-    return (sizes - counts[..., RIGHT]) * (counts[..., GOLD].sum(axis=0) / sizes.sum(axis=0))
+    return mistakes(counts) * (counts[..., GOLD].sum(axis=0) / sizes.sum(axis=0))
 
 
 def error_reduction(baseline_errors: float, system_errors: float) -> float | None:
@@ -50,6 +57,11 @@ def error_reduction(baseline_errors: float, system_errors: float) -> float | Non
 
 def pool_error_reductions(errors: Mapping[str, tuple[Doubles, Doubles]], scale: str, pooling: Pooling) -> MetaAnalysis:
     """Pool over datasets, each with the baseline's and the system's errors[unit, run]."""
+    for name, (baseline, system) in errors.items():
+        if scale == "reduction" and system.any() and not baseline.any():
+            raise InputError(
+                f"The baseline is perfect on {name}, so there is no reduction to pool. Leave out --effect."
+            )
     effects = [_effect(*pair, scale) for pair in errors.values()]
     values, variances, baseline_luck, system_luck = map(np.array, zip(*effects, strict=True))
 
@@ -65,8 +77,8 @@ def _effect(baseline: Doubles, system: Doubles, scale: str) -> _Effect:
     correction = 0.0 if before.any() and after.any() else 0.5  # the usual one, for a count of zero
     old, new = float(before.sum()) + correction, float(after.sum()) + correction
     variance = units / max(1, units - 1) * float(((after / new - before / old) ** 2).sum())
-    if correction or variance < 1e-20:  # the units show no spread, which is no proof that there is none
-        variance = 1 / old + 1 / new  # as if the two systems erred independently
+    if correction or variance < 1e-20 or units < _LEAST_UNITS:  # little spread here is no proof that there is little
+        variance = max(0 if correction else variance, 1 / old + 1 / new)  # as if the systems erred independently
     value, slope = (math.log(old) - math.log(new), 1.0) if scale == "log-ratio" else (1 - new / old, new / old)
     lucks = (slope * runs.sum(axis=0) / total for runs, total in ((baseline, old), (system, new)))
     return _Effect(round(value, 14) + 0.0, slope**2 * variance, *lucks)

@@ -49,7 +49,7 @@ class Mean(NamedTuple):
 
     @property
     def p(self) -> float:
-        return float(2 * stats.t.sf(abs(self.value) / self.se, self.uncertainty.df))
+        return max(1e-300, float(2 * stats.t.sf(abs(self.value) / self.se, self.uncertainty.df)))
 
     def interval(self, level: float, further_variance: float = 0, df: float | None = None) -> Interval:
         quantile = stats.t.ppf((1 + level) / 2, self.uncertainty.df if df is None else df)

@@ -25,7 +25,8 @@ class HoeffdingBound(Result):
     def _conclusions(self) -> list[str]:
         return [
             f"With {counted(self.n, 'independent item')}, the chance that an accuracy is off by more than "
-            f"{100 * self.epsilon:.3g} points is at most {self.delta:.3g}. Words in a sentence are not independent."
+            f"{min(100, 100 * self.epsilon):.2f} points is at most {self.delta:.3g}. "
+            "Words in a sentence are not independent."
         ]
 
 
@@ -98,6 +99,7 @@ def size_for_gain(
     normal = NormalDist()
     threshold = normal.inv_cdf((1 + level) / 2)
     detectable = (threshold + normal.inv_cdf(power)) * se
-    n = max(2, math.ceil(units * (detectable / wanted) ** 2))
+    fewest = math.ceil(1 - math.log2(1 - level))  # below this, no paired test can be significant
+    n = max(fewest, math.ceil(units * (detectable / wanted) ** 2))
     words, reached = round(n * baseline[:, GOLD].mean()), normal.cdf(wanted / se - threshold)
     return GainSampleSize(n, unit, words, wanted, power, level, metric, units, observed, se, reached, detectable)

@@ -17,8 +17,11 @@ _SEED = {"seed", "run"}
 _SIZE = {"n", "size", "words", "tokens", "sentences", "documents"}
 _EFFECT = {"effect", "effect size", "estimate", "yi", "error reduction"}
 _VARIANCE = {"variance", "var", "vi"}
-_STANDARD_ERROR = {"se", "sei", "standard error", "std error", "stderr"}
-_SUMMARY = re.compile(r"((macro|micro)[ -]?)?(average|avg\.?|mean)|macro|micro|median|total|overall|all|sd|std")
+_STANDARD_ERROR = {"se", "sei", "standard error", "std error", "std. error", "stderr"}
+_SUMMARY = re.compile(
+    r"((macro|micro)[ -]?)?(average|avg\.?|mean)|macro|micro|median|total|overall|all"
+    r"|sd|std\.?( ?dev\.?)?|stdev|standard deviation|diff\.?|difference|delta|δ|gain|improvement"
+)
 
 
 class ScoreTable(NamedTuple):
@@ -59,7 +62,9 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summa
     notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
     names = dict.fromkeys(name for entry in entries for name in entry[:2] if summaries and folded(name) != wanted)
     dropped = [name for name in names if _SUMMARY.fullmatch(folded(name))]
-    notes += [f"Left out {excerpt(name)}, which seems to sum up the rest. If not, rename it." for name in dropped]
+    notes += [
+        f"Left out {excerpt(name)}, which seems to be derived from the rest. If not, rename it." for name in dropped
+    ]
     return _collect(sheet, [entry for entry in entries if not set(entry[:2]).intersection(dropped)], notes)
 
 
@@ -176,8 +181,8 @@ def _long(
         names = ", ".join(excerpt(sheet.rows[0].cells[at]) for at in numeric) or "none"
         raise InputError(f"{sheet.name}: which column holds the scores? It has {names}. Choose one with --metric.")
     for row in sheet.rows[1:]:
-        if not row.cells[systems]:
-            raise InputError(f"{sheet.name}:{row.line}: the system's name is missing. Fill it in on every row.")
+        if not row.cells[systems] or not any(row.cells[at] for at in labels):
+            raise InputError(f"{sheet.name}:{row.line}: the system or the dataset is missing. Name both on every row.")
         yield _Entry(row.cells[systems], _label(row, labels), "" if seed is None else row.cells[seed], row, chosen[0])
 
 

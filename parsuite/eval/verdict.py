@@ -30,6 +30,8 @@ def conclude(
         judged[name] = replace(each, verdict=_verdict(name, baseline, metric, each, level, len(systems)))
     counts = sorted({len(each.domains) for each in systems.values()} - {0})
     notes = [*notes, *(_too_few(count) for count in counts if least_p(count) > 1 - level)]
+    if any(each.meta and None in (gain.error_reduction for _, gain in each._rows()) for each in systems.values()):
+        notes.append("Where the baseline is perfect, the meta-analysis gives it half an error: its figures are rough.")
     ranks = _ranks(baseline, systems, settings.get("lower_is_better", False))
     verdict = " ".join(each.verdict for each in judged.values())
     return Comparison(baseline, metric, judged, ranks, settings, notes, verdict)
@@ -76,8 +78,8 @@ def _verdict(name: str, baseline: str, metric: str, system: SystemComparison, le
     if not system.meta or not system.overall:
         first = f"{claim}: {record}, with a mean gain of {system.across.t.mean:+.3g} (Wilcoxon {p})."
         untied = sign.wins + sign.losses
-        return first + (f" {_too_few(untied)}" if least_p(untied) > 1 - level else "")
-    if domains < 2:
+        return first + " Too few datasets differ for any result to be significant." * (least_p(untied) > 1 - level)
+    if domains < 2 or any(gain.error_reduction is None for gain in system.domains.values()):
         return f"{claim}: {metric} changes by {system.overall.gain:+.2f} points ({p}). {_caveat(system)}"
     mean = _warier(system.meta)
     change = f"{abs(mean.estimate):.1f} % {'fewer' if mean.estimate >= 0 else 'more'}"

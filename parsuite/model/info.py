@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from parsuite.corpus.sentences import Sentences
+from parsuite.eval.counts import METRICS
 from parsuite.tables import Cell, Result, Table
 
 
@@ -25,12 +26,18 @@ class ModelInfo(Result):
             "made by parsuite": self.parsuite_version,
             "predicts": [name.upper() for name in self.predicts],
             **self.settings,
-            **self.data,
+            **{name: value for name, value in self.data.items() if not name.startswith("dev_")},
         }
         if members := self.settings.get("members"):
             facts |= {f"member {number}": _member(each) for number, each in enumerate(members, 1)}
         rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
-        return [Table(["property", "value"], rows)]
+        times = {"before": "_before", "now": ""} if "dev_las_before" in self.data else {"now": ""}
+        scores = [
+            [title, *(self.data[f"dev_{key}{time}"] for time in times.values())]
+            for key, title in METRICS.items()
+            if f"dev_{key}" in self.data
+        ]
+        return [Table(["property", "value"], rows), *[Table(["on the dev data", *times], scores)] * bool(scores)]
 
 
 def describe_data(treebank: Sentences) -> dict[str, Any]:

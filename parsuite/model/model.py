@@ -1,6 +1,7 @@
 """The Model that users hold."""
 
 import copy
+import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -23,6 +24,7 @@ from parsuite.model.prediction import Request
 from parsuite.progress import in_threads, task
 from parsuite.words.spelling import spelling_attributes
 
+_log = logging.getLogger(__name__)
 _KINDS: dict[str, type[Pipeline] | type[Ensemble]] = {"pipeline": Pipeline, "ensemble": Ensemble}
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
@@ -147,6 +149,8 @@ class Model:
             blanked = request.blanked(batch)
             return self._pipeline.predict(blanked, request).written_into(blanked)
 
+        if request.parse and "head" not in self._pipeline.columns:
+            _log.warning("This model has no parser, so it only tags.")
         with task("Parsing, words" if request.parse else "Tagging, words") as advance:
             for done in in_threads(annotate, batches, jobs):
                 advance(done.word_count)
@@ -167,8 +171,8 @@ def load_model(path: PathLike) -> Model:
         # Templates and labels that do not fit together fail here, in plain Python, and not in later use.
         probe = model.segment("A b-c.")._sentences
         tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
-        model.parse(Corpus(tagged), keep=["upos"], confidence=True, jobs=1)
-        model.tag(Corpus(tagged), keep=["upos"], confidence=True, jobs=1)
+        for parse in (True, False):
+            model._pipeline.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
         repr(model), model.info.render("json")
         return model
 

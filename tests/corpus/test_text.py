@@ -90,6 +90,13 @@ def test_awkward_text_gives_valid_output(model, write, tmp_path):
         ("你好。世界", ["你 好 。", "世 界"]),
         ("नमस्ते दुनिया। ठीक", ["नमस्ते दुनिया ।", "ठीक"]),
         ("Hi 👩\u200d👩\u200d👧👍🏽", ["Hi 👩\u200d👩\u200d👧 👍🏽"]),
+        ("1. Buy milk\n2. Call Bob\n", ["1 . Buy milk", "2 . Call Bob"]),
+        ("- milk\n- eggs\n- bread", ["- milk", "- eggs", "- bread"]),
+        ("Bob Jones\nSales Manager\n555-0100", ["Bob Jones", "Sales Manager", "555-0100"]),
+        (
+            "From: Ann Smith of the sales department\nTo: the whole of the office staff",
+            ["From : Ann Smith of the sales department", "To : the whole of the office staff"],
+        ),
         ("A title\n\nSome text", ["A title", "Some text"]),
         (
             "Hi Ann\nThe meeting has been moved to the big room on\nFriday.\nBob",
@@ -170,3 +177,15 @@ def test_rules_expand_a_token_only_if_it_mostly_was(write):
     for whole, expected in ((5, ["its dog"]), (1, ["it s dog"])):
         treebank = parsuite.read(write(conllu("its dog") * whole + split * 2))._sentences
         assert spaced(by_rules("its dog", Rules.of(treebank))) == expected
+
+
+def test_a_table_is_not_silently_taken_for_a_treebank(cli, model_file, write):
+    rows = "1\tapple\t3\n2\tpear\t4\n"
+    assert "--input-format text" in cli("tag", model_file, write(rows)).err
+    assert parsuite.read(write("id\tname\tprice\n" + rows)).word_count == 9
+
+
+def test_a_small_treebank_does_not_unlearn_the_rules(model):
+    assert spaced(model.segment("I met Mr. Smith at www.a.example, twice.")) == [
+        "I met Mr. Smith at www.a.example , twice ."
+    ]

@@ -160,3 +160,14 @@ def test_an_unchanged_domain_does_not_hide_a_gain_in_the_others(write):
 
 def test_a_models_output_equals_itself(parsed):
     assert parsuite.evaluate(parsed, parsed).overall.blex == 100
+
+
+def test_sentences_that_agree_are_ties_though_the_tokens_differ_elsewhere(write):
+    gold, output = (conllu("a/X/0/root b/X/1/x") + treebank(rate) for rate in (0, 0.3))
+    other = output.replace(conllu("a/X/0/root b/X/1/x"), conllu("ab/X/0/root"))
+    result = parsuite.compare(write(gold, "gold"), write(output, "one"), write(other, "other"))
+    assert result.systems["other"].overall.tests["sign"].ties == 180
+
+
+def test_another_label_for_the_root_is_pointed_out(cli, write):
+    assert "'ROOT'" in cli("eval", write(conllu("a/X/0/root"), "gold"), write(conllu("a/X/0/ROOT"))).err
