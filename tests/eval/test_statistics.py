@@ -73,12 +73,14 @@ def test_two_sentences_are_never_significant():
 
 
 def test_the_variance_of_an_error_reduction():
-    before, after = np.array([3.0, 0, 5, 2]), np.array([1.0, 1, 4, 0])
+    before, after = np.array([3.0, 0, 4, 2, 1]), np.array([1.0, 1, 3, 0, 1])
     errors, ratio = {"a": (before[:, None], after[:, None])}, 0.6
-    variance = 4 / 3 * ((after - ratio * before) ** 2).sum() / 10**2
+    variance = 5 / 4 * ((after - ratio * before) ** 2).sum() / 10**2
     for scale, expected in (("reduction", variance), ("log-ratio", variance / ratio**2)):
         study = pool_error_reductions(errors, scale, Pooling()).studies["a"]
         assert (study.estimate, study.variance) == pytest.approx((40, expected))
+    too_few = {"a": (before[:4, None], after[:4, None])}
+    assert pool_error_reductions(too_few, "log-ratio", Pooling()).studies["a"].variance == pytest.approx(1 / 9 + 1 / 5)
 
 
 def test_equal_effects_do_not_make_their_mean_certain():
