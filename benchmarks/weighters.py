@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 import parsuite
-from parsuite.adapt.sentence_weights import METHODS
+from parsuite.adaptation.sentence_weights import METHODS
 
 DOMAINS = ("answers", "email", "newsgroup", "reviews", "weblog")
 

@@ -1,5 +1,5 @@
 from . import stats as stats
-from .adapt.weighting import SentenceWeights as SentenceWeights
+from .adaptation.weighting import SentenceWeights as SentenceWeights
 from .api.comparing import compare as compare
 from .api.comparing import compare_scores as compare_scores
 from .api.comparing import gain_sample_size as gain_sample_size

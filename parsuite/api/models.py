@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.adapt.given_weights import Weights, given_weights
-from parsuite.adapt.sentence_weights import METHODS, SYSTEM, Scales, over_tags
-from parsuite.adapt.weighting import Shaping, describe_sample_size, effective_sample_size
+from parsuite.adaptation.given_weights import Weights, given_weights
+from parsuite.adaptation.sentence_weights import METHODS, SYSTEM, Scales, over_tags
+from parsuite.adaptation.weighting import Shaping, describe_sample_size, effective_sample_size
 from parsuite.api.ensembles import ensemble
 from parsuite.api.scoring import evaluate
 from parsuite.api.weights import check_target, read_target, weighter_options

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from parsuite.adapt.sentence_weights import METHODS, Scales, reads_tags
-from parsuite.adapt.weighters import WH_WORDS, Options
-from parsuite.adapt.weighting import SentenceWeights, Shaping
+from parsuite.adaptation.sentence_weights import METHODS, Scales, reads_tags
+from parsuite.adaptation.weighters import WH_WORDS, Options
+from parsuite.adaptation.weighting import SentenceWeights, Shaping
 from parsuite.api.scoring import read_filled
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import text_blocks

@@ -70,7 +70,7 @@ def _perplexity_ratio(source: Texts, target: Texts, _: Options) -> Doubles:
 
 
 def _classifier(source: Texts, target: Texts, _: Options) -> Doubles:
-    from parsuite.adapt.densities import by_classifier
+    from parsuite.adaptation.densities import by_classifier
 
     vectors = _vectors(source, target, (1, 2))
     return by_classifier(vectors[: source.size], vectors[source.size :])
@@ -78,7 +78,7 @@ def _classifier(source: Texts, target: Texts, _: Options) -> Doubles:
 
 def _counted(is_counted: Callable[[str, Options], bool], most: int) -> Weighter:
     def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
-        from parsuite.adapt.densities import by_bins
+        from parsuite.adaptation.densities import by_bins
 
         def bins(texts: Texts) -> Longs:
             found = texts.tokens.compute(lambda token: is_counted(token, options), np.bool_)
@@ -97,7 +97,7 @@ def _reduced(method: str) -> Weighter:
     def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
         from sklearn.decomposition import TruncatedSVD
 
-        from parsuite.adapt import densities
+        from parsuite.adaptation import densities
 
         vectors = _vectors(source, target, (1,)).astype(np.float32)
         if options.rank < min(vectors.shape):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsuite.adapt.weighting import SentenceWeights, sentence_ids
+from parsuite.adaptation.weighting import SentenceWeights, sentence_ids
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spreadsheet import Sheet, folded, is_number, read_sheet

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.adapt.weighters import WEIGHTERS, Options, Texts
+from parsuite.adaptation.weighters import WEIGHTERS, Options, Texts
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
 from parsuite.corpus.domains import document_numbers

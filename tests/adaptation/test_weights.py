@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.adapt.given_weights import given_weights
-from parsuite.adapt.weighting import effective_sample_size
+from parsuite.adaptation.given_weights import given_weights
+from parsuite.adaptation.weighting import effective_sample_size
 from tests.support import conllu
 
 

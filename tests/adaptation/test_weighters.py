@@ -5,9 +5,9 @@ from sklearn.metrics import roc_auc_score
 
 import parsuite
 from benchmarks.weighters import shifted_texts
-from parsuite.adapt import densities
-from parsuite.adapt.sentence_weights import METHODS
-from parsuite.adapt.weighting import Shaping
+from parsuite.adaptation import densities
+from parsuite.adaptation.sentence_weights import METHODS
+from parsuite.adaptation.weighting import Shaping
 from tests.support import conllu
 
 
