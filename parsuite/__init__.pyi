@@ -1,5 +1,8 @@
 from . import stats as stats
 from .adaptation.weighting import SentenceWeights as SentenceWeights
+from .adaptation.word_clusters import WordClusters as WordClusters
+from .api.clusters import clusters as clusters
+from .api.clusters import load_clusters as load_clusters
 from .api.comparing import compare as compare
 from .api.comparing import compare_scores as compare_scores
 from .api.comparing import gain_sample_size as gain_sample_size
@@ -21,6 +24,11 @@ from .api.models import load as load
 from .api.models import train as train
 from .api.scoring import evaluate as evaluate
 from .api.shifts import shift as shift
+from .api.teaching import adapt as adapt
+from .api.teaching import co_train as co_train
+from .api.teaching import self_train as self_train
+from .api.teaching import stack as stack
+from .api.teaching import tri_train as tri_train
 from .api.weights import weights as weights
 from .corpus.check import CheckResult as CheckResult
 from .corpus.corpus import Corpus as Corpus

@@ -1,8 +1,9 @@
 """The errors that a user can mend. Each message gives the place, the cause and the remedy."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 
 
 class ParsuiteError(ValueError):
@@ -40,6 +41,12 @@ def whole_number(option: str, value: object, least: int) -> int:
     return int(value)
 
 
+def positive(option: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise UsageError(f"{option} is {value!r}, but must be a number above 0.")
+    return float(value)
+
+
 def counted(number: int, noun: str) -> str:
     """Return '1 word' or '1,200 words'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -48,3 +55,9 @@ def counted(number: int, noun: str) -> str:
 def excerpt(text: str, limit: int = 60) -> str:
     """Quote a user's text for a message, with control characters made visible."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def share(option: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < 1:
+        raise UsageError(f"{option} is {value!r}, but must be at least 0 and below 1.")
+    return float(value)

@@ -16,6 +16,7 @@ from typing import IO, Any
 from parsuite.errors import OutputError, UsageError
 
 PathLike = str | os.PathLike[str]
+CHECKPOINT_SUFFIX = ".checkpoint"
 DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
@@ -38,13 +39,17 @@ def cache_folder() -> Path:
 def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
     """Fail now, not after the work, if `path` cannot be written or is one of the `inputs`."""
     with _explained(path):
-        if os.fspath(path) == "-" or _is_device(Path(path)):
+        if is_stream(path):
             return
         if Path(path).resolve() in (Path(each).resolve() for each in inputs):
             raise OutputError(f"Cannot write {path}: it is also an input, and would be lost. Choose another name.")
         draft = _draft_for(Path(path).resolve())
         draft.touch(exist_ok=False)
         draft.unlink()
+
+
+def is_stream(path: PathLike) -> bool:
+    return os.fspath(path) == "-" or _is_device(Path(path))
 
 
 def without_suffixes(name: str) -> str:

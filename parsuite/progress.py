@@ -1,5 +1,6 @@
 """Threads that stop on Ctrl-C, and the progress bars that they move."""
 
+import functools
 import os
 import threading
 from collections import deque
@@ -7,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from parsuite.errors import UsageError
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 
 _bars: ContextVar["Progress | None"] = ContextVar("bars", default=None)
 _stop_signals: ContextVar[tuple[threading.Event, ...]] = ContextVar("stop_signals", default=())
@@ -104,3 +106,16 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], jobs: int 
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def one_thread(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keep BLAS and OpenMP to one thread in `work`. With more, the last bits of a sum depend on the machine's cores."""
+
+    @functools.wraps(work)
+    def limited(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        from threadpoolctl import threadpool_limits
+
+        with threadpool_limits(1):
+            return work(*arguments, **options)
+
+    return limited

@@ -14,7 +14,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.model.pipeline import grid_of
 from parsuite.model.settings import Settings
-from parsuite.tagger.tagger import train_tagger
+from parsuite.tagger.training import train_tagger
 from parsuite.words.normal import normal_forms
 
 _TAGS = "-tags"

@@ -15,10 +15,9 @@ from parsuite.corpus.sources import Source
 from parsuite.errors import InputError, excerpt
 from parsuite.files import PathLike
 from parsuite.model import voting
-from parsuite.model.ensemble import Ensemble, checked_weights
-from parsuite.model.model import Model, load_model
+from parsuite.model.ensemble import checked_weights
+from parsuite.model.model import Model, joined_models, load_model
 from parsuite.model.prediction import Prediction, Request
-from parsuite.version import __version__
 
 _log = logging.getLogger(__name__)
 _CELLS = ("lemma", "upos", "xpos", "feats", "deprel")
@@ -29,17 +28,9 @@ def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | N
     listed = [models] if isinstance(models, str | os.PathLike | Model) else list(models)
     shares = checked_weights(weights, len(listed), "model")
     members = [each if isinstance(each, Model) else load_model(each) for each in listed]
-    infos = [each.info for each in members]
-    if len({bool(each.settings.get("delexicalize")) for each in infos}) > 1:
+    if len({bool(each.info.settings.get("delexicalize")) for each in members}) > 1:
         _log.warning("A member is delexicalised, so the whole ensemble needs tagged input and --keep-tags.")
-    settings = {"parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
-    data = {key: value for key, value in infos[0].data.items() if not key.startswith("dev_")}
-    about = {
-        "parsuite_version": __version__,
-        "settings": settings,
-        "data": data | {"members": [each.data for each in infos]},
-    }
-    return Model(Ensemble.of([each._pipeline for each in members], shares), about)
+    return joined_models(members, shares)
 
 
 def vote(

@@ -5,35 +5,27 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from parsuite.adaptation.given_weights import Weights, given_weights
 from parsuite.adaptation.sentence_weights import METHODS, SYSTEM, Scales, over_tags
-from parsuite.adaptation.weighting import Shaping, describe_sample_size, effective_sample_size
+from parsuite.adaptation.weighting import Shaping, describe_sample_size
+from parsuite.adaptation.word_clusters import WordClusters
 from parsuite.api.ensembles import ensemble
-from parsuite.api.scoring import evaluate
-from parsuite.api.weights import check_target, read_target, weighter_options
+from parsuite.api.inputs import Extras, Inputs
+from parsuite.api.weights import check_target, weighter_options
 from parsuite.arrays import Doubles
-from parsuite.corpus.corpus import Corpus
-from parsuite.corpus.reading import Reader
-from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, load_sentences, name_of
-from parsuite.errors import InputError, UsageError, counted, whole_number
+from parsuite.corpus.sources import Source
+from parsuite.errors import UsageError, whole_number
 from parsuite.files import PathLike
 from parsuite.learn.training import derived_seed
-from parsuite.model.info import describe_data
 from parsuite.model.model import Model, load_model
 from parsuite.model.pipeline import Pipeline
 from parsuite.model.settings import Settings
-from parsuite.model.training import check_trainable, train_pipeline, visible_annotation
-from parsuite.progress import progress_bars, thread_count
-from parsuite.segment.training import LazySegmenter
-from parsuite.version import __version__
+from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
-_DEV_METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
 
 
 def train(
@@ -41,6 +33,10 @@ def train(
     *,
     dev: "Source | None" = None,
     target: "Source | None" = None,
+    text: "Source | None" = None,
+    clusters: WordClusters | PathLike | None = None,
+    embeddings: WordClusters | PathLike | None = None,
+    extra: "Extras | None" = None,
     weights: Weights | None = None,
     quantiles: int | None = None,
     clip: float | None = None,
@@ -51,6 +47,11 @@ def train(
     target_tags: bool = False,
     from_model: Model | PathLike | None = None,
     parser: str | None = None,
+    tagger: str | None = None,
+    em: str = "none",
+    em_weight: float = 0.1,
+    em_iterations: int = 3,
+    respell: float = 0.0,
     features: bool = True,
     lemmas: bool = True,
     delexicalize: bool = False,
@@ -75,20 +76,31 @@ def train(
     `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
     a number for each sentence. Several methods (`"ppl,lsi"`, or `"system"`) and `bagging` give an ensemble.
     `parser` is by default `mst2`. `from_model` is a model to go on training; it keeps its kind of parser.
-    `input_format` is the target's.
+    Word clusters and vectors come from `clusters` and `embeddings`, or are learnt from the general raw `text`, the
+    target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight. `tagger` is
+    `perceptron`, `hmm` or `stacked`, and `em` (`soft` or `hard`) trains the last two on the target or the text.
+    `input_format` is that of the unlabelled text.
     `dev` is scored at the end, and changes nothing else. The model depends on `seed`, and never on `jobs`.
     """
     first = from_model if from_model is None or isinstance(from_model, Model) else load(from_model)
-    start = _pipeline_to_continue(first, parser, delexicalize)
+    knows_words = any(each is not None for each in (text, clusters, embeddings))
+    if first:
+        _check_continuable(first, {"parser": parser, "tagger": tagger}, delexicalize, knows_words or em != "none")
+    before = first.info.settings if first else asdict(Settings(delexicalize=delexicalize))
     settings = Settings(
-        parser=parser or (first.info.settings["parser"] if first else "mst2"),
+        parser=parser or before["parser"],
+        tagger=tagger or before["tagger"],
+        em=em,
+        em_weight=em_weight,
+        em_iterations=em_iterations,
+        respell=respell,
         update=update,
         epochs=epochs,
         seed=seed,
         features=features,
         lemmas=lemmas,
-        delexicalize=start.delexicalized if start else delexicalize,
-        continued=start is not None,
+        delexicalize=before["delexicalize"],
+        continued=first is not None,
         tagger_rlrs=rlrs if tagger_rlrs is None else tagger_rlrs,
         parser_rlrs=rlrs if parser_rlrs is None else parser_rlrs,
         rlrs_share=rlrs_share,
@@ -99,81 +111,52 @@ def train(
         Shaping(quantiles=quantiles, clip=clip, keep_share=keep_share),
         weighter_options(context, rank, wh_words, seed, encoding),
     )
-    bags, jobs = whole_number("bagging", bagging, 2) if bagging is not None else 0, thread_count(jobs)
+    bags = whole_number("bagging", bagging, 2) if bagging is not None else 0
     methods = _methods(weights, shaping, target, target_tags, settings.delexicalize)
-    reader = Reader(encoding=encoding, skip_invalid=skip_invalid)
-    target_reader = replace(reader, input_format=input_format)
-    treebank = visible_annotation(load_sentences(source, reader), settings)
-    check_trainable(treebank, settings, name_of(source, treebank), start)
-    held_out = None if dev is None else _read_dev(dev, reader)
-    segmenter = LazySegmenter(treebank, settings.segmenter_regime(), start.segmenter if start else None)
-    members: list[Model] = []
+    if knows_words and settings.delexicalize:
+        raise UsageError("A delexicalised model reads no words. Leave out --text, --clusters and --embeddings.")
+    if em != "none" and target is None and text is None:
+        raise UsageError("EM needs unlabelled text. Add --target or --text.")
+    if target is not None and not set(methods) - {"none"} and text is None and em == "none":
+        _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
+    inputs = Inputs(
+        source=source,
+        settings=settings,
+        target=target,
+        target_tags=target_tags,
+        text=text,
+        clusters=clusters,
+        embeddings=embeddings,
+        extra=extra,
+        dev=dev,
+        first=first,
+        jobs=jobs,
+        input_format=input_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+    )
     with progress_bars(progress):
-        if weights is not None and not methods:
+        trainer, treebank = inputs.trainer(), inputs.treebank
+        raw: dict[str | None, Doubles] = {None: np.ones(len(treebank))}
+        if methods:
+            scales = Scales(treebank, treebank if target is None else inputs.target_text, options)
+            raw = dict((None, raw[None]) if name == "none" else (name, scales.weigh(name)) for name in methods)
+        elif weights is not None:
             raw = {_describe(weights): given_weights(weights, treebank, encoding)}
-        else:
-            text = (
-                read_target(target, target_reader, segmenter, target_tags, seed)
-                if methods and target is not None
-                else treebank
-            )
-            scales = Scales(treebank, text, options)
-            raw = {
-                name: np.ones(len(treebank)) if name == "none" else scales.weigh(name) for name in methods or ["none"]
-            }
+        members: list[Model] = []
         for name, values in raw.items():
+            shaped, about = shaping.apply(values), {"weights": name, **asdict(shaping), "bagging": bags or None}
+            if name:
+                _log.info("%s", describe_sample_size(shaped))
             for _ in range(bags or 1):
                 own = replace(settings, seed=derived_seed(seed, 7, len(members))) if members else settings
-                shaped = shaping.apply(values)
-                if name != "none":
-                    _log.info("%s", describe_sample_size(shaped))
-                about = {"weights": None if name == "none" else name, **asdict(shaping), "bagging": bags or None}
-                members.append(
-                    _train_one(
-                        treebank, _resampled(shaped, own.seed) if bags else shaped, own, about, segmenter, first, jobs
-                    )
-                )
-        model = ensemble(members) if len(members) > 1 else members[0]
-        for suffix, scored in (("_before", first), ("", model)):
-            if held_out is not None and scored:
-                scores = evaluate(held_out, model=scored, keep_tags=settings.delexicalize, jobs=jobs).overall
-                model._about["data"] |= {f"dev_{metric}{suffix}": getattr(scores, metric) for metric in _DEV_METRICS}
-    return model
+                members.append(trainer.train(own, shaped, bootstrap=bool(bags))._noting(settings=about))
+        return inputs.scored(ensemble(members) if len(members) > 1 else members[0], first)
 
 
 def load(path: PathLike) -> Model:
     """Load a saved model. The file is checked, and nothing in it is run."""
     return load_model(path)
-
-
-def _train_one(
-    treebank: Sentences,
-    weights: Doubles,
-    settings: Settings,
-    about: dict[str, Any],
-    segmenter: LazySegmenter,
-    first: Model | None,
-    jobs: int,
-) -> Model:
-    start = _pipeline_to_continue(first, None, False)
-    if not weights.all():
-        treebank, weights = treebank.select(np.flatnonzero(weights)), weights[weights > 0]
-        check_trainable(treebank, settings, "the sentences with a weight above 0", start)
-        segmenter = segmenter if about["bagging"] else replace(segmenter, treebank=treebank)
-    data = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights)}
-    if first:
-        data["continued_from"] = first.info.data["fingerprint"]
-    _log.info("Training on %s, %s.", counted(len(treebank), "sentence"), counted(treebank.word_count, "word"))
-    pipeline = train_pipeline(
-        treebank, (weights / weights.mean()).astype(np.float32), settings, segmenter.trained, start, jobs
-    )
-    return Model(pipeline, {"parsuite_version": __version__, "settings": asdict(settings) | about, "data": data})
-
-
-def _resampled(weights: Doubles, seed: int) -> Doubles:
-    """A bootstrap sample as weights. Copies of a sentence would leak between the folds of the jackknife."""
-    kept = np.flatnonzero(weights)
-    return weights * np.bincount(np.random.default_rng(seed).choice(kept, len(kept)), minlength=len(weights))
 
 
 def _methods(
@@ -197,8 +180,6 @@ def _methods(
     if delexicalize and set(real) - {"random"} and not (target_tags and all(name.endswith("-tags") for name in real)):
         raise UsageError("Across languages only tags can be compared. Use --weights ppl-tags with --target-tags.")
     check_target(real, target, target_tags)
-    if target is not None and not real:
-        _log.warning("The target text is not used. To weight the sentences by it, add --weights ppl.")
     return names
 
 
@@ -206,22 +187,20 @@ def _describe(weights: Weights) -> str:
     return Path(weights).name if isinstance(weights, str | os.PathLike) else "given"
 
 
-def _pipeline_to_continue(first: Model | None, parser: str | None, delexicalize: bool) -> Pipeline | None:
-    if first is None:
-        return None
+def _check_continuable(first: Model, kinds: dict[str, str | None], delexicalize: bool, new_text: bool) -> None:
     if not isinstance(first._pipeline, Pipeline):
         raise UsageError(
             "An ensemble cannot go on training. Train its members, and join them with `parsuite ensemble`."
         )
-    if parser not in (None, kind := first.info.settings["parser"]):
-        raise UsageError(f"The model to go on from has the parser {kind}, not {parser}. Leave out --parser.")
+    for part, wanted in kinds.items():
+        if wanted not in (None, kind := first.info.settings[part]):
+            raise UsageError(f"The model to go on from has the {part} {kind}, not {wanted}. Leave out --{part}.")
+    if first.info.settings["tagger"] == "hmm":
+        raise UsageError("A hidden Markov model cannot go on training. Train anew, with the new sentences as --extra.")
     if delexicalize and not first._pipeline.delexicalized:
         raise UsageError("The model to go on from reads words. Leave out --delexicalize.")
-    return first._pipeline
-
-
-def _read_dev(dev: Source, reader: Reader) -> Corpus:
-    sentences = load_sentences(dev, reader)
-    if not any(sentences.is_annotated(name).any() for name in ("upos", "xpos", "head")):
-        raise InputError(f"{name_of(dev, sentences)} has no annotation to score against. Give a treebank as --dev.")
-    return Corpus(sentences)
+    if new_text:
+        raise UsageError(
+            "A model that goes on training keeps what it learnt from raw text. "
+            "Leave out --text, --clusters, --embeddings and --em."
+        )

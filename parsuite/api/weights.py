@@ -9,14 +9,12 @@ from parsuite.adaptation.sentence_weights import METHODS, Scales, reads_tags
 from parsuite.adaptation.weighters import WH_WORDS, Options
 from parsuite.adaptation.weighting import SentenceWeights, Shaping
 from parsuite.api.scoring import read_filled
+from parsuite.api.unlabelled import read_unlabelled
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, forms_alone, sample_sentences
-from parsuite.corpus.segmenter import Segmenter
-from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, name_of, stream_sentences
-from parsuite.errors import InputError, UsageError, require_choice, whole_number
+from parsuite.corpus.sources import Source
+from parsuite.errors import UsageError, require_choice, whole_number
 from parsuite.files import PathLike
 from parsuite.model.settings import Settings
 from parsuite.segment.training import LazySegmenter
@@ -55,11 +53,8 @@ def weights(
     reader = Reader("auto", encoding, skip_invalid)
     treebank = read_filled(source, reader)
     segmenter = LazySegmenter(treebank, Settings(seed=seed).segmenter_regime())
-    text = (
-        treebank
-        if target is None
-        else read_target(target, replace(reader, input_format=input_format), segmenter, target_tags, seed)
-    )
+    reader = replace(reader, input_format=input_format, segmenter=segmenter)
+    text = treebank if target is None else read_unlabelled(target, reader, seed, tags=target_tags)
     settings = {"method": method, **asdict(shaping), "context": context, "rank": rank, "seed": seed}
     return SentenceWeights.of(treebank, Scales(treebank, text, options).weigh(method), shaping, settings)
 
@@ -87,15 +82,3 @@ def weighter_options(
     if whole_number("rank", rank, 1) > _HIGHEST_RANK:
         raise UsageError(f"rank is {rank}, but must be at most {_HIGHEST_RANK:,}.")
     return Options(context=context, rank=int(rank), wh_words=words, seed=whole_number("seed", seed, 0))
-
-
-def read_target(target: Source, reader: Reader, segmenter: Segmenter, tags: bool, seed: int) -> Sentences:
-    """Return a sample of the target's word forms, with their UPOS if `tags` is set, and nothing else."""
-    batches = stream_sentences(target, replace(reader, bad_trees="ignored", segmenter=segmenter))
-    stripped = (forms_alone(batch).with_cells({"upos": batch["upos"]} if tags else {}) for batch in batches)
-    sample = sample_sentences(stripped, MAX_SAMPLE_WORDS, seed)
-    if not len(sample):
-        raise InputError(f"There is no target text in {name_of(target, sample)}. Check the path.")
-    if tags and not sample.is_annotated("upos").any():
-        raise InputError(f"{sample.name} has no UPOS for --target-tags to read. Give a tagged file.")
-    return sample

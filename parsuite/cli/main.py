@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from parsuite.cli import comparing, corpora, models, scoring, training
+from parsuite.cli import comparing, corpora, models, scoring, teaching, training
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.tables import visible
 from parsuite.version import __version__
@@ -24,6 +24,12 @@ app = typer.Typer(
 _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": models.demo,
     "train": training.train,
+    "adapt": teaching.adapt,
+    "clusters": training.learn_clusters,
+    "self-train": teaching.self_train,
+    "co-train": teaching.co_train,
+    "tri-train": teaching.tri_train,
+    "stack": teaching.stack,
     "weights": training.weigh,
     "ensemble": models.ensemble,
     "vote": models.vote,

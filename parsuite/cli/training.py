@@ -1,4 +1,4 @@
-"""Commands that train models, and that weigh their data."""
+"""Commands that train models, and that prepare for it: weights and clusters."""
 
 import logging
 from dataclasses import replace
@@ -8,15 +8,27 @@ import typer
 
 import parsuite
 from parsuite.cli import options
+from parsuite.cli.training_options import (
+    Clusters,
+    Embeddings,
+    Epochs,
+    Extra,
+    NoFeatures,
+    NoLemmas,
+    Respell,
+    Tagger,
+    Target,
+    TargetFormat,
+    Text,
+    Treebanks,
+    files_among,
+)
 from parsuite.files import check_writable
 
 _log = logging.getLogger(__name__)
 
 _METHODS = "ppl, ppl-ratio, classifier (each also with -tags), wh, commas, lsi, kmm, kliep or random"
 
-Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN...", help=options.CORPUS)]
-Target = Annotated[list[str] | None, typer.Option(metavar="FILE", help="Text of the target domain; repeatable.")]
-TargetFormat = Annotated[str, typer.Option(metavar="NAME", help="The target's: auto, text, lines or tokens.")]
 Quantiles = Annotated[int | None, typer.Option(min=1, metavar="Q", help="Replace each weight by its quantile.")]
 Clip = Annotated[float | None, typer.Option(metavar="C", help="Cap the weights at C times their mean.")]
 KeepShare = Annotated[float | None, typer.Option(metavar="SHARE", help="Keep only the best sentences, such as 0.9.")]
@@ -31,6 +43,10 @@ def train(
     output: options.ModelOutput = "model.parsuite",
     dev: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A treebank to score at the end.")] = None,
     target: Target = None,
+    text: Text = None,
+    clusters: Clusters = None,
+    embeddings: Embeddings = None,
+    extra: Extra = None,
     weights: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE", help=f"{_METHODS}. Several (ppl,lsi), or system, give an ensemble."),
@@ -44,15 +60,21 @@ def train(
     target_tags: TargetTags = False,
     from_model: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="Go on training this one.")] = None,
     parser: Annotated[
-        str | None, typer.Option(metavar="NAME", help="mst2 (default), mst1, transition, stacked or none.")
+        str | None,
+        typer.Option(metavar="NAME", help="mst2 (default), mst1, transition, stacked, stacked-mst1 or none."),
     ] = None,
-    no_features: Annotated[bool, typer.Option("--no-features", help="Do not learn FEATS.")] = False,
-    no_lemmas: Annotated[bool, typer.Option("--no-lemmas", help="Do not learn LEMMA.")] = False,
+    tagger: Tagger = None,
+    em: Annotated[str, typer.Option(metavar="soft|hard|none", help="Train the HMM on unlabelled text too.")] = "none",
+    em_weight: Annotated[float, typer.Option(metavar="λ", help="What a count from unlabelled text weighs.")] = 0.1,
+    em_iterations: Annotated[int, typer.Option(min=1, metavar="N", help="Passes of EM.")] = 3,
+    respell: Respell = 0.0,
+    no_features: NoFeatures = False,
+    no_lemmas: NoLemmas = False,
     delexicalize: Annotated[
         bool, typer.Option("--delexicalize", help="Parse from UPOS alone, in any language.")
     ] = False,
     update: Annotated[str, typer.Option(metavar="pa|perceptron|mira", help="The learning rule.")] = "pa",
-    epochs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Passes; by default 5 to 20, by size.")] = None,
+    epochs: Epochs = None,
     rlrs: Annotated[int | None, typer.Option(metavar="R", help="Average R runs, each in a random subspace.")] = None,
     tagger_rlrs: Annotated[int | None, typer.Option(metavar="R", help="The same for the tagger alone.")] = None,
     parser_rlrs: Annotated[int | None, typer.Option(metavar="R", help="The same for the parser alone.")] = None,
@@ -70,11 +92,17 @@ def train(
     format: options.Format = "table",
 ) -> None:
     """Train a segmenter, a tagger and a parser on a treebank."""
-    check_writable(output, inputs=[*treebanks, *(dev or []), *(target or []), *filter(None, [weights, from_model])])
+    check_writable(
+        output, inputs=files_among(treebanks, dev, target, text, clusters, embeddings, extra, weights, from_model)
+    )
     model = parsuite.train(
         treebanks,
         dev=dev or None,
         target=target or None,
+        text=text or None,
+        clusters=clusters,
+        embeddings=embeddings,
+        extra=extra,
         weights=weights,
         quantiles=quantiles,
         clip=clip,
@@ -85,6 +113,11 @@ def train(
         target_tags=target_tags,
         from_model=from_model,
         parser=parser,
+        tagger=tagger,
+        em=em,
+        em_weight=em_weight,
+        em_iterations=em_iterations,
+        respell=respell,
         features=not no_features,
         lemmas=not no_lemmas,
         delexicalize=delexicalize,
@@ -133,7 +166,7 @@ def weigh(
 ) -> None:
     """Print how much each sentence resembles the target, as a weight for training."""
     if output:
-        check_writable(output, inputs=[*treebanks, *(target or [])])
+        check_writable(output, inputs=files_among(treebanks, target, wh_words))
     result = parsuite.weights(
         treebanks,
         target=target or None,
@@ -154,3 +187,47 @@ def weigh(
         result.save(output)
     if output != "-":
         options.show(replace(result, _listed=not output), format)
+
+
+def learn_clusters(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help=f"Raw or tokenised text. {options.CORPUS}")],
+    output: Annotated[
+        str, typer.Option("-o", "--output", metavar="FILE", help="Clusters and vectors, for `train --clusters`.")
+    ] = "clusters.parsuite",
+    paths: Annotated[str | None, typer.Option(metavar="FILE", help="Also write a Brown paths file.")] = None,
+    vectors: Annotated[str | None, typer.Option(metavar="FILE", help="Also write word2vec's text format.")] = None,
+    size: Annotated[int, typer.Option(min=2, metavar="N", help="Clusters, at most.")] = 1_000,
+    dimensions: Annotated[int, typer.Option(min=2, metavar="N", help="The length of a vector.")] = 64,
+    min_count: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out rarer words.")] = 2,
+    max_words: Annotated[int, typer.Option(min=1, metavar="N", help="The size of the sample of text.")] = 10_000_000,
+    model: Annotated[str | None, typer.Option("--model", metavar="MODEL", help="Cut words as this model does.")] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    input_format: options.InputFormat = "auto",
+    encoding: options.Encoding = None,
+    skip_invalid: options.SkipInvalid = False,
+    format: options.Format = "table",
+) -> None:
+    """Learn hierarchical word clusters and word vectors from raw text."""
+    outputs = files_among(output, paths, vectors)
+    for at, path in enumerate(outputs):
+        check_writable(path, inputs=files_among(texts, model, outputs[:at]))
+    result = parsuite.clusters(
+        texts,
+        size=size,
+        dimensions=dimensions,
+        min_count=min_count,
+        max_words=max_words,
+        model=model,
+        seed=seed,
+        input_format=input_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        progress=True,
+    )
+    for save, wanted in ((result.save, output), (result.save_paths, paths), (result.save_vectors, vectors)):
+        if wanted:
+            save(wanted)
+            _log.info("Wrote %s.", wanted)
+    if "-" not in outputs:
+        options.show(result, format)

@@ -11,6 +11,7 @@ from parsuite.corpus.layout import Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
 MAX_SAMPLE_WORDS = 2_000_000
+MAX_COUNTED_WORDS = 10_000_000  # for embeddings, which need only the forms
 
 
 def sample_sentences(

@@ -12,7 +12,7 @@ from parsuite.corpus.column import Column
 from parsuite.learn import chain
 from parsuite.learn.features import Table, new_table, table_bits, table_of
 from parsuite.learn.grid import Grid
-from parsuite.learn.labels import Label, LabelSet
+from parsuite.learn.labels import LabelSet
 from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
 from parsuite.learn.templates import PartKind, Templates, attributes_in, compile_templates
 from parsuite.learn.training import Regime, fit
@@ -83,15 +83,12 @@ class ChainModel:
     def state(self) -> State:
         return {
             "templates": self.templates,
-            "labels": [label._asdict() for label in self.labels.labels],
+            "labels": self.labels.state(),
             "weights": store_weights(self.table.weights),
         }
 
     @classmethod
     def restore(cls, kind: PartKind, state: State) -> "ChainModel":
-        labels = LabelSet(
-            Label(each["group"], restore_strings(each["values"]), each["pieces"], each["generation"])
-            for each in state["labels"]
-        )
+        labels = LabelSet.restore(state["labels"])
         table = table_of(restore_weights(state["weights"]), labels.row_width)
         return cls(kind, restore_strings(state["templates"]), labels, table)

@@ -43,11 +43,12 @@ def jackknife(
     return list(in_threads(predict, folds, jobs)), order
 
 
-def calibration_sentences(grid: Grid) -> Bools:
-    """Choose a part of the first fold: an eighth of the sentences, or less of a large treebank."""
-    share = min(0.5, _FOLDS * _CALIBRATION_WORDS / grid.word_count)
-    within_run = np.arange(len(grid)) * min(_RUNS * _FOLDS, len(grid)) % len(grid) / len(grid)
-    return (fold_numbers(len(grid), _FOLDS) == 0) & (within_run < share) & (len(grid) >= _RUNS * _FOLDS)
+def calibration_sentences(grid: Grid, own: int) -> Bools:
+    """Choose a part of the first fold, among the first `own` sentences: an eighth of them, or less of many."""
+    share = min(0.5, _FOLDS * _CALIBRATION_WORDS / grid.offsets[own])
+    numbers, runs = np.arange(len(grid)), min(_RUNS * _FOLDS, len(grid))
+    chosen = (fold_numbers(len(grid), _FOLDS) == 0) & (numbers * runs % len(grid) / len(grid) < share) & (numbers < own)
+    return chosen & (np.cumsum(chosen) <= own // _FOLDS) & (own >= _RUNS * _FOLDS)
 
 
 def fold_numbers(sentences: int, folds: int) -> Longs:

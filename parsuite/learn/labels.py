@@ -9,6 +9,7 @@ import numpy as np
 from parsuite.arrays import Ints, offsets_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.learn.chain import NONE, Labels
+from parsuite.learn.stored import State, restore_strings
 
 SHARED = "*"  # starts the name of a slot whose pieces are the same in every group
 
@@ -83,6 +84,15 @@ class LabelSet:
     @property
     def row_width(self) -> int:
         return max(1, int(self.arrays.piece_ranges.max()))
+
+    def state(self) -> list[State]:
+        return [label._asdict() for label in self.labels]
+
+    @classmethod
+    def restore(cls, state: list[State]) -> "LabelSet":
+        return cls(
+            Label(each["group"], restore_strings(each["values"]), each["pieces"], each["generation"]) for each in state
+        )
 
     def encode(self, columns: Sequence[Column]) -> Ints:
         """Return truth[item, column]: NONE where a cell is blank or holds no known value."""

@@ -1,4 +1,4 @@
-"""The model file: a zip of one JSON document and the raw arrays that it names. Nothing in it is code."""
+"""The file of a model or of clusters: a zip of one JSON document and the arrays that it names, and no code."""
 
 import hashlib
 import json
@@ -16,6 +16,7 @@ from parsuite.errors import ModelError, ParsuiteError
 from parsuite.files import PathLike, replacing
 
 FORMAT_VERSION = 1
+CLUSTERS = "clusters"  # the one kind of content that is no model
 
 _MANIFEST, _DIGEST = "model.json", "sha256"
 _ARRAY_TYPES = ("<f2", "<f4", "<u4", "<i4")
@@ -42,22 +43,36 @@ def write_archive(path: PathLike, content: dict[str, Any]) -> None:
 
 
 @contextmanager
-def open_archive(path: PathLike) -> Iterator[dict[str, Any]]:
+def open_archive(path: PathLike, noun: str = "model", command: str = "train") -> Iterator[dict[str, Any]]:
     """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too."""
+    foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
     try:
-        yield _read(Path(path))
+        content = _read(Path(path), foreign)
+        if (content["kind"] == CLUSTERS) != (command == CLUSTERS):
+            raise foreign
+        yield content
     except ParsuiteError as error:
         raise error if isinstance(error, ModelError) else _damaged(path, error) from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise ModelError(f"Cannot read the model {path}: {error.strerror}. Check the path.") from error
+        raise ModelError(f"Cannot read the {noun} {path}: {error.strerror}. Check the path.") from error
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError) as error:
         raise _damaged(path, error) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
         raise _damaged(path, error) from error
 
 
-def _read(path: Path) -> dict[str, Any]:
-    foreign = ModelError(f"{path} is not a parsuite model. Give a file that `parsuite train` wrote.")
+def is_archive(path: PathLike) -> bool:
+    """A pipe is never one: looking would use up its first bytes."""
+    try:
+        if not Path(path).is_file():
+            return False
+        with Path(path).open("rb") as file:
+            return file.read(4) == b"PK\x03\x04"
+    except OSError:
+        return False
+
+
+def _read(path: Path, foreign: ModelError) -> dict[str, Any]:
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise foreign
@@ -101,4 +116,4 @@ def _digest(members: dict[str, bytes]) -> bytes:
 
 def _damaged(path: PathLike, cause: Exception) -> ModelError:
     reason = f"{cause} is missing" if isinstance(cause, KeyError) else str(cause) or type(cause).__name__
-    return ModelError(f"{path} is cut short or altered ({reason}). Copy it again, or train it anew.")
+    return ModelError(f"{path} is cut short or altered ({reason}). Copy it again, or make it anew.")

@@ -1,4 +1,4 @@
-"""Several pipelines that vote."""
+"""Several models that vote."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from parsuite.errors import UsageError, counted
 from parsuite.learn.stored import State
 from parsuite.model.pipeline import Pipeline
 from parsuite.model.prediction import Prediction, Request
+from parsuite.model.stack import Stack
 from parsuite.model.voting import vote
 
 
@@ -17,16 +18,16 @@ from parsuite.model.voting import vote
 class Ensemble:
     """The first member segments raw text."""
 
-    members: tuple[Pipeline, ...]
+    members: tuple[Pipeline | Stack, ...]
     weights: tuple[float, ...]
 
     @classmethod
-    def of(cls, voters: Sequence["Pipeline | Ensemble"], weights: Sequence[float]) -> "Ensemble":
+    def of(cls, voters: Sequence["Pipeline | Stack | Ensemble"], weights: Sequence[float]) -> "Ensemble":
         """An ensemble among the voters shares its weight out among its members."""
         shares = [
             (member, weight * share / sum(voter.weights))
             for voter, weight in zip(
-                (cls((each,), (1.0,)) if isinstance(each, Pipeline) else each for each in voters), weights, strict=True
+                (each if isinstance(each, Ensemble) else cls((each,), (1.0,)) for each in voters), weights, strict=True
             )
             for member, share in zip(voter.members, voter.weights, strict=True)
         ]
@@ -35,6 +36,10 @@ class Ensemble:
     @property
     def segmenter(self) -> Segmenter:
         return self.members[0].segmenter
+
+    @property
+    def pipelines(self) -> tuple[Pipeline, ...]:
+        return tuple(each for member in self.members for each in member.pipelines)
 
     @property
     def columns(self) -> list[str]:
@@ -49,7 +54,7 @@ class Ensemble:
 
     @classmethod
     def restore(cls, state: State) -> "Ensemble":
-        members = tuple(map(Pipeline.restore, state["members"]))
+        members = tuple((Stack if each["kind"] == "stack" else Pipeline).restore(each) for each in state["members"])
         return cls(members, tuple(checked_weights(state["weights"], len(members), "member")))
 
 

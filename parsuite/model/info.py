@@ -9,6 +9,8 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import METRICS
 from parsuite.tables import Cell, Result, Table
 
+_APART = ("rounds", "stopped", "steps")
+
 
 @dataclass(frozen=True, repr=False)
 class ModelInfo(Result):
@@ -26,10 +28,14 @@ class ModelInfo(Result):
             "made by parsuite": self.parsuite_version,
             "predicts": [name.upper() for name in self.predicts],
             **self.settings,
-            **{name: value for name, value in self.data.items() if not name.startswith("dev_")},
+            **{name: value for name, value in self.data.items() if not name.startswith("dev_") and name not in _APART},
         }
         if members := self.settings.get("members"):
             facts |= {f"member {number}": _member(each) for number, each in enumerate(members, 1)}
+        for number, each in enumerate(self.data.get("extra", []), 1):
+            facts[f"extra {number}"] = (
+                f"{', '.join(each['files'])}: {each['words']:,} words at weight {each['weight']:g}"
+            )
         rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
         times = {"before": "_before", "now": ""} if "dev_las_before" in self.data else {"now": ""}
         scores = [
@@ -37,21 +43,27 @@ class ModelInfo(Result):
             for key, title in METRICS.items()
             if f"dev_{key}" in self.data
         ]
-        return [Table(["property", "value"], rows), *[Table(["on the dev data", *times], scores)] * bool(scores)]
+        rounds = self.data.get("rounds") or [{}]
+        taught = Table([name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each])
+        tables = Table(["property", "value"], rows), taught, Table(["on the dev data", *times], scores)
+        return [table for table in tables if table.rows]
+
+    def _notes(self) -> list[str]:
+        stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
+        return [*stopped, *self.data.get("steps", [])]
 
 
 def describe_data(treebank: Sentences) -> dict[str, Any]:
+    files = dict.fromkeys(PurePath(file).name for file in dict.fromkeys(frame.file for frame in treebank.frames))
+    sizes = {"sentences": len(treebank), "words": treebank.word_count}
+    return {"files": list(files), **sizes, "fingerprint": fingerprint(treebank)}
+
+
+def fingerprint(treebank: Sentences) -> str:
     digest = hashlib.sha256()
     for name in ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel"):
         digest.update(("\t".join(treebank.strings(name)) + "\n").encode())
-    return {
-        "files": list(
-            dict.fromkeys(PurePath(file).name for file in dict.fromkeys(frame.file for frame in treebank.frames))
-        ),
-        "sentences": len(treebank),
-        "words": treebank.word_count,
-        "fingerprint": digest.hexdigest(),
-    }
+    return digest.hexdigest()
 
 
 def _member(settings: dict[str, Any]) -> str:

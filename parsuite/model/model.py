@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,13 @@ from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
 from parsuite.model.pipeline import Pipeline
-from parsuite.model.prediction import Request
-from parsuite.progress import in_threads, task
+from parsuite.model.prediction import Request, predicted
+from parsuite.model.stack import Stack
+from parsuite.version import __version__
 from parsuite.words.spelling import spelling_attributes
 
 _log = logging.getLogger(__name__)
-_KINDS: dict[str, type[Pipeline] | type[Ensemble]] = {"pipeline": Pipeline, "ensemble": Ensemble}
+_KINDS: dict[str, type[Pipeline | Ensemble | Stack]] = {"pipeline": Pipeline, "ensemble": Ensemble, "stack": Stack}
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -38,7 +39,7 @@ class Model:
     and `Sentence.confidence` read.
     """
 
-    def __init__(self, pipeline: Pipeline | Ensemble, about: dict[str, Any]) -> None:
+    def __init__(self, pipeline: Pipeline | Ensemble | Stack, about: dict[str, Any]) -> None:
         self._pipeline, self._about = pipeline, about
 
     @property
@@ -134,9 +135,13 @@ class Model:
         return self.info._repr_html_()
 
     def _knows(self, forms: Column) -> Bools:
-        members = self._pipeline.members if isinstance(self._pipeline, Ensemble) else [self._pipeline]
         hashes = spelling_attributes(forms)["form"]
-        return np.any([member.tagger.lexicon.knows(hashes) for member in members], axis=0)
+        return np.any([member.tagger.lexicon.knows(hashes) for member in self._pipeline.pipelines], axis=0)
+
+    def _noting(self, *, settings: Mapping[str, Any] = {}, data: Mapping[str, Any] = {}) -> "Model":
+        """Return the same model, with more said about it."""
+        about = {"settings": self._about["settings"] | settings, "data": self._about["data"] | data}
+        return Model(self._pipeline, self._about | about)
 
     def _segmented(self, text: str, input_format: str) -> Iterator[Sentences]:
         require_choice("The input format", input_format, ("text", "lines", "tokens"))
@@ -145,19 +150,21 @@ class Model:
         return Reader(input_format, segmenter=self._pipeline.segmenter).read_raw_text(text)
 
     def _annotate(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Iterator[Sentences]:
-        def annotate(batch: Sentences) -> Sentences:
-            blanked = request.blanked(batch)
-            return self._pipeline.predict(blanked, request).written_into(blanked)
-
         if request.parse and "head" not in self._pipeline.columns:
             _log.warning("This model has no parser, so it only tags.")
-        with task("Parsing, words" if request.parse else "Tagging, words") as advance:
-            for done in in_threads(annotate, batches, jobs):
-                advance(done.word_count)
-                yield done
+        return (found.written_into(batch) for batch, found in predicted(self._pipeline, batches, request, jobs))
 
     def _collect(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Corpus:
         return Corpus(Sentences.join(list(self._annotate(batches, request, jobs))))
+
+
+def joined_models(members: Sequence[Model], weights: Sequence[float] | None = None) -> Model:
+    """Return the ensemble of two models or more."""
+    shares, infos = list(weights or [1.0] * len(members)), [each.info for each in members]
+    settings = {"parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
+    data = {key: value for key, value in infos[0].data.items() if not key.startswith("dev_")}
+    about = {"settings": settings, "data": data | {"members": [each.data for each in infos]}}
+    return Model(Ensemble.of([each._pipeline for each in members], shares), {"parsuite_version": __version__, **about})
 
 
 def load_model(path: PathLike) -> Model:

@@ -12,10 +12,12 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State
+from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.prediction import Prediction, Request
 from parsuite.parser.parser import Parser
 from parsuite.segment.learnt import LearntSegmenter, restore_segmenter, segmenter_state
+from parsuite.tagger.hmm import Hmm
 from parsuite.tagger.lemmas import Lemmatiser
 from parsuite.tagger.tagger import Tagger, Tagging
 from parsuite.tagger.tagset import tags_to_keep
@@ -32,6 +34,12 @@ class Pipeline:
     parser: Parser | None
     confidence: Confidence
     delexicalized: bool = False
+    vocabulary: Vocabulary | None = None
+    adviser: Hmm | None = None  # of a stacked tagger
+
+    @property
+    def pipelines(self) -> tuple["Pipeline", ...]:
+        return (self,)
 
     @property
     def columns(self) -> list[str]:
@@ -45,7 +53,8 @@ class Pipeline:
         if self.delexicalized:
             grid, tagging = delexicalized_view(sentences)
         else:
-            grid = grid_of(sentences)
+            grid = grid_of(sentences, self.vocabulary)
+            grid = grid.adding(self.adviser.advise(grid)) if self.adviser else grid
             tagging = self.tagger.tag(grid, tags_to_keep(sentences, kept))
         parse = self.parser.parse(grid, tagging, evidence=request.confidence) if request.parse and self.parser else None
         cells = dict(tagging.tags)
@@ -74,6 +83,8 @@ class Pipeline:
             "lemmatiser": self.lemmatiser and self.lemmatiser.state(),
             "parser": self.parser and self.parser.state(),
             "confidence": self.confidence.state(),
+            "vocabulary": self.vocabulary and self.vocabulary.state(),
+            "adviser": self.adviser and self.adviser.state(),
         }
 
     @classmethod
@@ -85,11 +96,14 @@ class Pipeline:
             Parser.restore(state["parser"]) if state["parser"] else None,
             Confidence.restore(state["confidence"]),
             bool(state["delexicalized"]),
+            Vocabulary.restore(state["vocabulary"]) if state["vocabulary"] else None,
+            Hmm.restore(state["adviser"]) if state["adviser"] else None,
         )
 
 
-def grid_of(sentences: Sentences) -> Grid:
-    return Grid(sentences.offsets, spelling_attributes(sentences["form"].compact()))
+def grid_of(sentences: Sentences, vocabulary: Vocabulary | None = None) -> Grid:
+    spelling = spelling_attributes(sentences["form"].compact())
+    return Grid(sentences.offsets, spelling | vocabulary.look_up(spelling) if vocabulary else spelling)
 
 
 def delexicalized_view(sentences: Sentences) -> tuple[Grid, Tagging]:

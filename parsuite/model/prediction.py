@@ -1,8 +1,8 @@
 """What a model predicts for a batch, and how that is written into it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from parsuite.arrays import Doubles, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import Sentences
+from parsuite.progress import in_threads, task
 
 _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfeat")
 
@@ -43,3 +44,22 @@ class Prediction(NamedTuple):
         if found or any("Conf=" in misc for misc in sentences["misc"].values):
             cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), found)
         return (sentences if self.heads is None else sentences.with_heads(self.heads)).with_cells(cells)
+
+
+class Predictor(Protocol):
+    def predict(self, sentences: Sentences, request: Request) -> Prediction: ...
+
+
+def predicted(
+    predictor: Predictor, batches: Iterable[Sentences], request: Request, jobs: int | None
+) -> Iterator[tuple[Sentences, Prediction]]:
+    """Yield each batch, blanked, with its prediction."""
+
+    def predict(batch: Sentences) -> tuple[Sentences, Prediction]:
+        blanked = request.blanked(batch)
+        return blanked, predictor.predict(blanked, request)
+
+    with task("Parsing, words" if request.parse else "Tagging, words") as advance:
+        for done in in_threads(predict, batches, jobs):
+            advance(done[0].word_count)
+            yield done

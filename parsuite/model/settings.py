@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-from parsuite.errors import UsageError, require_choice, whole_number
+from parsuite.errors import UsageError, positive, require_choice, share, whole_number
 from parsuite.learn.online import UPDATE_RULES
 from parsuite.learn.training import CORRUPTIONS, Regime, derived_seed
 from parsuite.parser.training import ParserRegimes
 
-PARSERS = ("mst2", "mst1", "transition", "stacked", "none")
+PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
+TAGGERS = ("perceptron", "hmm", "stacked")
+EM_KINDS = ("soft", "hard", "none")
 
 _USUAL_WORDS = 200_000
 
@@ -17,6 +19,11 @@ class Settings:
     """`epochs` is None for a number that suits the treebank's size, and `corruption_rate` for each part's own."""
 
     parser: str = "mst2"
+    tagger: str = "perceptron"
+    em: str = "none"
+    em_weight: float = 0.1
+    em_iterations: int = 3
+    respell: float = 0.0
     update: str = "pa"
     epochs: int | None = None
     seed: int = 0
@@ -32,16 +39,23 @@ class Settings:
 
     def __post_init__(self) -> None:
         require_choice("parser", self.parser, PARSERS)
+        require_choice("tagger", self.tagger, TAGGERS)
+        require_choice("em", self.em, EM_KINDS)
         require_choice("update", self.update, UPDATE_RULES)
         require_choice("corruption", self.corruption, CORRUPTIONS)
-        for name, least in (("epochs", 1), ("seed", 0), ("tagger_rlrs", 2), ("parser_rlrs", 2)):
+        for name, least in (("epochs", 1), ("seed", 0), ("em_iterations", 1), ("tagger_rlrs", 2), ("parser_rlrs", 2)):
             if (value := getattr(self, name)) is not None or name == "seed":
                 object.__setattr__(self, name, whole_number(name, value, least))
-        for name in ("rlrs_share", "corruption_rate"):
-            if not 0 <= (getattr(self, name) or 0) < 1:
-                raise UsageError(f"{name} is {getattr(self, name)}, but must be at least 0 and below 1, such as 0.1.")
+        for name in ("rlrs_share", "corruption_rate", "respell"):
+            if (value := getattr(self, name)) is not None or name != "corruption_rate":
+                object.__setattr__(self, name, share(name, value))
         if self.corruption_rate is not None and self.corruption in ("zipfian", "none"):
             raise UsageError(f"The corruption {self.corruption} has no rate. Leave out --corruption-rate.")
+        object.__setattr__(self, "em_weight", positive("em_weight", self.em_weight))
+        if self.em != "none" and self.tagger == "perceptron":
+            raise UsageError("EM trains the hidden Markov model. Add --tagger hmm or --tagger stacked.")
+        if self.delexicalize and self.tagger != "perceptron":
+            raise UsageError("A delexicalised model has no tagger. Leave out --tagger.")
         if self.delexicalize and self.parser == "none":
             raise UsageError("A delexicalised model is a parser alone. Leave out --parser none.")
 

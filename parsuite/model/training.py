@@ -1,10 +1,11 @@
 """Training the pipeline, from nothing or on from a trained one."""
 
 import logging
+from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, items_of
+from parsuite.arrays import Floats, Longs, items_of
 from parsuite.corpus.problems import MAX_DISTINCT_TAGS
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
@@ -12,45 +13,72 @@ from parsuite.corpus.trees import root_counts
 from parsuite.errors import InputError, counted
 from parsuite.learn.grid import Grid
 from parsuite.learn.jackknife import calibration_sentences
+from parsuite.learn.training import derived_seed
+from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.pipeline import Pipeline, delexicalized_view, grid_of
 from parsuite.model.settings import Settings
 from parsuite.parser.parser import Parser
 from parsuite.parser.training import train_parser
 from parsuite.segment.learnt import LearntSegmenter
+from parsuite.tagger.hmm_training import Em
 from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
-from parsuite.tagger.tagger import Tagger, Tagging, jackknife_tags, train_tagger
+from parsuite.tagger.tagger import Tagger, Tagging
 from parsuite.tagger.tagset import TAG_COLUMNS, tags_to_learn
+from parsuite.tagger.training import jackknife_tags, train_adviser, train_tagger
+from parsuite.words.respelling import respelt
 
 _log = logging.getLogger(__name__)
 
 
+class Material(NamedTuple):
+    """What a pipeline learns from. Only the first `own` sentences are trusted to calibrate it."""
+
+    sentences: Sentences
+    weights: Floats  # all above zero
+    own: int
+    vocabulary: Vocabulary | None = None
+    unlabelled: Sentences | None = None  # for EM
+
+
 def train_pipeline(
-    treebank: Sentences,
-    weights: Floats,
-    settings: Settings,
-    segmenter: LearntSegmenter | Rules,
-    start: Pipeline | None,
-    jobs: int | None,
+    material: Material, settings: Settings, segmenter: LearntSegmenter | Rules, start: Pipeline | None, jobs: int | None
 ) -> Pipeline:
-    """Every weight must be above zero. Going on from `start` keeps its columns and its calibration."""
-    grid, words = grid_of(treebank), treebank.word_count
+    """Going on from `start` keeps its columns, its vocabulary and its calibration."""
+    treebank, weights, words = material.sentences, material.weights, material.sentences.word_count
+    vocabulary = start.vocabulary if start else material.vocabulary
+    grid = grid_of(respelt(treebank, settings.respell, derived_seed(settings.seed, 8)), vocabulary)
     gold = tags_to_learn(treebank.without(["upos"] * settings.delexicalize))
-    regime, first_tagger = settings.tagger_regime(words), start.tagger if start else None
-    tagger = train_tagger(grid, gold, weights, regime, first_tagger, name="Tagger", jobs=jobs)
+    regime, first_tagger, em = settings.tagger_regime(words), start.tagger if start else None, _em(material, settings)
+    adviser = start.adviser if start else None
+    if adviser:
+        grid = grid.adding(adviser.advise(grid))
+    elif settings.tagger == "stacked" and any(each.is_annotated().any() for each in gold.values()):
+        adviser, advice = train_adviser(grid, gold, weights, regime, em, jobs)
+        grid = grid.adding(advice)
+    hmm = em if settings.tagger == "hmm" else None
+    tagger = train_tagger(grid, gold, weights, regime, first_tagger, name="Tagger", jobs=jobs, hmm=hmm)
     if settings.delexicalize:
         grid, tagging = delexicalized_view(treebank)
     else:
-        tagging = jackknife_tags(grid, gold, weights, regime, first_tagger, tagger, jobs)
-    held_out = calibration_sentences(grid) & (start is None)
+        tagging = jackknife_tags(grid, gold, weights, regime, first_tagger, like=tagger, hmm=hmm, jobs=jobs)
+    held_out = calibration_sentences(grid, material.own) & (start is None)
     parser = understudy = start.parser if start else None
     if (parser or not start) and settings.parser != "none" and treebank.is_annotated("head").any():
         regimes = settings.parser_regimes(words)
         parser, understudy = train_parser(
             treebank, grid, tagging, weights, held_out, regimes, parser, kind=settings.parser, jobs=jobs
         )
-    confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, held_out)
-    return Pipeline(segmenter, tagger, _lemmatiser(treebank, tagger, start), parser, confidence, settings.delexicalize)
+    judged = np.flatnonzero(held_out) if held_out.any() else np.arange(material.own)  # a handful can spare none
+    confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, judged)
+    lemmatiser = _lemmatiser(treebank, tagger, start)
+    return Pipeline(segmenter, tagger, lemmatiser, parser, confidence, settings.delexicalize, vocabulary, adviser)
+
+
+def _em(material: Material, settings: Settings) -> Em:
+    if settings.em == "none" or material.unlabelled is None:
+        return Em()
+    return Em(grid_of(material.unlabelled), settings.em_weight, settings.em_iterations, settings.em == "hard")
 
 
 def visible_annotation(treebank: Sentences, settings: Settings) -> Sentences:
@@ -69,10 +97,8 @@ def _lemmatiser(treebank: Sentences, tagger: Tagger, start: Pipeline | None) -> 
 
 
 def _calibrate(
-    treebank: Sentences, grid: Grid, tagging: Tagging, understudy: Parser | None, held_out: Bools
+    treebank: Sentences, grid: Grid, tagging: Tagging, understudy: Parser | None, chosen: Longs
 ) -> Confidence:
-    """A handful of sentences can spare none, so there the confidence is a rough guess."""
-    chosen = np.flatnonzero(held_out) if held_out.any() else np.arange(len(grid))
     tagging, grid = tagging.take(items_of(grid.offsets, chosen)), grid.select(chosen)
     parse = understudy.parse(grid, tagging, evidence=True) if understudy else None
     return Confidence.of(Analysis(grid.offsets, tagging, parse), treebank.select(chosen))
@@ -82,13 +108,7 @@ def check_trainable(treebank: Sentences, settings: Settings, name: str, start: P
     """Refuse what cannot be learnt from, and say what the model will lack."""
     if not len(treebank):
         raise InputError(f"There are no sentences to train on in {name}. Give a treebank in CoNLL-U or CoNLL-X.")
-    for column in (*TAG_COLUMNS, "deprel"):
-        if (count := len(treebank[column].distinct())) > MAX_DISTINCT_TAGS:
-            raise InputError(
-                f"{name}: {column.upper()} has {count:,} distinct values, and the limit is {MAX_DISTINCT_TAGS:,}. "
-                "The columns may be in another order: declare them with `# global.columns`, or blank this one"
-                + (" (--no-features)." if column == "feats" else ".")
-            )
+    check_tag_counts(treebank, name)
     tags, heads = (any(treebank.is_annotated(each).any() for each in names) for names in (TAG_COLUMNS, ["head"]))
     parse = settings.parser != "none"
     if not tags and not (heads and parse):
@@ -117,3 +137,13 @@ def check_trainable(treebank: Sentences, settings: Settings, name: str, start: P
         _log.warning(
             "%s has several roots in %s. The parser learns, and gives, one.", name, counted(several, "sentence")
         )
+
+
+def check_tag_counts(treebank: Sentences, name: str) -> None:
+    for column in (*TAG_COLUMNS, "deprel"):
+        if (count := len(treebank[column].distinct())) > MAX_DISTINCT_TAGS:
+            raise InputError(
+                f"{name}: {column.upper()} has {count:,} distinct values, and the limit is {MAX_DISTINCT_TAGS:,}. "
+                "The columns may be in another order: declare them with `# global.columns`, or blank this one"
+                + (" (--no-features)." if column == "feats" else ".")
+            )

@@ -15,8 +15,16 @@ _PRECEDENCE = 1e-6
 _OUTVOTED = 1e-3  # how much a voter still counts after it disagreed on an earlier column
 
 
-def vote(predictions: Sequence[Prediction], weights: Sequence[float], sentences: Sentences) -> Prediction:
-    """Each column is decided by those who won the ones before it, so that a word's tags fit together."""
+def vote(
+    predictions: Sequence[Prediction],
+    weights: Sequence[float],
+    sentences: Sentences,
+    tree: tuple[Ints, Column | None] | None = None,
+) -> Prediction:
+    """Each column is decided by those who won the ones before it, so that a word's tags fit together.
+
+    A `tree` of heads and relations is taken as it is.
+    """
     shares = np.array(weights, np.float64) / max(weights) * (1 - _PRECEDENCE * np.arange(len(weights)))
     strengths = say = np.repeat(shares[:, None], sentences.word_count, axis=1)
     cells: dict[str, Column] = {}
@@ -29,9 +37,15 @@ def vote(predictions: Sequence[Prediction], weights: Sequence[float], sentences:
     if any(each.heads is not None for each in predictions):
         nothing = np.full(sentences.word_count, NO_HEAD, np.int32)
         proposed = np.stack([nothing if each.heads is None else each.heads for each in predictions])
-        heads = voted_heads(proposed, strengths, sentences.offsets, sentences["form"].compute(is_punctuation, np.bool_))
+        marks = sentences["form"].compute(is_punctuation, np.bool_)
+        heads, relations = tree or (voted_heads(proposed, strengths, sentences.offsets, marks), None)
         agreed["head"] = proposed == heads
-        if any("deprel" in each.cells for each in predictions):
+        if relations:
+            same = np.stack(
+                [each.cells["deprel"].codes_in(relations.values) == relations.codes for each in predictions]
+            )
+            cells["deprel"], agreed["arc"] = relations, agreed["head"] & same
+        elif any("deprel" in each.cells for each in predictions):
             cells["deprel"], same = _relations(predictions, proposed, heads, strengths)
             agreed["arc"] = agreed["head"] & same
     return Prediction(cells, heads, _confidences(predictions, shares, agreed, sentences))

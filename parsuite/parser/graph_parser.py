@@ -18,6 +18,8 @@ from parsuite.parser.pruning import Candidates
 from parsuite.parser.search import Design
 from parsuite.parser.view import View
 
+STACKED = ("stacked", "stacked-mst1")
+
 _SEARCHES = {"spanning": search.SPANNING, "projective": search.PROJECTIVE, "rearranged": search.REARRANGED}
 _KINDS = {"arcs": ARC, "siblings": SIBLING, "grands": GRAND, "crossings": ARC._replace(name="crossing")}
 
@@ -31,17 +33,15 @@ class GraphParser:
     @classmethod
     def untrained(cls, view: View, kind: str, *, projective: bool, words: int) -> "GraphParser":
         table = new_table(table_bits(words, 32))
-        chosen = dict.fromkeys(_KINDS, ()) | {"arcs": view.choose(templates.ARCS, templates.ARC_FEATURES)}
-        if kind == "mst1":
+        stacked = kind in STACKED
+        arcs = view.choose(templates.ARCS, features=templates.ARC_FEATURES, classes=templates.ARC_CLASSES)
+        chosen = dict.fromkeys(_KINDS, ()) | {"arcs": arcs + templates.ARC_ADVICE * stacked}
+        if kind.endswith("mst1"):
             return cls(chosen, "spanning", table)
-        chosen |= {"siblings": templates.SIBLINGS, "grands": templates.GRANDS}
-        if kind == "stacked":
-            advice = {
-                "arcs": templates.ARC_ADVICE,
-                "siblings": templates.SIBLING_ADVICE,
-                "grands": templates.GRAND_ADVICE,
-            }
-            chosen |= {name: chosen[name] + more for name, more in advice.items()}
+        siblings = view.choose(templates.SIBLINGS, classes=templates.SIBLING_CLASSES)
+        grands = view.choose(templates.GRANDS, classes=templates.GRAND_CLASSES)
+        chosen["siblings"] = siblings + templates.SIBLING_ADVICE * stacked
+        chosen["grands"] = grands + templates.GRAND_ADVICE * stacked
         if projective:
             return cls(chosen, "projective", table)
         return cls(chosen | {"crossings": templates.CROSSINGS}, "rearranged", table)

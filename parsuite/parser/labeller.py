@@ -63,7 +63,8 @@ def train_labeller(
     labels = LabelSet.observed(
         chains.groups, chains.annotation, _pieces, _FALLBACKS, start.model.labels if start else None
     )
-    chosen = view.choose(templates.LABELS, templates.LABEL_FEATURES) + templates.LABEL_ADVICE * (guide is not None)
+    chosen = view.choose(templates.LABELS, features=templates.LABEL_FEATURES, classes=templates.LABEL_CLASSES)
+    chosen += templates.LABEL_ADVICE * (guide is not None)
     model = start.model.widened(labels) if start else ChainModel.untrained(LABELLED_ARC, chosen, labels, len(heads))
 
     def train(weights: Floats, regime: Regime, jobs: int) -> Table:

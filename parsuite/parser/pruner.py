@@ -78,7 +78,7 @@ def train_pruners(
         pruner = _train(untrained, view, rest, heads[fold.words], weights[fold.sentences], fold.regime, name=name)
         return pruner, pruner.prune(view, grid.select(fold.held_out))
 
-    chosen = view.choose(templates.PRUNER, templates.PRUNER_FEATURES)
+    chosen = view.choose(templates.PRUNER, features=templates.PRUNER_FEATURES, classes=templates.PRUNER_CLASSES)
     untrained = start or Pruner(chosen, new_table(table_bits(grid.word_count, 8)), _LEAST_SHARE)
     results, order = jackknife(grid, regime, prune_fold, jobs)
     candidates = Candidates(

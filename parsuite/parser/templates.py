@@ -93,6 +93,38 @@ LABEL_FEATURES = parse_templates("""
 """)
 STEP_FEATURES = parse_templates("top.feats, second.feats, top.agreement second.agreement, top.feats second.feats")
 
+# For a model with word clusters. The attributes are those of a Vocabulary.
+PRUNER_CLASSES = parse_templates("""
+    head.class2 dep.class2 direction, head.class3 dep.key direction, head.upos dep.class3 distance
+""")
+ARC_CLASSES = parse_templates("""
+    head.class1 dep.class1 distance, head.class2 dep.class2 direction, head.class4 dep.class4 direction
+    head.class3 dep.key direction, head.xpos dep.class3 direction, head.class4 dep.upos distance
+    head.upos dep.class4 distance, head.class2 head.upos dep.xpos direction, head.upos dep.class2 dep.upos distance
+    head.class3 dep.first direction, head.class2 dep.first dep.class2 direction
+    head.upos dep.first dep.class3 direction, head.form dep.class2 direction, head.class2 dep.form direction
+    head.upos dep.class2 dep+1.class2 direction, head.upos dep.class2 dep-1.class2 direction
+    head.class2 head+1.class2 dep.upos direction, head.class2 head-1.class2 dep.upos direction
+    head.likely head.upos dep.likely dep.upos direction
+""")
+SIBLING_CLASSES = parse_templates("""
+    head.class3 inner.upos outer.upos direction, head.upos inner.class2 outer.class2 direction
+""")
+GRAND_CLASSES = parse_templates("""
+    grand.class2 head.upos dep.key directions, grand.upos head.class3 dep.key directions
+""")
+LABEL_CLASSES = parse_templates("""
+    dep.class2 direction, dep.class4 direction, dep.class3 head.upos direction, head.class4 dep.upos direction
+    head.class2 dep.class2 direction, head.class2 dep.xpos direction, dep.first dep.class3, dep.first head.class3
+    head.class1 dep.class1 distance, dep.surely dep.upos direction
+""")
+LABELLED_STEP_CLASSES = parse_templates("top.class3, second.class3, top.class2 second.class2")
+STEP_CLASSES = parse_templates("""
+    top.class4, second.class4, next.class4, next.class2 later.class2, top.class2 next.class2, top.class4 second.class4
+    top.class3 second.key, second.class3 top.key, second.class3 topleft.key, second.upos topleft.key top.class3
+    second.class1 top.class1 next.class1, third.class2 second.upos topleft.key, third.class1 second.class1 top.class1
+""")
+
 # For a stacked parser. `guided` says how the guide's tree relates the two words, and `guess` is its label.
 ARC_ADVICE = parse_templates("""
     guided, guided odds, guided dep.sureness, guided dep.sureness odds, guided dep.guess direction

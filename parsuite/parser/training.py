@@ -14,7 +14,7 @@ from parsuite.learn.features import Table
 from parsuite.learn.grid import Grid
 from parsuite.learn.training import Regime, fit_with_understudy
 from parsuite.parser.beam import Trees
-from parsuite.parser.graph_parser import GraphParser
+from parsuite.parser.graph_parser import STACKED, GraphParser
 from parsuite.parser.guide import advice, guided, jackknife_guides
 from parsuite.parser.labeller import train_labeller
 from parsuite.parser.parser import Parser, in_pieces
@@ -63,6 +63,7 @@ def train_parser(
     The tags should be predicted ones. Words without a head teach nothing, but serve as context.
     """
     treebank = with_single_roots(treebank)
+    weights = weights * np.logical_or.reduceat(treebank.is_annotated("head"), treebank.offsets[:-1])
     first = start or Parser(View.of(treebank, grid, tagging))
     view, relations = first.view, treebank["deprel"]
     pieces = in_pieces(view, view.describe(grid, tagging))
@@ -75,7 +76,7 @@ def train_parser(
         search = first.search or GraphParser.untrained(
             view, kind, projective=not has_crossing_arcs(treebank).any(), words=len(heads)
         )
-        pair, guide = _train_graph(replace(first, search=search), lesson, regimes, kind == "stacked", jobs)
+        pair, guide = _train_graph(replace(first, search=search), lesson, regimes, kind in STACKED, jobs)
     if (start and not start.labeller) or not (treebank.is_annotated("head") & relations.is_annotated()).any():
         return pair
     advised = joined_heads(guide.heads, grid.offsets, pieces.offsets) if guide else None

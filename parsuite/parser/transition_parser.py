@@ -34,8 +34,11 @@ class TransitionParser:
     def untrained(cls, view: View, relations: Column) -> "TransitionParser":
         common = tuple(name for name, _ in Counter(_coarse(relations).tolist()).most_common(_RELATIONS))
         table = new_table(table_bits(len(relations), 32), _row_width(common))
-        labelling = view.choose(templates.LABELLED_STEPS, templates.STEP_FEATURES)
-        return cls(labelling + templates.STEPS, len(labelling), common, _WIDTH, table)
+        labelling = view.choose(
+            templates.LABELLED_STEPS, features=templates.STEP_FEATURES, classes=templates.LABELLED_STEP_CLASSES
+        )
+        others = view.choose(templates.STEPS, classes=templates.STEP_CLASSES)
+        return cls(labelling + others, len(labelling), common, _WIDTH, table)
 
     def trained(
         self,

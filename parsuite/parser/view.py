@@ -11,6 +11,7 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State, restore_hashes, restore_strings
+from parsuite.learn.vocabulary import has_classes
 from parsuite.parser.morphology import agreeing_features, hash_features_named, telling_features
 from parsuite.parser.parts import LANDMARKS, Text
 from parsuite.tagger.tagger import Tagging
@@ -37,12 +38,14 @@ class View:
     landmarks: Mapping[str, tuple[str, ...]]
     telling: tuple[str, ...] = ()
     agreeing: tuple[str, ...] = ()
+    has_classes: bool = False
 
     @classmethod
     def of(cls, treebank: Sentences, grid: Grid, tagging: Tagging) -> "View":
         hashes, counts = np.unique(grid["form"], return_counts=True)
         keywords = np.sort(hashes[np.argsort(-counts, kind="stable")[:_KEYWORDS]])
-        view = cls(keywords, _find_landmarks(treebank["form"], _coarse(tagging), treebank.heads))
+        landmarks = _find_landmarks(treebank["form"], _coarse(tagging), treebank.heads)
+        view = cls(keywords, landmarks, has_classes=has_classes(grid))
         if "feats" not in tagging.tags:
             return view
         feats, attached = tagging.tags["feats"], treebank.is_annotated("head")
@@ -63,9 +66,11 @@ class View:
         key = np.where(np.isin(grid["form"], self.keywords), grid["form"] + upos, xpos)
         return grid.adding({"upos": upos, "xpos": xpos, "key": key, **further})
 
-    def choose(self, plain: tuple[str, ...], morphological: tuple[str, ...]) -> tuple[str, ...]:
-        """Return the templates that suit this treebank."""
-        return plain + morphological * bool(self.telling or self.agreeing)
+    def choose(
+        self, plain: tuple[str, ...], *, features: tuple[str, ...] = (), classes: tuple[str, ...] = ()
+    ) -> tuple[str, ...]:
+        """Return the templates that suit this treebank, and what is known of its words."""
+        return plain + features * bool(self.telling or self.agreeing) + classes * self.has_classes
 
     def is_landmark(self, grid: Grid, kind: str) -> Bools:
         return np.isin(grid["upos"], [hash_text(tag) for tag in self.landmarks[kind]])
@@ -82,6 +87,7 @@ class View:
             "landmarks": dict(self.landmarks),
             "telling": self.telling,
             "agreeing": self.agreeing,
+            "has_classes": self.has_classes,
         }
 
     @classmethod
@@ -92,6 +98,7 @@ class View:
             landmarks,
             restore_strings(state["telling"]),
             restore_strings(state["agreeing"]),
+            bool(state["has_classes"]),
         )
 
 

@@ -20,6 +20,21 @@ FIRST_LAYER = parse_templates("""
     word.form word+1.usual word+2.usual
 """)
 
+# For a model with word clusters. The attributes are those of a Vocabulary.
+FIRST_LAYER_CLASSES = parse_templates("""
+    word.class1, word.class2, word.class3, word.class4, word-1.class2, word+1.class2, word-1.class4, word+1.class4
+    word.class2 word+1.class1, word.class2 word-1.class1
+    word.surely, word.likelies, word.likely word.readings, word+1.likely, word-1.likely
+    word.coarsely, word.coarse_likelies word.initial, word.open1, word.open2, word.open3, word.open4, word.open5
+""")
+LATER_LAYER_CLASSES = parse_templates("word.class2, word.class4, word.surely")
+
+# For a stacked tagger. `hmm` is the tag that the hidden Markov model gave.
+ADVICE = parse_templates("""
+    word.hmm, word.hmm word.hmm_sureness, word.hmm word.readings, word-1.hmm word.hmm, word.hmm word+1.hmm
+    word+1.hmm word+2.hmm, word.form word+1.hmm
+""")
+
 # These refine the tag of the layer before, which they see as `coarse`.
 LATER_LAYER = parse_templates("""
     bias, word.form, word.shape, word.readings, word.usual, word.prefix2, word.prefix3
