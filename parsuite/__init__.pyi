@@ -1,3 +1,4 @@
+from . import classify as classify
 from . import stats as stats
 from .adaptation.weighting import SentenceWeights as SentenceWeights
 from .adaptation.word_clusters import WordClusters as WordClusters

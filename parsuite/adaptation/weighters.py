@@ -15,6 +15,7 @@ from parsuite.words.bags import tf_idf, token_bags
 from parsuite.words.ngrams import NgramModel
 
 WH_WORDS = ("what", "when", "where", "which", "who", "whom", "whose", "why", "how")
+VECTOR_METHODS = ("classifier", "lsi", "kmm", "kliep", "random")
 
 _LANGUAGE_MODEL_FOLDS = 4
 _MOST_TAGS = 50
@@ -69,11 +70,33 @@ def _perplexity_ratio(source: Texts, target: Texts, _: Options) -> Doubles:
     return at_home / NgramModel.of(*target, order, vocabulary).perplexities(*source)
 
 
-def _classifier(source: Texts, target: Texts, _: Options) -> Doubles:
-    from parsuite.adaptation.densities import by_classifier
+def _by_vectors(method: str, lengths: tuple[int, ...]) -> Weighter:
+    def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
+        vectors = _vectors(source, target, lengths)
+        return weigh_vectors(method, vectors[: source.size], vectors[source.size :], options)
 
-    vectors = _vectors(source, target, (1, 2))
-    return by_classifier(vectors[: source.size], vectors[source.size :])
+    return weigh
+
+
+def weigh_vectors(method: str, source: sparse.csr_array, target: sparse.csr_array, options: Options) -> Doubles:
+    """The VECTOR_METHODS, for items that are vectors already."""
+    from sklearn.decomposition import TruncatedSVD
+
+    from parsuite.adaptation import densities
+
+    if method == "random":
+        return _random_weights(source.shape[0], options)
+    if method == "classifier":
+        return densities.by_classifier(source, target)
+    vectors = sparse.vstack([source, target], format="csr").astype(np.float32)
+    if options.rank < min(vectors.shape):
+        points = TruncatedSVD(options.rank, n_iter=3, random_state=options.seed % 2**32).fit_transform(vectors)
+    else:
+        points = vectors.toarray()
+    here, there = np.split(points, [source.shape[0]])
+    if method == "lsi":
+        return densities.by_classifier(here, there)
+    return (densities.by_kernel_mean_matching if method == "kmm" else densities.by_kliep)(here, there, options.seed)
 
 
 def _counted(is_counted: Callable[[str, Options], bool], most: int) -> Weighter:
@@ -93,27 +116,8 @@ def _is_comma(token: str, _: Options) -> bool:
     return len(token) == 1 and unicodedata.name(token, "").endswith("COMMA")
 
 
-def _reduced(method: str) -> Weighter:
-    def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
-        from sklearn.decomposition import TruncatedSVD
-
-        from parsuite.adaptation import densities
-
-        vectors = _vectors(source, target, (1,)).astype(np.float32)
-        if options.rank < min(vectors.shape):
-            points = TruncatedSVD(options.rank, n_iter=3, random_state=options.seed % 2**32).fit_transform(vectors)
-        else:
-            points = vectors.toarray()
-        here, there = points[: source.size], points[source.size :]
-        if method == "lsi":
-            return densities.by_classifier(here, there)
-        return (densities.by_kernel_mean_matching if method == "kmm" else densities.by_kliep)(here, there, options.seed)
-
-    return weigh
-
-
-def _random(source: Texts, _: Texts, options: Options) -> Doubles:
-    return np.random.default_rng(options.seed).lognormal(0, _RANDOM_SPREAD, source.size)
+def _random_weights(count: int, options: Options) -> Doubles:
+    return np.random.default_rng(options.seed).lognormal(0, _RANDOM_SPREAD, count)
 
 
 def _vectors(source: Texts, target: Texts, lengths: tuple[int, ...]) -> sparse.csr_array:
@@ -129,11 +133,9 @@ def _vectors(source: Texts, target: Texts, lengths: tuple[int, ...]) -> sparse.c
 WEIGHTERS: dict[str, Weighter] = {
     "ppl": _perplexity,
     "ppl-ratio": _perplexity_ratio,
-    "classifier": _classifier,
+    "classifier": _by_vectors("classifier", (1, 2)),
     "wh": _counted(lambda token, options: token in options.wh_words, 2),
     "commas": _counted(_is_comma, 5),
-    "lsi": _reduced("lsi"),
-    "kmm": _reduced("kmm"),
-    "kliep": _reduced("kliep"),
-    "random": _random,
+    **{name: _by_vectors(name, (1,)) for name in ("lsi", "kmm", "kliep")},
+    "random": lambda source, _, options: _random_weights(source.size, options),
 }

@@ -102,7 +102,7 @@ def learn_clusters(text: Sentences, *, size: int, dimensions: int, min_count: in
 
 
 def load_word_clusters(path: PathLike) -> WordClusters:
-    with open_archive(path, "file of clusters", CLUSTERS) as content:
+    with open_archive(path, CLUSTERS) as content:
         words, paths = restore_strings(content["words"]), Column.of(restore_strings(content["paths"]))
         vectors, counts = restore_weights(content["vectors"]), content["counts"].astype(np.int64)
         if (vectors.ndim, counts.ndim) != (2, 1) or not len(words) == len(paths) == len(vectors) == len(counts):

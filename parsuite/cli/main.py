@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from parsuite.cli import comparing, corpora, models, scoring, teaching, training
+from parsuite.cli import classifying, comparing, corpora, models, scoring, teaching, training
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.tables import visible
 from parsuite.version import __version__
@@ -47,6 +47,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
 }
 for name, command in _COMMANDS.items():
     app.command(name)(command)
+app.add_typer(classifying.app, name="classify")
 app.add_typer(corpora.catalogue, name="corpora")
 
 

@@ -89,7 +89,12 @@ tag = _annotating("tag_file", "Tag without parsing.")
 
 def info(model: ModelPath, format: Format = "table") -> None:
     """Show a model's settings and the fingerprint of its training data."""
-    show(parsuite.load(model).info, format)
+    from parsuite.model.archive import CLASSIFIER, CLUSTERS, kind_of
+
+    if (kind := kind_of(model)) == CLUSTERS:
+        show(parsuite.load_clusters(model), format)
+    else:
+        show((parsuite.classify.load(model) if kind == CLASSIFIER else parsuite.load(model)).info, format)
 
 
 def ensemble(

@@ -110,15 +110,7 @@ class Reader:
 
     def _files_in(self, folder: Path) -> list[Path]:
         """A folder that holds treebanks stands for those alone, not for the notes beside them."""
-        files = [
-            path
-            for path in sorted(folder.rglob("*"))
-            if path.is_file()
-            and not _PAPERWORK.fullmatch(path.name)
-            and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        ]
-        if not files:
-            raise InputError(f"The folder {folder} holds no files to read. Check the path.")
+        files = files_in(folder)
         treebanks = [path for path in files if self.input_format not in _TEXT_FORMATS and self._is_treebank(path)]
         if treebanks and (others := sorted(set(files) - set(treebanks))):
             names = ", ".join(path.name for path in others[:5]) + ", …" * (len(others) > 5)
@@ -168,6 +160,20 @@ class Reader:
         if tree_problems and self.bad_trees == "invalid":
             return batch.sentences.select(np.delete(np.arange(len(batch.sentences)), batch.bad_trees))
         return batch.sentences
+
+
+def files_in(folder: Path) -> list[Path]:
+    """List the files at any depth, without hidden ones, read-mes and licences."""
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not _PAPERWORK.fullmatch(path.name)
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    ]
+    if not files:
+        raise InputError(f"The folder {folder} holds no files to read. Check the path.")
+    return files
 
 
 def _document_marks(paths: list[Path]) -> list[str]:

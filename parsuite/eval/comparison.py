@@ -87,7 +87,7 @@ class Comparison(Result):
                 [name, domain, *(p_figure(gain._p(test)) for test in _TESTS), p_figure(gain.p_holm)]
                 for name, domain, gain in tests
             ]
-            title = f"Within each dataset: p over {self.settings['unit']}s (McNemar's over words)"
+            title = f"Within each dataset: p over {self.settings['unit']}s (McNemar's over {self._items})"
             tables.append(Table(["system", "domain", *_TESTS.values(), "permutation, Holm"], rows, title))
         if any(each.domains for each in self.systems.values()):
             tables.append(self._across())
@@ -111,6 +111,10 @@ class Comparison(Result):
     def _conclusions(self) -> list[str]:
         return [each.verdict for each in self.systems.values()]
 
+    @property
+    def _items(self) -> str:
+        return self.settings.get("items", "words")
+
     def _gains(self) -> Table:
         gains = [(name, *row) for name, each in self.systems.items() for row in each._rows()]
         counted = any(gain.words for *_, gain in gains)
@@ -124,7 +128,7 @@ class Comparison(Result):
             ]
             for name, domain, gain in gains
         ]
-        header = ["system", "domain", "baseline", "score", "gain", *["low", "high", "words"] * counted]
+        header = ["system", "domain", "baseline", "score", "gain", *["low", "high", self._items] * counted]
         return Table([*header, "error reduction %"], rows, f"{self.metric} against {self.baseline}")
 
     def _across(self) -> Table:

@@ -43,6 +43,20 @@ class Confident:
 
 
 @dataclass(frozen=True, eq=False)
+class Surest:
+    """A learner teaches itself its surest items of each label, up to that label's quota. There is one aspect."""
+
+    quotas: Longs
+
+    def lesson(self, opinions: Sequence[Opinion], pupil: int) -> Longs:
+        labels, confidences = opinions[pupil]
+        order, lesson = np.argsort(-confidences[0], kind="stable"), np.full_like(labels, UNTAUGHT)
+        for label, quota in enumerate(self.quotas):
+            lesson[0, order[labels[0, order] == label][:quota]] = label
+        return lesson
+
+
+@dataclass(frozen=True, eq=False)
 class Agreed:
     """The teachers' label is taught if a `quorum` of them give it throughout the unit.
 

@@ -1,4 +1,4 @@
-"""The file of a model or of clusters: a zip of one JSON document and the arrays that it names, and no code."""
+"""The file of a model, a classifier or clusters: a zip of one JSON document and the arrays that it names."""
 
 import hashlib
 import json
@@ -16,8 +16,13 @@ from parsuite.errors import ModelError, ParsuiteError
 from parsuite.files import PathLike, replacing
 
 FORMAT_VERSION = 1
-CLUSTERS = "clusters"  # the one kind of content that is no model
+MODEL, CLUSTERS, CLASSIFIER = "model", "clusters", "classifier"
 
+_KINDS = {
+    MODEL: ("model", "train"),
+    CLUSTERS: ("file of clusters", "clusters"),
+    CLASSIFIER: ("document classifier", "classify train"),
+}
 _MANIFEST, _DIGEST = "model.json", "sha256"
 _ARRAY_TYPES = ("<f2", "<f4", "<u4", "<i4")
 _MAX_UNPACKED_BYTES = 4 << 30
@@ -43,12 +48,13 @@ def write_archive(path: PathLike, content: dict[str, Any]) -> None:
 
 
 @contextmanager
-def open_archive(path: PathLike, noun: str = "model", command: str = "train") -> Iterator[dict[str, Any]]:
+def open_archive(path: PathLike, kind: str = MODEL) -> Iterator[dict[str, Any]]:
     """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too."""
+    noun, command = _KINDS[kind]
     foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
     try:
         content = _read(Path(path), foreign)
-        if (content["kind"] == CLUSTERS) != (command == CLUSTERS):
+        if _kind(content) != kind:
             raise foreign
         yield content
     except ParsuiteError as error:
@@ -59,6 +65,18 @@ def open_archive(path: PathLike, noun: str = "model", command: str = "train") ->
         raise _damaged(path, error) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
         raise _damaged(path, error) from error
+
+
+def kind_of(path: PathLike) -> str:
+    """Return MODEL for a file that cannot be read, too: loading it will give the cause."""
+    try:
+        return _kind(_read(Path(path), ModelError())) if is_archive(path) else MODEL
+    except Exception:
+        return MODEL
+
+
+def _kind(content: dict[str, Any]) -> str:
+    return content["kind"] if content["kind"] in _KINDS else MODEL
 
 
 def is_archive(path: PathLike) -> bool:

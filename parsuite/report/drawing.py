@@ -1,4 +1,4 @@
-"""The three kinds of plot: forest, scores by domain, and score against shift."""
+"""The kinds of plot: forest, scores by domain, score against shift, and any two measures against each other."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
@@ -70,6 +70,24 @@ def score_against_shift(shift: Shift, measures: Sequence[str]) -> Figure:
         if found and found.pearson.r is not None:
             axes.set_title(f"Pearson {found.pearson.r:.2f}, Spearman {found.spearman.r:.2f}", loc="left", fontsize=9)
         axes.set(xlabel=MEASURES[measure], ylabel=_label(shift.settings["metric"]))
+        axes.margins(0.13)
+    return figure
+
+
+def scatter_plots(points: Mapping[str, Mapping[str, float | None]], pairs: Sequence[tuple[str, str]]) -> Figure:
+    """A panel for each pair of measures. Where the second is named after the first, a line shows no change."""
+    columns = min(2, len(pairs))
+    rows = -(-len(pairs) // columns)
+    figure = _figure(8.5, 3.2 * rows if columns > 1 else 5)
+    for number, (across, up) in enumerate(pairs, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        xs, ys = ([each[key] or 0.0 for each in points.values()] for key in (across, up))
+        axes.scatter(xs, ys, color=_COLOURS[0], s=22)
+        if up.startswith(across + ","):
+            axes.axline((xs[0], xs[0]), slope=1, color=_GREY, linewidth=0.8)
+        for name, x, y in zip(points, xs if len(points) <= 10 else (), ys, strict=False):
+            axes.annotate(_label(name, 20), (x, y), (0, 4), textcoords="offset points", ha="center", fontsize=7.5)
+        axes.set(xlabel=_label(across), ylabel=_label(up))
         axes.margins(0.13)
     return figure
 

@@ -13,6 +13,7 @@ _HEADINGS = {"Comparison": "Comparison", "Evaluation": "Scores", "MetaAnalysis":
 _CAPTIONS = {
     "forest": "The effect in each dataset, the pooled effect, and what to expect in a new dataset.",
     "scores": "Scores by domain.",
+    "scatter": "A point for each problem or parser.",
     "shift": "Each domain's score against its distance from the source.",
 }
 _STYLE = """

@@ -9,6 +9,7 @@ from functools import partial
 import matplotlib.style
 from matplotlib.figure import Figure
 
+from parsuite.classify.results import Downstream, Study
 from parsuite.errors import UsageError, require_choice
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
@@ -46,7 +47,7 @@ _NO_METADATA: dict[str, dict[str, str | None]] = {
 def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
     """Write a result's plot in the format that the suffix names.
 
-    `kind` is `forest`, `scores`, `shift`, or one measure of shift such as `kl`; by default the first that it has.
+    `kind` is `forest`, `scores`, `scatter`, `shift`, or a measure of shift such as `kl`; by default the first it has.
     """
     suffix, plots = require_suffix(path, PLOT_SUFFIXES), plots_of(result)
     if not plots:
@@ -68,7 +69,22 @@ def plots_of(result: Result) -> Plots:
         return _evaluation_plots(result)
     if isinstance(result, Shift) and any(each.score is not None for each in result.domains.values()):
         return {"shift": partial(drawing.score_against_shift, result, list(MEASURES))}
+    if isinstance(result, Study):
+        return _study_plots(result)
+    if isinstance(result, Downstream) and result.correlations:
+        pairs = [("las", task) for task in result.correlations]
+        return {"scatter": partial(drawing.scatter_plots, result.parsers, pairs)}
     return {}
+
+
+def _study_plots(result: Study) -> Plots:
+    if result.meta:
+        return {"forest": partial(drawing.forest, {"": result.meta})}
+    if result._scatters:
+        return {"scatter": partial(drawing.scatter_plots, result.problems, result._scatters)}
+    systems = [key for key in next(iter(result.problems.values())) if key not in ("KL", "Sw")]
+    series = {key: {name: (each[key], None) for name, each in result.problems.items()} for key in systems}
+    return {"scores": partial(drawing.domain_scores, series, "accuracy %")}
 
 
 def render(draw: Callable[[], Figure], format: str) -> bytes:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from parsuite.arrays import Array, Longs, offsets_of, owners_of
+from parsuite.arrays import Array, Doubles, Longs, offsets_of, owners_of
 from parsuite.corpus.column import Column
 
 
@@ -46,8 +46,12 @@ def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ vectors)
 
 
-def tf_idf(counts: sparse.csr_array) -> sparse.csr_array:
+def rarities(counts: sparse.csr_array) -> Doubles:
+    """Return each column's inverse document frequency."""
+    return 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
+
+
+def tf_idf(counts: sparse.csr_array, rarity: Doubles | None = None) -> sparse.csr_array:
     """Weigh the logarithm of each count by how few rows have it, in rows of length 1."""
-    rarity = 1 + np.log((1 + counts.shape[0]) / (1 + np.bincount(counts.indices, minlength=counts.shape[1])))
-    values = (1 + np.log(counts.data)) * rarity[counts.indices]
+    values = (1 + np.log(counts.data)) * (rarities(counts) if rarity is None else rarity)[counts.indices]
     return unit_rows(sparse.csr_array((values, counts.indices, counts.indptr), shape=counts.shape))

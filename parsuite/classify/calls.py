@@ -1,0 +1,186 @@
+"""The library's functions for documents.
+
+A source of documents is a folder with one for each class, a CSV or TSV file, JSON Lines, svmlight, a list of those, or
+`Document`s. For other options than the usual, pass what `read` returns.
+"""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from parsuite.classify.classifier import Classifier, load
+from parsuite.classify.documents import Documents
+from parsuite.classify.newsgroups import Problem, problem
+from parsuite.classify.reading import DocumentReader, DocumentSource
+from parsuite.classify.results import ClassifierEvaluation, Study
+from parsuite.classify.scoring import compare_marks, domains_of, score_labels
+from parsuite.classify.studies import STUDIES, run_study
+from parsuite.classify.training import Recipe, train_classifier
+from parsuite.errors import InputError, UsageError, counted, excerpt, require_choice, whole_number
+from parsuite.eval.comparison import Comparison
+from parsuite.eval.resampling import Resampling
+from parsuite.files import PathLike
+from parsuite.model.archive import is_archive
+from parsuite.progress import progress_bars, thread_count
+
+System: TypeAlias = Classifier | PathLike | Sequence[str]
+
+_log = logging.getLogger(__name__)
+_USUAL = DocumentReader(columns={})
+_LABELLED = ("text", "label")
+
+
+def read(
+    source: DocumentSource,
+    *,
+    labelled: bool = False,
+    text_column: str | None = None,
+    label_column: str | None = None,
+    domain_column: str | None = None,
+    input_format: str = "auto",
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Documents:
+    """Read documents. If they must be `labelled`, one without a label is an error; else a line may be a document."""
+    columns = {"text": text_column, "label": label_column, "domain": domain_column}
+    reader = DocumentReader(columns=columns, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
+    return reader.read(source, needs=_LABELLED if labelled else ("text",))
+
+
+def train(
+    source: DocumentSource,
+    *,
+    target: DocumentSource | None = None,
+    learner: str = "l2-svm",
+    features: str | None = None,
+    weights: str | None = None,
+    quantiles: int | None = None,
+    clip: float | None = None,
+    method: str = "none",
+    target_weight: float = 1.0,
+    rlrs: int | None = None,
+    rlrs_share: float = 0.25,
+    seed: int = 0,
+) -> Classifier:
+    """Train a classifier on labelled documents. The labels of the `target` are never read.
+
+    `weights` names a weighter, such as `classifier`. `method` is `self-training`, `tri-training`, `em`, `hard-em` or
+    `scl`; in the first four, a target document counts `target_weight`. `features` is `tfidf`, `counts` or `binary`.
+    """
+    recipe = Recipe(
+        learner=learner,
+        features=features,
+        weights=weights,
+        quantiles=quantiles,
+        clip=clip,
+        method=method,
+        target_weight=target_weight,
+        rlrs=rlrs,
+        rlrs_share=rlrs_share,
+        seed=seed,
+    )
+    if recipe.needs_target and target is None:
+        raise UsageError("This needs documents of the target domain, with or without labels. Add --target.")
+    if target is not None and not recipe.needs_target:
+        _log.warning("The target is not used. Add --method, such as --method self-training, or --weights.")
+    labelled = _USUAL.read(source, needs=_LABELLED)
+    return train_classifier(
+        labelled, _USUAL.read(target) if target is not None and recipe.needs_target else None, recipe
+    )
+
+
+def evaluate(
+    gold: DocumentSource, systems: System | Mapping[str, System], *, domains: bool = False
+) -> ClassifierEvaluation:
+    """Score a system, or several by name: a classifier, its file, a table of predictions, or a list of labels."""
+    documents = _USUAL.read(gold, needs=_LABELLED)
+    groups, named = (
+        domains_of(documents) if domains else {},
+        systems if isinstance(systems, Mapping) else {"system": systems},
+    )
+    return ClassifierEvaluation(
+        {name: score_labels(documents.labels, _labels(each, documents), groups) for name, each in named.items()}
+    )
+
+
+def compare(
+    gold: DocumentSource,
+    systems: Mapping[str, System],
+    *,
+    domains: bool = False,
+    resamples: int = 10_000,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Comparison:
+    """Test each system against the first, within each domain and across them, as `parsuite.compare` does."""
+    if len(systems) < 2:
+        raise UsageError("Give a baseline and at least one system to compare with it.")
+    resampling = Resampling(unit="document", resamples=resamples, level=level, seed=seed)
+    documents = _USUAL.read(gold, needs=_LABELLED)
+    expected = np.array(documents.labels, object)
+    marks = {name: np.array([_labels(each, documents)], object) == expected for name, each in systems.items()}
+    return compare_marks(marks, domains_of(documents) if domains else {}, resampling)
+
+
+def study(
+    name: str | int,
+    *,
+    problems: int | Sequence[Problem | int | str] | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Study:
+    """Rerun one of the lecture's comparisons: `101`, `102`, `201`, `202`, `rlrs`, `302` or `meta`; or `adaptation`.
+
+    `problems` is how many to draw, or lists them. With several `jobs`, worker processes are started.
+    """
+    require_choice("The study", name := str(name).lower(), STUDIES)
+    listed = [problems] if isinstance(problems, str) else problems
+    chosen = (
+        listed
+        if listed is None or isinstance(listed, int)
+        else [each if isinstance(each, Problem) else problem(each) for each in listed]
+    )
+    if chosen == []:
+        raise UsageError("The list of problems is empty. Leave it out for the study's own.")
+    with progress_bars(progress):
+        return run_study(name, chosen, whole_number("seed", seed, 0), thread_count(jobs))
+
+
+def _labels(system: System, gold: Documents) -> Sequence[str | None]:
+    if isinstance(system, str | os.PathLike) and is_archive(system):
+        system = load(system)
+    found: Sequence[str | None]
+    if isinstance(system, Classifier):
+        found, known = system.predict(gold), set(system.labels)
+    elif isinstance(system, str | os.PathLike):
+        found = _read_predictions(system, gold)
+        known = {each for each in found if each}
+    else:
+        found = [str(each) for each in system]
+        known = set(map(str, found))
+    if len(found) != len(gold):
+        name = Path(system) if isinstance(system, str | os.PathLike) else "The list"
+        raise InputError(
+            f"{name} has {counted(len(found), 'label')} for {counted(len(gold), 'document')}. Give one for each."
+        )
+    if not known.intersection(gold.labels):
+        _log.warning("The gold has labels such as %s, and the system none of them.", excerpt(str(gold[0].label)))
+    return found
+
+
+def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
+    """Rows are paired by id where both sides have the same ids, and else by their order."""
+
+    def unguarded(cell: str | None) -> str | None:  # CSV puts a ' before what a spreadsheet would run
+        return cell[1:] if cell and cell[0] == "'" and cell[1:2] in "=+-@" and cell not in known else cell
+
+    known, rows = set(gold.labels), _USUAL.read(path, needs=("label",))
+    by_id = {unguarded(each.id): unguarded(each.label) for each in rows}
+    if len(by_id) == len(rows) == len(gold) and by_id.keys() == {each.id for each in gold}:
+        return [by_id[each.id] for each in gold]
+    return [unguarded(each) for each in rows.labels]

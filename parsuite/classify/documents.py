@@ -1,0 +1,96 @@
+"""Documents to classify, and their terms."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, overload
+
+import numpy as np
+from scipy import sparse
+
+from parsuite.arrays import Doubles, Longs, offsets_of, owners_of
+from parsuite.corpus.column import Column
+from parsuite.errors import InputError, counted
+from parsuite.words.normal import plain_forms
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # each letter is a term
+
+
+class Document(NamedTuple):
+    """`content` is a text, or a value for each named feature. `place` is its file, and perhaps its line."""
+
+    content: str | dict[str, float]
+    label: str | None = None
+    domain: str | None = None
+    id: str | None = None
+    place: str = "the given documents"
+
+
+class Terms(NamedTuple):
+    """Document `i` has the `names[offsets[i]:offsets[i + 1]]`, in their order. `values` is None for text."""
+
+    names: Column
+    offsets: Longs
+    values: Doubles | None
+
+    def counts(self, vocabulary: Sequence[str]) -> sparse.csr_array:
+        """Return [document, term of the vocabulary]. Other terms are dropped."""
+        columns = self.names.codes_in(vocabulary)
+        known = columns >= 0
+        values = np.ones(np.count_nonzero(known)) if self.values is None else self.values[known]
+        places = owners_of(self.offsets)[known], columns[known]
+        return sparse.csr_array((values, places), shape=(len(self.offsets) - 1, len(vocabulary)))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Documents(Sequence[Document]):
+    """An immutable sequence of documents. Get one from `parsuite.classify.read`."""
+
+    _items: tuple[Document, ...]
+
+    @property
+    def labels(self) -> list[str | None]:
+        return [each.label for each in self._items]
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    @overload
+    def __getitem__(self, index: int) -> Document: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Documents": ...
+    def __getitem__(self, index: int | slice) -> "Document | Documents":
+        return Documents(self._items[index]) if isinstance(index, slice) else self._items[index]
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self), 'document')}, with {counted(len(set(self.labels) - {None}), 'label')}>"
+
+    @functools.cached_property
+    def _terms(self) -> Terms:
+        first = isinstance(self._items[0].content, str) if self._items else True
+        if odd := next((each for each in self._items if isinstance(each.content, str) != first), None):
+            raise InputError(
+                f"{odd.place} and {self._items[0].place} are not both texts or both vectors. Give one kind."
+            )
+        contents = [each.content for each in self._items]
+        lists = [terms_of(each) if isinstance(each, str) else list(each) for each in contents]
+        values = np.array(
+            [value for each in contents if not isinstance(each, str) for value in each.values()], np.float64
+        )
+        names, offsets = Column.of([name for each in lists for name in each]), offsets_of(list(map(len, lists)))
+        return Terms(names, offsets, None if first else values)
+
+
+def terms_of(text: str) -> list[str]:
+    """Return the words and emoji in lower case, with 0 for any digit. Saved classifiers depend on this."""
+    return _term_pattern(text.isascii()).findall(plain_forms((text,)).lower())
+
+
+@functools.cache
+def _term_pattern(is_ascii: bool) -> re.Pattern[str]:
+    if is_ascii:
+        return re.compile("[a-z0]+")
+    marks = "".join(chr(code) for code in range(0x300, 0x3000) if unicodedata.category(chr(code))[0] == "M")
+    return re.compile(f"[{_UNSPACED}\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\\W_{_UNSPACED}]|[{marks}])+")

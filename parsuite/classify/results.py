@@ -1,0 +1,148 @@
+"""What the classifiers' commands return. Nothing here loads Numba or scikit-learn."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from parsuite.eval.meta import MetaAnalysis
+from parsuite.tables import Cell, Figure, Result, Table, p_figure
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Percentages. The macro average is over the classes that the gold or the system has."""
+
+    documents: int
+    accuracy: float
+    macro_f1: float
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    documents: int
+    precision: float | None
+    recall: float | None
+    f1: float
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    overall: Accuracy
+    domains: dict[str, Accuracy]
+    classes: dict[str, ClassScores]
+
+
+@dataclass(frozen=True, repr=False)
+class ClassifierEvaluation(Result):
+    """As CSV, it is a table for `compare --scores`."""
+
+    systems: dict[str, SystemScores]
+
+    def _tables(self) -> list[Table]:
+        domains: list[list[Cell]] = [
+            [name, domain, *vars(scores).values()]
+            for name, each in self.systems.items()
+            for domain, scores in [*each.domains.items(), ("overall", each.overall)]
+        ]
+        classes: list[list[Cell]] = [
+            [name, label, *vars(scores).values()]
+            for name, each in self.systems.items()
+            for label, scores in each.classes.items()
+        ]
+        return [
+            Table(["system", "domain", "documents", "accuracy", "macro F1"], domains),
+            Table(["system", "label", "documents", "precision", "recall", "F1"], classes),
+        ]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One figure of a study, beside the lecture's where that has one. Accuracies are percentages."""
+
+    row: str
+    measure: str
+    value: float | None
+    slides: float | str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Result):
+    """`problems` has each problem's accuracy by each system, and its measures of shift."""
+
+    name: str
+    title: str
+    findings: list[Finding]
+    problems: dict[str, dict[str, float]]
+    notes: list[str]
+    meta: MetaAnalysis | None = None
+    _scatters: list[tuple[str, str]] = field(default_factory=list)  # the keys in `problems` to plot against each other
+
+    def _tables(self) -> list[Table]:
+        cells = {(each.row, each.measure): each for each in self.findings}
+        measures = {each.measure: False for each in self.findings}
+        measures |= {each.measure: True for each in self.findings if each.slides is not None}
+        rows: list[list[Cell]] = []
+        for row in dict.fromkeys(each.row for each in self.findings):
+            rows.append([row])
+            for measure, on_slides in measures.items():
+                found = cells.get((row, measure), Finding(row, measure, None))
+                is_p = measure == "p" or measure.startswith("p ") or measure.endswith(" p")
+                rows[-1] += [p_figure(found.value) if is_p else found.value, *[found.slides] * on_slides]
+        header = [name for measure, on_slides in measures.items() for name in (measure, *["slides"] * on_slides)]
+        return [Table(["", *header], rows, self.title)]
+
+    def _notes(self) -> list[str]:
+        return self.notes
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How a task's scores go with LAS, over the parsers."""
+
+    pearson: float | None
+    pearson_p: float | None
+    spearman: float | None
+    spearman_p: float | None
+
+
+@dataclass(frozen=True, repr=False)
+class Downstream(Result):
+    """`parsers` has each one's `uas`, `las` and score on each task. `without_trees` has the tasks' baselines."""
+
+    parsers: dict[str, dict[str, float | None]]
+    without_trees: dict[str, float]
+    correlations: dict[str, Agreement]
+    notes: list[str]
+
+    def _tables(self) -> list[Table]:
+        names = list(next(iter(self.parsers.values())))
+        rows: list[list[Cell]] = [[name, *scores.values()] for name, scores in self.parsers.items()]
+        rows += [["without trees", *map(self.without_trees.get, names)]] if self.without_trees else []
+        agreements: list[list[Cell]] = [
+            [name, Figure(each.pearson, ".2f"), p_figure(each.pearson_p), each.spearman, p_figure(each.spearman_p)]
+            for name, each in self.correlations.items()
+        ]
+        correlated = Table(["task", "Pearson", "p", "Spearman", "p"], agreements, "Correlation with LAS")
+        return [Table(["parser", "UAS", "LAS", *names[2:]], rows), *[correlated] * bool(agreements)]
+
+    def _notes(self) -> list[str]:
+        return self.notes
+
+
+@dataclass(frozen=True, repr=False)
+class Predictions(Result):
+    """A label for each document. A document without an id is named by its place."""
+
+    ids: list[str]
+    labels: list[str]
+
+    def _tables(self) -> list[Table]:
+        return [Table(["id", "label"], list(zip(self.ids, self.labels, strict=True)))]
+
+
+@dataclass(frozen=True, repr=False)
+class ProblemList(Result):
+    problems: list[dict[str, Any]]
+
+    def _tables(self) -> list[Table]:
+        rows = [[each["number"], " ".join(each["source"]), " ".join(each["target"])] for each in self.problems]
+        return [Table(["number", "source", "target"], rows)]

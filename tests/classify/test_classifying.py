@@ -1,0 +1,118 @@
+import json
+import zipfile
+
+import numpy as np
+import pytest
+
+import parsuite
+from parsuite import classify
+from parsuite.classify import Document
+from parsuite.classify.learners import LEARNERS
+from parsuite.model.archive import open_archive, write_archive
+
+WORDS = {"=up": "good fine nice great", "down": "bad poor awful dull", "flat": "okay fair plain so"}
+
+
+def documents(count, seed):
+    random = np.random.default_rng(seed)
+    labels = [list(WORDS)[at % 3] for at in range(count)]
+    pools = [2 * WORDS[label].split() + " ".join(WORDS.values()).split() for label in labels]
+    return [
+        Document(" ".join(random.choice(pool, 8)), label, f"shop {at % 4}", str(at))
+        for at, (pool, label) in enumerate(zip(pools, labels, strict=True))
+    ]
+
+
+SOURCE, TARGET = documents(90, 0), documents(60, 1)
+
+
+@pytest.fixture
+def files(write):
+    for name, some in (("source", SOURCE), ("target", TARGET)):
+        rows = [{"text": each.content, "label": each.label, "domain": each.domain, "id": each.id} for each in some]
+        write("\n".join(map(json.dumps, rows)), name)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"learner": name} for name in LEARNERS),
+        *({"weights": name} for name in ("ppl", "classifier", "kliep")),
+        {"method": "self-training", "rlrs": 3},
+        {"method": "tri-training", "learner": "nn"},
+        {"method": "em", "learner": "nb-bernoulli"},
+        {"method": "scl", "weights": "classifier", "quantiles": 3},
+        {"rlrs": 9, "learner": "nb", "features": "binary"},
+    ],
+    ids=str,
+)
+def test_it_learns_saves_and_never_reads_the_targets_labels(options, tmp_path):
+    unlabelled = [Document(each.content) for each in TARGET]
+    for name, target in (("a", TARGET), ("b", unlabelled)):
+        (model := classify.train(SOURCE, target=target, **options)).save(tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+    assert classify.load(tmp_path / "a").predict(TARGET) == model.predict(TARGET)
+    assert classify.evaluate(TARGET, model).systems["system"].overall.accuracy > 60
+
+
+def test_scores_by_class_and_domain():
+    gold = [Document("", label, domain) for label, domain in ("ax", "ax", "bx", "by")]
+    scores = classify.evaluate(gold, ["a", "b", "b", "c"], domains=True).systems["system"]
+    assert vars(scores.overall) == {"documents": 4, "accuracy": 50, "macro_f1": pytest.approx((200 / 3 + 50) / 3)}
+    assert [each.accuracy for each in scores.domains.values()] == pytest.approx([200 / 3, 0])
+    assert vars(scores.classes["c"]) == {"documents": 0, "precision": 0, "recall": None, "f1": 0}
+
+
+def test_the_commands_from_training_to_a_verdict(cli, files, write):
+    assert cli("classify", "train", "source", "--learner", "nb", "-o", "nb.parsuite").code == 0
+    assert cli("classify", "train", "source", "--learner", "nn", "-o", "nn.parsuite").code == 0
+    assert cli("info", "nb.parsuite", "--format", "json").json["data"]["labels"] == sorted(WORDS)
+    header, *rows = cli("classify", "predict", "nb.parsuite", "target").out.splitlines()
+    write("\n".join([header, *reversed(rows)]), "predicted.csv")
+    scores = cli("classify", "eval", "target", "nb.parsuite", "predicted.csv", "--format", "json").json["systems"]
+    assert scores["predicted"] == scores["nb"]
+
+    systems = ["target", "nn.parsuite", "nb.parsuite", "--domains"]
+    write(cli("classify", "eval", *systems, "--format", "csv").out, "scores.csv")
+    by_table = cli("compare", "--scores", "scores.csv", "--baseline", "nn", "--format", "json").json["systems"]["nb"]
+    direct = cli("classify", "compare", *systems, "--format", "json", "--report", "page.html").json["systems"]["nb"]
+    assert len(direct["domains"]) == 4
+    assert direct["overall"]["system"] == pytest.approx(scores["nb"]["overall"]["accuracy"])
+    assert {name: each["gain"] for name, each in by_table["domains"].items()} == pytest.approx(
+        {name: each["gain"] for name, each in direct["domains"].items()}
+    )
+    assert "is not a parsuite model" in cli("parse", "nb.parsuite", "source").err
+
+
+def test_vectors_keep_their_values_and_are_not_mixed_with_text(write):
+    path = write("+1 1:2 2:1\n-1 1:-2 2:1\n" * 5)
+    model = classify.train(path, target=path, weights="lsi")
+    assert model.predict(classify.read(write("1:-1 9:5\n1:1\n", "new"))) == ["-1", "1"]
+    with pytest.raises(parsuite.InputError, match="trained on svmlight vectors"):
+        model.predict(["some text"])
+
+
+@pytest.mark.parametrize(("learner", "array"), [("nn", "columns"), ("nn", "labels"), ("nb", "biases")])
+def test_an_altered_file_is_refused(learner, array, tmp_path):
+    classify.train(SOURCE, learner=learner).save(path := tmp_path / "model")
+    assert "model.json" in zipfile.ZipFile(path).namelist()
+    with open_archive(path, "classifier") as content:
+        voter = content["voters"][0]
+    voter[array] = voter[array][1:] if array == "biases" else voter[array] + 1000
+    write_archive(path, content)
+    with pytest.raises(parsuite.ModelError, match="altered"):
+        classify.load(path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--method", "self-training"], "--target"),
+        (["--method", "em", "--target", "target"], "--learner nb"),
+        (["--learner", "nn", "--rlrs", "5"], "cannot take nn"),
+        (["--learner", "svm"], "l2-svm"),
+    ],
+)
+def test_bad_usage(cli, files, arguments, message):
+    run = cli("classify", "train", "source", *arguments)
+    assert (run.code, message in run.err) == (2, True)

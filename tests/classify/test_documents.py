@@ -1,0 +1,108 @@
+import gzip
+import json
+
+import pytest
+
+from parsuite import InputError, classify
+from parsuite.classify.documents import terms_of
+
+PAIRS = [('Good, "very" good', "up"), ("Bad; café closed", "down"), ("Fine by me", "up")]
+CSV = 'text,label\n"Good, ""very"" good",up\nBad; café closed,down\nFine by me,up\n'
+JSONL = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in PAIRS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV,
+        "\ufeff" + CSV.replace("\n", "\r\n\r\n").rstrip(),
+        CSV.encode("utf-16"),
+        gzip.compress(CSV.encode()),
+        "My reviews\n\n" + CSV.replace("text,label", "Text, LABEL"),
+        CSV.replace("\n", ",\n") + ",,\n",
+        'n;class;review\n1;up;"Good, ""very"" good"\n2;down;"Bad; café closed"\n3;up;Fine by me\n',
+        "label\ttext\n" + "".join(f"{label}\t{text}\n" for text, label in PAIRS),
+        "".join(f"{label}\t{text}\n" for text, label in PAIRS),
+        CSV.removeprefix("text,label\n"),
+        CSV.replace("text,label", "Bewertung,Urteil"),
+        JSONL,
+        "\n" + JSONL.replace('"text"', '"Body"').replace("\n", "\n\n"),
+        json.dumps([{"label": label, "text": text, "more": [1]} for text, label in PAIRS], indent=1),
+    ],
+)
+def test_every_form_reads_the_same(write, content):
+    assert [each[:2] for each in classify.read(write(content, "data"), labelled=True)] == PAIRS
+
+
+def test_texts_keep_their_line_breaks_quotes_and_any_length(write):
+    long = "word " * 50_000
+    assert [each.content for each in classify.read(write(f'text,label\n"a\n\nb",x\n{long},y\n'))] == ["a\n\nb", long]
+    stray = classify.read(write('label\ttext\nx\t"Yes," I said\ny\t"No\nx\tend"\n'))
+    assert [each.content for each in stray] == ['"Yes," I said', '"No', 'end"']
+
+
+def test_folders_give_classes_and_domains_and_several_inputs_give_domains(write, tmp_path):
+    for name in ("up/books/1.txt", "down/films/2.txt", "up/.DS_Store", "README.md"):
+        write("text", f"tree/{name}")
+    assert [each[1:4] for each in classify.read(tmp_path / "tree", labelled=True)] == [
+        ("down", "films", "down/films/2.txt"),
+        ("up", "books", "up/books/1.txt"),
+    ]
+    assert {each.domain for each in classify.read([write(CSV, "a.csv"), write(JSONL, "b.jsonl")])} == {"a", "b"}
+
+
+def test_columns_can_be_named_and_numbers_are_labels(write):
+    path = write(
+        '{"words": "a", "stars": 1, "shop": "x"}\n{"words": null, "stars": 1.0}\n{"words": "c", "stars": false}'
+    )
+    found = classify.read(path, text_column="words", label_column="Stars", domain_column="shop")
+    assert [each[:3] for each in found] == [("a", "1", "x"), ("", "1", None), ("c", "false", None)]
+
+
+def test_svmlight(write):
+    found = classify.read(write("# made by hand\n+1 qid:3 1:0.5 4000000000:2 # a note\n-1\n1 0:1e-1\n"))
+    assert [each[:2] for each in found] == [({"1": 0.5, "4000000000": 2}, "1"), ({}, "-1"), ({"0": 0.1}, "1")]
+
+
+def test_unlabelled_lines_with_commas_are_documents(write):
+    lines = ["Hello, you", "[sic], he said", "At 10:30, then"]
+    assert [each.content for each in classify.read(write("\n".join(lines), "new.txt"))] == lines
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no documents"),
+        (CSV + "Too, many,up\n", "data:5: this row has 3 cells"),
+        (CSV + "Too few\n", "data:5: this row has 1 cell"),
+        ('text,label\n"two\nlines",up\nno label,\n', "data:4 has no label"),
+        ('text,label\n"one, two",up\n"three\nfour",up\n"never closed,down\nlast,up\n', "data:5: a quote"),
+        (CSV.encode("latin-1"), "data:3: byte 0xE9 .* --encoding"),
+        ("a,b,c\n1,2,3\n", "data:1: which of 'a', 'b', 'c' is the text"),
+        ("text,stars,n\nx,1,2\n", "--label-column"),
+        (JSONL + '{"text": "cut', "data:4: this is not JSON"),
+        (JSONL + '{"text": "x", "label": ["a", "b"]}', "data:4: expected an object"),
+        ("1 1:1\n0 2:1\n1 2:x\n", "data:3: expected one label"),
+        ("1 1:1\n0 2:1\n1 2:nan\n", "data:3: expected one label"),
+        ("text,label\na,up\nb,up\n", "data:2: .* two classes"),
+        ("text,label\n,up\n!,down\n", "data:2: no document has any words"),
+    ],
+)
+def test_a_fault_is_refused_with_its_place(write, content, message):
+    with pytest.raises(InputError, match=message):
+        classify.train(write(content, "data"))
+
+
+def test_skip_invalid_names_what_it_skips(write, tmp_path, caplog):
+    write("fine", "tree/up/1"), write(b"caf\xe9", "tree/up/2"), write("", "tree/down/3")
+    with pytest.raises(InputError, match=r"up.2:1: byte 0xE9.*--skip-invalid"):
+        classify.read(tmp_path / "tree")
+    model = classify.train(classify.read(tmp_path / "tree", skip_invalid=True))
+    assert model.predict(["", "fine"]) == ["down", "up"]
+    assert "2:1: byte 0xE9" in caplog.text
+    assert "3: no words" in caplog.text
+
+
+def test_terms_in_any_script():
+    assert terms_of("Don't pay_me 42!") == ["don", "t", "pay", "me", "00"]
+    assert terms_of("Cafe\u0301 हिन्दी 很好👍 pay_me 4") == ["café", "हिन्दी", "很", "好", "👍", "pay", "me", "0"]
