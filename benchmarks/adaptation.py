@@ -80,7 +80,7 @@ def outputs(task: Path, part: str) -> dict[str, list]:
 
 
 def report(folder: Path) -> None:
-    for task in (folder / name for name in TASKS if (folder / name).exists()):
+    for task in (folder / name for name in TASKS if (folder / name / "plain").exists()):
         print(f"\n{task.name}: method | seeds | CPU s | dev LAS | UPOS | LAS | error reduction | wins | p | Wilcoxon")
         gold, dev, runs = (treebank(TASKS[task.name][1], "test"), outputs(task, "dev"), outputs(task, "test"))
         for name, files in runs.items():
