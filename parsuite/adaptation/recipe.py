@@ -1,4 +1,4 @@
-"""What `adapt` does, at each effort. The choices were made on dev files; docs/unlabelled-text.md has the figures."""
+"""What `adapt` does, at each effort. The choices were made on dev files."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,10 +14,11 @@ from parsuite.learn.teaching import Confident
 from parsuite.learn.training import derived_seed
 from parsuite.model.model import Model
 from parsuite.model.settings import Settings
+from parsuite.tables import percent
 from parsuite.words.respelling import oddly_cased_share
 
-_MOST_RESPELT = 0.2
-_THRESHOLD, _WEIGHT = 0.5, 1.0
+_RESPELT, _FREER_CASING = 0.2, 0.03
+_LONGEST_GENERAL_SENTENCE = 45  # longer ones are slow to learn from, and often no sentences
 
 
 class Effort(NamedTuple):
@@ -28,12 +29,20 @@ class Effort(NamedTuple):
 
 EFFORTS = {
     "low": Effort((), 0, 0),
-    "medium": Effort(("stacked", "transition", "mst2"), 1, 250_000),
-    "high": Effort(("stacked", "transition", "mst2"), 2, 600_000),
+    "medium": Effort(("stacked", "transition", "mst2"), 1, 600_000),
+    "high": Effort(("stacked", "transition", "mst2"), 2, 1_200_000),
 }
 
 
-def adapted(trainer: Trainer, settings: Settings, target: Sentences, effort: Effort, *, as_ensemble: bool) -> Model:
+def adapted(
+    trainer: Trainer,
+    settings: Settings,
+    target: Sentences,
+    general: Sentences | None,
+    effort: Effort,
+    *,
+    as_ensemble: bool,
+) -> Model:
     """The model's data lists the `steps` taken."""
     steps = []
     if trainer.vocabulary:
@@ -43,10 +52,9 @@ def adapted(trainer: Trainer, settings: Settings, target: Sentences, effort: Eff
             if counts
             else "Used the given word clusters or vectors."
         )
-    share = round(min(oddly_cased_share(target), _MOST_RESPELT), 2)
-    if share > oddly_cased_share(trainer.treebank) and not settings.respell:
-        settings = replace(settings, respell=share)
-        steps.append(f"Respelt {100 * share:.0f} % of the treebank's sentences, as the target is freer with capitals.")
+    if oddly_cased_share(target) > oddly_cased_share(trainer.treebank) + _FREER_CASING and not settings.respell:
+        settings = replace(settings, respell=_RESPELT)
+        steps.append(f"Respelt {percent(_RESPELT)} of the treebank's sentences, as the target is freer with capitals.")
     if not effort.rounds:
         return trainer.train(settings)._noting(data={"steps": steps})
     parsers = effort.teachers if settings.parser != "none" else ["none"] * len(effort.teachers)
@@ -55,12 +63,19 @@ def adapted(trainer: Trainer, settings: Settings, target: Sentences, effort: Eff
             replace(settings, parser=kind, seed=derived_seed(settings.seed, 10, at)) for at, kind in enumerate(parsers)
         )
     )
-    pool = sample_sentences([target], effort.pool_words, settings.seed)
-    classroom = Classroom(trainer, pool, _WEIGHT)
-    course = classroom.teach([teachers], Confident(np.arange(pool.word_count + 1), _THRESHOLD), effort.rounds)
+    pool = _pool(target, general, effort.pool_words, settings.seed)
+    classroom, everything = Classroom(trainer, pool, 1.0), Confident(pool.offsets, 0.0)
+    course = classroom.teach([teachers], everything, effort.rounds)  # the doubtful arcs are those with most to teach
     model = classroom.train(teachers if as_ensemble else Learner((settings,)), course.rounds[-1][0])
-    steps.append(f"Had {len(parsers)} models vote on {counted(pool.word_count, 'word')} of the target.")
-    steps.append(
-        f"Trained {'them anew' if as_ensemble else 'one model'} on the treebank and on what they were sure of."
-    )
+    steps.append(f"Had {len(parsers)} models vote on {counted(pool.word_count, 'word')} of text.")
+    steps.append(f"Trained {'them anew' if as_ensemble else 'one model'} on the treebank and on their vote.")
     return model._noting(data=classroom.record(course) | {"steps": steps})
+
+
+def _pool(target: Sentences, general: Sentences | None, words: int, seed: int) -> Sentences:
+    """General text fills what room the target leaves."""
+    pool = sample_sentences([target], words, seed)
+    if general is None or pool.word_count >= words:
+        return pool
+    short = general.select(np.flatnonzero(general.lengths < _LONGEST_GENERAL_SENTENCE))
+    return Sentences.join([pool, sample_sentences([short], words - pool.word_count, seed)])

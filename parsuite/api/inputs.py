@@ -116,11 +116,11 @@ class Inputs:
 
     @cached_property
     def em_text(self) -> Sentences:
-        text = self._general_text if self.target is None else self.target_text
+        text = self.general_text if self.target is None else self.target_text
         return sample_sentences([text], _EM_WORDS, self.settings.seed)
 
     @cached_property
-    def _general_text(self) -> Sentences:
+    def general_text(self) -> Sentences:
         assert self.text is not None
         return read_unlabelled(self.text, self._text_reader, self.settings.seed, max_words=MAX_COUNTED_WORDS)
 
@@ -131,14 +131,14 @@ class Inputs:
         if count_words and not embeddings:
             texts = [forms_alone(treebanks)]
             texts += [self.target_text] if self.target is not None else []
-            texts += [self._general_text] if self.text is not None else []
+            texts += [self.general_text] if self.text is not None else []
             text, seed = Sentences.join(texts), self.settings.seed
             found, _ = count_embeddings(
                 text["form"], text.offsets, dimensions=USUAL_DIMENSIONS, min_count=USUAL_MIN_COUNT, seed=seed
             )
             embeddings, about["counted_words"] = found if found.words else None, text.word_count
         elif self.text is not None and self.settings.em == "none":
-            _log.warning("The general text is not used, as word vectors are given. Leave out --text.")
+            _log.warning("Word vectors are given, so none are learnt from the general text.")
         if not clusters and not embeddings:
             return None, {}
         vocabulary = build_vocabulary(clusters, embeddings, treebanks, self.settings.seed)

@@ -174,7 +174,8 @@ def adapt(
     inputs = _inputs(source, target, options)
     with progress_bars(progress):
         trainer = inputs.trainer(count_words=True)
-        model = adapted(trainer, inputs.settings, inputs.target_text, EFFORTS[effort], as_ensemble=ensemble)
+        general = None if inputs.text is None else inputs.general_text
+        model = adapted(trainer, inputs.settings, inputs.target_text, general, EFFORTS[effort], as_ensemble=ensemble)
         if inputs.held_out is not None:
             plain = replace(trainer, vocabulary=None, about={}).train(inputs.settings)
             model = _the_better(inputs.scored(model, plain), inputs.scored(plain))

@@ -86,6 +86,12 @@ def _weighted(trial: Trial) -> Outcome:
     return found
 
 
+def _weighted_with_control(trial: Trial) -> Outcome:
+    return _weighted(trial) | {
+        f"random {name}": trial.marks(name, weights="random")[0] for name in ("nb", "perceptron")
+    }
+
+
 _SLIDES_201 = {
     "hockey,ibm,baseball,mac": (94.76, 95.14, 86.32, 90.28),
     "hockey,crypt,baseball,electronics": (88.99, 90.63, 76.58, 77.22),
@@ -115,7 +121,12 @@ def _report_202(results: Outcomes, study: Study) -> Study:
             Finding(name, "ρ(KL)", results.correlation(name, "KL"), divergence),
             *(results.gain(name, name.removeprefix("weighted "), name) if name.startswith("weighted") else []),
         ]
-    notes = ["Sw is the within-class scatter of the test documents. p is Wilcoxon's, against the unweighted learner."]
+    for name in ("nb", "perceptron"):
+        findings += [Finding(row := f"random {name}", "accuracy", results.mean(row)), *results.gain(row, name, row)]
+    notes = [
+        "Sw is the within-class scatter of the test documents. p is Wilcoxon's, against the unweighted learner.",
+        "The last rows are a control, with random weights.",
+    ]
     return replace(study, findings=findings, notes=notes, _scatters=[(x, y) for y in _WEIGHTED for x in ("Sw", "KL")])
 
 
@@ -274,11 +285,11 @@ STUDIES = {
     ),
     "102": Design("Three learners across domains", 25, _three_learners, _report_102),
     "201": Design("Importance weighting on four problems", (*_SLIDES_201,), _weighted, _report_201),
-    "202": Design("Importance weighting, scatter and divergence", 25, _weighted, _report_202),
+    "202": Design("Importance weighting, scatter and divergence", 25, _weighted_with_control, _report_202),
     "rlrs": Design("Robust learning in random subspaces", 25, _in_subspaces, _report_rlrs),
     "302": Design("Nine learners on short texts and new domains", 30, _degraded, _report_302),
     "meta": Design(
         "Meta-analysis of error reductions", 25, lambda trial: _in_subspaces(trial, ["sgd"], [150]), _report_meta
     ),
-    "adaptation": Design("Learning from the target's unlabelled documents", 25, _adapted, _report_adaptation),
+    "adaptation": Design("Learning from the target's unlabelled documents", 20, _adapted, _report_adaptation),
 }
