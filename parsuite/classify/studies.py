@@ -122,7 +122,8 @@ def _report_202(results: Outcomes, study: Study) -> Study:
             *(results.gain(name, name.removeprefix("weighted "), name) if name.startswith("weighted") else []),
         ]
     for name in ("nb", "perceptron"):
-        findings += [Finding(row := f"random {name}", "accuracy", results.mean(row)), *results.gain(row, name, row)]
+        row = f"random {name}"
+        findings += [Finding(row, "accuracy", results.mean(row)), *results.gain(row, name, row)]
     notes = [
         "Sw is the within-class scatter of the test documents. p is Wilcoxon's, against the unweighted learner.",
         "The last rows are a control, with random weights.",

@@ -70,7 +70,8 @@ def test_the_command_writes_three_files_that_one_seed_fixes(cli, tmp_path):
 
 def test_a_model_and_clusters_are_not_taken_for_each_other(cli, clusters, model_file):
     clusters.save("words")
-    assert "is not a parsuite model" in cli("info", "words").err
+    assert "is not a parsuite model" in cli("parse", "words", "sample:raw").err
+    assert "in 4 clusters" in cli("info", "words").out
     assert "is not a parsuite file of clusters" in cli("train", "sample:dev", "--clusters", model_file).err
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.adaptation import trainer
+from parsuite.adaptation import token_teaching, trainer
 from parsuite.adaptation.token_teaching import METHODS, train_s3vm
 from tests.support import conllu, is_tree
 
@@ -13,6 +13,11 @@ QUICK = {"epochs": 2, "lemmas": False, "jobs": 1}
 def saved(model, folder):
     model.save(folder / "saved")
     return (folder / "saved").read_bytes()
+
+
+@pytest.fixture(autouse=True)
+def small_forests(monkeypatch):
+    monkeypatch.setattr(token_teaching, "_TREES", 8)
 
 
 @pytest.fixture
