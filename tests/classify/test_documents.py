@@ -17,7 +17,7 @@ JSONL = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, labe
         CSV,
         "\ufeff" + CSV.replace("\n", "\r\n\r\n").rstrip(),
         CSV.encode("utf-16"),
-        gzip.compress(CSV.encode()),
+        gzip.compress(CSV.encode(), mtime=0),
         "My reviews\n\n" + CSV.replace("text,label", "Text, LABEL"),
         CSV.replace("\n", ",\n") + ",,\n",
         'n;class;review\n1;up;"Good, ""very"" good"\n2;down;"Bad; café closed"\n3;up;Fine by me\n',

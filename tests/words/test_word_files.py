@@ -16,7 +16,7 @@ VECTORS = "the 0.5 -1 2e-1\n10 1 2 3\ncafé 0 0 1\n"
         PATHS,
         PATHS.replace("\t", " "),
         "\ufeff" + PATHS.replace("\n", "\t\r\n\r\n"),
-        gzip.compress(PATHS.encode()),
+        gzip.compress(PATHS.encode(), mtime=0),
         PATHS.encode("utf-16"),
         "1\tcafé\t2\n01\t10\t5\n00\tthe\t90\n11\tthe\t1",
         "00 the\n01 10\n1 café\n",
@@ -35,7 +35,7 @@ def test_every_form_of_a_paths_file_reads_the_same(write, content):
         "3 3\n" + VECTORS,
         "3 3\n" + VECTORS.replace("\n", " \r\n"),
         VECTORS.replace(" ", "\t").rstrip(),
-        gzip.compress(VECTORS.encode()),
+        gzip.compress(VECTORS.encode(), mtime=0),
         VECTORS + "the 9 9 9\n",
     ],
 )
