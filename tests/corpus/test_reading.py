@@ -91,7 +91,7 @@ def test_every_fault_is_listed_with_its_line(write):
     ("content", "message"),
     [
         (bytes(range(256)) * 8, "binary"),
-        (gzip.compress(TREEBANK.encode())[:-20], "cut short"),
+        (gzip.compress(TREEBANK.encode(), mtime=0)[:-20], "cut short"),
         (TREEBANK + "1\t" + "x" * 1_400_000, r":\d+: this line is over 1 MB"),
         ("# sent_id = 1\n" + conllu("a " * 100_001), ":2: this sentence has more than 100,000 words"),
     ],
