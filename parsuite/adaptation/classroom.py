@@ -16,7 +16,7 @@ from parsuite.corpus.problems import MAX_SENTENCE_WORDS
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.errors import counted
-from parsuite.learn.teaching import UNTAUGHT, Course, Opinion, Rule, changed_share, teach
+from parsuite.learn.teaching import UNTAUGHT, Course, Opinion, Rule, teach
 from parsuite.model.model import Model, joined_models
 from parsuite.model.prediction import Prediction, Request, predicted
 from parsuite.model.settings import Settings
@@ -63,12 +63,7 @@ class Classroom:
 
     def record(self, course: Course) -> dict[str, Any]:
         """Say what each round added, and why there were no more."""
-        rounds = [
-            {"round": number, "learner": pupil + 1, **self._sizes(lesson)}
-            | {"changed": 100 * changed_share(course.rounds[number - 2][pupil], lesson) if number > 1 else None}
-            for number, lessons in enumerate(course.rounds, 1)
-            for pupil, lesson in enumerate(lessons)
-        ]
+        rounds = course.record(self._sizes)
         return {"unlabelled_words": self.pool.word_count, "rounds": rounds, "stopped": course.stopped}
 
     def _sizes(self, lesson: Longs) -> dict[str, int]:

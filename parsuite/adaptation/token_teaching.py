@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from parsuite.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from parsuite.learn.forest import Examples, Forest, grow_forest, grow_tree, one_hot
-from parsuite.learn.teaching import UNTAUGHT, Agreed, Confident, Opinion, Rule, changed_share, teach
+from parsuite.learn.teaching import UNTAUGHT, Agreed, Confident, Opinion, Rule, teach
 from parsuite.learn.training import derived_seed
 from parsuite.progress import task
 
@@ -67,12 +67,7 @@ def train_classifier(
 
     with task("Token classifiers", rounds * len(method.learners)) as advance:
         course = teach(learn, len(method.learners), method.rule(np.arange(len(rows) + 1)), rounds)
-    record = [
-        {"round": number, "learner": pupil + 1, "words": int(counts[lesson[0] != UNTAUGHT].sum())}
-        | {"changed": 100 * changed_share(course.rounds[number - 2][pupil], lesson) if number > 1 else None}
-        for number, lessons in enumerate(course.rounds, 1)
-        for pupil, lesson in enumerate(lessons)
-    ]
+    record = course.record(lambda lesson: {"words": int(counts[lesson[0] != UNTAUGHT].sum())})
     forest = Forest.join([grown(pupil, course.rounds[-1][pupil]) for pupil in range(method.deciders)])
     return forest, record, course.stopped
 

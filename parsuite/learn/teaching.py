@@ -6,7 +6,7 @@ apart. Items lie in units, such as sentences, which a rule takes whole or not at
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -103,6 +103,15 @@ class Course(NamedTuple):
     rounds: list[list[Longs]]
     stopped: str
 
+    def record(self, sizes: Callable[[Longs], dict[str, int]]) -> list[dict[str, Any]]:
+        """Return a row for each lesson, with its `sizes` and the percentage of it that changed in that round."""
+        return [
+            {"round": number, "learner": pupil + 1, **sizes(lesson)}
+            | {"changed": 100 * _changed_share(self.rounds[number - 2][pupil], lesson) if number > 1 else None}
+            for number, lessons in enumerate(self.rounds, 1)
+            for pupil, lesson in enumerate(lessons)
+        ]
+
 
 def teach(
     learn: Callable[[int, Longs | None], Opinion],
@@ -119,12 +128,12 @@ def teach(
         report(number, lessons)
         if all(np.all(each == UNTAUGHT) for each in lessons):
             return Course(history, "there was nothing to teach")
-        if number > 1 and max(map(changed_share, history[-2], lessons)) < _SETTLED:
+        if number > 1 and max(map(_changed_share, history[-2], lessons)) < _SETTLED:
             return Course(history, f"less than {100 * _SETTLED:g} % of what is taught changed")
     return Course(history, "the last round was reached")
 
 
-def changed_share(before: Longs, after: Longs) -> float:
+def _changed_share(before: Longs, after: Longs) -> float:
     """Of the labels in either lesson, return the share that is not the same in both."""
     taught = (before != UNTAUGHT) | (after != UNTAUGHT)
     return float(np.mean((before != after)[taught])) if taught.any() else 0.0
