@@ -4,6 +4,7 @@ from parsuite.learn.templates import parse_templates
 
 FIRST_LAYER = parse_templates("""
     bias, word.form, word.cased, word.shape, word.length word.initial
+    word.makeup, word.makeup word.readings, word-1.makeup word.makeup word+1.makeup
     word.prefix1, word.prefix2, word.prefix3, word.prefix4
     word.suffix1, word.suffix2, word.suffix3, word.suffix4, word.suffix5
     word.suffix2 word.initial, word.readings word.initial word-1.initial, word.usual, word.readings

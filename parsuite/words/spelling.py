@@ -17,9 +17,10 @@ _LOWER_CASE_ATTRIBUTES = (
     *(f"prefix{length}" for length in range(1, _PREFIXES + 1)),
     *(f"suffix{length}" for length in range(1, _SUFFIXES + 1)),
 )
-SPELLING_ATTRIBUTES = (*_LOWER_CASE_ATTRIBUTES, "cased", "shape", "initial")
+SPELLING_ATTRIBUTES = (*_LOWER_CASE_ATTRIBUTES, "cased", "shape", "initial", "makeup")
 
 _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lm": "x", "Mn": "x", "Mc": "x", "Lo": "o", "So": "☺", "Sc": "$"}
+_KINDS = {"L": 1, "M": 1, "N": 2, "P": 4, "S": 4}  # a word's `makeup` says which of these it has
 _LINE_BREAK = 10
 _EMPTY = u32(0x811C9DC5)
 
@@ -29,11 +30,14 @@ def spelling_attributes(forms: Column) -> dict[str, Hashes]:
     text = plain_forms(forms.values)
     cased = _code_points(text)
     characters, places = np.unique(cased, return_inverse=True)
-    shapes = "".join(_SHAPES.get(unicodedata.category(chr(code)), chr(code)) for code in characters.tolist())
-    lower = _code_points(text.lower())
+    categories = [(unicodedata.category(chr(code)), chr(code)) for code in characters.tolist()]
+    shapes = "".join(_SHAPES.get(*each) for each in categories)
+    kinds = np.array([_KINDS.get(category[0], 0) for category, _ in categories], np.uint32)
+    lower, ends = _code_points(text.lower()), np.flatnonzero(cased == _LINE_BREAK)
     rows = [
         *_hash_letters(lower, np.flatnonzero(lower == _LINE_BREAK)),
-        *_hash_shapes(cased, _code_points(shapes)[places], np.flatnonzero(cased == _LINE_BREAK)),
+        *_hash_shapes(cased, _code_points(shapes)[places], ends),
+        np.bitwise_or.reduceat(kinds[places], np.append(0, ends + 1)[:-1]),
     ]
     return {name: row[forms.codes] for name, row in zip(SPELLING_ATTRIBUTES, rows, strict=True)}
 

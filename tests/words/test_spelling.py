@@ -24,6 +24,9 @@ WORDS = [
     "é",
     "banana",
     "bananas",
+    "<<",
+    "-=",
+    "B2B",
 ]
 
 
@@ -44,6 +47,7 @@ OBVIOUS = {
     "suffix4": lambda word: word.lower()[-4:],
     "shape": shape,
     "initial": lambda word: shape(word)[0],
+    "makeup": lambda word: {"letter" if c.isalpha() else "digit" if c.isdigit() else "other" for c in word},
 }
 
 
