@@ -49,6 +49,11 @@ from .eval.sample_size import HoeffdingBound as HoeffdingBound
 from .eval.scores import Evaluation as Evaluation
 from .eval.scores import Scores as Scores
 from .eval.shift import Shift as Shift
+from .experiment.results import StudyPlan as StudyPlan
+from .experiment.results import StudyResult as StudyResult
+from .experiment.studies import load_study as load_study
+from .experiment.studies import plan_study as plan_study
+from .experiment.studies import run_study as run_study
 from .model.info import ModelInfo as ModelInfo
 from .model.model import Model as Model
 from .report.page import write_report as write_report

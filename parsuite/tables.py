@@ -10,7 +10,7 @@ import json
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NamedTuple
 
@@ -67,6 +67,10 @@ class Result(ABC):
         """What the reader should take away. It is printed last, and heads a report."""
         return []
 
+    def _parts(self) -> Iterable[tuple[str, "Result"]]:
+        """Further results that a report shows, each under its heading."""
+        return []
+
     def to_dict(self) -> dict[str, Any]:
         """Return what `--format json` prints."""
         return plain_fields(self)
@@ -77,11 +81,11 @@ class Result(ABC):
         if format == "json":
             return json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
         if format == "csv":
-            return _as_csv(self._tables()[0])
+            return as_csv(self._tables()[0])
         draw, escape = {
             "table": (_as_text, visible),
             "markdown": (_as_markdown, _escape_markdown),
-            "latex": (_as_latex, _escape_latex),
+            "latex": (as_latex, _escape_latex),
         }[format]
         blocks = [draw(table) for table in self._tables()]
         for notes in filter(None, (self._notes(), self._conclusions())):
@@ -159,7 +163,7 @@ def _as_text(table: Table) -> str:
     return "\n".join(lines)
 
 
-def _as_csv(table: Table) -> str:
+def as_csv(table: Table) -> str:
     def inert(cell: Cell) -> object:
         if isinstance(cell, str):  # a spreadsheet would run these as formulas
             return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + visible(cell)
@@ -185,7 +189,7 @@ def _escape_latex(text: str) -> str:
     return "".join(_LATEX.get(mark, mark) for mark in visible(text))
 
 
-def _as_latex(table: Table) -> str:
+def as_latex(table: Table) -> str:
     header, *rows = (
         " & ".join(_escape_latex(_shown(cell)) for cell in row) + r" \\" for row in (table.header, *table.rows)
     )

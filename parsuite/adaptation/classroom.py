@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsuite.adaptation.tag_network import TagNetwork
 from parsuite.adaptation.trainer import Extra, Trainer
 from parsuite.arrays import Longs
 from parsuite.corpus.column import BLANK, Column
@@ -37,11 +38,15 @@ class Learner(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Classroom:
-    """The `pool` is unlabelled. What is taught of it counts `weight` times as much as the treebank's sentences."""
+    """The `pool` is unlabelled. What is taught of it counts `weight` times as much as the treebank's sentences.
+
+    A `network` has a say in every learner's UPOS.
+    """
 
     trainer: Trainer
     pool: Sentences
     weight: float
+    network: TagNetwork | None = None
 
     def teach(self, learners: Sequence[Learner], rule: Rule, rounds: int) -> Course:
         def learn(pupil: int, lesson: Longs | None) -> Opinion:
@@ -71,8 +76,16 @@ class Classroom:
         return {"sentences": len(self._taught_sentences(lesson)), "tagged_words": tagged, "attached_words": attached}
 
     def _opinion(self, model: Model) -> Opinion:
-        parts = predicted(model._pipeline, self.pool.batches(BATCH_WORDS), Request(confidence=True), self.trainer.jobs)
+        batches, request = self.pool.batches(BATCH_WORDS), Request(confidence=True, keep=["upos"] * bool(self.network))
+        if self.network:
+            batches = (self._with_upos(batch, model, self.network) for batch in batches)
+        parts = predicted(model._pipeline, batches, request, self.trainer.jobs)
         return Opinion(*(np.concatenate(each, axis=1) for each in zip(*map(self._encoded, parts), strict=True)))
+
+    @staticmethod
+    def _with_upos(batch: Sentences, model: Model, network: TagNetwork) -> Sentences:
+        taggings = [each.tagged(batch)[1] for each in model._pipeline.pipelines]
+        return batch.with_cells({"upos": network.corrected(batch, taggings)})
 
     def _encoded(self, part: tuple[Sentences, Prediction]) -> Opinion:
         batch, (cells, heads, confidences) = part
@@ -81,7 +94,7 @@ class Classroom:
         codes = {name: cells.get(name, blank).codes_in(values).clip(0) for name, values in self._values.items()}
         if first := next((name for name in TAG_COLUMNS if name in cells), None):
             labels[TAGS] = np.ravel_multi_index([codes[name] for name in TAG_COLUMNS], self._shapes[TAGS])
-            sureness[TAGS] = confidences[first]
+            sureness[TAGS] = confidences.get(first, 1.0)
         if heads is not None:
             labels[ARCS] = np.ravel_multi_index([heads, codes["deprel"]], self._shapes[ARCS])
             sureness[ARCS] = confidences.get("arc", confidences["head"])

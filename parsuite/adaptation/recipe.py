@@ -64,10 +64,12 @@ def adapted(
         )
     )
     pool = _pool(target, general, effort.pool_words, settings.seed)
-    classroom, everything = Classroom(trainer, pool, 1.0), Confident(pool.offsets, 0.0)
+    classroom = Classroom(trainer, pool, 1.0, trainer.train_network(settings))
+    everything = Confident(pool.offsets, 0.0)
     course = classroom.teach([teachers], everything, effort.rounds)  # the doubtful arcs are those with most to teach
     model = classroom.train(teachers if as_ensemble else Learner((settings,)), course.rounds[-1][0])
-    steps.append(f"Had {len(parsers)} models vote on {counted(pool.word_count, 'word')} of text.")
+    voters = f"{len(parsers)} models" + " and a neural tagger" * bool(classroom.network)
+    steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
     steps.append(f"Trained {'them anew' if as_ensemble else 'one model'} on the treebank and on their vote.")
     return model._noting(data=classroom.record(course) | {"steps": steps})
 

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsuite.adaptation.tag_network import TagNetwork, train_network
 from parsuite.adaptation.weighting import effective_sample_size
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import ModelError, counted
 from parsuite.files import CHECKPOINT_SUFFIX
+from parsuite.learn.training import derived_seed
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.info import describe_data, fingerprint
 from parsuite.model.model import Model, load_model
@@ -23,6 +25,8 @@ from parsuite.model.settings import Settings
 from parsuite.model.training import Material, check_trainable, train_pipeline
 from parsuite.segment.training import LazySegmenter
 from parsuite.version import __version__
+from parsuite.words.embeddings import Embeddings
+from parsuite.words.respelling import respelt
 
 _log = logging.getLogger(__name__)
 
@@ -43,6 +47,7 @@ class Trainer:
     jobs: int
     extras: tuple[Extra, ...] = ()
     vocabulary: Vocabulary | None = None
+    embeddings: Embeddings | None = None  # behind the vocabulary
     unlabelled: Sentences | None = None  # for EM
     first: Model | None = None
     checkpoints: Path | None = None
@@ -65,7 +70,7 @@ class Trainer:
         if self.first:
             data["continued_from"] = self.first.info.data["fingerprint"]
         about = {"parsuite_version": __version__, "settings": asdict(settings), "data": data}
-        material = self._material(treebank, weights, [*self.extras, *filter(None, [added])])
+        material = self._material(treebank, weights, added)
         path = self.checkpoints and self.checkpoints / (_digest(material, settings) + CHECKPOINT_SUFFIX)
         if path and (kept := _resumed(path)):
             return Model(replace(kept, segmenter=segmenter.trained), about)
@@ -76,11 +81,20 @@ class Trainer:
             model.save(path)
         return model
 
-    def _material(self, treebank: Sentences, weights: Doubles, extras: list[Extra]) -> Material:
+    def train_network(self, settings: Settings) -> TagNetwork | None:
+        if not self.embeddings:
+            return None
+        sentences, weights, *_ = self._material(self.treebank, np.ones(len(self.treebank)), None)
+        seed = derived_seed(settings.seed, 11)
+        return train_network(respelt(sentences, settings.respell, seed), weights, self.embeddings, seed)
+
+    def _material(self, treebank: Sentences, weights: Doubles, added: Extra | None) -> Material:
+        extras = [*self.extras, *filter(None, [added])]
         sentences = Sentences.join([treebank, *(each.sentences for each in extras)])
         shares = [weights / weights.mean(), *(np.full(len(each.sentences), each.weight) for each in extras)]
         joined = np.concatenate(shares).astype(np.float32)
-        return Material(sentences, joined, len(treebank), self.vocabulary, self.unlabelled)
+        taught = len(sentences) - (len(added.sentences) if added else 0)
+        return Material(sentences, joined, len(treebank), taught, self.vocabulary, self.unlabelled)
 
 
 def _resampled(weights: Doubles, seed: int) -> Doubles:
@@ -92,7 +106,7 @@ def _resampled(weights: Doubles, seed: int) -> Doubles:
 def _digest(material: Material, settings: Settings) -> str:
     """Name all that a pipeline depends on, apart from its segmenter."""
     texts = [fingerprint(each) for each in (material.sentences, material.unlabelled) if each is not None]
-    digest = hashlib.sha256(repr([__version__, settings, material.own, texts]).encode())
+    digest = hashlib.sha256(repr([__version__, settings, material.own, material.taught, texts]).encode())
     arrays = [material.weights, Column.of([frame.file for frame in material.sentences.frames]).codes]
     if material.vocabulary:
         arrays += [material.vocabulary.spellings, *material.vocabulary.attributes.values()]

@@ -29,7 +29,7 @@ from parsuite.model.settings import Settings
 from parsuite.model.training import check_tag_counts, check_trainable, visible_annotation
 from parsuite.progress import thread_count
 from parsuite.segment.training import LazySegmenter
-from parsuite.words.embeddings import USUAL_DIMENSIONS, USUAL_MIN_COUNT, count_embeddings
+from parsuite.words.embeddings import USUAL_DIMENSIONS, USUAL_MIN_COUNT, Embeddings, count_embeddings
 
 Weighted: TypeAlias = "PathLike | Corpus | tuple[Source, float]"
 Extras: TypeAlias = "Weighted | Iterable[Weighted] | Mapping[PathLike, float]"
@@ -55,6 +55,7 @@ class Inputs:
     first: Model | None = None
     checkpoints: PathLike | None = None
     jobs: int | None = None
+    scheduler: str | None = None
     input_format: str = "auto"
     encoding: str | None = None
     skip_invalid: bool = False
@@ -65,7 +66,7 @@ class Inputs:
         if folder:
             check_writable(folder / "checkpoint")
         treebank, extras, _ = self.treebank, self.extras, self.held_out
-        vocabulary, about = self._vocabulary(count_words or self.text is not None)
+        vocabulary, embeddings, about = self._vocabulary(count_words or self.text is not None)
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
         return Trainer(
@@ -74,6 +75,7 @@ class Inputs:
             jobs=jobs,
             extras=extras,
             vocabulary=vocabulary,
+            embeddings=embeddings,
             unlabelled=None if self.settings.em == "none" else self.em_text,
             first=self.first,
             checkpoints=folder,
@@ -124,7 +126,7 @@ class Inputs:
         assert self.text is not None
         return read_unlabelled(self.text, self._text_reader, self.settings.seed, max_words=MAX_COUNTED_WORDS)
 
-    def _vocabulary(self, count_words: bool) -> tuple[Vocabulary | None, dict[str, object]]:
+    def _vocabulary(self, count_words: bool) -> tuple[Vocabulary | None, Embeddings | None, dict[str, object]]:
         clusters, embeddings = read_word_files(self.clusters, self.embeddings, self.encoding)
         treebanks = Sentences.join([self.treebank, *(each.sentences for each in self.extras)])
         about: dict[str, object] = {}
@@ -140,14 +142,14 @@ class Inputs:
         elif self.text is not None and self.settings.em == "none":
             _log.warning("Word vectors are given, so none are learnt from the general text.")
         if not clusters and not embeddings:
-            return None, {}
+            return None, None, {}
         vocabulary = build_vocabulary(clusters, embeddings, treebanks, self.settings.seed)
         covered = vocabulary.coverage(self.treebank["form"])
         if covered < 0.5 and "counted_words" not in about:
             _log.warning(
                 "The clusters or vectors know %.0f %% of the treebank's words. Check their language.", 100 * covered
             )
-        return vocabulary, about | {"clustered_words": len(vocabulary.spellings)}
+        return vocabulary, embeddings, about | {"clustered_words": len(vocabulary.spellings)}
 
     def _annotated(self, source: Source, option: str) -> Sentences:
         sentences = load_sentences(source, self._reader)

@@ -3,6 +3,7 @@
 All take the `options` that `train` has under the names `text`, `clusters`, `embeddings`, `extra`, `dev`, `parser`,
 `tagger`, `respell`, `features`, `lemmas`, `epochs`, `seed`, `jobs`, `input_format`, `encoding`, `skip_invalid` and
 `progress`. With `checkpoints`, a folder, each finished model is kept there, and a second call resumes from them.
+With the address of a Dask `scheduler`, its workers label the text.
 Only the target's word forms are read. What was done is in the model's `info`.
 """
 
@@ -19,6 +20,7 @@ from parsuite.adaptation.stacking import train_stack
 from parsuite.adaptation.token_teaching import METHODS
 from parsuite.api.inputs import Inputs
 from parsuite.arrays import Longs
+from parsuite.cluster import on_cluster
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source
@@ -39,11 +41,14 @@ _INPUTS = (
     "dev",
     "checkpoints",
     "jobs",
+    "scheduler",
     "input_format",
     "encoding",
     "skip_invalid",
 )
 _POOL_WORDS = 250_000
+
+SHARED_OPTIONS = (*_SETTINGS, *_INPUTS)
 
 
 def self_train(
@@ -149,7 +154,7 @@ def stack(
         raise UsageError("Stacking has three parsers of its own. Leave out --parser.")
     inputs = _inputs(source, target, options, needs_target=method != "supervised")
     max_words = whole_number("max_words", max_words, 1)
-    with progress_bars(progress):
+    with progress_bars(progress), on_cluster(inputs.scheduler):
         trainer, pool = inputs.trainer(), None if method == "supervised" else _pool(inputs, max_words)
         return inputs.scored(train_stack(trainer, inputs.settings, pool, method))
 
@@ -172,7 +177,7 @@ def adapt(
     if ensemble and not EFFORTS[effort].rounds:
         raise UsageError(f"The effort {effort} trains one model. Leave out --ensemble, or raise --effort.")
     inputs = _inputs(source, target, options)
-    with progress_bars(progress):
+    with progress_bars(progress), on_cluster(inputs.scheduler):
         trainer = inputs.trainer(count_words=True)
         general = None if inputs.text is None else inputs.general_text
         model = adapted(trainer, inputs.settings, inputs.target_text, general, EFFORTS[effort], as_ensemble=ensemble)
@@ -218,7 +223,7 @@ class _Plan:
         require_choice("unit", self.unit, ("sentence", "word"))
         weight, rounds = positive("weight", self.weight), whole_number("rounds", self.rounds, 1)
         max_words = whole_number("max_words", self.max_words, 1)
-        with progress_bars(progress):
+        with progress_bars(progress), on_cluster(inputs.scheduler):
             trainer, pool = inputs.trainer(), _pool(inputs, max_words)
             rule = rule_for(pool.offsets if self.unit == "sentence" else np.arange(pool.word_count + 1))
             classroom = Classroom(trainer, pool, weight)
@@ -240,7 +245,7 @@ def _inputs(source: Source, target: "Source | None", options: dict[str, Any], *,
             "parsuite adapt sample:train --target sample:raw"
         )
     for name in options:
-        require_choice("An option", name, (*_SETTINGS, *_INPUTS))
+        require_choice("An option", name, SHARED_OPTIONS)
     settings = Settings(**{name: value for name, value in options.items() if name in _SETTINGS})
     rest = {name: value for name, value in options.items() if name in _INPUTS}
     return Inputs(source=source, target=target, settings=settings, **rest)

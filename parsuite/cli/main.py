@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from parsuite.cli import classifying, comparing, corpora, models, scoring, teaching, training
+from parsuite.cli import classifying, comparing, corpora, models, scoring, studies, teaching, training
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.tables import visible
 from parsuite.version import __version__
@@ -39,6 +39,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "compare": comparing.compare,
     "meta": comparing.meta,
     "shift": scoring.shift,
+    "run": studies.run,
     "sample-size": comparing.sample_size,
     "show": corpora.show_trees,
     "info": models.info,

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,6 +17,7 @@ from parsuite.cli.options import (
     Jobs,
     ModelOutput,
     ModelPath,
+    Scheduler,
     Seed,
     SkipInvalid,
     show,
@@ -60,6 +62,7 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
         encoding: Encoding = None,
         skip_invalid: SkipInvalid = False,
         jobs: Jobs = None,
+        scheduler: Scheduler = None,
         seed: UnusedSeed = 0,
     ) -> None:
         if not inputs and sys.stdin.isatty():
@@ -77,6 +80,7 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
                 keep=keep.split(","),
                 confidence=confidence,
                 jobs=jobs,
+                scheduler=scheduler,
             )
 
     command.__doc__ = summary
@@ -88,10 +92,12 @@ tag = _annotating("tag_file", "Tag without parsing.")
 
 
 def info(model: ModelPath, format: Format = "table") -> None:
-    """Show a model's settings and the fingerprint of its training data."""
+    """Show a model's settings and the fingerprint of its training data, or the findings in a study's folder."""
     from parsuite.model.archive import CLASSIFIER, CLUSTERS, kind_of
 
-    if (kind := kind_of(model)) == CLUSTERS:
+    if Path(model).is_dir():
+        show(parsuite.load_study(model), format)
+    elif (kind := kind_of(model)) == CLUSTERS:
         show(parsuite.load_clusters(model), format)
     else:
         show((parsuite.classify.load(model) if kind == CLASSIFIER else parsuite.load(model)).info, format)

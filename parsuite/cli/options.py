@@ -33,6 +33,9 @@ InputFormat = Annotated[
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="For files that are not in UTF-8 or UTF-16.")]
 SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go on past invalid sentences, and count them.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads; by default the cores, up to 8.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster: tcp://HOST:8786, or a scheduler file.")
+]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes whatever is random.")]
 ByDomain = Annotated[bool, typer.Option("--domains", help="Give each domain its own row.")]
 DomainKey = Annotated[str | None, typer.Option(metavar="KEY", help="Take domains from `# KEY = …` comments.")]

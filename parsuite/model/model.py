@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.arrays import Bools
+from parsuite.cluster import on_cluster
 from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
@@ -98,11 +99,15 @@ class Model:
         keep: Iterable[str] = (),
         confidence: bool = False,
         jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
-        """Parse input of any size in bounded memory. `output` is replaced only once it is complete."""
+        """Parse input of any size in bounded memory. `output` is replaced only once it is complete.
+
+        With the address of a Dask `scheduler`, its workers do the parsing.
+        """
         request = _request(keep, keep_tags, confidence, parse=True)
         reader = Reader(input_format, encoding, skip_invalid, "ignored", self._pipeline.segmenter)
-        write_text(output, format_batches(self._annotate(stream_sentences(source, reader), request, jobs)))
+        self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
     def tag_file(
         self,
@@ -116,13 +121,14 @@ class Model:
         keep: Iterable[str] = (),
         confidence: bool = False,
         jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
         """Like `parse_file`, without the trees."""
         request = _request(keep, keep_tags, confidence, parse=False)
         reader = Reader(input_format, encoding, skip_invalid, "ignored", self._pipeline.segmenter)
         if "head" in request.keep:
             reader.bad_trees = "invalid"
-        write_text(output, format_batches(self._annotate(stream_sentences(source, reader), request, jobs)))
+        self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
     def save(self, path: PathLike) -> None:
         write_archive(path, {"hash_version": HASH_VERSION, **self._about, **self._pipeline.state()})
@@ -153,6 +159,12 @@ class Model:
         if request.parse and "head" not in self._pipeline.columns:
             _log.warning("This model has no parser, so it only tags.")
         return (found.written_into(batch) for batch, found in predicted(self._pipeline, batches, request, jobs))
+
+    def _write(
+        self, batches: Iterable[Sentences], output: PathLike, request: Request, jobs: int | None, scheduler: str | None
+    ) -> None:
+        with on_cluster(scheduler):
+            write_text(output, format_batches(self._annotate(batches, request, jobs)))
 
     def _collect(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Corpus:
         return Corpus(Sentences.join(list(self._annotate(batches, request, jobs))))

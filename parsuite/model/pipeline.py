@@ -1,11 +1,11 @@
 """The trained parts in a row."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Doubles
+from parsuite.arrays import Doubles, Hashes
 from parsuite.corpus.column import Column
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
@@ -15,6 +15,7 @@ from parsuite.learn.stored import State
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.prediction import Prediction, Request
+from parsuite.model.profile import Profile
 from parsuite.parser.parser import Parser
 from parsuite.segment.learnt import LearntSegmenter, restore_segmenter, segmenter_state
 from parsuite.tagger.hmm import Hmm
@@ -33,6 +34,7 @@ class Pipeline:
     lemmatiser: Lemmatiser | None
     parser: Parser | None
     confidence: Confidence
+    profile: Profile
     delexicalized: bool = False
     vocabulary: Vocabulary | None = None
     adviser: Hmm | None = None  # of a stacked tagger
@@ -50,12 +52,7 @@ class Pipeline:
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
         """`sentences` must have been blanked by the request."""
         kept = [name for name in ("upos", "xpos", "feats") if name in request.keep]
-        if self.delexicalized:
-            grid, tagging = delexicalized_view(sentences)
-        else:
-            grid = grid_of(sentences, self.vocabulary)
-            grid = grid.adding(self.adviser.advise(grid)) if self.adviser else grid
-            tagging = self.tagger.tag(grid, tags_to_keep(sentences, kept))
+        grid, tagging = self.tagged(sentences, kept)
         parse = self.parser.parse(grid, tagging, evidence=request.confidence) if request.parse and self.parser else None
         cells = dict(tagging.tags)
         if self.lemmatiser:
@@ -70,6 +67,13 @@ class Pipeline:
         confidences = self._confidences(Analysis(grid.offsets, tagging, parse), kept) if request.confidence else {}
         return Prediction(cells, parse.heads if parse else None, confidences)
 
+    def tagged(self, sentences: Sentences, kept: Sequence[str] = ()) -> tuple[Grid, Tagging]:
+        if self.delexicalized:
+            return delexicalized_view(sentences)
+        grid = grid_of(sentences, self.vocabulary)
+        grid = grid.adding(self.adviser.advise(grid)) if self.adviser else grid
+        return grid, self.tagger.tag(grid, tags_to_keep(sentences, list(kept)))
+
     def _confidences(self, analysis: Analysis, kept: Collection[str]) -> dict[str, Doubles]:
         found = {name: each for name, each in self.confidence.of_words(analysis).items() if name not in kept}
         return found | {"sentence": self.confidence.of_sentences(found, analysis.offsets)} if found else {}
@@ -83,6 +87,7 @@ class Pipeline:
             "lemmatiser": self.lemmatiser and self.lemmatiser.state(),
             "parser": self.parser and self.parser.state(),
             "confidence": self.confidence.state(),
+            "profile": self.profile.state(),
             "vocabulary": self.vocabulary and self.vocabulary.state(),
             "adviser": self.adviser and self.adviser.state(),
         }
@@ -95,6 +100,7 @@ class Pipeline:
             Lemmatiser.restore(state["lemmatiser"]) if state["lemmatiser"] else None,
             Parser.restore(state["parser"]) if state["parser"] else None,
             Confidence.restore(state["confidence"]),
+            Profile.restore(state["profile"]),
             bool(state["delexicalized"]),
             Vocabulary.restore(state["vocabulary"]) if state["vocabulary"] else None,
             Hmm.restore(state["adviser"]) if state["adviser"] else None,
@@ -104,6 +110,11 @@ class Pipeline:
 def grid_of(sentences: Sentences, vocabulary: Vocabulary | None = None) -> Grid:
     spelling = spelling_attributes(sentences["form"].compact())
     return Grid(sentences.offsets, spelling | vocabulary.look_up(spelling) if vocabulary else spelling)
+
+
+def words_as_seen(sentences: Sentences, delexicalized: bool) -> Hashes:
+    """To a delexicalised model a word is its tag."""
+    return spelling_attributes(sentences["upos" if delexicalized else "form"].compact())["form"]
 
 
 def delexicalized_view(sentences: Sentences) -> tuple[Grid, Tagging]:

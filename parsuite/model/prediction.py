@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from parsuite.arrays import Doubles, Ints
+from parsuite.cluster import current_cluster
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import Sentences
+from parsuite.learn.stored import State
 from parsuite.progress import in_threads, task
 
 _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfeat")
@@ -49,17 +52,26 @@ class Prediction(NamedTuple):
 class Predictor(Protocol):
     def predict(self, sentences: Sentences, request: Request) -> Prediction: ...
 
+    def state(self) -> State: ...
+
+    @classmethod
+    def restore(cls, state: State) -> "Predictor": ...
+
 
 def predicted(
     predictor: Predictor, batches: Iterable[Sentences], request: Request, jobs: int | None
 ) -> Iterator[tuple[Sentences, Prediction]]:
-    """Yield each batch, blanked, with its prediction."""
-
-    def predict(batch: Sentences) -> tuple[Sentences, Prediction]:
-        blanked = request.blanked(batch)
-        return blanked, predictor.predict(blanked, request)
-
+    """Yield each batch, blanked, with its prediction. They are made in threads, or on the cluster in use."""
+    blanked = map(request.blanked, batches)
+    if cluster := current_cluster():
+        results = cluster.map(partial(_predict, request), partial(predictor.restore, predictor.state()), blanked)
+    else:
+        results = in_threads(lambda batch: (batch, predictor.predict(batch, request)), blanked, jobs)
     with task("Parsing, words" if request.parse else "Tagging, words") as advance:
-        for done in in_threads(predict, batches, jobs):
+        for done in results:
             advance(done[0].word_count)
             yield done
+
+
+def _predict(request: Request, predictor: Predictor, batch: Sentences) -> Prediction:
+    return predictor.predict(batch, request)

@@ -16,7 +16,8 @@ from parsuite.learn.jackknife import calibration_sentences
 from parsuite.learn.training import derived_seed
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.confidence import Analysis, Confidence
-from parsuite.model.pipeline import Pipeline, delexicalized_view, grid_of
+from parsuite.model.pipeline import Pipeline, delexicalized_view, grid_of, words_as_seen
+from parsuite.model.profile import Profile
 from parsuite.model.settings import Settings
 from parsuite.parser.parser import Parser
 from parsuite.parser.training import train_parser
@@ -32,11 +33,12 @@ _log = logging.getLogger(__name__)
 
 
 class Material(NamedTuple):
-    """What a pipeline learns from. Only the first `own` sentences are trusted to calibrate it."""
+    """The first `own` sentences calibrate a pipeline. Those from `taught` on were labelled by models."""
 
     sentences: Sentences
     weights: Floats  # all above zero
     own: int
+    taught: int
     vocabulary: Vocabulary | None = None
     unlabelled: Sentences | None = None  # for EM
 
@@ -71,8 +73,16 @@ def train_pipeline(
         )
     judged = np.flatnonzero(held_out) if held_out.any() else np.arange(material.own)  # a handful can spare none
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, judged)
-    lemmatiser = _lemmatiser(treebank, tagger, start)
-    return Pipeline(segmenter, tagger, lemmatiser, parser, confidence, settings.delexicalize, vocabulary, adviser)
+    lemmatiser, profile = _lemmatiser(treebank, tagger, start), _profile(material, settings, start)
+    return Pipeline(
+        segmenter, tagger, lemmatiser, parser, confidence, profile, settings.delexicalize, vocabulary, adviser
+    )
+
+
+def _profile(material: Material, settings: Settings, start: Pipeline | None) -> Profile:
+    annotated = material.sentences.select(np.arange(material.taught))
+    profile = Profile.of(words_as_seen(annotated, settings.delexicalize), annotated.offsets)
+    return Profile.join([start.profile, profile]) if start else profile
 
 
 def _em(material: Material, settings: Settings) -> Em:

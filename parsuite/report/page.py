@@ -48,14 +48,16 @@ def write_report(results: Result | Sequence[Result], path: PathLike, *, title: s
     write_text(path, (line + "\n" for line in lines))
 
 
-def _section(result: Result) -> Iterator[str]:
-    if heading := _HEADINGS.get(type(result).__name__):
-        yield f"<h2>{heading}</h2>"
+def _section(result: Result, heading: str | None = None) -> Iterator[str]:
+    if heading := heading or _HEADINGS.get(type(result).__name__):
+        yield f"<h2>{_text(heading)}</h2>"
     yield from (f'<p class="verdict">{_text(each)}</p>' for each in result._conclusions())
     for kind, draw in plots_of(result).items():
         yield f"<figure>{_inline(render(draw, 'svg').decode())}<figcaption>{_CAPTIONS[kind]}</figcaption></figure>"
     yield from (f'<div class="table">{as_html(table)}</div>' for table in result._tables())
     yield from (f'<p class="note">{_text(each)}</p>' for each in result._notes())
+    for title, part in result._parts():
+        yield from _section(part, title)
 
 
 def _inline(svg: str) -> str:

@@ -1,0 +1,96 @@
+"""A Dask cluster, for those who ask for one. Nothing else imports Dask."""
+
+import logging
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, TypeVar
+
+from parsuite.errors import InputError, UsageError
+from parsuite.version import __version__
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_log = logging.getLogger(__name__)
+_current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+_CONNECT_SECONDS = 10
+
+
+class Cluster:
+    """Dask gives the work of a worker that dies to another, so all work must be safe to do twice."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+
+    def submit(self, work: Callable[..., Result], *arguments: Any) -> "Future[Result]":
+        return self._executor.submit(_on_same_version, __version__, work, *arguments)
+
+    def map(
+        self, work: Callable[[Shared, Item], Result], shared: Callable[[], Shared], items: Iterable[Item]
+    ) -> Iterator[tuple[Item, Result]]:
+        """Yield each item with its result, in order. `shared` is sent once, and makes what all the items need."""
+        with warnings.catch_warnings(action="ignore"):  # of its size; scattered data would die with its worker
+            made = self._client.submit(_on_same_version, __version__, shared, pure=False)
+        ahead = 2 * sum(self._client.nthreads().values())
+        pending: deque[tuple[Item, Future[Result]]] = deque()
+        for item in items:
+            pending.append((item, self.submit(work, made, item)))
+            if len(pending) > ahead:
+                yield _finished(*pending.popleft())
+        while pending:
+            yield _finished(*pending.popleft())
+
+
+def current_cluster() -> Cluster | None:
+    return _current.get()
+
+
+@contextmanager
+def on_cluster(scheduler: str | None) -> Iterator[Cluster | None]:
+    """Inside this block, models predict on the cluster. `scheduler` is an address, or Dask's scheduler file."""
+    if scheduler is None:
+        yield None
+        return
+    with _connected(str(scheduler)) as client:
+        if not client.nthreads():
+            _log.info("Waiting for a worker to join %s.", scheduler)
+            client.wait_for_workers(1)
+        token = _current.set(cluster := Cluster(client))
+        try:
+            yield cluster
+        finally:
+            _current.reset(token)
+
+
+def _connected(scheduler: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("--scheduler needs Dask. Install it with: pip install 'parsuite[cluster]'") from None
+    is_file = Path(scheduler).is_file()
+    if not is_file and not scheduler.rpartition(":")[2].isdecimal():
+        raise UsageError(f"--scheduler {scheduler} is neither a scheduler file nor an address such as tcp://HOST:8786.")
+    try:
+        place = {"scheduler_file" if is_file else "address": scheduler}
+        return Client(**place, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler by {scheduler} ({error}). Start one with `dask scheduler`, "
+            "or leave out --scheduler."
+        ) from error
+
+
+def _on_same_version(version: str, work: Callable[..., Result], *arguments: Any) -> Result:
+    if version != __version__:
+        raise InputError(f"A worker has parsuite {__version__}, and this is {version}. Install the same on both.")
+    return work(*arguments)
+
+
+def _finished(item: Item, future: "Future[Result]") -> tuple[Item, Result]:
+    return item, future.result()

@@ -1,0 +1,1 @@
+"""Studies: a grid of sources, targets, methods and seeds, run as jobs that are kept."""

@@ -1,0 +1,137 @@
+"""The files that a study names, and the parts of them that it asks for."""
+
+import glob
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from parsuite.api.scoring import read_filled
+from parsuite.arrays import Longs
+from parsuite.corpus import catalogue
+from parsuite.corpus.decoding import text_blocks
+from parsuite.corpus.domains import find_domains
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sentences import Sentences
+from parsuite.errors import InputError, excerpt
+from parsuite.experiment.jobs import File, Job
+from parsuite.experiment.section import Section, suggestion
+
+_KEYS = ("files", "encoding", "skip_invalid", "part", "domain", "domain_key", "domain_pattern")
+
+
+@dataclass(frozen=True)
+class Data:
+    """`part` is a range of the sentences, as shares of them all."""
+
+    paths: tuple[Path, ...]
+    encoding: str | None = None
+    skip_invalid: bool = False
+    part: tuple[float, ...] = (0, 1)
+    domain: str | None = None
+    domain_key: str | None = None
+    domain_pattern: str | None = None
+
+    @cached_property
+    def inputs(self) -> list[File | Job]:
+        """What a job reads in place of the files."""
+        if self.domain is not None or self.part != (0, 1) or self.skip_invalid:
+            return [self.copy]
+        if self.encoding:
+            options = {"encoding": self.encoding}
+            return [Job("recode", f"recode {each.path.name}", {"file": each, **options}) for each in self._files]
+        return list(self._files)
+
+    @cached_property
+    def copy(self) -> Job:
+        """The job that writes the chosen sentences to one file."""
+        runs = np.split(self._chosen, np.flatnonzero(np.diff(self._chosen) > 1) + 1)
+        options = {"encoding": self.encoding, "skip_invalid": self.skip_invalid}
+        ranges = [[int(run[0]), int(run[-1]) + 1] for run in runs]
+        return Job("copy", f"copy from {self.paths[0].name}", {"files": self._files, "ranges": ranges, **options})
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return self._whole.select(self._chosen)
+
+    @cached_property
+    def domains(self) -> list[tuple[str, int]]:
+        """The chosen sentences' domains, as runs of a name and a length."""
+        names = [self._domain_names[at] for at in self._chosen] if self._domain_names else []
+        return [(name, len(list(run))) for name, run in groupby(names)]
+
+    @cached_property
+    def _files(self) -> list[File]:
+        files = list(map(File, self.paths))
+        for each in files:
+            each.key  # noqa: B018 (a file that cannot be read is a fault of the study)
+        return files
+
+    @cached_property
+    def _whole(self) -> Sentences:
+        return read_filled(self.paths, Reader("auto", self.encoding, self.skip_invalid))
+
+    @cached_property
+    def _domain_names(self) -> list[str]:
+        found = find_domains(self._whole.frames, self.domain_key, self.domain_pattern).names
+        return found.tolist() if found else []
+
+    @cached_property
+    def _chosen(self) -> Longs:
+        chosen = np.arange(len(self._whole))
+        if self.domain is not None:
+            if self.domain not in (names := self._domain_names):
+                raise InputError(
+                    f"{self._whole.name} has no domain {excerpt(self.domain)}. "
+                    + suggestion(self.domain, sorted(set(names)))
+                )
+            chosen = chosen[np.array(names) == self.domain]
+        if not len(chosen := chosen[slice(*(round(share * len(chosen)) for share in self.part))]):
+            raise InputError(f"That part of {self._whole.name} has no sentences. Widen it.")
+        return chosen
+
+
+class Shelf:
+    """Reads the data of a study, each only once."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Data, Data] = {}
+
+    def data(self, section: Section, key: str) -> Data | None:
+        """The value is a name, a list of names, or a table with those under `files`. A faulty one gives None."""
+        is_table = isinstance(section.values.get(key), dict)
+        table = section.child(key) if is_table else Section({}, section.file, section.keys, section.faults)
+        table.allow(_KEYS)
+        if is_table and "files" not in table.values:
+            table.fault("`files` is missing. Add it.")
+        part = table.get("part", list, [0, 1])
+        if len(part) != 2 or not all(type(each) in (int, float) for each in part) or not 0 <= part[0] < part[1] <= 1:
+            table.fault(f"it is {part}, but must be two shares from 0 to 1, such as [0, 0.5].", "part")
+            return None
+        texts = {name: table.get(name, str) for name in ("encoding", "domain", "domain_key", "domain_pattern")}
+        with section.noting_faults(key):
+            if names := table.listed("files", str) if is_table else section.listed(key, str):
+                reader = Reader("auto", texts["encoding"])
+                paths = tuple(path for name in names for path in _located(name, section.file.parent, reader))
+                data = Data(paths, skip_invalid=table.get("skip_invalid", bool, False), part=tuple(part), **texts)
+                if data.encoding:
+                    next(text_blocks(paths[0], data.encoding), None)
+                data = self._seen.setdefault(data, data)
+                return data if data.inputs else None
+        return None
+
+
+def _located(name: str, folder: Path, reader: Reader) -> list[Path]:
+    """A path starts from the study's folder. Unless it exists as it stands, `~`, `$NAME` and `*` are expanded."""
+    found = [folder / name] if name and os.path.exists(folder / name) else []  # noqa: PTH110 (it never raises)
+    if not found and catalogue.is_name(name):
+        return [catalogue.locate(name).absolute()]
+    expanded = os.path.expandvars(name.replace("$PARSUITE_DATA", glob.escape(str(catalogue.data_folder().absolute()))))
+    pattern = os.path.expanduser(expanded)  # noqa: PTH111 (Path's own raises without a home)
+    found = found or [folder / each for each in sorted(glob.glob(pattern, root_dir=folder))]  # noqa: PTH207
+    if not found:
+        raise InputError(f"there is no file or folder {name}. A path starts from the study's folder, {folder}.")
+    return [file for path in found for file in reader.files_of(path.absolute())]

@@ -1,0 +1,99 @@
+"""From the outputs in a study's folder to scores, tests and the report."""
+
+import json
+from dataclasses import replace
+
+from parsuite.api.comparing import compare, compare_scores
+from parsuite.api.corpora import read
+from parsuite.api.scoring import evaluate
+from parsuite.errors import ParsuiteError
+from parsuite.eval.comparison import Comparison
+from parsuite.eval.counts import METRICS
+from parsuite.eval.shift import Distance, Shift, with_scores
+from parsuite.experiment.folder import Contents, Folder, Problem
+from parsuite.experiment.results import StudyJob, StudyProblem, StudyResult
+from parsuite.experiment.steps import read_test
+from parsuite.files import make_folder, write_text
+from parsuite.report.page import write_report
+from parsuite.tables import as_csv, as_latex
+
+REPORT = "report.html"
+
+
+def findings_in(folder: Folder) -> StudyResult:
+    contents, notes = folder.read_contents(), list[str]()
+    problems = [_scored(each, contents, folder, notes) for each in contents.problems if folder.is_done(each.test)]
+    jobs = [_job(key, title, contents, folder) for key, title in contents.titles.items()]
+    return StudyResult(contents.title, contents.baseline, problems, _across(problems, contents.baseline), jobs, notes)
+
+
+def write_findings(result: StudyResult, folder: Folder) -> None:
+    tables = make_folder(folder.path / "tables")
+    for name, table in result._files().items():
+        for path, text in ((tables / f"{name}.csv", as_csv(table)), (tables / f"{name}.tex", as_latex(table) + "\n")):
+            if table.rows:
+                write_text(path, [text])
+            else:
+                path.unlink(missing_ok=True)  # it would be from an earlier run
+    write_text(folder.path / "results.json", [result.render("json")])
+    write_report(result, folder.path / REPORT, title=result.title)
+
+
+def _job(key: str, title: str, contents: Contents, folder: Folder) -> StudyJob:
+    if key in contents.failures:
+        return StudyJob(key, title, "failed", error=contents.failures[key])
+    record = folder.record(key)
+    return StudyJob(key, title, "done" if record else "to run", record.get("seconds"))
+
+
+def _scored(problem: Problem, contents: Contents, folder: Folder, notes: list[str]) -> StudyProblem:
+    gold, baseline = read_test(folder.output(problem.test), problem.domains), contents.baseline
+    options = {"domains": bool(problem.domains), **contents.scoring}
+    outputs = {
+        method: finished
+        for method, runs in problem.runs.items()
+        if (finished := {seed: read(folder.output(key)) for seed, key in runs.items() if folder.is_done(key)})
+    }
+    scores = {
+        method: {seed: evaluate(gold, each, **options) for seed, each in runs.items()}  # type: ignore[arg-type]
+        for method, runs in outputs.items()
+    }
+    found = StudyProblem(problem.source, problem.target, "las", scores, None, None)
+    usable = (name for name in ("las", "uas", "upos", "xpos") if baseline not in scores or found.mean(baseline, name))
+    found = replace(found, metric=(metric := contents.metric or next(usable, "las")))
+    rivals = {name: list(runs.values()) for name, runs in outputs.items() if found.mean(name, metric) is not None}
+    if lacking := [name for name in outputs if name not in rivals]:
+        notes.append(f"{found.name}: there is no {METRICS[metric]} to compare for {', '.join(lacking)}.")
+    if baseline not in rivals:
+        notes.append(f"{found.name}: without the baseline, {baseline}, there are no tests.")
+    elif len(rivals) > 1:
+        try:
+            systems = {baseline: rivals[baseline]} | rivals
+            found = replace(found, comparison=compare(gold, systems, metric=metric, **options))  # type: ignore[arg-type]
+        except ParsuiteError as error:
+            notes.append(f"{found.name}: {error}")
+    return replace(found, shift=_shift(folder, problem.shift, found, baseline if baseline in rivals else None))
+
+
+def _shift(folder: Folder, key: str, problem: StudyProblem, baseline: str | None) -> Shift | None:
+    if not folder.is_done(key):
+        return None
+    stored = json.loads(folder.output(key).read_bytes())
+    domains = {name: Distance(**each) for name, each in stored["domains"].items()}
+    shift = Shift(Distance(**stored["overall"]), domains, {}, stored["settings"], stored["notes"])
+    if baseline is None:
+        return shift
+    scores = {name: problem.mean(baseline, problem.metric, name) for name in domains}
+    return with_scores(shift, scores, problem.mean(baseline, problem.metric), METRICS[problem.metric])
+
+
+def _across(problems: list[StudyProblem], baseline: str) -> Comparison | None:
+    compared = [each for each in problems if each.comparison]
+    if len(compared) < 2 or len({each.metric for each in compared}) > 1:
+        return None
+    scores: dict[str, dict[str, float | None]] = {}
+    for each in compared:
+        assert each.comparison
+        for method in (baseline, *each.comparison.systems):
+            scores.setdefault(method, {})[each.name] = each.mean(method, each.metric)
+    return compare_scores(scores, baseline, metric=METRICS[compared[0].metric])

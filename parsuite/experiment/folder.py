@@ -1,0 +1,105 @@
+"""The folder of a study. Later releases must read this layout.
+
+study.json        which job holds what
+jobs/KEY/         a job's output and, once that is complete, job.json
+checkpoints/      models that the teaching commands share
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from parsuite.errors import InputError
+from parsuite.files import write_text
+
+FORMAT_VERSION = 1
+
+_INDEX, _RECORD = "study.json", "job.json"
+_OUTPUTS = {
+    "copy": "sentences.conllu",
+    "recode": "recoded.txt",
+    "clusters": "clusters.parsuite",
+    "train": "model.parsuite",
+    "parse": "parsed.conllu",
+    "vote": "parsed.conllu",
+    "shift": "shift.json",
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One source with one target. Jobs stand by their keys; `runs` has one for each method and seed."""
+
+    source: str
+    target: str
+    test: str
+    domains: list[tuple[str, int]]  # runs of sentences
+    shift: str
+    runs: dict[str, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`titles` says what each job is, and `failures` why one has no output."""
+
+    title: str
+    baseline: str
+    metric: str | None
+    scoring: dict[str, bool]
+    problems: list[Problem]
+    titles: dict[str, str] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.path / "checkpoints"
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / _INDEX).is_file()
+
+    def output(self, key: str) -> Path:
+        return self.path / "jobs" / key / _OUTPUTS[key.partition("-")[0]]
+
+    def is_done(self, key: str) -> bool:
+        return self.output(key).is_file() and bool(self.record(key))
+
+    def record(self, key: str) -> dict[str, Any]:
+        """Return what is known of a finished job, and nothing for another."""
+        try:
+            return dict(json.loads(self.output(key).with_name(_RECORD).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def finish(self, key: str, record: dict[str, Any]) -> None:
+        write_json(self.output(key).with_name(_RECORD), record)
+
+    def write_contents(self, contents: Contents) -> None:
+        write_json(
+            self.path / _INDEX, {"format": "parsuite study", "format_version": FORMAT_VERSION, **asdict(contents)}
+        )
+
+    def read_contents(self) -> Contents:
+        if not self.exists:
+            raise InputError(f"{self.path} has no {_INDEX}. Give a folder that `parsuite run` wrote.")
+        try:
+            stored = json.loads((self.path / _INDEX).read_bytes())
+            if stored.pop("format") == "parsuite study" and stored.pop("format_version") > FORMAT_VERSION:
+                raise InputError(f"{self.path} was written by a newer parsuite. Upgrade parsuite.")
+            return Contents(**stored | {"problems": [Problem(**each) for each in stored["problems"]]})
+        except InputError:
+            raise
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            raise InputError(
+                f"{self.path / _INDEX} is damaged, or not parsuite's. Move it away, and run the study again."
+            ) from error
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    write_text(path, [json.dumps(content, indent=1), "\n"])

@@ -1,0 +1,153 @@
+"""What a study plans and what it finds, and how both print."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+from parsuite.errors import counted
+from parsuite.eval.comparison import Comparison
+from parsuite.eval.counts import METRICS
+from parsuite.eval.scores import Evaluation, Scores
+from parsuite.eval.shift import Shift
+from parsuite.tables import Cell, Figure, Result, Table, p_figure
+
+_PLACE = ["source", "target"]
+
+
+@dataclass(frozen=True)
+class StudyJob:
+    """`status` is `done`, `failed` or `to run`. The output is in the study's folder, under `jobs/KEY`."""
+
+    key: str
+    title: str
+    status: str
+    seconds: float | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class StudyPlan(Result):
+    """What `parsuite.plan_study` returns."""
+
+    jobs: list[StudyJob]
+
+    def _tables(self) -> list[Table]:
+        return [Table(["job", "status", "key"], [[each.title, each.status, each.key] for each in self.jobs])]
+
+    def _conclusions(self) -> list[str]:
+        return [f"{counted(len(self.jobs), 'job')}, of which {sum(j.status != 'done' for j in self.jobs):,} to run."]
+
+
+@dataclass(frozen=True)
+class StudyProblem:
+    """One source with one target. `scores` has each method's, by seed. The `shift` is set against the baseline's."""
+
+    source: str
+    target: str
+    metric: str
+    scores: dict[str, dict[str, Evaluation]]
+    comparison: Comparison | None
+    shift: Shift | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.source} to {self.target}"
+
+    def mean(self, method: str, metric: str, domain: str | None = None) -> float | None:
+        """Return a method's score, averaged over its seeds."""
+        return self._mean(method, metric, lambda each: each.overall if domain is None else each.domains[domain])
+
+    def _mean(self, method: str, metric: str, row: Callable[[Evaluation], Scores]) -> float | None:
+        values = [getattr(row(each), metric) for each in self.scores[method].values()]
+        return None if None in values else fmean(values)
+
+    def _summary(self, method: str, metrics: list[str]) -> list[Cell]:
+        runs = [getattr(each.overall, self.metric) for each in self.scores[method].values()]
+        cells: list[Cell] = [self.source, self.target, method, len(runs), *(self.mean(method, m) for m in metrics)]
+        cells.append(self._mean(method, self.metric, lambda each: each.macro))
+        cells.append(stdev(runs) if len(runs) > 1 and None not in runs else None)
+        if not self.comparison or not (found := self.comparison.systems.get(method)):
+            return [*cells, None, None, None, ""]
+        gain, wins = found.overall.gain if found.overall else None, found.across.sign.wins if found.domains else None
+        return [*cells, Figure(gain, "+.2f"), wins, p_figure(found.p_holm), found.outcome]
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResult(Result):
+    """What `parsuite.run_study` returns. `across` takes each problem as one dataset, where there are several."""
+
+    title: str
+    baseline: str
+    problems: list[StudyProblem]
+    across: Comparison | None
+    jobs: list[StudyJob]
+    notes: list[str]
+
+    @property
+    def failed(self) -> list[StudyJob]:
+        return [each for each in self.jobs if each.status == "failed"]
+
+    def _tables(self) -> list[Table]:
+        metrics = self._metrics
+        judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
+        header = [*_PLACE, "method", "seeds", *map(METRICS.__getitem__, metrics), "macro", "sd", "gain", "wins", "p"]
+        rows = [each._summary(method, metrics) for each in self.problems for method in each.scores]
+        failed: list[list[Cell]] = [[each.title, each.error] for each in self.failed]
+        summary = Table(
+            [*header, "outcome"], rows, f"Means over seeds; from macro on, {judged} against {self.baseline}"
+        )
+        return [summary, *[Table(["job", "cause"], failed, "Failed jobs")] * bool(failed)]
+
+    def _notes(self) -> list[str]:
+        legend = "Wins count domains. p is corrected by Holm's method for the number of methods."
+        return [legend] * any(each.comparison for each in self.problems) + self.notes
+
+    def _conclusions(self) -> list[str]:
+        missing = sum(each.status != "done" for each in self.jobs)
+        return [f"The figures are incomplete: {counted(missing, 'job')} did not finish."] * bool(missing)
+
+    def _parts(self) -> Iterator[tuple[str, Result]]:
+        if self.across:
+            yield "Across all problems", self.across
+        for each in self.problems:
+            if each.comparison:
+                yield each.name, each.comparison
+            elif each.scores:
+                method, runs = next(iter(each.scores.items()))
+                seed, scores = next(iter(runs.items()))
+                yield f"{each.name}: {method}, seed {seed}", scores
+            if each.shift:
+                yield f"{each.name}: shift", each.shift
+
+    def _files(self) -> dict[str, Table]:
+        """The tables that are written as files, each for all problems."""
+        metrics = self._metrics
+        scores: list[list[Cell]] = [
+            [each.source, each.target, method, domain, *(each.mean(method, metric, domain) for metric in metrics)]
+            for each in self.problems
+            for method, runs in each.scores.items()
+            for domain in next(iter(runs.values())).domains
+        ]
+        return {
+            "summary": self._tables()[0],
+            "domains": Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, metrics)], scores),
+            "gains": self._joined(lambda each: each.comparison._tables()[:1] if each.comparison else []),
+            "tests": self._joined(lambda each: [each.comparison._across()] if each.comparison else []),
+            "shift": self._joined(lambda each: each.shift._tables()[:1] if each.shift else []),
+            "correlations": self._joined(lambda each: each.shift._tables()[1:] if each.shift else []),
+            "across": self.across._across() if self.across else Table([], []),
+        }
+
+    def _joined(self, tables_of: Callable[[StudyProblem], list[Table]]) -> Table:
+        tables = [(each, table) for each in self.problems for table in tables_of(each)]
+        header = max((table.header for _, table in tables), key=len, default=[])
+        rows = [
+            [each.source, each.target, *row, *[None] * (len(header) - len(row))]
+            for each, table in tables
+            for row in table.rows
+        ]
+        return Table([*_PLACE, *header], rows)
+
+    @property
+    def _metrics(self) -> list[str]:
+        return list(dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)]))

@@ -1,0 +1,61 @@
+"""Running jobs as soon as what they need is done."""
+
+import logging
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+
+from parsuite.errors import ParsuiteError
+from parsuite.experiment.folder import Folder
+from parsuite.experiment.jobs import File, Job
+from parsuite.experiment.steps import Order
+from parsuite.experiment.workers import Workers
+
+_log = logging.getLogger(__name__)
+_SLOW_STEPS = ("clusters", "train")
+
+
+def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> dict[str, str]:
+    """Return why each failed job failed. `jobs` must be in order, and whatever else they need must be done."""
+    waiting, unfinished = list(jobs), {job.key: job for job in jobs}
+    running: dict[Future[None], Job] = {}
+    failures: dict[str, str] = {}
+
+    def path_of(each: File | Job) -> str:
+        return str(each.path if isinstance(each, File) else folder.output(each.key))
+
+    def close(job: Job, failure: str | None) -> None:
+        del unfinished[job.key]
+        place = f"[{len(jobs) - len(unfinished)}/{len(jobs)}] {job.title}"
+        if failure:
+            failures[job.key] = failure
+            _log.warning("%s: %s", place, failure)
+            return
+        record = folder.record(job.key)
+        _log.info("%s: done in %.0f s.", place, record.get("seconds", 0))
+        for warning in record.get("warnings", []):
+            _log.warning("%s: %s", job.title, warning)
+
+    while unfinished:
+        # The slow go first, so that none is left to run alone at the end. The last few share the idle cores.
+        for job in sorted(waiting, key=lambda job: job.step not in _SLOW_STEPS):
+            if failed := next((need for need in job.needs if need.key in failures), None):
+                waiting.remove(job)
+                close(job, f"Not run, for want of: {failed.title}.")
+            elif workers.has_room() and not any(need.key in unfinished for need in job.needs):
+                threads = max(1, cores // max(1, sum(each.step in _SLOW_STEPS for each in unfinished.values())))
+                waiting.remove(job)
+                order = Order(folder, job.key, job.step, job.title, job.with_inputs(path_of), threads)
+                running[workers.submit(order)] = job
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            close(running.pop(future), _failure(future))
+    return failures
+
+
+def _failure(future: "Future[None]") -> str | None:
+    if future.cancelled():
+        return "The scheduler dropped it. Run the study again."
+    error = future.exception()
+    if error is None or isinstance(error, ParsuiteError):
+        return None if error is None else str(error)
+    if isinstance(error, BrokenExecutor | MemoryError) or type(error).__name__ == "KilledWorker":
+        return "Its worker was killed, or ran out of memory. Run the study again, with fewer --jobs."
+    return f"Unexpected {type(error).__name__}: {error}"

@@ -1,0 +1,58 @@
+"""The library's functions for studies."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from parsuite.errors import counted
+from parsuite.experiment.design import Design, read_design
+from parsuite.experiment.findings import REPORT, findings_in, write_findings
+from parsuite.experiment.folder import Folder
+from parsuite.experiment.jobs import Job, in_order
+from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult
+from parsuite.experiment.running import run_jobs
+from parsuite.experiment.workers import workers_for
+from parsuite.files import PathLike, make_folder
+from parsuite.progress import thread_count
+
+_log = logging.getLogger(__name__)
+
+
+def plan_study(file: PathLike, folder: PathLike | None = None) -> StudyPlan:
+    """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done."""
+    design = read_design(Path(file))
+    left = {job.key for job in (design.jobs if folder is None else _left(design, Folder(Path(folder))))}
+    return StudyPlan([StudyJob(job.key, job.title, "to run" if job.key in left else "done") for job in design.jobs])
+
+
+def run_study(
+    file: PathLike, folder: PathLike, *, jobs: int | None = None, scheduler: str | None = None
+) -> StudyResult:
+    """Run the jobs that `folder` lacks, and write the report and the tables there.
+
+    They run in `jobs` local processes, or on the Dask cluster of a `scheduler`. One that fails is listed in the
+    result's `failed`, and the rest go on.
+    """
+    design, cores, place = read_design(Path(file)), thread_count(jobs), Folder(Path(folder).absolute())
+    if place.exists:
+        place.read_contents()  # a newer release's folder, or a stranger's file, must not be written over
+    contents, left = replace(design.contents, titles={job.key: job.title for job in design.jobs}), _left(design, place)
+    with workers_for(cores, scheduler) as workers:
+        make_folder(folder)
+        place.write_contents(contents)
+        _log.info("Running %d of %s.", len(left), counted(len(contents.titles), "job"))
+        failures = run_jobs(left, place, workers, cores)
+    place.write_contents(replace(contents, failures=failures))
+    result = findings_in(place)
+    write_findings(result, place)
+    _log.info("Wrote %s, and the tables beside it.", Path(folder, REPORT))
+    return result
+
+
+def load_study(folder: PathLike) -> StudyResult:
+    """Score what a study's folder holds. It needs neither the study's file nor its corpora."""
+    return findings_in(Folder(Path(folder)))
+
+
+def _left(design: Design, folder: Folder) -> list[Job]:
+    return in_order(design.goals, lambda job: folder.is_done(job.key))
