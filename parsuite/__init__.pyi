@@ -1,5 +1,6 @@
 from . import classify as classify
 from . import stats as stats
+from .adaptation.forecast import Forecast as Forecast
 from .adaptation.weighting import SentenceWeights as SentenceWeights
 from .adaptation.word_clusters import WordClusters as WordClusters
 from .api.clusters import clusters as clusters
@@ -21,6 +22,7 @@ from .api.demo import demo as demo
 from .api.drawing import show as show
 from .api.ensembles import ensemble as ensemble
 from .api.ensembles import vote as vote
+from .api.forecasts import forecast as forecast
 from .api.models import load as load
 from .api.models import train as train
 from .api.scoring import evaluate as evaluate

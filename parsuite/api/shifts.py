@@ -53,10 +53,14 @@ def shift(
     if (given := sum(each is not None for each in (system, model, scores))) > 1:
         raise UsageError("--system, --model and --scores exclude each other. Give one.")
     scoring = system is not None or model is not None
-    known = _sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
+    known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), seed, MAX_SAMPLE_WORDS, False, None)
     rules = Rules.of(next(known.batches(100_000)))  # so that raw text is tokenised like the source
     reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules)
-    new = read_filled(target, reader) if scoring else _sample(target, reader, domain_key, seed)
+    new = (
+        read_filled(target, reader)
+        if scoring
+        else read_sample(target, reader, seed, MAX_SAMPLE_WORDS, True, domain_key)
+    )
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern)
     result = measure_shift(known, new, found, counting)
     if scores is not None:
@@ -84,9 +88,12 @@ def shift(
     return with_scores(result, by_domain, overall, METRICS[metric])
 
 
-def _sample(source: Source, reader: Reader, domain_key: str | None, seed: int) -> Sentences:
+def read_sample(
+    source: Source, reader: Reader, seed: int, max_words: int, by_domain: bool, domain_key: str | None
+) -> Sentences:
+    """For a sample `by_domain` the sentences that name one are kept, as those after them depend on it."""
     batches = stream_sentences(source, reader)
-    sample = sample_sentences(batches, MAX_SAMPLE_WORDS, seed, lambda frame: names_a_domain(frame, domain_key))
+    sample = sample_sentences(batches, max_words, seed, lambda frame: by_domain and names_a_domain(frame, domain_key))
     if not len(sample):
         raise InputError(f"There are no sentences in {name_of(source, sample)}. Check the path.")
     return sample

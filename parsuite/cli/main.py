@@ -39,6 +39,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "compare": comparing.compare,
     "meta": comparing.meta,
     "shift": scoring.shift,
+    "forecast": scoring.forecast,
     "run": studies.run,
     "sample-size": comparing.sample_size,
     "show": corpora.show_trees,

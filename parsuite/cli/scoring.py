@@ -1,4 +1,4 @@
-"""Commands that score a system, and that measure what explains its drop."""
+"""Commands that score a system, that forecast its scores, and that measure what explains its drop."""
 
 from typing import Annotated
 
@@ -7,6 +7,7 @@ import typer
 import parsuite
 from parsuite.cli import options
 from parsuite.errors import UsageError
+from parsuite.files import check_writable
 from parsuite.progress import progress_bars
 
 
@@ -115,3 +116,54 @@ def shift(
             jobs=jobs,
         )
     outputs.show(result, format)
+
+
+def forecast(
+    model: options.ModelPath,
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help=options.CORPUS)],
+    annotated: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A treebank not trained on, to sharpen it; repeatable.")
+    ] = None,
+    domains: options.ByDomain = False,
+    domain_key: options.DomainKey = None,
+    domain_pattern: options.DomainPattern = None,
+    level: options.Level = 0.9,
+    suggest: Annotated[int, typer.Option(min=0, metavar="N", help="How many sentences to suggest annotating.")] = 10,
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write those, parsed, to be corrected.")
+    ] = None,
+    max_words: Annotated[int, typer.Option(min=1, metavar="N", help="A longer text is sampled.")] = 500_000,
+    report: options.Report = None,
+    input_format: options.InputFormat = "auto",
+    encoding: options.Encoding = None,
+    skip_invalid: options.SkipInvalid = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    format: options.Format = "table",
+) -> None:
+    """Estimate UPOS and LAS on text that nobody has annotated, and list the sentences most worth annotating."""
+    inputs = [model, *texts, *(annotated or [])]
+    outputs = options.Outputs(inputs, report)
+    if output:
+        check_writable(output, inputs=inputs)
+    result = parsuite.forecast(
+        model,
+        texts,
+        annotated=annotated or None,
+        domains=domains,
+        domain_key=domain_key,
+        domain_pattern=domain_pattern,
+        level=level,
+        suggest=suggest,
+        max_words=max_words,
+        input_format=input_format,
+        encoding=encoding,
+        skip_invalid=skip_invalid,
+        seed=seed,
+        jobs=jobs,
+        progress=True,
+    )
+    if output:
+        result.drafts.write(output)
+    if output != "-":
+        outputs.show(result, format)

@@ -16,21 +16,22 @@ from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError, excerpt
+from parsuite.errors import InputError, excerpt, whole_number
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.section import Section, suggestion
 
-_KEYS = ("files", "encoding", "skip_invalid", "part", "domain", "domain_key", "domain_pattern")
+_KEYS = ("files", "encoding", "skip_invalid", "part", "sample", "domain", "domain_key", "domain_pattern")
 
 
 @dataclass(frozen=True)
 class Data:
-    """`part` is a range of the sentences, as shares of them all."""
+    """`part` is a range of the sentences, as shares of them all. `sample` is how many to draw from it."""
 
     paths: tuple[Path, ...]
     encoding: str | None = None
     skip_invalid: bool = False
     part: tuple[float, ...] = (0, 1)
+    sample: int | None = None
     domain: str | None = None
     domain_key: str | None = None
     domain_pattern: str | None = None
@@ -38,7 +39,7 @@ class Data:
     @cached_property
     def inputs(self) -> list[File | Job]:
         """What a job reads in place of the files."""
-        if self.domain is not None or self.part != (0, 1) or self.skip_invalid:
+        if self.domain is not None or self.part != (0, 1) or self.sample or self.skip_invalid:
             return [self.copy]
         if self.encoding:
             options = {"encoding": self.encoding}
@@ -91,7 +92,7 @@ class Data:
             chosen = chosen[np.array(names) == self.domain]
         if not len(chosen := chosen[slice(*(round(share * len(chosen)) for share in self.part))]):
             raise InputError(f"That part of {self._whole.name} has no sentences. Widen it.")
-        return chosen
+        return np.sort(np.random.default_rng(0).permutation(chosen)[: self.sample])
 
 
 class Shelf:
@@ -116,7 +117,9 @@ class Shelf:
             if names := table.listed("files", str) if is_table else section.listed(key, str):
                 reader = Reader("auto", texts["encoding"])
                 paths = tuple(path for name in names for path in _located(name, section.file.parent, reader))
-                data = Data(paths, skip_invalid=table.get("skip_invalid", bool, False), part=tuple(part), **texts)
+                sample = None if (size := table.get("sample", int)) is None else whole_number("sample", size, 1)
+                skips = table.get("skip_invalid", bool, False)
+                data = Data(paths, skip_invalid=skips, part=tuple(part), sample=sample, **texts)
                 if data.encoding:
                     next(text_blocks(paths[0], data.encoding), None)
                 data = self._seen.setdefault(data, data)

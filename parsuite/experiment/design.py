@@ -11,11 +11,11 @@ from parsuite.eval.counts import metric_named
 from parsuite.experiment.data import Data, Shelf
 from parsuite.experiment.folder import Contents, Problem
 from parsuite.experiment.jobs import Job, in_order
-from parsuite.experiment.methods import Method, all_options, read_clusters, read_method
+from parsuite.experiment.methods import Method, all_options, read_clusters, read_method, read_model
 from parsuite.experiment.section import Section, suggestion
 
 _KEYS = ("title", "seeds", "baseline", "metric", "no_punct", "full_labels")
-_TABLES = ("sources", "targets", "methods", "defaults", "clusters")
+_TABLES = ("sources", "targets", "methods", "defaults", "clusters", "models")
 _ANNOTATION = ("upos", "xpos", "head")
 
 
@@ -45,8 +45,12 @@ def read_design(file: Path) -> Design:
             top.fault(f"a study needs [{key}]. Add at least one.")
     sources = {name: _treebank(top.child("sources"), name, shelf) for name in top.child("sources").values}
     targets = {name: _target(each, shelf, list(sources)) for name, each in top.children("targets").items()}
-    learnt = {name: read_clusters(name, each, shelf) for name, each in top.children("clusters").items()}
+    learnt = {("clusters", name): read_clusters(name, each, shelf) for name, each in top.children("clusters").items()}
     (defaults := top.child("defaults")).allow(all_options())
+    learnt |= {
+        ("models", name): read_model(name, each, defaults, shelf, learnt)
+        for name, each in top.children("models").items()
+    }
     methods = {name: read_method(each, defaults, shelf, learnt) for name, each in top.children("methods").items()}
     grid = _Grid(methods, _seeds(top, [0]))
     baseline, metric = top.get("baseline", str, next(iter(methods), "")), top.get("metric", str)

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from parsuite.adaptation.sentence_weights import METHODS as WEIGHTERS
@@ -26,9 +25,11 @@ COMMANDS: dict[str, Callable[..., Any]] = {
 }
 
 _CORPORA = ("text", "dev")
-_FILES = ("clusters", "embeddings", "from_model")
+_FILES = {"clusters": "clusters", "embeddings": "clusters", "from_model": "models"}  # and which table can make each
 _SET_BY_THE_STUDY = ("source", "target", "seed", "jobs", "progress", "checkpoints", "scheduler", "encoding", "options")
 _OWN_KEYS = ("seeds", "sources", "targets")
+
+Learnt = Mapping[tuple[str, str], Job]  # by table and name
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,13 @@ class Method:
         return weighs or "text" in self.options or self.options.get("em", "none") != "none"
 
     def check(self, has_target: bool) -> None:
+        """What an earlier job is yet to make is left out."""
         if self.command:
             target = {"target": _Unread()} if has_target and self.reads_target else {}
-            options = Job("", "", self.options).with_inputs(_as_path)
+            options = Job("", "", self.options).with_inputs(
+                lambda each: str(each.path) if isinstance(each, File) else None
+            )
+            options = {key: value for key, value in options.items() if value is not None}
             with self.section.noting_faults():
                 _check_options(COMMANDS[self.command], options | target)
 
@@ -69,8 +74,20 @@ def read_clusters(name: str, section: Section, shelf: Shelf) -> Job:
     return Job("clusters", f"clusters {name}", options)
 
 
-def read_method(section: Section, defaults: Section, shelf: Shelf, learnt: Mapping[str, Job]) -> Method:
-    """`learnt` holds the study's own clusters. A default is for those commands that have the option."""
+def read_model(name: str, section: Section, defaults: Section, shelf: Shelf, learnt: Learnt) -> Job:
+    """A model that methods go on from."""
+    kinds = _options_of(train) | {"seed": int}
+    section.allow(["source", *kinds])
+    options = _options(defaults, kinds, shelf, learnt) | _options(section, kinds, shelf, learnt)
+    Method(section, "train", options, []).check(has_target=False)
+    if "source" not in section.values:
+        section.fault("`source` is missing. Add it.")
+    source = shelf.data(section, "source")
+    return Job("train", f"train {name}", {"command": "train", "source": source and source.inputs, "seed": 0, **options})
+
+
+def read_method(section: Section, defaults: Section, shelf: Shelf, learnt: Learnt) -> Method:
+    """`learnt` holds the study's own clusters and models. A default is for those commands that have the option."""
     if "vote" in section.values:
         section.allow(["vote", *_OWN_KEYS])
         return Method(section, None, {}, list(map(_voter, section.listed("vote", str) or [])))
@@ -94,10 +111,10 @@ def _options_of(command: Callable[..., Any]) -> dict[str, Any]:
     return {name: each.annotation for name, each in {**own, **shared}.items() if name not in _SET_BY_THE_STUDY}
 
 
-def _options(section: Section, kinds: Mapping[str, Any], shelf: Shelf, learnt: Mapping[str, Job]) -> dict[str, Any]:
+def _options(section: Section, kinds: Mapping[str, Any], shelf: Shelf, learnt: Learnt) -> dict[str, Any]:
     def read(key: str, value: object) -> Any:
-        if key in ("clusters", "embeddings") and isinstance(value, str) and value in learnt:
-            return learnt[value]
+        if key in _FILES and isinstance(value, str) and (job := learnt.get((_FILES[key], value))):
+            return job
         if key == "weights" and isinstance(value, str) and _names_in(value) <= {*WEIGHTERS, "system", "none"}:
             return value
         if key == "weights" and isinstance(value, str) and not set(value) & set("./$~"):
@@ -136,11 +153,6 @@ def _names_in(weights: str) -> set[str]:
 def _voter(text: str) -> tuple[str, int | None]:
     name, _, seed = text.rpartition("/")
     return (name, int(seed)) if name and seed.isdecimal() else (text, None)
-
-
-def _as_path(each: File | Job) -> str:
-    """A job's output does not exist yet, so any file that does stands in for it."""
-    return str(each.path if isinstance(each, File) else Path(__file__))
 
 
 class _Passed(Exception):

@@ -12,6 +12,7 @@ from parsuite.eval.shift import Shift
 from parsuite.tables import Cell, Figure, Result, Table, p_figure
 
 _PLACE = ["source", "target"]
+_SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens are given
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class StudyResult(Result):
         return [each for each in self.jobs if each.status == "failed"]
 
     def _tables(self) -> list[Table]:
-        metrics = self._metrics
+        metrics = list(dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)]))
         judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
         header = [*_PLACE, "method", "seeds", *map(METRICS.__getitem__, metrics), "macro", "sd", "gain", "wins", "p"]
         rows = [each._summary(method, metrics) for each in self.problems for method in each.scores]
@@ -121,16 +122,21 @@ class StudyResult(Result):
 
     def _files(self) -> dict[str, Table]:
         """The tables that are written as files, each for all problems."""
-        metrics = self._metrics
         scores: list[list[Cell]] = [
-            [each.source, each.target, method, domain, *(each.mean(method, metric, domain) for metric in metrics)]
+            [
+                each.source,
+                each.target,
+                method,
+                domain or "overall",
+                *(each.mean(method, name, domain) for name in _SCORES),
+            ]
             for each in self.problems
             for method, runs in each.scores.items()
-            for domain in next(iter(runs.values())).domains
+            for domain in [*next(iter(runs.values())).domains, None]
         ]
         return {
             "summary": self._tables()[0],
-            "domains": Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, metrics)], scores),
+            "scores": Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, _SCORES)], scores),
             "gains": self._joined(lambda each: each.comparison._tables()[:1] if each.comparison else []),
             "tests": self._joined(lambda each: [each.comparison._across()] if each.comparison else []),
             "shift": self._joined(lambda each: each.shift._tables()[:1] if each.shift else []),
@@ -147,7 +153,3 @@ class StudyResult(Result):
             for row in table.rows
         ]
         return Table([*_PLACE, *header], rows)
-
-    @property
-    def _metrics(self) -> list[str]:
-        return list(dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)]))

@@ -9,7 +9,13 @@ from parsuite.report.plots import plots_of, render
 from parsuite.tables import Result, as_html, visible
 from parsuite.version import __version__
 
-_HEADINGS = {"Comparison": "Comparison", "Evaluation": "Scores", "MetaAnalysis": "Meta-analysis", "Shift": "Shift"}
+_HEADINGS = {
+    "Comparison": "Comparison",
+    "Evaluation": "Scores",
+    "MetaAnalysis": "Meta-analysis",
+    "Shift": "Shift",
+    "Forecast": "Forecast",
+}
 _CAPTIONS = {
     "forest": "The effect in each dataset, the pooled effect, and what to expect in a new dataset.",
     "scores": "Scores by domain.",

@@ -1,0 +1,130 @@
+"""Fit the prior of `forecast` on dev files, and judge it on the test domains, each left out of its own fit.
+
+python benchmarks/forecasts.py FOLDER                # the models are kept there
+python benchmarks/forecasts.py FOLDER suggestions    # whether the suggested sentences teach more than random ones
+"""
+
+import logging
+import sys
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+import parsuite
+from parsuite.adaptation.evidence import Reading
+from parsuite.adaptation.outlook import Prior, Text, chance_variance, expected_odds, outlook, smoothed_odds, traits_of
+from parsuite.corpus.domains import find_domains
+from parsuite.eval.counts import tally
+
+TASKS = {"gum": "ewt", "ewt": "gum"}
+# A treebank, alone or with one of its domains. Models of a single domain show what happens far from home.
+MODELS = ("gum", "ewt", "gum/news", "gum/conversation", "gum/academic", "ewt/reviews", "szeged")
+LANGUAGES = ("bosque", "szeged", "ddt", "alpino", "gsd", "talbanken")
+
+
+class Row(NamedTuple):
+    text: Text
+    errors: dict[str, float]
+    clustering: dict[str, float]
+
+
+def treebank(name: str, part: str) -> parsuite.Corpus:
+    return parsuite.read(next(Path(parsuite.list_corpora().folder, name).glob(f"*-{part}.conllu*")))
+
+
+def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
+    return find_domains(corpus._sentences.frames).groups() or {"all": np.arange(len(corpus))}
+
+
+@cache
+def model_of(name: str) -> parsuite.Model:
+    if not (path := Path(sys.argv[1], name.replace("/", "-") + ".parsuite")).exists():
+        source, _, domain = name.partition("/")
+        whole = treebank(source, "train")
+        path.parent.mkdir(exist_ok=True)
+        parsuite.train(whole.select(domains_of(whole)[domain]) if domain else whole).save(path)
+    return parsuite.load(path)
+
+
+@cache
+def rows_of(model: str, name: str, part: str) -> list[Row]:
+    gold = treebank(name, part)
+    reading = Reading.of(model_of(model), gold._sentences, None)
+    counts, rows = tally(gold._sentences, reading.parsed).counts, []
+    for domain, members in domains_of(gold).items():
+        row = Row(Text(domain, reading.evidence(members)), {}, {})
+        for metric in ("las", "upos"):
+            right, words, _ = counts[metric][members].T
+            surprises = right - np.add.reduceat(reading.confidences[metric], reading.parsed.offsets[:-1])[members]
+            surprises -= surprises.sum() * words / words.sum()
+            row.errors[metric] = errors = 1 - right.sum() / words.sum()
+            row.clustering[metric] = (surprises**2).sum() / (words.sum() * errors * (1 - errors))
+        rows.append(row)
+    return rows
+
+
+def fitted(metric: str, left_out: str | None = None) -> Prior:
+    """Slopes may not be negative: beyond the data, a stranger text must not seem an easier one."""
+    pairs = [(model, name) for model in MODELS for name in (TASKS if model[:3] in TASKS else [model])]
+    rows = [row for pair in pairs for row in rows_of(*pair, "dev") if row.text.domain != left_out]
+    evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])
+    expected, traits = np.array([expected_odds(each, metric) for each in evidence]), np.array([*map(traits_of, evidence)])
+    excess = np.array([smoothed_odds(row.errors[metric], row.text.evidence.words) for row in rows]) - expected
+    weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0], np.inf)).x
+    chance = chance_variance(expected + traits @ weights, np.array([each.words for each in evidence]), clustering)
+    spread = np.sqrt(np.mean((excess - traits @ weights) ** 2 - chance))
+    return Prior(tuple(weights.round(2).tolist()), round(float(spread), 2), round(float(clustering), 1))
+
+
+def judge(metric: str) -> None:
+    print(f"\n{metric}: fitted on all dev files, {fitted(metric)}")
+    results = {name: [] for name in ("in-domain score", "confidence", "forecast", "with other domains", "with its own")}
+    for source, target in TASKS.items():
+        at_home = parsuite.evaluate(treebank(source, "dev"), model=model_of(source)).overall
+        for row in rows_of(source, target, "test"):
+            score, prior = 100 * (1 - row.errors[metric]), fitted(metric, row.text.domain)
+            results["in-domain score"].append((score, getattr(at_home, metric), np.nan, np.nan))
+            results["confidence"].append((score, 100 * row.text.evidence.confidence[metric], np.nan, np.nan))
+            every = [(each.text, each.errors[metric]) for each in rows_of(source, target, "dev")]
+            others = [each for each in every if each[0].domain != row.text.domain]
+            for name, scored in (("forecast", []), ("with other domains", others), ("with its own", every)):
+                expected, interval = outlook(metric, [row.text], scored, prior).score(np.ones(1), 0.9)
+                results[name].append((score, expected, *interval))
+            print(f"{row.text.domain:13}", *(f"{each:5.1f}" for each in results["forecast"][-1]))
+    for name, rows in results.items():
+        score, expected, low, high = np.transpose(rows)
+        covered, width = np.sum((low <= score) & (score <= high)), np.mean(high - low) / 2
+        print(f"| {name} | {np.mean(abs(expected - score)):.2f} | {covered} of {len(rows)} | ±{width:.1f} |")
+
+
+def ranges() -> None:
+    """The limits of `out_of_range` must part the two lines."""
+    near = [row for model in MODELS[:-1] for name in TASKS for row in rows_of(model, name, "dev")]
+    far = [row for model in ("ewt", "gum/conversation") for name in LANGUAGES for row in rows_of(model, name, "dev")]
+    for name, rows, extreme in (("English, at most", near, max), ("other languages, at least", far, min)):
+        novelty, divergence = (extreme(getattr(row.text.evidence, key) for row in rows) for key in ("novelty", "divergence"))
+        print(f"{name}: novelty {novelty:.2f}, divergence {divergence:.2f}")
+
+
+def suggestions() -> None:
+    model, pool = model_of("gum"), treebank("ewt", "train")
+    first = parsuite.forecast(model, pool, suggest=500).drafts._sentences.frames
+    lines = {frame.line for frame in first}
+    chosen = pool.select(at for at, frame in enumerate(pool._sentences.frames) if frame.line in lines)
+    for seed in range(3):
+        order = np.random.default_rng(seed).permutation(len(pool))
+        drawn = pool.select(np.sort(order[np.cumsum(pool._sentences.lengths[order]) <= chosen.word_count]))
+        for name, lesson in (("suggested", chosen), ("random", drawn)):
+            scores = parsuite.evaluate("ewt:test", model=parsuite.train(lesson, from_model=model, seed=seed)).overall
+            print(f"{name}: {lesson}, UPOS {scores.upos:.2f}, LAS {scores.las:.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    if sys.argv[2:]:
+        suggestions()
+    else:
+        judge("las"), judge("upos"), ranges()

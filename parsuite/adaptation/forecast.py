@@ -1,0 +1,157 @@
+"""The scores to expect on text that nobody has annotated."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from parsuite.adaptation.evidence import CONFIDENCES, Evidence, Reading
+from parsuite.adaptation.outlook import PRIORS, Text, outlook
+from parsuite.arrays import Interval, Longs
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.sentences import Sentences
+from parsuite.eval.counts import METRICS
+from parsuite.tables import Cell, Figure, Result, Table, percent
+
+# Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
+_MOST_NOVELTY, _MOST_DIVERGENCE = 0.3, 1.0
+_FEWEST_WORDS = 30
+_SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
+
+Scored = Mapping[str, Sequence[tuple[Text, float]]]
+
+
+@dataclass(frozen=True)
+class ExpectedScores:
+    """Percentages, or None for what the model does not predict. `interval` is that of LAS.
+
+    Where `out_of_range` is set, the text is too far from the treebank: the scores mean little, and the intervals
+    reach down to 0. `confidence` is the model's own mean, in its trees or else its tags.
+    """
+
+    sentences: int
+    words: int
+    upos: float | None
+    xpos: float | None
+    uas: float | None
+    las: float | None
+    interval: Interval | None
+    intervals: dict[str, Interval]
+    confidence: float
+    unknown_rate: float
+    divergence: float
+    out_of_range: bool
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A sentence worth annotating."""
+
+    file: str
+    line: int
+    words: int
+    expected_errors: float
+    text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Forecast(Result):
+    """What `parsuite.forecast` returns."""
+
+    overall: ExpectedScores
+    domains: dict[str, ExpectedScores]
+    to_annotate: list[Suggestion]
+    settings: dict[str, Any]
+    warnings: list[str]
+    _drafts: Sentences
+
+    @property
+    def drafts(self) -> Corpus:
+        """The sentences in `to_annotate` as the model parsed them, to be corrected."""
+        return Corpus(self._drafts)
+
+    def _tables(self) -> list[Table]:
+        has = self.overall.intervals
+        shown = [next(filter(has.__contains__, pair), None) for pair in (("upos", "xpos"), ("las", "uas"))]
+        metrics = [each for each in shown if each]
+        rows: list[list[Cell]] = [
+            [
+                name + " (out of range)" * each.out_of_range,
+                each.words,
+                *(Figure(x, ".1f") for metric in metrics for x in (getattr(each, metric), *each.intervals[metric])),
+                *(Figure(each.confidence, ".1f"), Figure(each.unknown_rate, ".1f"), each.divergence),
+            ]
+            for name, each in [*self.domains.items(), ("overall", self.overall)]
+        ]
+        scores = [title for metric in metrics for title in (METRICS[metric], "low", "high")]
+        listed: list[list[Cell]] = [
+            [f"{each.file}:{each.line}", each.words, Figure(each.expected_errors, ".1f"), _shortened(each.text)]
+            for each in self.to_annotate[:_SHOWN_SENTENCES]
+        ]
+        return [
+            Table(["domain", "words", *scores, "confidence", "unknown %", "divergence"], rows),
+            *[Table(["place", "words", "errors", "sentence"], listed, "Most worth annotating")] * bool(listed),
+        ]
+
+    def _notes(self) -> list[str]:
+        settings = self.settings
+        notes = [
+            f"Intervals are {percent(settings['level'])}. The scores take the words and sentences as rightly cut. "
+            f"In text like the treebank, {settings['usual_unknown_rate']:.1f} % of the words are unknown."
+        ]
+        notes += [f"Domains come from {settings['domains_from']}."] * bool(settings["domains_from"])
+        return notes + [f"{settings['annotated_words']:,} annotated words sharpen this."] * bool(
+            settings["annotated_words"]
+        )
+
+
+def expected_scores(
+    reading: Reading, groups: Mapping[str, Longs], scored: Scored, level: float
+) -> tuple[ExpectedScores, dict[str, ExpectedScores]]:
+    """Return the whole text's and each domain's. With domains, the whole is their mean by words."""
+    everything = np.arange(len(reading.parsed))
+    whole = reading.evidence(everything)
+    texts = [Text(name, reading.evidence(members)) for name, members in groups.items()] or [Text(None, whole)]
+    outlooks = {metric: outlook(metric, texts, scored.get(metric, []), PRIORS[metric]) for metric in whole.confidence}
+
+    def expected(sentences: Longs, evidence: Evidence, shares: Any) -> ExpectedScores:
+        lost = bool(shares @ [is_out_of_range(each.evidence) for each in texts] > 0.1)
+        found = {metric: each.score(shares, level) for metric, each in outlooks.items()}
+        intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in found.items()}
+        return ExpectedScores(
+            sentences=len(sentences),
+            words=evidence.words,
+            **{metric: found[metric][0] if metric in found else None for metric in CONFIDENCES},
+            interval=intervals.get("las"),
+            intervals=intervals,
+            confidence=100 * next(iter(evidence.confidence.values())),
+            unknown_rate=100 * evidence.unknown,
+            divergence=evidence.divergence,
+            out_of_range=lost,
+        )
+
+    alone = zip(groups.items(), texts, np.eye(len(texts)), strict=False)
+    domains = {name: expected(members, text.evidence, shares) for (name, members), text, shares in alone}
+    return expected(everything, whole, np.array([each.evidence.words for each in texts]) / whole.words), domains
+
+
+def is_out_of_range(evidence: Evidence) -> bool:
+    """A few words can be strange by chance, and their interval is wide anyway."""
+    is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > _MOST_DIVERGENCE
+    return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > 2 * _MOST_NOVELTY)
+
+
+def suggestions(reading: Reading, metric: str, chosen: Longs) -> list[Suggestion]:
+    errors = np.add.reduceat(1 - reading.confidences[metric], reading.parsed.offsets[:-1])
+    drafts = reading.parsed.select(chosen)
+    return [
+        Suggestion(
+            frame.file, frame.line, len(sentence), float(errors[at]), frame.comment("text") or " ".join(sentence.forms)
+        )
+        for at, frame, sentence in zip(chosen, drafts.frames, Corpus(drafts), strict=True)
+    ]
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"

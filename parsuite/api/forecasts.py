@@ -1,0 +1,124 @@
+"""Forecasting a model's scores on unannotated text."""
+
+import logging
+from collections import defaultdict
+
+import numpy as np
+
+from parsuite.adaptation.evidence import Reading
+from parsuite.adaptation.forecast import ExpectedScores, Forecast, expected_scores, suggestions
+from parsuite.adaptation.outlook import Text
+from parsuite.adaptation.worth_annotating import worth_annotating
+from parsuite.api.scoring import read_filled
+from parsuite.api.shifts import read_sample
+from parsuite.corpus.domains import find_domains
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import Source
+from parsuite.errors import InputError, whole_number
+from parsuite.eval.counts import tally
+from parsuite.eval.resampling import check_level
+from parsuite.eval.scores import domains_for
+from parsuite.files import PathLike
+from parsuite.model.model import Model, load_model
+from parsuite.progress import progress_bars
+
+_log = logging.getLogger(__name__)
+_SURPRISING_WORDS = 20  # so many unknown words are expected, so a text without any was trained on
+
+
+def forecast(
+    model: Model | PathLike,
+    text: Source,
+    *,
+    annotated: "Source | None" = None,
+    domains: bool = False,
+    domain_key: str | None = None,
+    domain_pattern: str | None = None,
+    level: float = 0.9,
+    suggest: int = 10,
+    max_words: int = 500_000,
+    input_format: str = "auto",
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Forecast:
+    """Estimate the UPOS and LAS that a model will reach on a sample of `max_words` of a text, from its words alone.
+
+    `annotated` is a treebank that the model was not trained on. Its domains sharpen the forecast, and most of all
+    for domains of the same name. `suggest` is how many sentences to list as worth annotating.
+    """
+    check_level(level)
+    suggest, max_words = whole_number("suggest", suggest, 0), whole_number("max_words", max_words, 1)
+    loaded = model if isinstance(model, Model) else load_model(model)
+    reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded._pipeline.segmenter)
+    with progress_bars(progress):
+        gold = (
+            None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
+        )
+        by_domain = bool(domains or domain_key or domain_pattern)
+        sample = read_sample(text, reader, whole_number("seed", seed, 0), max_words, by_domain, domain_key)
+        found = domains_for(sample, domains, domain_key, domain_pattern)
+        reading = Reading.of(loaded, sample, jobs)
+        scored = (
+            {} if gold is None else _scored(loaded, gold, domain_key, domain_pattern, found.names is not None, jobs)
+        )
+    if not reading.confidences:
+        raise InputError("This model predicts no tags and no trees, so there is nothing to forecast.")
+    overall, each_domain = expected_scores(reading, found.groups(), scored, level)
+    metric, usual = next(iter(reading.confidences)), 100 * reading.profile.usual_unknown
+    warnings = _warnings(each_domain or {sample.name: overall}, usual)
+    for each in warnings:
+        _log.warning("%s", each)
+    annotated_words = max((sum(text.evidence.words for text, _ in each) for each in scored.values()), default=0)
+    settings = {
+        "level": level,
+        "domains_from": found.source,
+        "annotated_words": annotated_words,
+        "usual_unknown_rate": usual,
+    }
+    chosen = worth_annotating(reading, metric, suggest)
+    return Forecast(
+        overall, each_domain, suggestions(reading, metric, chosen), settings, warnings, reading.parsed.select(chosen)
+    )
+
+
+def _scored(
+    model: Model, gold: Sentences, key: str | None, pattern: str | None, by_name: bool, jobs: int | None
+) -> dict[str, list[tuple[Text, float]]]:
+    """Return each annotated domain's share of errors, for each metric."""
+    reading, scored = Reading.of(model, gold, jobs), defaultdict(list)
+    counts, everything = tally(gold, reading.parsed).counts, np.arange(len(gold))
+    whole = reading.evidence(everything)
+    if not whole.unknown and whole.usual_unknown * whole.words > _SURPRISING_WORDS:
+        raise InputError(
+            f"The model knows every word of {gold.name}, so it was likely trained on it, and would seem better than "
+            "it is. Give other sentences as --annotated."
+        )
+    try:
+        groups = find_domains(gold.frames, key, pattern).groups()
+    except InputError:  # the key or the pattern may be meant for the text alone
+        groups = {}
+    for name, members in groups.items() or [(None, everything)]:
+        evidence = reading.evidence(members)
+        for metric in reading.confidences.keys() & counts.keys():
+            right, words, _ = counts[metric][members].sum(axis=0).tolist()
+            if words:
+                scored[metric].append(
+                    (Text(name if by_name else None, evidence._replace(words=words)), 1 - right / words)
+                )
+    if not scored:
+        raise InputError(f"{gold.name} has no column that the model predicts. Give a treebank as --annotated.")
+    return scored
+
+
+def _warnings(texts: dict[str, ExpectedScores], usual_unknown: float) -> list[str]:
+    return [
+        f"{name} is outside what this model can speak for: {each.unknown_rate:.0f} % of its words are unknown, "
+        f"where {usual_unknown:.0f} % is usual, and it diverges by {each.divergence:.1f} bits. It may be in another "
+        "language, or be no running text. Its scores may be far lower than forecast."
+        for name, each in texts.items()
+        if each.out_of_range
+    ]
