@@ -71,10 +71,14 @@ def fitted(metric: str, left_out: str | None = None) -> Prior:
     pairs = [(model, name) for model in MODELS for name in (TASKS if model[:3] in TASKS else [model])]
     rows = [row for pair in pairs for row in rows_of(*pair, "dev") if row.text.domain != left_out]
     evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])
-    expected, traits = np.array([expected_odds(each, metric) for each in evidence]), np.array([*map(traits_of, evidence)])
+    expected, traits = (
+        np.array([expected_odds(each, metric) for each in evidence]),
+        np.array([*map(traits_of, evidence)]),
+    )
     excess = np.array([smoothed_odds(row.errors[metric], row.text.evidence.words) for row in rows]) - expected
-    weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0], np.inf)).x
+    weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0, 0], np.inf)).x
     chance = chance_variance(expected + traits @ weights, np.array([each.words for each in evidence]), clustering)
+    chance += chance_variance(expected, np.array([each.held_out_words for each in evidence]), clustering)
     spread = np.sqrt(np.mean((excess - traits @ weights) ** 2 - chance))
     return Prior(tuple(weights.round(2).tolist()), round(float(spread), 2), round(float(clustering), 1))
 
@@ -91,7 +95,7 @@ def judge(metric: str) -> None:
             every = [(each.text, each.errors[metric]) for each in rows_of(source, target, "dev")]
             others = [each for each in every if each[0].domain != row.text.domain]
             for name, scored in (("forecast", []), ("with other domains", others), ("with its own", every)):
-                expected, interval = outlook(metric, [row.text], scored, prior).score(np.ones(1), 0.9)
+                expected, interval = outlook(metric, [row.text], scored, prior).score(np.zeros(1, int), np.ones(1), 0.9)
                 results[name].append((score, expected, *interval))
             print(f"{row.text.domain:13}", *(f"{each:5.1f}" for each in results["forecast"][-1]))
     for name, rows in results.items():
@@ -105,7 +109,9 @@ def ranges() -> None:
     near = [row for model in MODELS[:-1] for name in TASKS for row in rows_of(model, name, "dev")]
     far = [row for model in ("ewt", "gum/conversation") for name in LANGUAGES for row in rows_of(model, name, "dev")]
     for name, rows, extreme in (("English, at most", near, max), ("other languages, at least", far, min)):
-        novelty, divergence = (extreme(getattr(row.text.evidence, key) for row in rows) for key in ("novelty", "divergence"))
+        novelty, divergence = (
+            extreme(getattr(row.text.evidence, key) for row in rows) for key in ("novelty", "divergence")
+        )
         print(f"{name}: novelty {novelty:.2f}, divergence {divergence:.2f}")
 
 

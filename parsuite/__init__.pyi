@@ -1,6 +1,8 @@
 from . import classify as classify
 from . import stats as stats
+from .adaptation.forecast import ExpectedScores as ExpectedScores
 from .adaptation.forecast import Forecast as Forecast
+from .adaptation.forecast import Suggestion as Suggestion
 from .adaptation.weighting import SentenceWeights as SentenceWeights
 from .adaptation.word_clusters import WordClusters as WordClusters
 from .api.clusters import clusters as clusters
@@ -51,7 +53,9 @@ from .eval.sample_size import HoeffdingBound as HoeffdingBound
 from .eval.scores import Evaluation as Evaluation
 from .eval.scores import Scores as Scores
 from .eval.shift import Shift as Shift
+from .experiment.results import StudyJob as StudyJob
 from .experiment.results import StudyPlan as StudyPlan
+from .experiment.results import StudyProblem as StudyProblem
 from .experiment.results import StudyResult as StudyResult
 from .experiment.studies import load_study as load_study
 from .experiment.studies import plan_study as plan_study

@@ -3,8 +3,8 @@
 import logging
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -19,7 +19,8 @@ Result = TypeVar("Result")
 
 _log = logging.getLogger(__name__)
 _current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
-_CONNECT_SECONDS = 10
+_PATIENCE_SECONDS = 10
+_LOST = "The Dask scheduler is gone. Start it, and run the command again."
 
 
 class Cluster:
@@ -37,14 +38,33 @@ class Cluster:
         """Yield each item with its result, in order. `shared` is sent once, and makes what all the items need."""
         with warnings.catch_warnings(action="ignore"):  # of its size; scattered data would die with its worker
             made = self._client.submit(_on_same_version, __version__, shared, pure=False)
-        ahead = 2 * sum(self._client.nthreads().values())
         pending: deque[tuple[Item, Future[Result]]] = deque()
         for item in items:
             pending.append((item, self.submit(work, made, item)))
-            if len(pending) > ahead:
-                yield _finished(*pending.popleft())
+            while len(pending) > 2 * max(1, self._threads()):  # workers come and go
+                yield self._finished(*pending.popleft())
         while pending:
-            yield _finished(*pending.popleft())
+            yield self._finished(*pending.popleft())
+
+    def wait(self, futures: Collection["Future[Result]"]) -> set["Future[Result]"]:
+        """Return those that are done, as soon as any is."""
+        deserted = False
+        while futures and not wait(futures, _PATIENCE_SECONDS, FIRST_COMPLETED).done:
+            if not deserted and (deserted := not self._threads()):
+                _log.warning("The cluster has no workers. Waiting for one to join.")
+        return {each for each in futures if each.done()}
+
+    def _threads(self) -> int:
+        try:
+            return sum(self._client.nthreads().values())
+        except (OSError, RuntimeError) as error:
+            raise InputError(_LOST) from error
+
+    def _finished(self, item: Item, future: "Future[Result]") -> tuple[Item, Result]:
+        self.wait([future])
+        if future.cancelled():
+            raise InputError(_LOST)
+        return item, future.result()
 
 
 def current_cluster() -> Cluster | None:
@@ -58,9 +78,6 @@ def on_cluster(scheduler: str | None) -> Iterator[Cluster | None]:
         yield None
         return
     with _connected(str(scheduler)) as client:
-        if not client.nthreads():
-            _log.info("Waiting for a worker to join %s.", scheduler)
-            client.wait_for_workers(1)
         token = _current.set(cluster := Cluster(client))
         try:
             yield cluster
@@ -78,7 +95,7 @@ def _connected(scheduler: str) -> Any:
         raise UsageError(f"--scheduler {scheduler} is neither a scheduler file nor an address such as tcp://HOST:8786.")
     try:
         place = {"scheduler_file" if is_file else "address": scheduler}
-        return Client(**place, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(**place, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError, KeyError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler by {scheduler} ({error}). Start one with `dask scheduler`, "
@@ -90,7 +107,3 @@ def _on_same_version(version: str, work: Callable[..., Result], *arguments: Any)
     if version != __version__:
         raise InputError(f"A worker has parsuite {__version__}, and this is {version}. Install the same on both.")
     return work(*arguments)
-
-
-def _finished(item: Item, future: "Future[Result]") -> tuple[Item, Result]:
-    return item, future.result()

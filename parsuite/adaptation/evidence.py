@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,24 +13,28 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.model.model import Model
 from parsuite.model.pipeline import words_as_seen
 from parsuite.model.prediction import Request, predicted
-from parsuite.model.profile import Profile
+from parsuite.model.profile import Profile, sentence_hashes
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
+_TELLING_WORDS = 8
+
 
 class Evidence(NamedTuple):
-    """All are shares, but for the size and the divergence. `usual_unknown` is that of new text like the treebank."""
+    """All are shares, but for the sizes and the divergence. `usual_unknown` is that of new text like the treebank."""
 
     words: int
     confidence: Mapping[str, float]
     unknown: float
     usual_unknown: float
     divergence: float
+    taught: float  # of the words, those that the model learnt from with other models' labels
+    held_out_words: int
 
     @property
     def novelty(self) -> float:
         """Of the words that would usually be known, the share that is not."""
-        return (self.unknown - self.usual_unknown) / max(1 - self.usual_unknown, 0.01)
+        return max(-0.1, (self.unknown - self.usual_unknown) / max(1 - self.usual_unknown, 0.01))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,6 @@ class Reading:
     parsed: Sentences
     confidences: Mapping[str, Doubles]
     forms: Hashes
-    known: Bools
     profile: Profile
 
     @classmethod
@@ -56,10 +60,29 @@ class Reading:
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
         forms, profile = words_as_seen(text, by_tags), Profile.join([each.profile for each in members])
-        return cls(parsed, confidences, forms, profile.knows(forms), profile)
+        return cls(parsed, confidences, forms, profile)
+
+    @cached_property
+    def is_trained_on(self) -> Bools:
+        """Mark the sentences of the model's treebank. A short one recurs by chance."""
+        return self._among(self.profile.annotated) & (self.parsed.lengths >= _TELLING_WORDS)
 
     def evidence(self, sentences: Longs) -> Evidence:
         words = items_of(self.parsed.offsets, sentences)
         confidence = {metric: float(each[words].mean()) for metric, each in self.confidences.items()}
-        unknown, divergence = 1 - float(self.known[words].mean()), self.profile.divergence(self.forms[words])
-        return Evidence(len(words), confidence, unknown, self.profile.usual_unknown, divergence)
+        unknown, divergence = 1 - float(self._known[words].mean()), self.profile.divergence(self.forms[words])
+        taught, profile = float(self._taught[words].mean()), self.profile
+        return Evidence(
+            len(words), confidence, unknown, profile.usual_unknown, divergence, taught, profile.held_out_words
+        )
+
+    @cached_property
+    def _known(self) -> Bools:
+        return self.profile.knows(self.forms)
+
+    @cached_property
+    def _taught(self) -> Bools:
+        return np.repeat(self._among(self.profile.taught), self.parsed.lengths)
+
+    def _among(self, sentences: Hashes) -> Bools:
+        return np.isin(sentence_hashes(self.forms, self.parsed.offsets), sentences)

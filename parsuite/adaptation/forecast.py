@@ -17,6 +17,7 @@ from parsuite.tables import Cell, Figure, Result, Table, percent
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
 _MOST_NOVELTY, _MOST_DIVERGENCE = 0.3, 1.0
 _FEWEST_WORDS = 30
+_MOST_LOST = 0.1  # the share of a whole text that may be out of range
 _SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
 
 Scored = Mapping[str, Sequence[tuple[Text, float]]]
@@ -27,7 +28,7 @@ class ExpectedScores:
     """Percentages, or None for what the model does not predict. `interval` is that of LAS.
 
     Where `out_of_range` is set, the text is too far from the treebank: the scores mean little, and the intervals
-    reach down to 0. `confidence` is the model's own mean, in its trees or else its tags.
+    reach down to 0. `confidences` has the model's own mean for each metric.
     """
 
     sentences: int
@@ -38,7 +39,7 @@ class ExpectedScores:
     las: float | None
     interval: Interval | None
     intervals: dict[str, Interval]
-    confidence: float
+    confidences: dict[str, float]
     unknown_rate: float
     divergence: float
     out_of_range: bool
@@ -80,7 +81,7 @@ class Forecast(Result):
                 name + " (out of range)" * each.out_of_range,
                 each.words,
                 *(Figure(x, ".1f") for metric in metrics for x in (getattr(each, metric), *each.intervals[metric])),
-                *(Figure(each.confidence, ".1f"), Figure(each.unknown_rate, ".1f"), each.divergence),
+                *(Figure(each.confidences[metrics[-1]], ".1f"), Figure(each.unknown_rate, ".1f"), each.divergence),
             ]
             for name, each in [*self.domains.items(), ("overall", self.overall)]
         ]
@@ -115,9 +116,15 @@ def expected_scores(
     texts = [Text(name, reading.evidence(members)) for name, members in groups.items()] or [Text(None, whole)]
     outlooks = {metric: outlook(metric, texts, scored.get(metric, []), PRIORS[metric]) for metric in whole.confidence}
 
-    def expected(sentences: Longs, evidence: Evidence, shares: Any) -> ExpectedScores:
-        lost = bool(shares @ [is_out_of_range(each.evidence) for each in texts] > 0.1)
-        found = {metric: each.score(shares, level) for metric, each in outlooks.items()}
+    sizes, far = (
+        np.array([each.evidence.words for each in texts]),
+        np.array([is_out_of_range(each.evidence) for each in texts]),
+    )
+
+    def expected(sentences: Longs, evidence: Evidence, parts: Longs) -> ExpectedScores:
+        shares = sizes[parts] / evidence.words
+        lost = bool(shares @ far[parts] > _MOST_LOST)
+        found = {metric: each.score(parts, shares, level) for metric, each in outlooks.items()}
         intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in found.items()}
         return ExpectedScores(
             sentences=len(sentences),
@@ -125,19 +132,20 @@ def expected_scores(
             **{metric: found[metric][0] if metric in found else None for metric in CONFIDENCES},
             interval=intervals.get("las"),
             intervals=intervals,
-            confidence=100 * next(iter(evidence.confidence.values())),
+            confidences={metric: 100 * each for metric, each in evidence.confidence.items()},
             unknown_rate=100 * evidence.unknown,
             divergence=evidence.divergence,
             out_of_range=lost,
         )
 
-    alone = zip(groups.items(), texts, np.eye(len(texts)), strict=False)
-    domains = {name: expected(members, text.evidence, shares) for (name, members), text, shares in alone}
-    return expected(everything, whole, np.array([each.evidence.words for each in texts]) / whole.words), domains
+    domains = {name: expected(groups[name], texts[at].evidence, np.array([at])) for at, name in enumerate(groups)}
+    return expected(everything, whole, np.arange(len(texts))), domains
 
 
 def is_out_of_range(evidence: Evidence) -> bool:
     """A few words can be strange by chance, and their interval is wide anyway."""
+    if not evidence.held_out_words:
+        return True
     is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > _MOST_DIVERGENCE
     return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > 2 * _MOST_NOVELTY)
 

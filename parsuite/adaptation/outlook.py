@@ -1,6 +1,6 @@
 """From the evidence about some texts to the scores to expect: a Bayesian regression on the log odds of an error.
 
-    logit(errors) = logit(1 − confidence) + weights · (1, novelty, √divergence) + the domain's own + chance
+    logit(errors) = logit(1 − confidence) + weights · (1, novelty, √divergence, taught) + the domain's own + chance
 
 Confidence is calibrated on the treebank, so it is too high on other text, and the weights say by how much. Texts with
 known scores move the weights, and teach most about their own domain.
@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from parsuite.adaptation.evidence import Evidence
-from parsuite.arrays import Doubles, Interval
+from parsuite.arrays import Array, Doubles, Interval, Longs
 
 
 class Prior(NamedTuple):
@@ -25,11 +25,11 @@ class Prior(NamedTuple):
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES, _TAGS = Prior((0.0, 0.0, 0.0), 0.1, 4.0), Prior((0.0, 0.0, 0.0), 0.2, 1.5)
+_TREES, _TAGS = Prior((0.07, 0.0, 0.0, 0.0), 0.1, 1.8), Prior((0.07, 0.0, 0.0, 0.0), 0.16, 1.0)
 PRIORS = {"las": _TREES, "uas": _TREES, "upos": _TAGS, "xpos": _TAGS}
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
-_SLOPE_DOUBTS = np.array([0.5, 0.1])  # the further a text is, the wider its interval
+_SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1])  # the further a text is, the wider its interval
 
 
 class Text(NamedTuple):
@@ -40,43 +40,55 @@ class Text(NamedTuple):
 
 
 class Outlook(NamedTuple):
-    """The log odds of an error in each of some texts, as a normal distribution."""
+    """The log odds of an error in each of some texts, as a normal distribution.
+
+    Its covariance is shared·sharedᵀ + diag(own) − learnt·learntᵀ, which stays small for thousands of texts.
+    """
 
     means: Doubles
-    covariance: Doubles
+    shared: Doubles
+    own: Doubles
+    learnt: Doubles
 
-    def score(self, shares: Doubles, level: float) -> tuple[float, Interval]:
-        """Return the percentage right, with its interval, in a mix of the texts."""
-        errors = float(shares @ special.expit(self.means))
-        margin = stats.norm.ppf((1 + level) / 2) * np.sqrt(shares @ self.covariance @ shares)
+    def score(self, texts: Longs, shares: Doubles, level: float) -> tuple[float, Interval]:
+        """Return the percentage right, with its interval, in a mix of some of the texts."""
+        errors, shared, learnt = (
+            shares @ special.expit(self.means[texts]),
+            shares @ self.shared[texts],
+            shares @ self.learnt[texts],
+        )
+        margin = special.ndtri((1 + level) / 2) * np.sqrt(
+            shared @ shared + shares**2 @ self.own[texts] - learnt @ learnt
+        )
         low, high = 100 * special.expit(-special.logit(errors) + np.array([-margin, margin]))
-        return 100 * (1 - errors), (float(low), float(high))
+        return float(100 * (1 - errors)), (float(low), float(high))
 
 
 def outlook(metric: str, texts: Sequence[Text], scored: Sequence[tuple[Text, float]], prior: Prior) -> Outlook:
     """`scored` has annotated texts, each with its share of errors."""
-    every, wanted = [*texts, *(text for text, _ in scored)], len(texts)
-    traits = np.array([traits_of(each.evidence) for each in every])
-    means = np.array([expected_odds(each.evidence, metric) for each in every]) + traits @ prior.weights
-    sizes = np.array([each.evidence.words for each in every])
-    alike = [
-        [one is other or (one.domain is not None and one.domain == other.domain) for one in every] for other in every
-    ]
-    covariance = (
-        prior.spread**2 * (_SHARED + (1 - _SHARED) * np.array(alike))
-        + (traits[:, 1:] * _SLOPE_DOUBTS**2) @ traits[:, 1:].T
-        + np.diag(chance_variance(means, sizes, prior.clustering))
-    )
-    found = np.array([smoothed_odds(errors, text.evidence.words) for text, errors in scored])
-    pull = np.linalg.solve(covariance[wanted:, wanted:], covariance[wanted:, :wanted]).T
-    return Outlook(
-        means[:wanted] + pull @ (found - means[wanted:]),
-        covariance[:wanted, :wanted] - pull @ covariance[wanted:, :wanted],
-    )
+    before = _unaided(metric, texts, prior)
+    if not scored:
+        return before
+    known = _unaided(metric, [text for text, _ in scored], prior)
+    alike = np.array([[one.domain is not None and one.domain == other.domain for other, _ in scored] for one in texts])
+    across = before.shared @ known.shared.T + (1 - _SHARED) * prior.spread**2 * alike
+    root = np.linalg.cholesky(known.shared @ known.shared.T + np.diag(known.own))
+    surprises = np.array([smoothed_odds(errors, text.evidence.words) for text, errors in scored]) - known.means
+    learnt = np.linalg.solve(root, across.T).T
+    return before._replace(means=before.means + learnt @ np.linalg.solve(root, surprises), learnt=learnt)
+
+
+def _unaided(metric: str, texts: Sequence[Text], prior: Prior) -> Outlook:
+    traits = np.array([traits_of(each.evidence) for each in texts])
+    means = np.array([expected_odds(each.evidence, metric) for each in texts]) + traits @ prior.weights
+    sizes = np.array([(each.evidence.words, max(1, each.evidence.held_out_words)) for each in texts]).T
+    by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
+    shared = np.column_stack([np.sqrt(_SHARED * prior.spread**2 + of_calibration), traits[:, 1:] * _SLOPE_DOUBTS])
+    return Outlook(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
 
 
 def traits_of(evidence: Evidence) -> tuple[float, ...]:
-    return 1.0, evidence.novelty, evidence.divergence**0.5
+    return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.taught
 
 
 def expected_odds(evidence: Evidence, metric: str) -> float:
@@ -87,5 +99,5 @@ def smoothed_odds(errors: float, words: int) -> float:
     return float(special.logit((errors * words + 0.5) / (words + 1)))
 
 
-def chance_variance(odds: Doubles, words: Doubles, clustering: float) -> Doubles:
+def chance_variance(odds: Doubles, words: Array, clustering: float) -> Doubles:
     return clustering / (words * special.expit(odds) * special.expit(-odds))

@@ -15,7 +15,7 @@ from parsuite.corpus.domains import find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source
-from parsuite.errors import InputError, whole_number
+from parsuite.errors import InputError, counted, whole_number
 from parsuite.eval.counts import tally
 from parsuite.eval.resampling import check_level
 from parsuite.eval.scores import domains_for
@@ -24,7 +24,8 @@ from parsuite.model.model import Model, load_model
 from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
-_SURPRISING_WORDS = 20  # so many unknown words are expected, so a text without any was trained on
+_MOST_TRAINED_ON = 0.05
+_MOST_WARNINGS = 10
 
 
 def forecast(
@@ -58,8 +59,7 @@ def forecast(
         gold = (
             None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
         )
-        by_domain = bool(domains or domain_key or domain_pattern)
-        sample = read_sample(text, reader, whole_number("seed", seed, 0), max_words, by_domain, domain_key)
+        sample = read_sample(text, reader, domain_key, whole_number("seed", seed, 0), max_words)
         found = domains_for(sample, domains, domain_key, domain_pattern)
         reading = Reading.of(loaded, sample, jobs)
         scored = (
@@ -67,9 +67,9 @@ def forecast(
         )
     if not reading.confidences:
         raise InputError("This model predicts no tags and no trees, so there is nothing to forecast.")
-    overall, each_domain = expected_scores(reading, found.groups(), scored, level)
+    overall, by_domain = expected_scores(reading, found.groups(), scored, level)
     metric, usual = next(iter(reading.confidences)), 100 * reading.profile.usual_unknown
-    warnings = _warnings(each_domain or {sample.name: overall}, usual)
+    warnings = _warnings(by_domain or {sample.name: overall}, reading)
     for each in warnings:
         _log.warning("%s", each)
     annotated_words = max((sum(text.evidence.words for text, _ in each) for each in scored.values()), default=0)
@@ -81,7 +81,7 @@ def forecast(
     }
     chosen = worth_annotating(reading, metric, suggest)
     return Forecast(
-        overall, each_domain, suggestions(reading, metric, chosen), settings, warnings, reading.parsed.select(chosen)
+        overall, by_domain, suggestions(reading, metric, chosen), settings, warnings, reading.parsed.select(chosen)
     )
 
 
@@ -91,11 +91,10 @@ def _scored(
     """Return each annotated domain's share of errors, for each metric."""
     reading, scored = Reading.of(model, gold, jobs), defaultdict(list)
     counts, everything = tally(gold, reading.parsed).counts, np.arange(len(gold))
-    whole = reading.evidence(everything)
-    if not whole.unknown and whole.usual_unknown * whole.words > _SURPRISING_WORDS:
+    if (seen := _share_trained_on(reading)) > _MOST_TRAINED_ON:
         raise InputError(
-            f"The model knows every word of {gold.name}, so it was likely trained on it, and would seem better than "
-            "it is. Give other sentences as --annotated."
+            f"The model was trained on {100 * seen:.0f} % of {gold.name}, and would seem better than it is. "
+            "Give only other sentences as --annotated."
         )
     try:
         groups = find_domains(gold.frames, key, pattern).groups()
@@ -114,11 +113,22 @@ def _scored(
     return scored
 
 
-def _warnings(texts: dict[str, ExpectedScores], usual_unknown: float) -> list[str]:
-    return [
-        f"{name} is outside what this model can speak for: {each.unknown_rate:.0f} % of its words are unknown, "
-        f"where {usual_unknown:.0f} % is usual, and it diverges by {each.divergence:.1f} bits. It may be in another "
-        "language, or be no running text. Its scores may be far lower than forecast."
+def _share_trained_on(reading: Reading) -> float:
+    return float(np.average(reading.is_trained_on, weights=reading.parsed.lengths))
+
+
+def _warnings(texts: dict[str, ExpectedScores], reading: Reading) -> list[str]:
+    if not reading.profile.held_out_words:
+        return ["The treebank was too small to spare any sentences, so this model cannot judge itself. Train on more."]
+    lost = [
+        f"{name} is outside what this model can speak for: {each.unknown_rate:.0f} % of its words are unknown, where "
+        f"{100 * reading.profile.usual_unknown:.0f} % is usual, and it diverges by {each.divergence:.1f} bits. It may "
+        "be in another language, or be no running text. Its scores may be far lower than forecast."
         for name, each in texts.items()
         if each.out_of_range
     ]
+    if len(lost) > _MOST_WARNINGS:
+        lost[_MOST_WARNINGS:] = [f"The same holds for {counted(len(lost) - _MOST_WARNINGS, 'more domain')}."]
+    if (seen := _share_trained_on(reading)) > _MOST_TRAINED_ON:
+        lost.append(f"{100 * seen:.0f} % of this text is in the model's treebank. New text will score lower.")
+    return lost

@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from parsuite.errors import UsageError, whole_number
 from parsuite.files import PathLike
 from parsuite.learn.training import derived_seed
 from parsuite.model.model import Model, load_model
-from parsuite.model.pipeline import Pipeline
 from parsuite.model.settings import Settings
 from parsuite.progress import progress_bars
 
@@ -64,6 +64,7 @@ def train(
     corruption: str = "deletion",
     corruption_rate: float | None = None,
     bagging: int | None = None,
+    checkpoints: PathLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
     input_format: str = "auto",
@@ -80,12 +81,14 @@ def train(
     target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight. `tagger` is
     `perceptron`, `hmm` or `stacked`, and `em` (`soft` or `hard`) trains the last two on the target or the text.
     `input_format` is that of the unlabelled text.
+    `checkpoints` is a folder that keeps each finished model, for a later call to take up.
     `dev` is scored at the end, and changes nothing else. The model depends on `seed`, and never on `jobs`.
     """
     first = from_model if from_model is None or isinstance(from_model, Model) else load(from_model)
     knows_words = any(each is not None for each in (text, clusters, embeddings))
     if first:
-        _check_continuable(first, {"parser": parser, "tagger": tagger}, delexicalize, knows_words or em != "none")
+        kinds = {"parser": parser, "tagger": tagger, "delexicalize": delexicalize, "em": em}
+        check_continuable(first.info.settings, kinds | {"text": text, "clusters": clusters, "embeddings": embeddings})
     before = first.info.settings if first else asdict(Settings(delexicalize=delexicalize))
     settings = Settings(
         parser=parser or before["parser"],
@@ -130,6 +133,7 @@ def train(
         extra=extra,
         dev=dev,
         first=first,
+        checkpoints=None if first else checkpoints,
         jobs=jobs,
         input_format=input_format,
         encoding=encoding,
@@ -187,19 +191,25 @@ def _describe(weights: Weights) -> str:
     return Path(weights).name if isinstance(weights, str | os.PathLike) else "given"
 
 
-def _check_continuable(first: Model, kinds: dict[str, str | None], delexicalize: bool, new_text: bool) -> None:
-    if not isinstance(first._pipeline, Pipeline):
+def check_continuable(first: Mapping[str, Any], wanted: Mapping[str, Any]) -> None:
+    """Both hold options of `train`: those of the model to go on from, and those asked for now."""
+    first = asdict(Settings()) | dict(first)
+    if first["parser"] in ("ensemble", "stack"):
         raise UsageError(
             "An ensemble cannot go on training. Train its members, and join them with `parsuite ensemble`."
         )
-    for part, wanted in kinds.items():
-        if wanted not in (None, kind := first.info.settings[part]):
-            raise UsageError(f"The model to go on from has the {part} {kind}, not {wanted}. Leave out --{part}.")
-    if first.info.settings["tagger"] == "hmm":
+    for part in ("parser", "tagger"):
+        if wanted.get(part) not in (None, first[part]):
+            raise UsageError(
+                f"The model to go on from has the {part} {first[part]}, not {wanted[part]}. Leave out --{part}."
+            )
+    if first["tagger"] == "hmm":
         raise UsageError("A hidden Markov model cannot go on training. Train anew, with the new sentences as --extra.")
-    if delexicalize and not first._pipeline.delexicalized:
+    if wanted.get("delexicalize") and not first["delexicalize"]:
         raise UsageError("The model to go on from reads words. Leave out --delexicalize.")
-    if new_text:
+    if wanted.get("em", "none") != "none" or any(
+        wanted.get(each) is not None for each in ("text", "clusters", "embeddings")
+    ):
         raise UsageError(
             "A model that goes on training keeps what it learnt from raw text. "
             "Leave out --text, --clusters, --embeddings and --em."

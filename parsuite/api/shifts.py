@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from parsuite.api.scoring import evaluate, read_filled, read_output
 from parsuite.corpus.corpus import Corpus
-from parsuite.corpus.domains import names_a_domain
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_sentences
+from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_with_domains
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, name_of, stream_sentences
@@ -53,14 +52,10 @@ def shift(
     if (given := sum(each is not None for each in (system, model, scores))) > 1:
         raise UsageError("--system, --model and --scores exclude each other. Give one.")
     scoring = system is not None or model is not None
-    known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), seed, MAX_SAMPLE_WORDS, False, None)
+    known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
     rules = Rules.of(next(known.batches(100_000)))  # so that raw text is tokenised like the source
     reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules)
-    new = (
-        read_filled(target, reader)
-        if scoring
-        else read_sample(target, reader, seed, MAX_SAMPLE_WORDS, True, domain_key)
-    )
+    new = read_filled(target, reader) if scoring else read_sample(target, reader, domain_key, seed)
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern)
     result = measure_shift(known, new, found, counting)
     if scores is not None:
@@ -88,12 +83,8 @@ def shift(
     return with_scores(result, by_domain, overall, METRICS[metric])
 
 
-def read_sample(
-    source: Source, reader: Reader, seed: int, max_words: int, by_domain: bool, domain_key: str | None
-) -> Sentences:
-    """For a sample `by_domain` the sentences that name one are kept, as those after them depend on it."""
-    batches = stream_sentences(source, reader)
-    sample = sample_sentences(batches, max_words, seed, lambda frame: by_domain and names_a_domain(frame, domain_key))
+def read_sample(source: Source, reader: Reader, key: str | None, seed: int, words: int = MAX_SAMPLE_WORDS) -> Sentences:
+    sample = sample_with_domains(stream_sentences(source, reader), words, seed, key)
     if not len(sample):
         raise InputError(f"There are no sentences in {name_of(source, sample)}. Check the path.")
     return sample

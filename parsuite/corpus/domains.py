@@ -53,9 +53,34 @@ def document_numbers(frames: Sequence[Frame]) -> Longs:
     return np.cumsum(starts, dtype=np.int64) - 1
 
 
-def names_a_domain(frame: Frame, key: str | None) -> bool:
-    """Whether the domains of later sentences may depend on this one's comments."""
-    return _document_mark(frame) is not None or any(map(frame.comment, [key] if key else _DOMAIN_KEYS))
+class Setting:
+    """Follows the comments that hold beyond their own sentence, so that a sample can keep them."""
+
+    def __init__(self, key: str | None) -> None:
+        self._keys, self._file, self._documents = [key] if key else _DOMAIN_KEYS, "", 0
+        self._held: dict[str, str] = {}
+
+    def at(self, frame: Frame) -> str:
+        """Return the number of the frame's document and those comments, a line for each."""
+        if (mark := _document_mark(frame)) is not None or frame.file != self._file:
+            self._file, self._documents = frame.file, self._documents + 1
+            self._held = {} if mark is None else {"": "# newdoc" + f" id = {mark}" * bool(mark)}
+        self._held |= {key: f"# {key} = {value}" for key in self._keys if (value := frame.comment(key))}
+        return "\n".join([str(self._documents), *self._held.values()])
+
+    @staticmethod
+    def restored(frames: Sequence[Frame], settings: list[str]) -> list[Frame]:
+        result, before = [], set[str]()
+        for frame, setting in zip(frames, settings, strict=True):
+            number, *lines = setting.split("\n")
+            new = [
+                line for line in lines if (number not in before or line not in before) and line not in frame.comments
+            ]
+            if _document_mark(frame) is not None:
+                new = []
+            result.append(frame._replace(comments=(*new, *frame.comments)))
+            before = {number, *lines}
+        return result
 
 
 def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str | None = None) -> Domains:

@@ -1,35 +1,50 @@
 """A bounded sample of a text of any size."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from parsuite.arrays import Doubles
-from parsuite.corpus.frame import Frame
+from parsuite.corpus.column import Column
+from parsuite.corpus.domains import Setting
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
 MAX_SAMPLE_WORDS = 2_000_000
 MAX_COUNTED_WORDS = 10_000_000  # for embeddings, which need only the forms
 
+_SETTING = " setting"  # no file can declare a column of this name
 
-def sample_sentences(
-    batches: Iterable[Sentences], max_words: int, seed: int, preferred: Callable[[Frame], bool] | None = None
-) -> Sentences:
-    """Return a random sample of whole sentences, in their order. The `preferred` ones are taken first."""
+
+def sample_sentences(batches: Iterable[Sentences], max_words: int, seed: int) -> Sentences:
+    """Return a random sample of whole sentences, in their order."""
     random = np.random.default_rng(seed)
     kept: list[Sentences] = []
     lots: list[Doubles] = []
     words = 0
     for batch in batches:
         kept.append(batch)
-        lots.append(random.random(len(batch)) - (np.array(list(map(preferred, batch.frames))) if preferred else 0))
+        lots.append(random.random(len(batch)))
         words += batch.word_count
         if words > 2 * max_words:
             kept, lots = _lowest_lots(kept, lots, max_words)
             words = kept[0].word_count
     return Sentences.join(_lowest_lots(kept, lots, max_words)[0] if words > max_words else kept)
+
+
+def sample_with_domains(batches: Iterable[Sentences], max_words: int, seed: int, key: str | None) -> Sentences:
+    """A comment that starts a document or names a domain moves to the next sentence of the sample."""
+    setting = Setting(key)
+
+    def marked() -> Iterator[Sentences]:
+        for batch in batches:
+            settings = Column.of([setting.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
+            yield replace(batch, cells={**batch.cells, _SETTING: settings})
+
+    sample = sample_sentences(marked(), max_words, seed)
+    frames = Setting.restored(sample.frames, sample[_SETTING].take(sample.offsets[:-1]).tolist())
+    return replace(sample.without([_SETTING]), frames=frames)
 
 
 def forms_alone(sentences: Sentences) -> Sentences:

@@ -1,6 +1,7 @@
 """The files that a study names, and the parts of them that it asks for."""
 
 import glob
+import logging
 import os
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +14,25 @@ from parsuite.api.scoring import read_filled
 from parsuite.arrays import Longs
 from parsuite.corpus import catalogue
 from parsuite.corpus.decoding import text_blocks
-from parsuite.corpus.domains import find_domains
+from parsuite.corpus.domains import Domains, find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError, excerpt, whole_number
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.section import Section, suggestion
 
-_KEYS = ("files", "encoding", "skip_invalid", "part", "sample", "domain", "domain_key", "domain_pattern")
+_log = logging.getLogger(__name__)
+_KEYS = (
+    "files",
+    "input_format",
+    "encoding",
+    "skip_invalid",
+    "part",
+    "sample",
+    "domain",
+    "domain_key",
+    "domain_pattern",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,7 @@ class Data:
     """`part` is a range of the sentences, as shares of them all. `sample` is how many to draw from it."""
 
     paths: tuple[Path, ...]
+    input_format: str = "auto"
     encoding: str | None = None
     skip_invalid: bool = False
     part: tuple[float, ...] = (0, 1)
@@ -39,18 +52,22 @@ class Data:
     @cached_property
     def inputs(self) -> list[File | Job]:
         """What a job reads in place of the files."""
-        if self.domain is not None or self.part != (0, 1) or self.sample or self.skip_invalid:
+        if self._is_copied:
             return [self.copy]
         if self.encoding:
             options = {"encoding": self.encoding}
             return [Job("recode", f"recode {each.path.name}", {"file": each, **options}) for each in self._files]
         return list(self._files)
 
+    @property
+    def format_of_inputs(self) -> str:
+        return "auto" if self._is_copied else self.input_format
+
     @cached_property
     def copy(self) -> Job:
         """The job that writes the chosen sentences to one file."""
         runs = np.split(self._chosen, np.flatnonzero(np.diff(self._chosen) > 1) + 1)
-        options = {"encoding": self.encoding, "skip_invalid": self.skip_invalid}
+        options = {"input_format": self.input_format, "encoding": self.encoding, "skip_invalid": self.skip_invalid}
         ranges = [[int(run[0]), int(run[-1]) + 1] for run in runs]
         return Job("copy", f"copy from {self.paths[0].name}", {"files": self._files, "ranges": ranges, **options})
 
@@ -64,6 +81,22 @@ class Data:
         names = [self._domain_names[at] for at in self._chosen] if self._domain_names else []
         return [(name, len(list(run))) for name, run in groupby(names)]
 
+    @property
+    def domains_from(self) -> str | None:
+        return self._found.source
+
+    def check_domains(self) -> None:
+        if self._found.names and self._found.doubt:
+            _log.warning("%s: %s", self._whole.name, self._found.doubt)
+
+    @property
+    def _is_copied(self) -> bool:
+        return self.domain is not None or self.part != (0, 1) or bool(self.sample) or self.skip_invalid
+
+    @cached_property
+    def _found(self) -> Domains:
+        return find_domains(self._whole.frames, self.domain_key, self.domain_pattern)
+
     @cached_property
     def _files(self) -> list[File]:
         files = list(map(File, self.paths))
@@ -73,12 +106,11 @@ class Data:
 
     @cached_property
     def _whole(self) -> Sentences:
-        return read_filled(self.paths, Reader("auto", self.encoding, self.skip_invalid))
+        return read_filled(self.paths, Reader(self.input_format, self.encoding, self.skip_invalid))
 
     @cached_property
     def _domain_names(self) -> list[str]:
-        found = find_domains(self._whole.frames, self.domain_key, self.domain_pattern).names
-        return found.tolist() if found else []
+        return self._found.names.tolist() if self._found.names else []
 
     @cached_property
     def _chosen(self) -> Longs:
@@ -101,21 +133,30 @@ class Shelf:
     def __init__(self) -> None:
         self._seen: dict[Data, Data] = {}
 
+    def treebank(self, section: Section, key: str) -> Data | None:
+        with section.noting_faults(key):
+            data = self.data(section, key)
+            if data and not any(data.sentences.is_annotated(name).any() for name in ("upos", "xpos", "head")):
+                raise InputError(f"{data.sentences.name} has no tags and no heads. Give an annotated treebank.")
+            return data
+        return None
+
     def data(self, section: Section, key: str) -> Data | None:
         """The value is a name, a list of names, or a table with those under `files`. A faulty one gives None."""
         is_table = isinstance(section.values.get(key), dict)
-        table = section.child(key) if is_table else Section({}, section.file, section.keys, section.faults)
+        table = section.child(key) if is_table else section.holding({})
         table.allow(_KEYS)
-        if is_table and "files" not in table.values:
-            table.fault("`files` is missing. Add it.")
+        if is_table:
+            table.require("files")
         part = table.get("part", list, [0, 1])
         if len(part) != 2 or not all(type(each) in (int, float) for each in part) or not 0 <= part[0] < part[1] <= 1:
             table.fault(f"it is {part}, but must be two shares from 0 to 1, such as [0, 0.5].", "part")
             return None
         texts = {name: table.get(name, str) for name in ("encoding", "domain", "domain_key", "domain_pattern")}
+        texts["input_format"] = table.get("input_format", str, "auto")
         with section.noting_faults(key):
             if names := table.listed("files", str) if is_table else section.listed(key, str):
-                reader = Reader("auto", texts["encoding"])
+                reader = Reader(texts["input_format"], texts["encoding"])
                 paths = tuple(path for name in names for path in _located(name, section.file.parent, reader))
                 sample = None if (size := table.get("sample", int)) is None else whole_number("sample", size, 1)
                 skips = table.get("skip_invalid", bool, False)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from parsuite.api.comparing import compare, compare_scores
 from parsuite.api.corpora import read
@@ -9,6 +10,7 @@ from parsuite.api.scoring import evaluate
 from parsuite.errors import ParsuiteError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
+from parsuite.eval.scores import Evaluation, describe_settings
 from parsuite.eval.shift import Distance, Shift, with_scores
 from parsuite.experiment.folder import Contents, Folder, Problem
 from parsuite.experiment.results import StudyJob, StudyProblem, StudyResult
@@ -19,11 +21,16 @@ from parsuite.tables import as_csv, as_latex
 
 REPORT = "report.html"
 
+Scored = TypeVar("Scored", Evaluation, Comparison, Shift)
+
+_USUAL_METRICS = ("las", "uas", "upos", "xpos")
+
 
 def findings_in(folder: Folder) -> StudyResult:
     contents, notes = folder.read_contents(), list[str]()
     problems = [_scored(each, contents, folder, notes) for each in contents.problems if folder.is_done(each.test)]
-    jobs = [_job(key, title, contents, folder) for key, title in contents.titles.items()]
+    goals = {key for each in contents.problems for key in each.goals}
+    jobs = [_job(key, contents, folder, key in goals) for key in contents.titles]
     return StudyResult(contents.title, contents.baseline, problems, _across(problems, contents.baseline), jobs, notes)
 
 
@@ -39,28 +46,28 @@ def write_findings(result: StudyResult, folder: Folder) -> None:
     write_report(result, folder.path / REPORT, title=result.title)
 
 
-def _job(key: str, title: str, contents: Contents, folder: Folder) -> StudyJob:
+def _job(key: str, contents: Contents, folder: Folder, is_needed: bool) -> StudyJob:
+    title, record = contents.titles[key], folder.record(key)
     if key in contents.failures:
         return StudyJob(key, title, "failed", error=contents.failures[key])
-    record = folder.record(key)
-    return StudyJob(key, title, "done" if record else "to run", record.get("seconds"))
+    status = "done" if folder.is_done(key) else "pending" if is_needed else "unneeded"
+    return StudyJob(key, title, status, record.get("seconds"), warnings=tuple(record.get("warnings", ())))
 
 
 def _scored(problem: Problem, contents: Contents, folder: Folder, notes: list[str]) -> StudyProblem:
     gold, baseline = read_test(folder.output(problem.test), problem.domains), contents.baseline
-    options = {"domains": bool(problem.domains), **contents.scoring}
+    options: dict[str, Any] = {"domains": bool(problem.domains), **contents.scoring}
     outputs = {
         method: finished
         for method, runs in problem.runs.items()
-        if (finished := {seed: read(folder.output(key)) for seed, key in runs.items() if folder.is_done(key)})
+        if (finished := {int(seed): read(folder.output(key)) for seed, key in runs.items() if folder.is_done(key)})
     }
     scores = {
-        method: {seed: evaluate(gold, each, **options) for seed, each in runs.items()}  # type: ignore[arg-type]
+        method: {seed: _credited(evaluate(gold, each, **options), problem) for seed, each in runs.items()}
         for method, runs in outputs.items()
     }
-    found = StudyProblem(problem.source, problem.target, "las", scores, None, None)
-    usable = (name for name in ("las", "uas", "upos", "xpos") if baseline not in scores or found.mean(baseline, name))
-    found = replace(found, metric=(metric := contents.metric or next(usable, "las")))
+    metric = contents.metric or _usual_metric(scores.get(baseline, {}))
+    found = StudyProblem(problem.source, problem.target, metric, scores, None, None)
     rivals = {name: list(runs.values()) for name, runs in outputs.items() if found.mean(name, metric) is not None}
     if lacking := [name for name in outputs if name not in rivals]:
         notes.append(f"{found.name}: there is no {METRICS[metric]} to compare for {', '.join(lacking)}.")
@@ -68,11 +75,25 @@ def _scored(problem: Problem, contents: Contents, folder: Folder, notes: list[st
         notes.append(f"{found.name}: without the baseline, {baseline}, there are no tests.")
     elif len(rivals) > 1:
         try:
-            systems = {baseline: rivals[baseline]} | rivals
-            found = replace(found, comparison=compare(gold, systems, metric=metric, **options))  # type: ignore[arg-type]
+            comparison = _credited(
+                compare(gold, {baseline: rivals[baseline]} | rivals, metric=metric, **options), problem
+            )
+            described = [describe_settings(comparison.settings), *comparison.notes[1:]]
+            found = replace(found, comparison=replace(comparison, notes=described))
         except ParsuiteError as error:
             notes.append(f"{found.name}: {error}")
-    return replace(found, shift=_shift(folder, problem.shift, found, baseline if baseline in rivals else None))
+    shift = _shift(folder, problem.shift, found, baseline if baseline in rivals else None)
+    return replace(found, shift=shift and _credited(shift, problem))
+
+
+def _usual_metric(baseline: dict[int, Evaluation]) -> str:
+    scored = (name for each in baseline.values() for name in _USUAL_METRICS if getattr(each.overall, name) is not None)
+    return next(scored, "las")
+
+
+def _credited(result: Scored, problem: Problem) -> Scored:
+    """Say where the study found the domains, not where they were put for scoring."""
+    return replace(result, settings=result.settings | {"domains_from": problem.domains_from})
 
 
 def _shift(folder: Folder, key: str, problem: StudyProblem, baseline: str | None) -> Shift | None:

@@ -2,7 +2,7 @@
 
 study.json        which job holds what
 jobs/KEY/         a job's output and, once that is complete, job.json
-checkpoints/      models that the teaching commands share
+checkpoints/      models that several jobs can use
 """
 
 import json
@@ -35,8 +35,13 @@ class Problem:
     target: str
     test: str
     domains: list[tuple[str, int]]  # runs of sentences
+    domains_from: str | None
     shift: str
     runs: dict[str, dict[str, str]]
+
+    @property
+    def goals(self) -> list[str]:
+        return [self.test, self.shift, *(key for each in self.runs.values() for key in each.values())]
 
 
 @dataclass(frozen=True)

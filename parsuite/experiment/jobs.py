@@ -37,24 +37,31 @@ class Job:
 
     @cached_property
     def key(self) -> str:
-        described = json.dumps([__version__, self.step, self.with_inputs(lambda each: each.key)], sort_keys=True)
+        described = json.dumps(
+            [__version__, self.step, changed_inputs(self.arguments, lambda each: each.key)], sort_keys=True
+        )
         return f"{self.step}-{hashlib.sha256(described.encode()).hexdigest()[:20]}"
 
     @cached_property
-    def needs(self) -> list["Job"]:
+    def inputs(self) -> list["File | Job"]:
         found: list[File | Job] = []
-        self.with_inputs(found.append)
-        return [each for each in found if isinstance(each, Job)]
+        changed_inputs(self.arguments, found.append)
+        return found
 
-    def with_inputs(self, change: Callable[["File | Job"], Any]) -> dict[str, Any]:
-        """Return the arguments, with something else in the place of each file and job."""
+    @cached_property
+    def needs(self) -> list["Job"]:
+        return [each for each in self.inputs if isinstance(each, Job)]
 
-        def changed(value: Any) -> Any:
-            if isinstance(value, list | tuple):
-                return type(value)(map(changed, value))
-            return change(value) if isinstance(value, File | Job) else value
 
-        return {name: changed(value) for name, value in self.arguments.items()}
+def changed_inputs(arguments: Mapping[str, Any], change: Callable[[File | Job], Any]) -> dict[str, Any]:
+    """Return the arguments, with something else in the place of each file and job."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return type(value)(map(changed, value))
+        return change(value) if isinstance(value, File | Job) else value
+
+    return {name: changed(value) for name, value in arguments.items()}
 
 
 def in_order(goals: Iterable[Job], is_done: Callable[[Job], bool] = lambda _: False) -> list[Job]:

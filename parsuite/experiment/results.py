@@ -17,13 +17,17 @@ _SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens a
 
 @dataclass(frozen=True)
 class StudyJob:
-    """`status` is `done`, `failed` or `to run`. The output is in the study's folder, under `jobs/KEY`."""
+    """`status` is `done`, `failed`, `pending` or, if what needs it is done, `unneeded`.
+
+    The output is in the study's folder, under `jobs/KEY`.
+    """
 
     key: str
     title: str
     status: str
     seconds: float | None = None
     error: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +40,7 @@ class StudyPlan(Result):
         return [Table(["job", "status", "key"], [[each.title, each.status, each.key] for each in self.jobs])]
 
     def _conclusions(self) -> list[str]:
-        return [f"{counted(len(self.jobs), 'job')}, of which {sum(j.status != 'done' for j in self.jobs):,} to run."]
+        return [f"{counted(len(self.jobs), 'job')}, of which {sum(j.status == 'pending' for j in self.jobs):,} to run."]
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class StudyProblem:
     source: str
     target: str
     metric: str
-    scores: dict[str, dict[str, Evaluation]]
+    scores: dict[str, dict[int, Evaluation]]
     comparison: Comparison | None
     shift: Shift | None
 
@@ -101,10 +105,12 @@ class StudyResult(Result):
 
     def _notes(self) -> list[str]:
         legend = "Wins count domains. p is corrected by Holm's method for the number of methods."
-        return [legend] * any(each.comparison for each in self.problems) + self.notes
+        warned = {warning: each.title for each in reversed(self.jobs) for warning in each.warnings}
+        notes = [legend] * any(each.comparison for each in self.problems) + self.notes
+        return notes + [f"{title}: {warning}" for warning, title in warned.items()]
 
     def _conclusions(self) -> list[str]:
-        missing = sum(each.status != "done" for each in self.jobs)
+        missing = sum(each.status in ("failed", "pending") for each in self.jobs)
         return [f"The figures are incomplete: {counted(missing, 'job')} did not finish."] * bool(missing)
 
     def _parts(self) -> Iterator[tuple[str, Result]]:

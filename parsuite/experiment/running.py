@@ -1,11 +1,11 @@
 """Running jobs as soon as what they need is done."""
 
 import logging
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import BrokenExecutor, Future
 
 from parsuite.errors import ParsuiteError
 from parsuite.experiment.folder import Folder
-from parsuite.experiment.jobs import File, Job
+from parsuite.experiment.jobs import File, Job, changed_inputs
 from parsuite.experiment.steps import Order
 from parsuite.experiment.workers import Workers
 
@@ -18,9 +18,6 @@ def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> d
     waiting, unfinished = list(jobs), {job.key: job for job in jobs}
     running: dict[Future[None], Job] = {}
     failures: dict[str, str] = {}
-
-    def path_of(each: File | Job) -> str:
-        return str(each.path if isinstance(each, File) else folder.output(each.key))
 
     def close(job: Job, failure: str | None) -> None:
         del unfinished[job.key]
@@ -43,11 +40,18 @@ def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> d
             elif workers.has_room() and not any(need.key in unfinished for need in job.needs):
                 threads = max(1, cores // max(1, sum(each.step in _SLOW_STEPS for each in unfinished.values())))
                 waiting.remove(job)
-                order = Order(folder, job.key, job.step, job.title, job.with_inputs(path_of), threads)
-                running[workers.submit(order)] = job
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
+                running[workers.submit(_order(job, folder, threads))] = job
+        for future in workers.wait(running):
             close(running.pop(future), _failure(future))
     return failures
+
+
+def _order(job: Job, folder: Folder, threads: int) -> Order:
+    arguments = changed_inputs(
+        job.arguments, lambda each: str(each.path if isinstance(each, File) else folder.output(each.key))
+    )
+    files = {each.path: each.key for each in job.inputs if isinstance(each, File)}
+    return Order(folder, job.key, job.step, job.title, arguments, files, threads)
 
 
 def _failure(future: "Future[None]") -> str | None:

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from types import UnionType
@@ -58,6 +58,13 @@ class Section:
         for key in self.values:
             if key not in known:
                 self.fault(f"there is no key {excerpt(key)}. {suggestion(key, known)}")
+
+    def require(self, key: str) -> None:
+        if self.values.get(key) in (None, {}):
+            self.fault(f"`{key}` is missing, or empty. Add it.")
+
+    def holding(self, values: dict[str, Any]) -> "Section":
+        return replace(self, values=values)
 
     def get(self, key: str, kind: type | UnionType, default: Any = None) -> Any:
         """Return the default in place of a value that is missing, or of the wrong kind."""

@@ -20,6 +20,7 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.decoding import text_blocks
 from parsuite.errors import InputError
 from parsuite.experiment.folder import Folder, write_json
+from parsuite.experiment.jobs import File
 from parsuite.experiment.methods import COMMANDS
 from parsuite.files import make_folder, write_text
 from parsuite.version import __version__
@@ -37,6 +38,7 @@ class Order(NamedTuple):
     step: str
     title: str
     arguments: dict[str, Any]
+    files: dict[Path, str]  # with their hashes
     threads: int
 
     @property
@@ -47,6 +49,9 @@ class Order(NamedTuple):
 def carry_out(order: Order) -> None:
     if not order.folder.exists:
         raise InputError(f"A worker cannot see {order.folder.path}. Put the study's folder on storage that all share.")
+    for path, planned in order.files.items():
+        if File(path).key != planned:
+            raise InputError(f"{path} is not what it was when the run began. Run the study again.")
     start, place = time.perf_counter(), make_folder(order.output.parent)
     with _collected_warnings() as warnings:
         _STEPS[order.step](order, **order.arguments)
@@ -82,8 +87,7 @@ def _clusters(order: Order, **options: Any) -> None:
 
 
 def _train(order: Order, command: str, **options: Any) -> None:
-    shared = {} if command == "train" else {"checkpoints": order.folder.checkpoints}
-    COMMANDS[command](**options, **shared, jobs=order.threads).save(order.output)
+    COMMANDS[command](**options, checkpoints=order.folder.checkpoints, jobs=order.threads).save(order.output)
 
 
 def _parse(order: Order, model: str, test: str) -> None:

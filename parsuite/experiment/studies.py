@@ -21,8 +21,13 @@ _log = logging.getLogger(__name__)
 def plan_study(file: PathLike, folder: PathLike | None = None) -> StudyPlan:
     """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done."""
     design = read_design(Path(file))
-    left = {job.key for job in (design.jobs if folder is None else _left(design, Folder(Path(folder))))}
-    return StudyPlan([StudyJob(job.key, job.title, "to run" if job.key in left else "done") for job in design.jobs])
+    place = None if folder is None else Folder(Path(folder))
+    left = {job.key for job in (_left(design, place) if place else design.jobs)}
+
+    def status(key: str) -> str:
+        return "pending" if key in left else "done" if place and place.is_done(key) else "unneeded"
+
+    return StudyPlan([StudyJob(job.key, job.title, status(job.key)) for job in design.jobs])
 
 
 def run_study(

@@ -4,8 +4,8 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import Future
+from collections.abc import Collection, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -19,6 +19,9 @@ class Workers(Protocol):
     def has_room(self) -> bool: ...
 
     def submit(self, order: Order) -> "Future[None]": ...
+
+    def wait(self, futures: Collection["Future[None]"]) -> set["Future[None]"]:
+        """Return those that are done, as soon as any is."""
 
 
 class _Processes:
@@ -40,6 +43,9 @@ class _Processes:
         self._last[pool] = pool.submit(carry_out, order)
         return self._last[pool]
 
+    def wait(self, futures: Collection["Future[None]"]) -> set["Future[None]"]:
+        return wait(futures, return_when=FIRST_COMPLETED).done
+
     def close(self) -> None:
         for pool in self._last:
             pool.shutdown(kill_workers=True)
@@ -54,6 +60,9 @@ class _ClusterWorkers:
 
     def submit(self, order: Order) -> "Future[None]":
         return self._cluster.submit(carry_out, order._replace(threads=1))
+
+    def wait(self, futures: Collection["Future[None]"]) -> set["Future[None]"]:
+        return self._cluster.wait(futures)
 
 
 @contextmanager

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -17,24 +18,35 @@ _COMMON_WORDS = 100
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """Hashed forms in order, with their counts. `usual_unknown` is the share of words that one fold alone has."""
+    """All that is hashed is in order. `usual_unknown` is the share of words that one fold alone has."""
 
     forms: Hashes
     counts: Hashes
     usual_unknown: float
+    annotated: Hashes  # the treebank's sentences
+    taught: Hashes  # those that models labelled for it
+    held_out_words: int  # on which its confidence was calibrated
 
     @classmethod
-    def of(cls, forms: Hashes, offsets: Longs) -> "Profile":
-        distinct, kinds, counts = np.unique(forms, return_inverse=True, return_counts=True)
-        folds = fold_numbers(len(offsets) - 1, _FOLDS)[owners_of(offsets)]
+    def of(cls, forms: Hashes, offsets: Longs, first_taught: int, held_out_words: int) -> "Profile":
+        annotated, taught = map(np.unique, np.split(sentence_hashes(forms, offsets), [first_taught]))
+        distinct, kinds, counts = np.unique(forms[: offsets[first_taught]], return_inverse=True, return_counts=True)
+        folds = fold_numbers(first_taught, _FOLDS)[owners_of(offsets[: first_taught + 1])]
         spread = np.bincount(np.unique(kinds * _FOLDS + folds) // _FOLDS)
-        return cls(distinct, counts.astype(np.uint32), float(np.mean(spread[kinds] == 1)))
+        usual_unknown = float(np.mean(spread[kinds] == 1))
+        return cls(distinct, counts.astype(np.uint32), usual_unknown, annotated, taught, held_out_words)
 
     @classmethod
     def join(cls, parts: Sequence["Profile"]) -> "Profile":
         forms, kinds = np.unique(np.concatenate([each.forms for each in parts]), return_inverse=True)
-        counts = np.bincount(kinds, np.concatenate([each.counts for each in parts]))
-        return cls(forms, counts.astype(np.uint32), min(each.usual_unknown for each in parts))
+        return cls(
+            forms,
+            np.bincount(kinds, np.concatenate([each.counts for each in parts])).astype(np.uint32),
+            min(each.usual_unknown for each in parts),
+            np.unique(np.concatenate([each.annotated for each in parts])),
+            np.unique(np.concatenate([each.taught for each in parts])),
+            max(each.held_out_words for each in parts),
+        )
 
     def knows(self, forms: Hashes) -> Bools:
         return np.isin(forms, self.forms)
@@ -44,22 +56,36 @@ class Profile:
 
         So few classes, and Miller's correction, keep a short text from seeming further away than a long one.
         """
-        common = np.sort(self.forms[np.argsort(-self.counts.astype(np.int64), kind="stable")[:_COMMON_WORDS]])
+        text, by_chance = self._classes(forms, None), len(self._common) / (2 * len(forms) * math.log(2))
+        return max(0.0, kullback_leibler(text, self._own_classes) - by_chance)
 
-        def counted(words: Hashes, weights: Array | None) -> Array:
-            classes = np.where(np.isin(words, common), np.searchsorted(common, words), len(common))
-            return np.bincount(classes, weights, len(common) + 1)
+    @cached_property
+    def _common(self) -> Hashes:
+        return np.sort(self.forms[np.argsort(-self.counts.astype(np.int64), kind="stable")[:_COMMON_WORDS]])
 
-        text = counted(forms, None)
-        by_chance = len(common) / (2 * len(forms) * math.log(2))
-        return max(0.0, kullback_leibler(text, counted(self.forms, self.counts)) - by_chance)
+    @cached_property
+    def _own_classes(self) -> Array:
+        return self._classes(self.forms, self.counts)
+
+    def _classes(self, forms: Hashes, counts: Hashes | None) -> Array:
+        classes = np.where(np.isin(forms, self._common), np.searchsorted(self._common, forms), len(self._common))
+        return np.bincount(classes, counts, len(self._common) + 1)
 
     def state(self) -> State:
-        return dict(vars(self))
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def restore(cls, state: State) -> "Profile":
-        profile = cls(restore_hashes(state["forms"]), restore_hashes(state["counts"]), float(state["usual_unknown"]))
+        hashes = {name: restore_hashes(state[name]) for name in ("forms", "counts", "annotated", "taught")}
+        profile = cls(
+            **hashes, usual_unknown=float(state["usual_unknown"]), held_out_words=int(state["held_out_words"])
+        )
         if not 0 < len(profile.forms) == len(profile.counts) or not 0 <= profile.usual_unknown <= 1:
             raise ValueError("the counts of the treebank's words do not fit together")
         return profile
+
+
+def sentence_hashes(forms: Hashes, offsets: Longs) -> Hashes:
+    places = np.arange(len(forms)) - offsets[owners_of(offsets)]
+    mixed = (forms + places.astype(np.uint32)) * np.uint32(0x9E3779B1)
+    return np.add.reduceat(mixed ^ mixed >> 15, offsets[:-1], dtype=np.uint32)

@@ -73,16 +73,12 @@ def train_pipeline(
         )
     judged = np.flatnonzero(held_out) if held_out.any() else np.arange(material.own)  # a handful can spare none
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, judged)
-    lemmatiser, profile = _lemmatiser(treebank, tagger, start), _profile(material, settings, start)
+    lemmatiser, seen = _lemmatiser(treebank, tagger, start), words_as_seen(treebank, settings.delexicalize)
+    profile = Profile.of(seen, treebank.offsets, material.taught, int(treebank.lengths[held_out].sum()))
+    profile = Profile.join([start.profile, profile]) if start else profile
     return Pipeline(
         segmenter, tagger, lemmatiser, parser, confidence, profile, settings.delexicalize, vocabulary, adviser
     )
-
-
-def _profile(material: Material, settings: Settings, start: Pipeline | None) -> Profile:
-    annotated = material.sentences.select(np.arange(material.taught))
-    profile = Profile.of(words_as_seen(annotated, settings.delexicalize), annotated.offsets)
-    return Profile.join([start.profile, profile]) if start else profile
 
 
 def _em(material: Material, settings: Settings) -> Em:

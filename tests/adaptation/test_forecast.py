@@ -8,7 +8,7 @@ import parsuite
 from parsuite.adaptation.evidence import Evidence
 from parsuite.adaptation.outlook import PRIORS, Text, outlook
 from parsuite.model.profile import Profile
-from tests.support import real_corpus
+from tests.support import conllu, real_corpus
 
 TREEBANK = parsuite.read("sample:train")[::6]
 
@@ -56,12 +56,12 @@ def test_annotated_domains_narrow_the_interval_and_draw_it_to_their_scores(model
     )
     assert flattered.las > before.las
     assert width(after) / (100 - after.las) < width(before) / (100 - before.las)
-    with pytest.raises(parsuite.InputError, match="likely trained on it"):
-        parsuite.forecast(model, gold, annotated="sample:train")
+    with pytest.raises(parsuite.InputError, match="was trained on"):
+        parsuite.forecast(model, gold, annotated=[dev, TREEBANK])
 
 
 def test_a_domain_learns_most_from_annotation_of_its_own_name():
-    evidence = Evidence(10**7, {"las": 0.8}, 0.1, 0.05, 0.2)
+    evidence = Evidence(10**7, {"las": 0.8}, 0.1, 0.05, 0.2, 0.0, 8_000)
     texts, prior = [Text("mail", evidence), Text("news", evidence)], PRIORS["las"]
     unaided = special.expit(outlook("las", texts, [], prior).means[1])
     own, other = special.expit(outlook("las", texts, [(texts[0], 0.5)], prior).means)
@@ -101,7 +101,7 @@ def test_a_model_that_goes_on_training_knows_the_words_of_both_treebanks(model):
 def test_the_divergence_does_not_depend_on_the_size_of_the_text():
     random = np.random.default_rng(0)
     like, unlike = (random.zipf(exponent, 200_000).clip(max=10**6).astype(np.uint32) for exponent in (1.3, 1.6))
-    profile = Profile.of(like[5_000:], np.arange(0, 195_001, 20))
+    profile = Profile.of(like[5_000:], np.arange(0, 195_001, 20), 9_750, 1)
     assert profile.divergence(like[:2_000]) < 0.02
     assert profile.divergence(unlike[:2_000]) == pytest.approx(profile.divergence(unlike), abs=0.05)
     assert profile.divergence(unlike) > 0.15
@@ -112,3 +112,16 @@ def test_on_real_text_the_interval_holds_the_score(real_model):
     text = real_corpus("ewt:dev")
     low, high = parsuite.forecast(real_model, text).overall.interval
     assert low < parsuite.evaluate(text, model=real_model).overall.las < high < low + 10
+
+
+def test_a_model_of_a_handful_of_sentences_says_that_it_cannot_judge(gold):
+    found = parsuite.forecast(parsuite.train(TREEBANK[:1], epochs=1), gold)
+    assert found.overall.out_of_range
+    assert "too small" in found.warnings[0]
+
+
+def test_a_sample_keeps_its_domains_without_favouring_first_sentences(model, write):
+    documents = (f"# newdoc\n# genre = {name}\n" + conllu("Title", *["a b c"] * 20) for name in "xyz" * 10)
+    found = parsuite.forecast(model, write("".join(documents)), domains=True, max_words=90)
+    assert list(found.domains) == ["x", "y", "z"]
+    assert found.overall.words > 2.5 * found.overall.sentences

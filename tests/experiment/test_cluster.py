@@ -15,7 +15,7 @@ distributed = pytest.importorskip("distributed")
 STUDY = """
 seeds = [0, 1]
 sources.tiny = "tiny.conllu"
-targets.mixed = { text = "sample:raw", test = "sample:test" }
+targets.mixed = { unlabelled = "sample:raw", test = "sample:test" }
 methods.plain = { epochs = 2 }
 methods.weighted = { epochs = 2, weights = "ppl" }
 """

@@ -7,6 +7,8 @@ import pytest
 
 import parsuite
 from parsuite.experiment.design import read_design
+from parsuite.experiment.folder import Folder
+from parsuite.experiment.steps import Order, carry_out
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 STUDY = """
@@ -17,8 +19,8 @@ seeds = [0, 1]
 tiny = "tiny.conllu"
 
 [targets]
-"mixed & more" = { text = "sample:raw", test = "sample:test" }
-email = { text = { files = "sample:dev", domain = "email" }, test = { files = "sample:test", domain = "email" } }
+"mixed & more" = { unlabelled = "sample:raw", test = "sample:test" }
+email = { unlabelled = { files = "sample:dev", domain = "email" }, test = { files = "sample:test", domain = "email" } }
 
 [clusters.words]
 text = ["sample:raw", "sample:train"]
@@ -50,7 +52,7 @@ def study_in(folder, text=STUDY):
 
 
 def left(study, folder):
-    return [job.title for job in parsuite.plan_study(study, folder).jobs if job.status == "to run"]
+    return [job.title for job in parsuite.plan_study(study, folder).jobs if job.status == "pending"]
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +72,7 @@ def test_the_figures_are_those_of_the_library(done, gold):
     plain = [parsuite.train(TREEBANK, seed=seed, **options).parse(gold) for seed in (0, 1)]
     weighted = parsuite.train(TREEBANK, target="sample:raw", weights="ppl", **options).parse(gold)
     problem = done[1].problems[0]
-    assert problem.scores["plain"]["1"].domains == parsuite.evaluate(gold, plain[1], domains=True).domains
+    assert problem.scores["plain"][1].domains == parsuite.evaluate(gold, plain[1], domains=True).domains
     assert problem.mean("voted", "las") == parsuite.evaluate(gold, parsuite.vote([*plain, weighted])).overall.las
     expected = parsuite.compare(gold, {"plain": plain}, {"weighted": weighted}, domains=True).systems["weighted"]
     found = problem.comparison.systems["=weighted"]
@@ -128,8 +130,9 @@ def test_another_version_runs_everything_again(done, monkeypatch):
 
 
 def test_a_job_cut_short_is_done_again_and_models_may_be_deleted(copy, done):
-    for path in copy.glob("out/jobs/train-*/model.parsuite"):
-        path.unlink()
+    for path in [copy / "out/checkpoints", *copy.glob("out/jobs/train-*")]:
+        shutil.rmtree(path)
+    assert {job.status for job in parsuite.load_study(copy / "out").jobs} == {"done", "failed", "unneeded"}
     job = next(each for each in done[1].jobs if each.title.startswith("vote"))
     (copy / "out/jobs" / job.key / "job.json").unlink()
     assert [title for title in left(copy / "study.toml", copy / "out") if "broken" not in title] == [job.title]
@@ -166,7 +169,10 @@ def test_the_folder_opens_without_the_study_or_its_data(copy, done, cli):
         ("epochs = 2", "epoch = 2", "defaults: there is no key 'epoch'"),
         ('"plain/1"', '"voted"', "'voted' is no method that trains"),
         ('targets = "email" }\nvoted', 'targets = "emial" }\nvoted', "Did you mean email?"),
-        ('text = "sample:raw", ', "", "need text of the target"),
+        ('unlabelled = "sample:raw", ', "", "more: the method '=weighted' needs text to adapt to"),
+        ('from_model = "first"', 'from_model = "first", parser = "mst1"', "has the parser mst2, not mst1"),
+        ('clusters = "words"', 'clusters = "words", delexicalize = true', "reads no words"),
+        ("plain = {}", 'plain.text = { files = "sample:raw", input_format = "lines" }', "must have one input_format"),
         ('test = "sample:test"', 'test = "sample:raw"', "no tags and no heads"),
         ('"sample:test", domain = "email"', '"sample:test", domain = "mail"', "Did you mean email?"),
         ('tiny = "tiny.conllu"', 'tiny = { files = "tiny.conllu", part = [0, 2] }', "two shares"),
@@ -183,6 +189,20 @@ def test_a_fault_is_named_before_any_work(cli, tmp_path, old, new, message):
 def test_all_faults_are_listed_at_once(cli, tmp_path):
     text = STUDY.replace("title", "titel").replace("size", "sise").replace('tiny = "tiny', 'tiny = "huge')
     assert "3 faults" in cli("run", study_in(tmp_path, text), "--dry-run").err
+
+
+def test_a_sample_of_raw_text_is_read_in_its_format_and_then_as_a_treebank(tmp_path):
+    (tmp_path / "lines").write_text("one line\nand another\nand a third\n")
+    text = STUDY.replace('"sample:raw", test', '{ files = "lines", input_format = "lines", sample = 2 }, test')
+    jobs = {job.title: job for job in read_design(study_in(tmp_path, text)).jobs}
+    assert jobs["train =weighted, seed 0, from tiny for mixed & more"].arguments["input_format"] == "auto"
+    assert sum(end - start for start, end in jobs["copy from lines"].arguments["ranges"]) == 2
+
+
+def test_a_file_that_changes_during_the_run_fails_its_job(done, tmp_path):
+    order = Order(Folder(done[0] / "out"), "copy-0", "copy", "", {}, {done[0] / "tiny.conllu": "an earlier hash"}, 1)
+    with pytest.raises(parsuite.InputError, match="not what it was"):
+        carry_out(order)
 
 
 def test_a_dry_run_lists_the_jobs_and_writes_nothing(cli, tmp_path):
