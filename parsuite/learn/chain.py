@@ -13,7 +13,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, i64, kernel, u32, u64
-from parsuite.learn.features import Table, cut_parts, hash_features
+from parsuite.learn.features import Table, cut_parts, hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.templates import Templates
 
@@ -99,13 +99,17 @@ def _cut(items: Items, start: int, end: int) -> Items:
 @kernel
 def score_pieces(weights: Floats, features: Hashes, labels: Labels, groups: Ints) -> Floats:
     """Return scores[item, piece], with pieces counted from the first of the item's group."""
-    ranges, widest = labels.piece_ranges, 0
+    ranges, label_starts, widest = labels.piece_ranges, labels.label_starts, 0
     for group in groups:
         widest = max(widest, ranges[group, 1] - ranges[group, 0])
     scores = np.zeros((len(groups), widest), np.float32)
     for item in range(len(groups)):
-        group = groups[item]
-        if labels.label_starts[group + 1] - labels.label_starts[group] > 1:
+        group, later = groups[item], min(item + 1, len(groups) - 1)
+        start, end = i64(ranges[groups[later], 0]), i64(ranges[groups[later], 1])
+        if label_starts[groups[later] + 1] - label_starts[groups[later]] > 1:
+            for template in range(len(features)):
+                prefetch_row(weights, features[template, later] + start, end - start)
+        if label_starts[group + 1] - label_starts[group] > 1:
             first, width = u64(ranges[group, 0]), u64(ranges[group, 1] - ranges[group, 0])
             for template in range(len(features)):
                 row = features[template, item] + first

@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints
-from parsuite.kernel import kernel, u32
+from parsuite.kernel import kernel, prefetch, u32, u64
 from parsuite.learn.templates import CONTEXT, Templates
 
 MASKED = 0
+
+_AHEAD = 64  # how many reads of the table are under way at once
+_CACHE_LINE = 16  # weights
 
 
 class Table(NamedTuple):
@@ -101,10 +104,19 @@ def mask_features(features: Hashes, seed: int, share: float) -> None:
 
 
 @kernel
+def prefetch_row(weights: Floats, start: int, width: int) -> None:
+    for index in range(start, start + width + _CACHE_LINE - 1, _CACHE_LINE):
+        prefetch(weights, min(index, start + width - 1))
+
+
+@kernel
 def score_parts(weights: Floats, features: Hashes) -> Floats:
     """Return the sum of each part's weights."""
-    scores = np.zeros(features.shape[1], np.float32)
+    scores, coming = np.zeros(features.shape[1], np.float32), features.ravel()
+    for at in range(min(_AHEAD, len(coming))):
+        prefetch(weights, coming[at])
     for template in range(features.shape[0]):
         for part in range(features.shape[1]):
+            prefetch(weights, coming[u64(min(template * len(scores) + part + _AHEAD, len(coming) - 1))])
             scores[part] += weights[features[template, part]]
     return scores

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Longs
-from parsuite.kernel import f32, kernel, u32
+from parsuite.kernel import f32, kernel, prefetch, u32
 from parsuite.learn.features import MASKED, Table, mask_features
 from parsuite.learn.templates import Templates
 
@@ -21,6 +21,8 @@ PERCEPTRON, PASSIVE_AGGRESSIVE, MIRA = range(3)
 
 NOISE_FACTORS = 1024
 NEGLIGIBLE = 0.01  # a gradient this small is not worth its writes
+
+_AHEAD = 16
 
 Changes = list[tuple[int, float]]  # Δ, as (index, value); an index may come several times
 
@@ -114,6 +116,9 @@ def adagrad(learner: Learner, features: Hashes, part: int, gradient: float, rema
     """The step of the logistic models, for one part. `learner.scratch` sums the squared gradients."""
     weights, squares, average = learner.table.weights, learner.scratch, learner.average
     for template in range(len(features)):
+        prefetch(squares, features[template, part])
+        prefetch(average, features[template, part])
+    for template in range(len(features)):
         feature = features[template, part]
         if feature != MASKED:
             squares[feature] += gradient * gradient
@@ -126,7 +131,9 @@ def adagrad(learner: Learner, features: Hashes, part: int, gradient: float, rema
 def update(learner: Learner, changes: Changes, loss: float, steps: Steps, at: int) -> None:
     weights, average, delta = learner.table.weights, learner.average, learner.scratch
     margin = norm = 0.0
-    for index, value in changes:
+    for number, (index, value) in enumerate(changes):
+        for table in (weights, average, delta):
+            prefetch(table, changes[min(number + _AHEAD, len(changes) - 1)][0])
         if len(learner.noise.factors):
             value *= _strength(learner.noise, weights[index], index, learner.seed + steps.first + at)
         margin += weights[index] * value

@@ -6,7 +6,7 @@ import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, i64, kernel, u64
-from parsuite.learn.features import Table, hash_features
+from parsuite.learn.features import Table, hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.templates import Templates
 from parsuite.parser.transitions import (
@@ -143,6 +143,11 @@ def _score_actions(table: Table, features: Hashes, labelling: int) -> Floats:
     """A row has a weight for each kind of action, then one for each labelled arc. Few templates use the latter."""
     weights, actions = table.weights, u64(table.margin - DIRECTIONS)
     scores = np.zeros((features.shape[1], actions), np.float32)
+    for state in range(features.shape[1]):
+        for template in range(len(features)):
+            start = i64(features[template, state])
+            if not state or start != features[template, state - 1]:
+                prefetch_row(weights, start, table.margin if template < labelling else ARCS + DIRECTIONS)
     for state in range(features.shape[1]):
         shift = swap = finish = left = right = f32(0)
         for template in range(len(features)):
