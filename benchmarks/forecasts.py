@@ -17,11 +17,13 @@ import parsuite
 from parsuite.adaptation.evidence import Reading
 from parsuite.adaptation.outlook import Prior, Text, chance_variance, expected_odds, outlook, smoothed_odds, traits_of
 from parsuite.corpus.domains import find_domains
+from parsuite.corpus.sampling import sample_with_domains
 from parsuite.eval.counts import tally
 
 TASKS = {"gum": "ewt", "ewt": "gum"}
 # A treebank, alone or with one of its domains. Models of a single domain show what happens far from home.
 MODELS = ("gum", "ewt", "gum/news", "gum/conversation", "gum/academic", "ewt/reviews", "szeged")
+ADAPTED = {"gum-adapted": {}, "ewt-adapted": {"features": False, "lemmas": False}}
 LANGUAGES = ("bosque", "szeged", "ddt", "alpino", "gsd", "talbanken")
 
 
@@ -42,16 +44,22 @@ def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
 @cache
 def model_of(name: str) -> parsuite.Model:
     if not (path := Path(sys.argv[1], name.replace("/", "-") + ".parsuite")).exists():
-        source, _, domain = name.partition("/")
+        source, _, domain = name.removesuffix("-adapted").partition("/")
         whole = treebank(source, "train")
         path.parent.mkdir(exist_ok=True)
-        parsuite.train(whole.select(domains_of(whole)[domain]) if domain else whole).save(path)
+        if name in ADAPTED:
+            texts = {"target": treebank(TASKS[source], "train"), "text": Path(parsuite.list_corpora().folder, "raw")}
+            parsuite.adapt(whole, **texts, **ADAPTED[name]).save(path)
+        else:
+            parsuite.train(whole.select(domains_of(whole)[domain]) if domain else whole).save(path)
     return parsuite.load(path)
 
 
 @cache
 def rows_of(model: str, name: str, part: str) -> list[Row]:
     gold = treebank(name, part)
+    if part == "train":  # the text that the model was adapted to
+        gold = parsuite.Corpus(sample_with_domains([gold._sentences], 25_000, 0, None))
     reading = Reading.of(model_of(model), gold._sentences, None)
     counts, rows = tally(gold._sentences, reading.parsed).counts, []
     for domain, members in domains_of(gold).items():
@@ -68,26 +76,28 @@ def rows_of(model: str, name: str, part: str) -> list[Row]:
 
 def fitted(metric: str, left_out: str | None = None) -> Prior:
     """Slopes may not be negative: beyond the data, a stranger text must not seem an easier one."""
-    pairs = [(model, name) for model in MODELS for name in (TASKS if model[:3] in TASKS else [model])]
-    rows = [row for pair in pairs for row in rows_of(*pair, "dev") if row.text.domain != left_out]
+    parts = [(model, name, "dev") for model in (*MODELS, *ADAPTED) for name in (TASKS if model[:3] in TASKS else [model])]
+    parts += [(model, TASKS[model[:3]], "train") for model in ADAPTED]
+    rows = [row for each in parts for row in rows_of(*each) if row.text.domain != left_out]
     evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])
     expected, traits = (
         np.array([expected_odds(each, metric) for each in evidence]),
         np.array([*map(traits_of, evidence)]),
     )
     excess = np.array([smoothed_odds(row.errors[metric], row.text.evidence.words) for row in rows]) - expected
-    weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0, 0], np.inf)).x
+    weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0, 0, 0], np.inf)).x
     chance = chance_variance(expected + traits @ weights, np.array([each.words for each in evidence]), clustering)
     chance += chance_variance(expected, np.array([each.held_out_words for each in evidence]), clustering)
     spread = np.sqrt(np.mean((excess - traits @ weights) ** 2 - chance))
     return Prior(tuple(weights.round(2).tolist()), round(float(spread), 2), round(float(clustering), 1))
 
 
-def judge(metric: str) -> None:
-    print(f"\n{metric}: fitted on all dev files, {fitted(metric)}")
+def judge(metric: str, suffix: str = "") -> None:
+    print(f"\n{metric}{suffix}: fitted on all dev files, {fitted(metric)}")
     results = {name: [] for name in ("in-domain score", "confidence", "forecast", "with other domains", "with its own")}
-    for source, target in TASKS.items():
-        at_home = parsuite.evaluate(treebank(source, "dev"), model=model_of(source)).overall
+    for home, target in TASKS.items():
+        source = home + suffix
+        at_home = parsuite.evaluate(treebank(home, "dev"), model=model_of(source)).overall
         for row in rows_of(source, target, "test"):
             score, prior = 100 * (1 - row.errors[metric]), fitted(metric, row.text.domain)
             results["in-domain score"].append((score, getattr(at_home, metric), np.nan, np.nan))
@@ -133,4 +143,4 @@ if __name__ == "__main__":
     if sys.argv[2:]:
         suggestions()
     else:
-        judge("las"), judge("upos"), ranges()
+        judge("las"), judge("upos"), judge("las", "-adapted"), ranges()

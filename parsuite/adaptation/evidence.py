@@ -28,7 +28,8 @@ class Evidence(NamedTuple):
     unknown: float
     usual_unknown: float
     divergence: float
-    taught: float  # of the words, those that the model learnt from with other models' labels
+    schooling: float  # of the model's training sentences, those that other models labelled
+    taught: float  # of the text's words, those that were among them
     held_out_words: int
 
     @property
@@ -72,9 +73,8 @@ class Reading:
         confidence = {metric: float(each[words].mean()) for metric, each in self.confidences.items()}
         unknown, divergence = 1 - float(self._known[words].mean()), self.profile.divergence(self.forms[words])
         taught, profile = float(self._taught[words].mean()), self.profile
-        return Evidence(
-            len(words), confidence, unknown, profile.usual_unknown, divergence, taught, profile.held_out_words
-        )
+        schooling = len(profile.taught) / (len(profile.taught) + len(profile.annotated))
+        return Evidence(len(words), confidence, unknown, profile.usual_unknown, divergence, schooling, taught, profile.held_out_words)
 
     @cached_property
     def _known(self) -> Bools:

@@ -1,6 +1,6 @@
 """From the evidence about some texts to the scores to expect: a Bayesian regression on the log odds of an error.
 
-    logit(errors) = logit(1 − confidence) + weights · (1, novelty, √divergence, taught) + the domain's own + chance
+    logit(errors) = logit(1 − confidence) + weights · (1, novelty, √divergence, schooling, taught) + domain + chance
 
 Confidence is calibrated on the treebank, so it is too high on other text, and the weights say by how much. Texts with
 known scores move the weights, and teach most about their own domain.
@@ -25,11 +25,11 @@ class Prior(NamedTuple):
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES, _TAGS = Prior((0.07, 0.0, 0.0, 0.0), 0.1, 1.8), Prior((0.07, 0.0, 0.0, 0.0), 0.16, 1.0)
+_TREES, _TAGS = Prior((0.07, 0.0, 0.0, 0.0, 0.0), 0.1, 1.8), Prior((0.07, 0.0, 0.0, 0.0, 0.0), 0.16, 1.0)
 PRIORS = {"las": _TREES, "uas": _TREES, "upos": _TAGS, "xpos": _TAGS}
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
-_SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1])  # the further a text is, the wider its interval
+_SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
 
 
 class Text(NamedTuple):
@@ -88,7 +88,7 @@ def _unaided(metric: str, texts: Sequence[Text], prior: Prior) -> Outlook:
 
 
 def traits_of(evidence: Evidence) -> tuple[float, ...]:
-    return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.taught
+    return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.schooling, evidence.taught
 
 
 def expected_odds(evidence: Evidence, metric: str) -> float:
