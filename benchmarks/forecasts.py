@@ -76,7 +76,9 @@ def rows_of(model: str, name: str, part: str) -> list[Row]:
 
 def fitted(metric: str, left_out: str | None = None) -> Prior:
     """Slopes may not be negative: beyond the data, a stranger text must not seem an easier one."""
-    parts = [(model, name, "dev") for model in (*MODELS, *ADAPTED) for name in (TASKS if model[:3] in TASKS else [model])]
+    parts = [
+        (model, name, "dev") for model in (*MODELS, *ADAPTED) for name in (TASKS if model[:3] in TASKS else [model])
+    ]
     parts += [(model, TASKS[model[:3]], "train") for model in ADAPTED]
     rows = [row for each in parts for row in rows_of(*each) if row.text.domain != left_out]
     evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])

@@ -6,10 +6,27 @@ from hypothesis import settings
 
 import parsuite
 from parsuite.cli.main import main
-from tests.support import real_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# One process compiles the usual kernels while the others run tests that need none of them.
+FIRST = (
+    "model/test_training",
+    "eval/",
+    "corpus/",
+    "classify/",
+    "report/test_report",
+    "words/",
+    "parser/test_transitions",
+)
+
+
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        return next((at for at, start in enumerate(FIRST) if item.nodeid.startswith("tests/" + start)), len(FIRST))
+
+    items.sort(key=rank)
 
 
 class Run(NamedTuple):
@@ -66,8 +83,3 @@ def gold():
 @pytest.fixture(scope="session")
 def parsed(model, gold):
     return model.parse(gold)
-
-
-@pytest.fixture(scope="session")
-def real_model():
-    return parsuite.train(real_corpus("gum:dev"))

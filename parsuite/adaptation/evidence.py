@@ -74,7 +74,16 @@ class Reading:
         unknown, divergence = 1 - float(self._known[words].mean()), self.profile.divergence(self.forms[words])
         taught, profile = float(self._taught[words].mean()), self.profile
         schooling = len(profile.taught) / (len(profile.taught) + len(profile.annotated))
-        return Evidence(len(words), confidence, unknown, profile.usual_unknown, divergence, schooling, taught, profile.held_out_words)
+        return Evidence(
+            len(words),
+            confidence,
+            unknown,
+            profile.usual_unknown,
+            divergence,
+            schooling,
+            taught,
+            profile.held_out_words,
+        )
 
     @cached_property
     def _known(self) -> Bools:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsuite.api.comparing import compare
+from parsuite.api.forecasts import forecast
 from parsuite.api.models import train
 from parsuite.api.scoring import evaluate
 from parsuite.api.shifts import shift
+from parsuite.api.teaching import adapt
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.scores import Evaluation
 from parsuite.files import PathLike, check_writable, make_folder
@@ -19,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, repr=False)
 class Demo(Result):
-    """The weighted model's `scores`, its `comparison` with the plain one, and the path of the `report`."""
+    """The adapted model's `scores`, the `comparison` with the plain one, and the path of the `report`."""
 
     scores: Evaluation
     comparison: Comparison
@@ -35,21 +37,29 @@ class Demo(Result):
         return ["The sample is tiny and model-labelled: these scores show the workflow, not parsuite's accuracy."]
 
     def _conclusions(self) -> list[str]:
-        return [self.comparison.verdict, f"The full report is in {self.report}."]
+        return [*self.comparison._conclusions(), f"The full report is in {self.report}."]
 
 
 def demo(folder: PathLike = "demo-output", *, seed: int = 0, jobs: int | None = None) -> Demo:
-    """Train on the sample with and without weights, parse its test part, and report on both in `folder`."""
+    """Train on the sample with and without its raw text, parse its test part, and report on that in `folder`."""
     folder = make_folder(folder)
     check_writable(folder / "model.parsuite")
-    model = train("sample:train", target="sample:raw", weights="ppl", seed=seed, jobs=jobs)
-    model.save(folder / "model.parsuite")
-    parsed, plain, report = folder / "parsed.conllu", folder / "plain.conllu", folder / "report.html"
-    model.parse_file("sample:test", parsed, jobs=jobs)
-    train("sample:train", seed=seed, jobs=jobs).parse_file("sample:test", plain, jobs=jobs)
+    models = {
+        "plain": train("sample:train", seed=seed, jobs=jobs),
+        "weighted": train("sample:train", target="sample:raw", weights="ppl", seed=seed, jobs=jobs),
+        "adapted": adapt("sample:train", target="sample:raw", effort="low", seed=seed, jobs=jobs),
+    }
+    models["adapted"].save(folder / "model.parsuite")
+    parsed, report = folder / "parsed.conllu", folder / "report.html"
+    outputs = {"plain": folder / "plain.conllu", "weighted": folder / "weighted.conllu", "adapted": parsed}
+    for name, model in models.items():
+        model.parse_file("sample:test", outputs[name], jobs=jobs)
     scores = evaluate("sample:test", parsed, domains=True)
-    comparison = compare("sample:test", plain, {"weighted": parsed}, domains=True, seed=seed)
+    comparison = compare("sample:test", outputs, domains=True, seed=seed)
+    expected = forecast(models["adapted"], "sample:test", domains=True, suggest=0, jobs=jobs)
     distances = shift("sample:train", "sample:test", system=parsed)
-    write_report([comparison, scores, distances], report, title="parsuite demo: a tiny, model-labelled sample")
+    write_report(
+        [comparison, scores, expected, distances], report, title="parsuite demo: a tiny, model-labelled sample"
+    )
     _log.info("Wrote the model, the parses and the report to %s.", folder)
     return Demo(scores, comparison, str(report))

@@ -8,7 +8,7 @@ import parsuite
 from parsuite.adaptation.evidence import Evidence
 from parsuite.adaptation.outlook import PRIORS, Text, outlook
 from parsuite.model.profile import Profile
-from tests.support import conllu, real_corpus
+from tests.support import conllu
 
 TREEBANK = parsuite.read("sample:train")[::6]
 
@@ -106,12 +106,6 @@ def test_the_divergence_does_not_depend_on_the_size_of_the_text():
     assert profile.divergence(unlike[:2_000]) == pytest.approx(profile.divergence(unlike), abs=0.05)
     assert profile.divergence(unlike) > 0.15
     assert profile.usual_unknown == pytest.approx(1 - profile.knows(like[:5_000]).mean(), abs=0.01)
-
-
-def test_on_real_text_the_interval_holds_the_score(real_model):
-    text = real_corpus("ewt:dev")
-    low, high = parsuite.forecast(real_model, text).overall.interval
-    assert low < parsuite.evaluate(text, model=real_model).overall.las < high < low + 10
 
 
 def test_a_model_of_a_handful_of_sentences_says_that_it_cannot_judge(gold):

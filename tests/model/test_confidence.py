@@ -1,10 +1,7 @@
 import numpy as np
-import pytest
 
-import parsuite
 from parsuite.corpus.column import Column
 from parsuite.learn.calibration import Calibrator
-from tests.support import real_corpus
 
 
 def test_a_calibrator_recovers_the_true_chances():
@@ -37,12 +34,3 @@ def test_confidence_changes_nothing_but_misc_and_tells_right_from_wrong(model, g
 def test_kept_columns_get_no_confidence(cli, model_file):
     output = cli("tag", model_file, "sample:test", "--confidence", "--keep", "upos").out
     assert [key in output for key in ("UposConf", "XposConf", "ArcConf", "SentConf")] == [False, True, False, True]
-
-
-def test_arcs_are_calibrated_on_real_text(real_model):
-    gold = parsuite.read(real_corpus("ewt:dev"))
-    found = real_model.parse(gold, confidence=True)
-    right = np.equal(found.column("head"), gold.column("head"))
-    chances = np.array([word.confidence["head"] for sentence in found for word in sentence])
-    for among in (chances < 0.6, chances > 0.9):
-        assert chances[among].mean() == pytest.approx(right[among].mean(), abs=0.08)

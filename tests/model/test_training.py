@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import parsuite
-from tests.support import SAMPLE, conllu, crossing_pairs, is_tree, real_corpus
+from tests.support import SAMPLE, conllu, crossing_pairs, is_tree
 
 
 def learnt(model, tmp_path):
@@ -106,9 +106,3 @@ def test_the_fingerprint_follows_the_data_and_not_the_file(gold, write):
         return parsuite.train(source, parser="none", epochs=1).info.data["fingerprint"]
 
     assert fingerprint(gold) == fingerprint(write(gold.to_conllu().replace("\n", "\r\n"))) != fingerprint(gold[1:])
-
-
-def test_accuracy_on_a_small_real_treebank(real_model):
-    scores = parsuite.evaluate(real_corpus("ewt:dev"), model=real_model).overall
-    assert scores.upos > 88
-    assert scores.las > 68

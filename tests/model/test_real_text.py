@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+import parsuite
+from tests.support import real_corpus
+
+
+@pytest.fixture(scope="module")
+def real_model():
+    return parsuite.train(real_corpus("gum:dev"))
+
+
+def test_accuracy_on_a_small_real_treebank(real_model):
+    scores = parsuite.evaluate(real_corpus("ewt:dev"), model=real_model).overall
+    assert scores.upos > 88
+    assert scores.las > 68
+
+
+def test_arcs_are_calibrated_on_real_text(real_model):
+    gold = parsuite.read(real_corpus("ewt:dev"))
+    found = real_model.parse(gold, confidence=True)
+    right = np.equal(found.column("head"), gold.column("head"))
+    chances = np.array([word.confidence["head"] for sentence in found for word in sentence])
+    for among in (chances < 0.6, chances > 0.9):
+        assert chances[among].mean() == pytest.approx(right[among].mean(), abs=0.08)
+
+
+def test_the_forecasts_interval_holds_the_score(real_model):
+    text = real_corpus("ewt:dev")
+    low, high = parsuite.forecast(real_model, text).overall.interval
+    assert low < parsuite.evaluate(text, model=real_model).overall.las < high < low + 10
