@@ -25,7 +25,7 @@ from .api.drawing import show as show
 from .api.ensembles import ensemble as ensemble
 from .api.ensembles import vote as vote
 from .api.forecasts import forecast as forecast
-from .api.models import load as load
+from .api.loading import load as load
 from .api.models import train as train
 from .api.scoring import evaluate as evaluate
 from .api.shifts import shift as shift

@@ -1,4 +1,4 @@
-"""Training and loading models."""
+"""Training models."""
 
 import logging
 import os
@@ -84,7 +84,7 @@ def train(
     `checkpoints` is a folder that keeps each finished model, for a later call to take up.
     `dev` is scored at the end, and changes nothing else. The model depends on `seed`, and never on `jobs`.
     """
-    first = from_model if from_model is None or isinstance(from_model, Model) else load(from_model)
+    first = from_model if from_model is None or isinstance(from_model, Model) else load_model(from_model)
     knows_words = any(each is not None for each in (text, clusters, embeddings))
     if first:
         kinds = {"parser": parser, "tagger": tagger, "delexicalize": delexicalize, "em": em}
@@ -156,11 +156,6 @@ def train(
                 own = replace(settings, seed=derived_seed(seed, 7, len(members))) if members else settings
                 members.append(trainer.train(own, shaped, bootstrap=bool(bags))._noting(settings=about))
         return inputs.scored(ensemble(members) if len(members) > 1 else members[0], first)
-
-
-def load(path: PathLike) -> Model:
-    """Load a saved model. The file is checked, and nothing in it is run."""
-    return load_model(path)
 
 
 def _methods(

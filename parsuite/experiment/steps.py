@@ -14,7 +14,7 @@ import numpy as np
 from parsuite.api.clusters import clusters
 from parsuite.api.corpora import read
 from parsuite.api.ensembles import vote
-from parsuite.api.models import load
+from parsuite.api.loading import load
 from parsuite.api.shifts import shift
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.decoding import text_blocks

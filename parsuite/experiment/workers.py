@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Collection, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
@@ -67,7 +68,9 @@ class _ClusterWorkers:
 
 @contextmanager
 def workers_for(cores: int, scheduler: str | None) -> Iterator[Workers]:
-    with on_cluster(scheduler) as cluster:
+    with on_cluster(scheduler) as cluster, warnings.catch_warnings():
+        # Between jobs, loky replaces a worker whose memory has grown, and takes that for a leak.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         processes = _Processes(cores)
         try:
             yield _ClusterWorkers(cluster) if cluster else processes
