@@ -113,7 +113,8 @@ def judge(metric: str, suffix: str = "") -> None:
     for name, rows in results.items():
         score, expected, low, high = np.transpose(rows)
         covered, width = np.sum((low <= score) & (score <= high)), np.mean(high - low) / 2
-        print(f"| {name} | {np.mean(abs(expected - score)):.2f} | {covered} of {len(rows)} | ±{width:.1f} |")
+        intervals = "|" if np.isnan(width) else f"{covered} of {len(rows)} | ±{width:.1f}"
+        print(f"| {name} | {np.mean(abs(expected - score)):.2f} | {intervals} |")
 
 
 def ranges() -> None:

@@ -15,8 +15,8 @@ from parsuite.eval.counts import METRICS
 from parsuite.tables import Cell, Figure, Result, Table, percent
 
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
-_MOST_NOVELTY, _MOST_DIVERGENCE = 0.3, 1.0
-_FEWEST_WORDS = 30
+_MOST_NOVELTY, _MOST_DIVERGENCE = 0.43, 0.8
+_FEWEST_WORDS, _PLAINLY_FOREIGN = 100, 0.7
 _MOST_LOST = 0.1  # the share of a whole text that may be out of range
 _SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
 
@@ -147,7 +147,7 @@ def is_out_of_range(evidence: Evidence) -> bool:
     if not evidence.held_out_words:
         return True
     is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > _MOST_DIVERGENCE
-    return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > 2 * _MOST_NOVELTY)
+    return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > _PLAINLY_FOREIGN)
 
 
 def suggestions(reading: Reading, metric: str, chosen: Longs) -> list[Suggestion]:

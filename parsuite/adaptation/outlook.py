@@ -25,7 +25,8 @@ class Prior(NamedTuple):
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES, _TAGS = Prior((0.07, 0.0, 0.0, 0.0, 0.0), 0.1, 1.8), Prior((0.07, 0.0, 0.0, 0.0, 0.0), 0.16, 1.0)
+_TREES = Prior((0.04, 0.11, 0.21, 0.34, 0.3), 0.13, 1.9)
+_TAGS = Prior((0.1, 0.7, 0.0, 0.42, 0.42), 0.16, 1.0)
 PRIORS = {"las": _TREES, "uas": _TREES, "upos": _TAGS, "xpos": _TAGS}
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits

@@ -93,10 +93,12 @@ class StudyResult(Result):
         return [each for each in self.jobs if each.status == "failed"]
 
     def _tables(self) -> list[Table]:
-        metrics = list(dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)]))
+        runs = [(each, method) for each in self.problems for method in each.scores]
+        wanted = dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)])
+        metrics = [name for name in wanted if any(each.mean(method, name) is not None for each, method in runs)]
         judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
         header = [*_PLACE, "method", "seeds", *map(METRICS.__getitem__, metrics), "macro", "sd", "gain", "wins", "p"]
-        rows = [each._summary(method, metrics) for each in self.problems for method in each.scores]
+        rows = [each._summary(method, metrics) for each, method in runs]
         failed: list[list[Cell]] = [[each.title, each.error] for each in self.failed]
         summary = Table(
             [*header, "outcome"], rows, f"Means over seeds; from macro on, {judged} against {self.baseline}"
