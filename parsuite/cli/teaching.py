@@ -133,7 +133,7 @@ def self_train(
 
 @_command
 def co_train(
-    unit: Unit = "sentence",
+    unit: Unit = "word",
     weight: Weight = 1.0,
     rounds: Rounds = 1,
     max_words: MaxWords = 250_000,
@@ -151,7 +151,7 @@ def tri_train(
         bool, typer.Option("--disagreement", help="Teach only what the pupil has otherwise.")
     ] = False,
     diversity: Annotated[str, typer.Option(metavar="kind|bootstrap", help="How the learners differ.")] = "kind",
-    unit: Unit = "sentence",
+    unit: Unit = "word",
     weight: Weight = 1.0,
     rounds: Rounds = 1,
     max_words: MaxWords = 250_000,
