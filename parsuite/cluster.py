@@ -52,6 +52,8 @@ class Cluster:
         while futures and not wait(futures, _PATIENCE_SECONDS, FIRST_COMPLETED).done:
             if not deserted and (deserted := not self._threads()):
                 _log.warning("The cluster has no workers. Waiting for one to join.")
+        if any(each.cancelled() for each in futures):
+            raise InputError(_LOST)
         return {each for each in futures if each.done()}
 
     def _threads(self) -> int:
@@ -62,8 +64,6 @@ class Cluster:
 
     def _finished(self, item: Item, future: "Future[Result]") -> tuple[Item, Result]:
         self.wait([future])
-        if future.cancelled():
-            raise InputError(_LOST)
         return item, future.result()
 
 

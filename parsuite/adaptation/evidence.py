@@ -17,8 +17,6 @@ from parsuite.model.profile import Profile, sentence_hashes
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
-_TELLING_WORDS = 8
-
 
 class Evidence(NamedTuple):
     """All are shares, but for the sizes and the divergence. `usual_unknown` is that of new text like the treebank."""
@@ -60,13 +58,12 @@ class Reading:
             if name in parts[0][1].confidences
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
-        forms, profile = words_as_seen(text, by_tags), Profile.join([each.profile for each in members])
+        forms, profile = words_as_seen(text, by_tags), model._profile
         return cls(parsed, confidences, forms, profile)
 
-    @cached_property
-    def is_trained_on(self) -> Bools:
-        """Mark the sentences of the model's treebank. A short one recurs by chance."""
-        return self._among(self.profile.annotated) & (self.parsed.lengths >= _TELLING_WORDS)
+    @property
+    def overlap(self) -> float:
+        return self.profile.overlap(self.forms, self.parsed.offsets)
 
     def evidence(self, sentences: Longs) -> Evidence:
         words = items_of(self.parsed.offsets, sentences)
@@ -91,7 +88,5 @@ class Reading:
 
     @cached_property
     def _taught(self) -> Bools:
-        return np.repeat(self._among(self.profile.taught), self.parsed.lengths)
-
-    def _among(self, sentences: Hashes) -> Bools:
-        return np.isin(sentence_hashes(self.forms, self.parsed.offsets), sentences)
+        taught = np.isin(sentence_hashes(self.forms, self.parsed.offsets), self.profile.taught)
+        return np.repeat(taught, self.parsed.lengths)

@@ -1,7 +1,7 @@
 """The scores to expect on text that nobody has annotated."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from parsuite.adaptation.evidence import CONFIDENCES, Evidence, Reading
 from parsuite.adaptation.outlook import PRIORS, Text, outlook
 from parsuite.arrays import Interval, Longs
 from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import METRICS
 from parsuite.tables import Cell, Figure, Result, Table, percent
 
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
-_MOST_NOVELTY, _MOST_DIVERGENCE = 0.43, 0.8
+_MOST_NOVELTY, MOST_DIVERGENCE = 0.43, 0.8
 _FEWEST_WORDS, _PLAINLY_FOREIGN = 100, 0.7
 _MOST_LOST = 0.1  # the share of a whole text that may be out of range
 _SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
@@ -85,7 +86,7 @@ class Forecast(Result):
             ]
             for name, each in [*self.domains.items(), ("overall", self.overall)]
         ]
-        scores = [title for metric in metrics for title in (METRICS[metric], "low", "high")]
+        scores = [METRICS[metric] + end for metric in metrics for end in ("", " low", " high")]
         listed: list[list[Cell]] = [
             [f"{each.file}:{each.line}", each.words, Figure(each.expected_errors, ".1f"), _shortened(each.text)]
             for each in self.to_annotate[:_SHOWN_SENTENCES]
@@ -146,7 +147,7 @@ def is_out_of_range(evidence: Evidence) -> bool:
     """A few words can be strange by chance, and their interval is wide anyway."""
     if not evidence.held_out_words:
         return True
-    is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > _MOST_DIVERGENCE
+    is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > MOST_DIVERGENCE
     return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > _PLAINLY_FOREIGN)
 
 
@@ -159,6 +160,17 @@ def suggestions(reading: Reading, metric: str, chosen: Longs) -> list[Suggestion
         )
         for at, frame, sentence in zip(chosen, drafts.frames, Corpus(drafts), strict=True)
     ]
+
+
+def drafts_of(reading: Reading, chosen: Longs, domains: Domains) -> Sentences:
+    """Out of their documents, the sentences each say where they are from."""
+    drafts, frames = reading.parsed.select(chosen), []
+    for at, frame in zip(chosen, drafts.frames, strict=True):
+        kept = [f"# {key} = {value}" for key in ("sent_id", "text") if (value := frame.comment(key))]
+        domain = [f"# domain = {domains.names[at]}"] if domains.names else []
+        comments = [*domain, f"# source = {frame.file}:{frame.line}", *kept]
+        frames.append(frame._replace(comments=tuple(" ".join(each.splitlines()) for each in comments)))
+    return replace(drafts, frames=frames)
 
 
 def _shortened(text: str) -> str:

@@ -48,7 +48,7 @@ def adapted(
     if trainer.vocabulary:
         counts = trainer.about.get("counted_words")
         steps.append(
-            f"Learnt word vectors from {counted(counts, 'word')} of text."
+            f"Learnt word vectors from {counted(counts, 'word')} of text, {target.word_count:,} of them the target's."
             if counts
             else "Used the given word clusters or vectors."
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from parsuite.adaptation.evidence import Reading
 from parsuite.arrays import Longs
+from parsuite.model.profile import sentence_hashes
 
 _OVERHEAD_WORDS = 5  # what it costs to start on a sentence
 _LONGEST = 50
@@ -22,7 +23,8 @@ def worth_annotating(reading: Reading, metric: str, count: int) -> Longs:
     doubts = (1 - reading.confidences[metric]) * text["form"].compute(_is_word, np.bool_)
     costs = (text.lengths + _OVERHEAD_WORDS) * np.maximum(1, text.lengths / _LONGEST)
     ranked = np.argsort(-np.add.reduceat(doubts, starts[:-1]) / costs, kind="stable")
-    candidates = ranked[: _CANDIDATES_PER_SENTENCE * count].tolist()
+    unrepeated = np.sort(np.unique(sentence_hashes(reading.forms, starts)[ranked], return_index=True)[1])
+    candidates = ranked[unrepeated[: _CANDIDATES_PER_SENTENCE * count]].tolist()
     chosen, fresh = list[int](), np.ones(kinds.max() + 1)
 
     def worth(sentence: int) -> float:

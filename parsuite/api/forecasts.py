@@ -6,7 +6,14 @@ from collections import defaultdict
 import numpy as np
 
 from parsuite.adaptation.evidence import Reading
-from parsuite.adaptation.forecast import ExpectedScores, Forecast, expected_scores, suggestions
+from parsuite.adaptation.forecast import (
+    MOST_DIVERGENCE,
+    ExpectedScores,
+    Forecast,
+    drafts_of,
+    expected_scores,
+    suggestions,
+)
 from parsuite.adaptation.outlook import Text
 from parsuite.adaptation.worth_annotating import worth_annotating
 from parsuite.api.scoring import read_filled
@@ -21,10 +28,10 @@ from parsuite.eval.resampling import check_level
 from parsuite.eval.scores import domains_for
 from parsuite.files import PathLike
 from parsuite.model.model import Model, load_model
+from parsuite.model.profile import MOST_OVERLAP
 from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
-_MOST_TRAINED_ON = 0.05
 _MOST_WARNINGS = 10
 
 
@@ -81,7 +88,7 @@ def forecast(
     }
     chosen = worth_annotating(reading, metric, suggest)
     return Forecast(
-        overall, by_domain, suggestions(reading, metric, chosen), settings, warnings, reading.parsed.select(chosen)
+        overall, by_domain, suggestions(reading, metric, chosen), settings, warnings, drafts_of(reading, chosen, found)
     )
 
 
@@ -91,7 +98,7 @@ def _scored(
     """Return each annotated domain's share of errors, for each metric."""
     reading, scored = Reading.of(model, gold, jobs), defaultdict(list)
     counts, everything = tally(gold, reading.parsed).counts, np.arange(len(gold))
-    if (seen := _share_trained_on(reading)) > _MOST_TRAINED_ON:
+    if (seen := reading.overlap) > MOST_OVERLAP:
         raise InputError(
             f"The model was trained on {100 * seen:.0f} % of {gold.name}, and would seem better than it is. "
             "Give only other sentences as --annotated."
@@ -113,22 +120,22 @@ def _scored(
     return scored
 
 
-def _share_trained_on(reading: Reading) -> float:
-    return float(np.average(reading.is_trained_on, weights=reading.parsed.lengths))
-
-
 def _warnings(texts: dict[str, ExpectedScores], reading: Reading) -> list[str]:
     if not reading.profile.held_out_words:
         return ["The treebank was too small to spare any sentences, so this model cannot judge itself. Train on more."]
     lost = [
         f"{name} is outside what this model can speak for: {each.unknown_rate:.0f} % of its words are unknown, where "
-        f"{100 * reading.profile.usual_unknown:.0f} % is usual, and it diverges by {each.divergence:.1f} bits. It may "
-        "be in another language, or be no running text. Its scores may be far lower than forecast."
+        f"{100 * reading.profile.usual_unknown:.0f} % is usual{_divergence(each)}. It may be in another language, or be "
+        "no running text. Its scores may be far lower than forecast."
         for name, each in texts.items()
         if each.out_of_range
     ]
     if len(lost) > _MOST_WARNINGS:
         lost[_MOST_WARNINGS:] = [f"The same holds for {counted(len(lost) - _MOST_WARNINGS, 'more domain')}."]
-    if (seen := _share_trained_on(reading)) > _MOST_TRAINED_ON:
+    if (seen := reading.overlap) > MOST_OVERLAP:
         lost.append(f"{100 * seen:.0f} % of this text is in the model's treebank. New text will score lower.")
     return lost
+
+
+def _divergence(scores: ExpectedScores) -> str:
+    return f", and it diverges by {scores.divergence:.1f} bits" * (scores.divergence > MOST_DIVERGENCE)

@@ -84,6 +84,8 @@ class Inputs:
 
     def scored(self, model: Model, before: Model | None = None) -> Model:
         """Note the scores on the dev data, if there is any."""
+        if self.held_out is not None:
+            model._warn_if_trained_on(self.held_out._sentences, "the dev data")
         for suffix, each in (("_before", before), ("", model)):
             if self.held_out is not None and each:
                 scores = evaluate(self.held_out, model=each, keep_tags=self.settings.delexicalize, jobs=self.jobs)

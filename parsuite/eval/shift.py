@@ -93,7 +93,11 @@ class Shift(Result):
                 [MEASURES[name], each.pearson.r, p_figure(each.pearson.p), each.spearman.r, p_figure(each.spearman.p)]
                 for name, each in self.correlations.items()
             ]
-            tables.append(Table(["measure", "Pearson", "p", "Spearman", "p"], rows, f"Correlation with {scored[0]}"))
+            tables.append(
+                Table(
+                    ["measure", "Pearson", "Pearson p", "Spearman", "Spearman p"], rows, f"Correlation with {scored[0]}"
+                )
+            )
         return tables
 
     def _notes(self) -> list[str]:

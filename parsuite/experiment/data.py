@@ -163,6 +163,8 @@ class Shelf:
                 data = Data(paths, skip_invalid=skips, part=tuple(part), sample=sample, **texts)
                 if data.encoding:
                     next(text_blocks(paths[0], data.encoding), None)
+                if not any(path.stat().st_size for path in paths):
+                    raise InputError(f"{', '.join(names)} is empty. Give some text.")
                 data = self._seen.setdefault(data, data)
                 return data if data.inputs else None
         return None
@@ -177,5 +179,8 @@ def _located(name: str, folder: Path, reader: Reader) -> list[Path]:
     pattern = os.path.expanduser(expanded)  # noqa: PTH111 (Path's own raises without a home)
     found = found or [folder / each for each in sorted(glob.glob(pattern, root_dir=folder))]  # noqa: PTH207
     if not found:
-        raise InputError(f"there is no file or folder {name}. A path starts from the study's folder, {folder}.")
+        hint = (
+            "Set its variable." if "$" in expanded else f"A path starts from {folder.absolute()}, the study's folder."
+        )
+        raise InputError(f"there is no file or folder {name}. {hint}")
     return [file for path in found for file in reader.files_of(path.absolute())]

@@ -23,6 +23,7 @@ REPORT = "report.html"
 
 Scored = TypeVar("Scored", Evaluation, Comparison, Shift)
 
+_RESULTS, _TABLES = "results.json", ("summary", "scores", "gains", "tests", "shift", "correlations", "across")
 _USUAL_METRICS = ("las", "uas", "upos", "xpos")
 
 
@@ -37,13 +38,17 @@ def findings_in(folder: Folder) -> StudyResult:
 def write_findings(result: StudyResult, folder: Folder) -> None:
     tables = make_folder(folder.path / "tables")
     for name, table in result._files().items():
-        for path, text in ((tables / f"{name}.csv", as_csv(table)), (tables / f"{name}.tex", as_latex(table) + "\n")):
-            if table.rows:
-                write_text(path, [text])
-            else:
-                path.unlink(missing_ok=True)  # it would be from an earlier run
-    write_text(folder.path / "results.json", [result.render("json")])
+        if table.rows:
+            write_text(tables / f"{name}.csv", [as_csv(table)])
+            write_text(tables / f"{name}.tex", [as_latex(table), "\n"])
+    write_text(folder.path / _RESULTS, [result.render("json")])
     write_report(result, folder.path / REPORT, title=result.title)
+
+
+def remove_findings(folder: Folder) -> None:
+    """Those of an earlier run must not pass for the present study's."""
+    for name in (REPORT, _RESULTS, *(f"tables/{table}.{kind}" for table in _TABLES for kind in ("csv", "tex"))):
+        (folder.path / name).unlink(missing_ok=True)
 
 
 def _job(key: str, contents: Contents, folder: Folder, is_needed: bool) -> StudyJob:

@@ -1,6 +1,7 @@
 """A study's options are the library's own: their names, types and checks all come from there."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -60,6 +61,10 @@ class OptionReader:
     def _file(self, section: Section, key: str) -> Any:
         if job := self.made.get((_MADE_UNDER.get(key, ""), str(section.values[key]))):
             return job
+        if key in _MADE_UNDER and not _is_path(section, value := section.values[key]):
+            return section.fault(
+                f"{value!r} is no file. Add a table [{_MADE_UNDER[key]}.{value}], or give a path.", key
+            )
         inputs = self._corpus(section, key) or [None]
         if len(inputs) > 1:
             section.fault(f"it names {len(inputs)} files. Give one.", key)
@@ -101,7 +106,7 @@ def check_options(command: Callable[..., Any], options: Options, *, target: bool
 def _is_path(section: Section, value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, dict)
-    return "," not in value and (bool(set(value) & set("./$~")) or (section.file.parent / value).is_file())
+    return os.path.isfile(section.file.parent / value) or ("," not in value and bool(set(value) & set("./$~")))  # noqa: PTH113 (it never raises)
 
 
 class _Passed(Exception):

@@ -96,24 +96,25 @@ class StudyResult(Result):
         runs = [(each, method) for each in self.problems for method in each.scores]
         wanted = dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)])
         metrics = [name for name in wanted if any(each.mean(method, name) is not None for each, method in runs)]
-        judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
         header = [*_PLACE, "method", "seeds", *map(METRICS.__getitem__, metrics), "macro", "sd", "gain", "wins", "p"]
         rows = [each._summary(method, metrics) for each, method in runs]
         failed: list[list[Cell]] = [[each.title, each.error] for each in self.failed]
-        summary = Table(
-            [*header, "outcome"], rows, f"Means over seeds; from macro on, {judged} against {self.baseline}"
-        )
+        summary = Table([*header, "outcome"], rows, f"Means over seeds, against {self.baseline}")
         return [summary, *[Table(["job", "cause"], failed, "Failed jobs")] * bool(failed)]
 
     def _notes(self) -> list[str]:
-        legend = "Wins count domains. p is corrected by Holm's method for the number of methods."
+        judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
+        legend = (
+            f"macro (the mean of the domains), sd (over seeds), gain and wins (in domains) are of {judged}. "
+            "p is corrected by Holm's method for the number of methods."
+        )
         warned = {warning: each.title for each in reversed(self.jobs) for warning in each.warnings}
         notes = [legend] * any(each.comparison for each in self.problems) + self.notes
         return notes + [f"{title}: {warning}" for warning, title in warned.items()]
 
     def _conclusions(self) -> list[str]:
-        missing = sum(each.status in ("failed", "pending") for each in self.jobs)
-        return [f"The figures are incomplete: {counted(missing, 'job')} did not finish."] * bool(missing)
+        missing = any(each.status in ("failed", "pending") for each in self.jobs)
+        return ["The figures are incomplete, as some jobs did not finish. `parsuite run` takes them up."] * missing
 
     def _parts(self) -> Iterator[tuple[str, Result]]:
         if self.across:

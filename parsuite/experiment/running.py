@@ -55,8 +55,6 @@ def _order(job: Job, folder: Folder, threads: int) -> Order:
 
 
 def _failure(future: "Future[None]") -> str | None:
-    if future.cancelled():
-        return "The scheduler dropped it. Run the study again."
     error = future.exception()
     if error is None or isinstance(error, ParsuiteError):
         return None if error is None else str(error)

@@ -92,10 +92,11 @@ def _train(order: Order, command: str, **options: Any) -> None:
 
 def _parse(order: Order, model: str, test: str) -> None:
     """A delexicalised model is given the gold tags, which must not pass for its own."""
-    loaded = load(model)
+    loaded, gold = load(model), read(test)
+    loaded._warn_if_trained_on(gold._sentences, "the test data")
     by_tags = loaded._pipeline.pipelines[0].delexicalized
     annotate = loaded.parse if "head" in loaded._pipeline.columns else loaded.tag
-    parsed = annotate(read(test), keep=["upos"] * by_tags, jobs=order.threads)._sentences
+    parsed = annotate(gold, keep=["upos"] * by_tags, jobs=order.threads)._sentences
     Corpus(parsed.without(["upos"] * by_tags)).write(order.output)
 
 

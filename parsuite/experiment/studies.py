@@ -6,7 +6,7 @@ from pathlib import Path
 
 from parsuite.errors import counted
 from parsuite.experiment.design import Design, read_design
-from parsuite.experiment.findings import REPORT, findings_in, write_findings
+from parsuite.experiment.findings import REPORT, findings_in, remove_findings, write_findings
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.jobs import Job, in_order
 from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult
@@ -44,8 +44,14 @@ def run_study(
     contents, left = replace(design.contents, titles={job.key: job.title for job in design.jobs}), _left(design, place)
     with workers_for(cores, scheduler) as workers:
         make_folder(folder)
+        if place.exists:
+            remove_findings(place)
         place.write_contents(contents)
-        _log.info("Running %d of %s.", len(left), counted(len(contents.titles), "job"))
+        _log.info(
+            "Running %d of %s. Each is kept, so the same command resumes.",
+            len(left),
+            counted(len(contents.titles), "job"),
+        )
         failures = run_jobs(left, place, workers, cores)
     place.write_contents(replace(contents, failures=failures))
     result = findings_in(place)

@@ -20,8 +20,9 @@ from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
-from parsuite.model.pipeline import Pipeline
+from parsuite.model.pipeline import Pipeline, words_as_seen
 from parsuite.model.prediction import Request, predicted
+from parsuite.model.profile import MOST_OVERLAP, Profile
 from parsuite.model.stack import Stack
 from parsuite.version import __version__
 from parsuite.words.spelling import spelling_attributes
@@ -143,6 +144,18 @@ class Model:
     def _knows(self, forms: Column) -> Bools:
         hashes = spelling_attributes(forms)["form"]
         return np.any([member.tagger.lexicon.knows(hashes) for member in self._pipeline.pipelines], axis=0)
+
+    @property
+    def _profile(self) -> Profile:
+        return Profile.join([member.profile for member in self._pipeline.pipelines])
+
+    def _warn_if_trained_on(self, gold: Sentences, name: str) -> None:
+        if not self._pipeline.pipelines[0].delexicalized:  # tags alone recur by chance
+            overlap = self._profile.overlap(words_as_seen(gold, False), gold.offsets)
+            if overlap > MOST_OVERLAP:
+                _log.warning(
+                    "The model was trained on %.0f %% of %s, so its scores there are too high.", 100 * overlap, name
+                )
 
     def _noting(self, *, settings: Mapping[str, Any] = {}, data: Mapping[str, Any] = {}) -> "Model":
         """Return the same model, with more said about it."""

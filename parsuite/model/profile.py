@@ -12,7 +12,10 @@ from parsuite.eval.divergence import kullback_leibler
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.stored import State, restore_hashes
 
+MOST_OVERLAP = 0.1  # honest splits share a few signatures and notices
+
 _FOLDS = 10
+_TELLING_WORDS = 8
 _COMMON_WORDS = 100
 
 
@@ -50,6 +53,11 @@ class Profile:
 
     def knows(self, forms: Hashes) -> Bools:
         return np.isin(forms, self.forms)
+
+    def overlap(self, forms: Hashes, offsets: Longs) -> float:
+        """Return the share of these sentences that the treebank has. Short ones recur by chance, and do not count."""
+        telling = sentence_hashes(forms, offsets)[np.diff(offsets) >= _TELLING_WORDS]
+        return float(np.isin(telling, self.annotated).mean()) if len(telling) else 0.0
 
     def divergence(self, forms: Hashes) -> float:
         """KL(text ‖ treebank) in bits, over the treebank's commonest words and one class for all the rest.

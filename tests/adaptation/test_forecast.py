@@ -27,6 +27,7 @@ def test_the_command_gives_scores_with_intervals_and_drafts(cli, model_file, gol
     drafts = parsuite.read(tmp_path / "d")
     assert [len(each) for each in drafts] == [each["words"] for each in found["to_annotate"]]
     assert len(drafts) == 4
+    assert all(each.comments[0].startswith("# domain") and "newdoc" not in str(each.comments) for each in drafts)
     assert "Most worth annotating" in cli("forecast", model_file, "sample:raw").out
 
 
@@ -72,7 +73,7 @@ def test_a_domain_learns_most_from_annotation_of_its_own_name():
 def test_the_suggestions_hold_more_errors_than_other_sentences_and_are_varied(model, gold):
     found = parsuite.forecast(model, gold + gold, suggest=15)
     chosen = [each.forms for each in found.drafts]
-    assert len(set(map(tuple, chosen))) >= 13
+    assert len(set(map(tuple, chosen))) == 15
     hard = gold.select(at for at, each in enumerate(gold) if each.forms in chosen)
     assert parsuite.evaluate(hard, model=model).overall.las < parsuite.evaluate(gold, model=model).overall.las - 5
 
@@ -119,3 +120,9 @@ def test_a_sample_keeps_its_domains_without_favouring_first_sentences(model, wri
     found = parsuite.forecast(model, write("".join(documents)), domains=True, max_words=90)
     assert list(found.domains) == ["x", "y", "z"]
     assert found.overall.words > 2.5 * found.overall.sentences
+
+
+def test_scores_on_the_training_data_come_with_a_warning(model, caplog):
+    assert "100 % of this text" in parsuite.forecast(model, TREEBANK).warnings[0]
+    parsuite.train(TREEBANK, dev=TREEBANK, parser="none", epochs=1)
+    assert "trained on 100 % of the dev data" in caplog.text

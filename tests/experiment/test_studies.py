@@ -166,6 +166,7 @@ def test_the_folder_opens_without_the_study_or_its_data(copy, done, cli):
         ("plain = {}", 'plain = { command = "adapt", rlrs = 3 }', "there is no key 'rlrs'"),
         ("plain = {}", 'plain = { extra = "gone.conllu=2" }', "no file or folder gone.conllu"),
         ("plain = {}", 'plain = "train"', "must be a table"),
+        ('clusters = "words"', 'clusters = "word"', "Add a table [clusters.word]"),
         ("epochs = 2", "epoch = 2", "defaults: there is no key 'epoch'"),
         ('"plain/1"', '"voted"', "'voted' is no method that trains"),
         ('targets = "email" }\nvoted', 'targets = "emial" }\nvoted', "Did you mean email?"),
