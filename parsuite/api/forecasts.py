@@ -125,8 +125,8 @@ def _warnings(texts: dict[str, ExpectedScores], reading: Reading) -> list[str]:
         return ["The treebank was too small to spare any sentences, so this model cannot judge itself. Train on more."]
     lost = [
         f"{name} is outside what this model can speak for: {each.unknown_rate:.0f} % of its words are unknown, where "
-        f"{100 * reading.profile.usual_unknown:.0f} % is usual{_divergence(each)}. It may be in another language, or be "
-        "no running text. Its scores may be far lower than forecast."
+        f"{100 * reading.profile.usual_unknown:.0f} % is usual{_divergence(each)}. It may be in another language, "
+        "or be no running text. Its scores may be far lower than forecast."
         for name, each in texts.items()
         if each.out_of_range
     ]
