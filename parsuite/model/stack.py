@@ -24,7 +24,7 @@ REACH = 64  # a head further off than this gets the last offset, FAR
 FAR = 2 * REACH + 1
 
 _RIVALS = 5  # the likeliest offsets of a word, which enter the search for a tree
-_PARSER_VOTE = 0.02  # what a parser's own arc counts beside a classifier's probability
+_PARSER_VOTE = 0.7  # what a parser's own arc counts beside a classifier's probability, which alone is too noisy
 
 
 class Tokens(NamedTuple):
@@ -139,7 +139,7 @@ class Stack:
         for proposed in tokens.relations.T:
             chances[np.arange(len(chances)), proposed] += _PARSER_VOTE
         fitting = np.isin(names, self.alphabet.root_relations) == roots[:, None]
-        return Column(names, (chances[:, :-1] + 2 * fitting).argmax(axis=1).astype(np.int32))
+        return Column(names, (chances[:, :-1] + (PARSERS + 1) * fitting).argmax(axis=1).astype(np.int32))
 
     def state(self) -> State:
         return {
