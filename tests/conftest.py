@@ -10,23 +10,22 @@ from parsuite.cli.main import main
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# One process compiles the usual kernels while the others run tests that need none of them.
-FIRST = (
-    "model/test_training",
-    "eval/",
-    "corpus/",
-    "classify/",
-    "report/test_report",
-    "words/",
-    "parser/test_transitions",
-)
+WITHOUT_THE_PARSER = {"eval", "corpus", "classify", "report", "words"}
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    def rank(item):
-        return next((at for at, start in enumerate(FIRST) if item.nodeid.startswith("tests/" + start)), len(FIRST))
+    """One process compiles the parser while the others run tests that do not need it. A file stays in one process."""
 
-    items.sort(key=rank)
+    def stage(item):
+        if item.path.name == "test_training.py":
+            return 0
+        is_light = item.path.parent.name in WITHOUT_THE_PARSER and item.path.name != "test_downstream.py"
+        return 1 if item.path.name == "test_transitions.py" or (is_light and "model" not in item.fixturenames) else 2
+
+    items.sort(key=stage)
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(f"{stage(item)}-{item.path.parent.name}-{item.path.stem}"))
 
 
 class Run(NamedTuple):

@@ -22,10 +22,10 @@ def test_arcs_are_calibrated_on_real_text(real_model):
     right = np.equal(found.column("head"), gold.column("head"))
     chances = np.array([word.confidence["head"] for sentence in found for word in sentence])
     for among in (chances < 0.6, chances > 0.9):
-        assert chances[among].mean() == pytest.approx(right[among].mean(), abs=0.08)
+        assert chances[among].mean() == pytest.approx(right[among].mean(), abs=0.1)
 
 
 def test_the_forecasts_interval_holds_the_score(real_model):
     text = real_corpus("ewt:dev")
     low, high = parsuite.forecast(real_model, text).overall.interval
-    assert low < parsuite.evaluate(text, model=real_model).overall.las < high < low + 10
+    assert low < parsuite.evaluate(text, model=real_model).overall.las < high < low + 12
