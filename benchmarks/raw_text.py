@@ -1,15 +1,10 @@
-"""Score a model from raw text, check its confidence, and measure the segmenter's speed and the memory of a run.
+"""Score a model from raw text, check its confidence, and measure the segmenter's speed.
 
-python benchmarks/raw_text.py MODEL [CORPUS] [--timed CORPUS] [--memory]
+python benchmarks/raw_text.py MODEL [CORPUS] [--timed CORPUS]
 """
 
 import argparse
-import os
-import subprocess
-import sys
-import tempfile
 import textwrap
-from pathlib import Path
 
 import numpy as np
 from timing import best_times, use_one_core
@@ -50,28 +45,14 @@ def report_calibration(model: parsuite.Model, gold: parsuite.Corpus) -> None:
     print("Calibration error:", ", ".join(f"{name} {error:.3f}" for name, error in errors.items()))
 
 
-def peak_megabytes(model: str, text: str, copies: int) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        with Path(folder, "text").open("w", encoding="utf-8") as file:
-            file.writelines(text for _ in range(copies))
-        process = subprocess.Popen([sys.executable, "-m", "parsuite", "parse", model, file.name, "-o", os.devnull])
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("The parse failed.")
-    return usage.ru_maxrss / 1024
-
-
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("model")
     options.add_argument("corpus", nargs="?", default="ewt:test")
     options.add_argument("--timed", default="gum:train", help="the treebank whose text is timed")
-    options.add_argument("--memory", action="store_true", help="also parse 1 and 10 million words")
     arguments = options.parse_args()
     gold = parsuite.read(arguments.corpus)
     text = running_text(gold)
-    for words in (10**6, 10**7) if arguments.memory else ():
-        print(f"{words:,} words: {peak_megabytes(arguments.model, text, words // gold.word_count):.0f} MB at most")
     model = parsuite.load(arguments.model)
     for name, raw in (("paragraphs", text), ("documents alone", running_text(gold, ("# newdoc",)))):
         scores = parsuite.evaluate(gold, model.parse_text(raw)).overall

@@ -5,18 +5,12 @@ python benchmarks/scoring.py BASELINE.conllu SYSTEM.conllu [GOLD]
 
 import argparse
 import math
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from timing import best_times, use_one_core
+from timing import best_times, command, use_one_core
 
 import parsuite
-
-
-def command(name: str, *arguments: object) -> None:
-    subprocess.run([Path(sys.executable).with_name(name), *map(str, arguments)], check=True, capture_output=True)
 
 
 def main() -> None:

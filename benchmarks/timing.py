@@ -1,8 +1,21 @@
 """What the benchmarks share."""
 
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.cpu_seconds:.2f} CPU-s, {self.megabytes:.0f} MB"
 
 
 def use_one_core() -> None:
@@ -20,3 +33,13 @@ def best_times(contenders: Mapping[str, Callable[[], object]], rounds: int = 3) 
             run()
             seconds[name] = min(seconds[name], time.perf_counter() - start)
     return seconds
+
+
+def command(name: str, *arguments: object, **environment: str) -> Cost:
+    """Run a program that is installed beside this Python. Its peak of memory is never below this process's own."""
+    start, program = time.perf_counter(), Path(sys.executable).with_name(name)
+    process = subprocess.Popen([program, *map(str, arguments)], stdout=subprocess.DEVNULL, env=os.environ | environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{name} failed.")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -16,9 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba.core import event
-from numba.extending import intrinsic
 
 from parsuite.files import cache_folder
 
@@ -40,28 +38,10 @@ def kernel(function: Function) -> Function:
     folder = _cache_for(function.__module__)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
     try:
-        compiled = numba.njit(function, nogil=True, cache=bool(folder), error_model="numpy")
+        compiled = numba.njit(function, nogil=True, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True)
     finally:
         numba.config.CACHE_DIR = usual
     return cast(Function, compiled)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Ask for array[index] to be brought into the cache. Any index is harmless.
-
-    Tables of weights are far larger than the cache, and waiting for them is most of a model's time.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        number, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        place = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
-        to_read, keep_close, as_data = number(0), number(3), number(1)
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        builder.call(hint, [builder.bitcast(place, pointer), to_read, keep_close, as_data])
-
-    return numba.void(array, numba.int64), generate
 
 
 @functools.cache

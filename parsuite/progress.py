@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -26,7 +27,7 @@ _stop_signals: ContextVar[tuple[threading.Event, ...]] = ContextVar("stop_signal
 @contextmanager
 def progress_bars(wanted: bool = True) -> Iterator[None]:
     """Show the tasks begun inside this block on standard error, if that is a terminal or a notebook."""
-    if not wanted or _bars.get():
+    if not wanted or _bars.get() or not (sys.stderr.isatty() or "IPython" in sys.modules):
         yield
         return
     from rich import progress as rich

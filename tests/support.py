@@ -6,10 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from udtools import udeval
 
 from parsuite.corpus import catalogue
+from parsuite.learn.online import NO_NOISE, Learner
+from parsuite.learn.table import new_table
 
 SAMPLE = Path(__file__).parent.parent / "corpora" / "sample"
 OFFICIAL_NAMES = {
@@ -110,3 +113,13 @@ def all_trees(choices, projective=False):
     for heads in itertools.product(*choices):
         if is_tree(heads) and not (projective and crossing_pairs(heads)):
             yield heads
+
+
+def random_table(random, bits, row_width=1, unit=0.02):
+    table = new_table(bits, row_width)
+    return table._replace(weights=random.integers(-127, 128, len(table.weights), np.int8), unit=unit)
+
+
+def learner_for(table, *, rule=0, rate=1.0, subspace=0.0, noise=NO_NOISE):
+    floats = table._replace(weights=table.floats(), unit=1.0)
+    return Learner(floats, table.floats(), 0 * table.floats(), rule, rate, 0.0, subspace, 5, noise)

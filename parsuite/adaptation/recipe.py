@@ -58,9 +58,10 @@ def adapted(
     if not effort.rounds:
         return trainer.train(settings)._noting(data={"steps": steps})
     parsers = effort.teachers if settings.parser != "none" else ["none"] * len(effort.teachers)
+    teacher = settings if as_ensemble else replace(settings, fast=False)  # only the pupil is to be fast
     teachers = Learner(
         tuple(
-            replace(settings, parser=kind, seed=derived_seed(settings.seed, 10, at)) for at, kind in enumerate(parsers)
+            replace(teacher, parser=kind, seed=derived_seed(settings.seed, 10, at)) for at, kind in enumerate(parsers)
         )
     )
     pool = _pool(target, general, effort.pool_words, settings.seed)

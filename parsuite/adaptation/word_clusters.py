@@ -50,9 +50,9 @@ class WordClusters(Result):
 
     def save(self, path: PathLike) -> None:
         """Write the clusters and the vectors, for `train --clusters`."""
-        content = {"kind": CLUSTERS, "text_words": self.text_words, "words": self.words}
+        content = {"text_words": self.text_words, "words": self.words}
         arrays = {"counts": self._counts.astype(np.int32), "vectors": store_weights(self._embeddings.vectors)}
-        write_archive(path, content | {"paths": self._clusters.paths.tolist()} | arrays)
+        write_archive(path, content | {"paths": self._clusters.paths.tolist()} | arrays, CLUSTERS)
 
     def save_paths(self, path: PathLike) -> None:
         """Write the clusters as a Brown paths file, for other tools."""

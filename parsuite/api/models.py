@@ -48,6 +48,7 @@ def train(
     from_model: Model | PathLike | None = None,
     parser: str | None = None,
     tagger: str | None = None,
+    fast: bool = False,
     em: str = "none",
     em_weight: float = 0.1,
     em_iterations: int = 3,
@@ -76,7 +77,8 @@ def train(
 
     `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
     a number for each sentence. Several methods (`"ppl,lsi"`, or `"system"`) and `bagging` give an ensemble.
-    `parser` is by default `mst2`. `from_model` is a model to go on training; it keeps its kind of parser.
+    `parser` is by default `mst2`. `fast` gives up some accuracy for speed. `from_model` is a model to go on
+    training; it keeps its kind of parser.
     Word clusters and vectors come from `clusters` and `embeddings`, or are learnt from the general raw `text`, the
     target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight. `tagger` is
     `perceptron`, `hmm` or `stacked`, and `em` (`soft` or `hard`) trains the last two on the target or the text.
@@ -87,12 +89,13 @@ def train(
     first = from_model if from_model is None or isinstance(from_model, Model) else load_model(from_model)
     knows_words = any(each is not None for each in (text, clusters, embeddings))
     if first:
-        kinds = {"parser": parser, "tagger": tagger, "delexicalize": delexicalize, "em": em}
+        kinds = {"parser": parser, "tagger": tagger, "delexicalize": delexicalize, "fast": fast, "em": em}
         check_continuable(first.info.settings, kinds | {"text": text, "clusters": clusters, "embeddings": embeddings})
-    before = first.info.settings if first else asdict(Settings(delexicalize=delexicalize))
+    before = first.info.settings if first else asdict(Settings(delexicalize=delexicalize, fast=fast))
     settings = Settings(
         parser=parser or before["parser"],
         tagger=tagger or before["tagger"],
+        fast=before["fast"],
         em=em,
         em_weight=em_weight,
         em_iterations=em_iterations,
@@ -202,6 +205,8 @@ def check_continuable(first: Mapping[str, Any], wanted: Mapping[str, Any]) -> No
         raise UsageError("A hidden Markov model cannot go on training. Train anew, with the new sentences as --extra.")
     if wanted.get("delexicalize") and not first["delexicalize"]:
         raise UsageError("The model to go on from reads words. Leave out --delexicalize.")
+    if wanted.get("fast") and not first["fast"]:
+        raise UsageError("The model to go on from is not a fast one. Leave out --fast.")
     if wanted.get("em", "none") != "none" or any(
         wanted.get(each) is not None for each in ("text", "clusters", "embeddings")
     ):

@@ -1,8 +1,9 @@
 """Learning from unlabelled text: self-, co- and tri-training, stacking, and `adapt`.
 
 All take the `options` that `train` has under the names `text`, `clusters`, `embeddings`, `extra`, `dev`, `parser`,
-`tagger`, `respell`, `features`, `lemmas`, `epochs`, `seed`, `jobs`, `input_format`, `encoding`, `skip_invalid` and
-`progress`. With `checkpoints`, a folder, each finished model is kept there, and a second call resumes from them.
+`tagger`, `fast`, `respell`, `features`, `lemmas`, `epochs`, `seed`, `jobs`, `input_format`, `encoding`,
+`skip_invalid` and `progress`.
+With `checkpoints`, a folder, each finished model is kept there, and a second call resumes from them.
 With the address of a Dask `scheduler`, its workers label the text.
 Only the target's word forms are read. What was done is in the model's `info`.
 """
@@ -32,7 +33,7 @@ from parsuite.model.settings import Settings
 from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
-_SETTINGS = ("parser", "tagger", "respell", "features", "lemmas", "epochs", "seed")
+_SETTINGS = ("parser", "tagger", "fast", "respell", "features", "lemmas", "epochs", "seed")
 _INPUTS = (
     "text",
     "clusters",

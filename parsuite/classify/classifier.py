@@ -76,7 +76,7 @@ class Classifier:
     def save(self, path: PathLike) -> None:
         features = {"features": self._vectoriser.kind, "terms": self._vectoriser.terms}
         arrays = {"rarity": self._vectoriser.rarity.astype(np.float32), "voters": list(map(_state, self._voters))}
-        write_archive(path, {"kind": CLASSIFIER, **self._about, **features, **arrays})
+        write_archive(path, {**self._about, **features, **arrays}, CLASSIFIER)
 
     def __repr__(self) -> str:
         documents = counted(self._about["data"]["documents"], "document")

@@ -1,56 +1,68 @@
 """The entry point: the list of commands, and errors turned into messages and exit codes."""
 
+import gc
 import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
-from parsuite.cli import classifying, comparing, corpora, models, scoring, studies, teaching, training
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.tables import visible
 from parsuite.version import __version__
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "demo": models.demo,
-    "train": training.train,
-    "adapt": teaching.adapt,
-    "clusters": training.learn_clusters,
-    "self-train": teaching.self_train,
-    "co-train": teaching.co_train,
-    "tri-train": teaching.tri_train,
-    "stack": teaching.stack,
-    "weights": training.weigh,
-    "ensemble": models.ensemble,
-    "vote": models.vote,
-    "parse": models.parse,
-    "tag": models.tag,
-    "eval": scoring.evaluate,
-    "compare": comparing.compare,
-    "meta": comparing.meta,
-    "shift": scoring.shift,
-    "forecast": scoring.forecast,
-    "run": studies.run,
-    "sample-size": comparing.sample_size,
-    "show": corpora.show_trees,
-    "info": models.info,
-    "check": corpora.check,
-    "split": corpora.split,
+# Each command's module and function. Only the one that is asked for is imported.
+_COMMANDS = {
+    "demo": "models.demo",
+    "train": "training.train",
+    "adapt": "teaching.adapt",
+    "clusters": "training.learn_clusters",
+    "self-train": "teaching.self_train",
+    "co-train": "teaching.co_train",
+    "tri-train": "teaching.tri_train",
+    "stack": "teaching.stack",
+    "weights": "training.weigh",
+    "ensemble": "models.ensemble",
+    "vote": "models.vote",
+    "parse": "models.parse",
+    "tag": "models.tag",
+    "eval": "scoring.evaluate",
+    "compare": "comparing.compare",
+    "meta": "comparing.meta",
+    "shift": "scoring.shift",
+    "forecast": "scoring.forecast",
+    "run": "studies.run",
+    "sample-size": "comparing.sample_size",
+    "show": "corpora.show_trees",
+    "info": "models.info",
+    "check": "corpora.check",
+    "split": "corpora.split",
+    "classify": "classifying.app",
+    "corpora": "corpora.catalogue",
 }
-for name, command in _COMMANDS.items():
-    app.command(name)(command)
-app.add_typer(classifying.app, name="classify")
-app.add_typer(corpora.catalogue, name="corpora")
+
+
+def application(wanted: str | None = None) -> typer.Typer:
+    """Return the command line with the `wanted` command or, if that is none of them, with all."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_main)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        module, attribute = _COMMANDS[name].split(".")
+        command = getattr(import_module(f"parsuite.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -59,7 +71,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _main(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
     debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks. It may stand anywhere.")] = False,
@@ -82,7 +93,8 @@ def main(arguments: list[str]) -> int:
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        app([argument for argument in arguments if argument != "--debug"], prog_name="parsuite")
+        given = [argument for argument in arguments if argument != "--debug"]
+        application(given[0] if given else None)(given, prog_name="parsuite")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Exception as error:
@@ -104,7 +116,9 @@ def main(arguments: list[str]) -> int:
 def run() -> NoReturn:
     # A polite kill unwinds like Ctrl-C, so that temporary files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # imports and models make many objects that last, and looking them over is slow
     code = main(sys.argv[1:])
+    gc.freeze()
     try:
         sys.stdout.flush()
     except OSError:  # the reader has gone, or the disk is full: keep Python from trying again at exit

@@ -18,6 +18,7 @@ Embeddings = Annotated[
 ]
 Extra = Annotated[list[str] | None, typer.Option(metavar="FILE[=WEIGHT]", help="A further treebank; repeatable.")]
 Tagger = Annotated[str | None, typer.Option(metavar="NAME", help="perceptron (default), hmm, or stacked on an HMM.")]
+Fast = Annotated[bool, typer.Option("--fast", help="Give up some accuracy for a model that parses sooner.")]
 Respell = Annotated[float, typer.Option(metavar="SHARE", help="Train on this share of sentences in careless case.")]
 NoFeatures = Annotated[bool, typer.Option("--no-features", help="Do not learn FEATS.")]
 NoLemmas = Annotated[bool, typer.Option("--no-lemmas", help="Do not learn LEMMA.")]

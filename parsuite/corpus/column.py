@@ -23,9 +23,9 @@ class Column:
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "Column":
-        code_of: defaultdict[str, int] = defaultdict(count().__next__)
-        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
-        return cls(tuple(code_of), codes)
+        builder = ColumnBuilder()
+        builder.extend(cells)
+        return builder.finish()
 
     @classmethod
     def blank(cls, length: int) -> "Column":
@@ -48,15 +48,22 @@ class Column:
         return self.values[self.codes[index]]
 
     def tolist(self) -> list[str]:
-        return list(map(self.values.__getitem__, self.codes.tolist()))
+        if len(self.codes) < len(self.values):
+            return list(map(self.values.__getitem__, self.codes.tolist()))
+        return np.fromiter(self.values, object, len(self.values))[self.codes].tolist()
 
     def take(self, indices: Array | slice) -> "Column":
         return Column(self.values, self.codes[indices])
 
     def compact(self) -> "Column":
         """Drop the unused values."""
-        used, codes = np.unique(self.codes, return_inverse=True)
-        return Column(tuple(self.values[code] for code in used.tolist()), codes.astype(np.int32))
+        used = np.bincount(self.codes, minlength=len(self.values)) > 0
+        if used.all():
+            return self
+        return Column(
+            tuple(self.values[code] for code in np.flatnonzero(used).tolist()),
+            (np.cumsum(used, dtype=np.int32) - np.int32(1))[self.codes],
+        )
 
     def map(self, change: Callable[[str], str]) -> "Column":
         changed = Column.of([change(value) for value in self.values])
@@ -81,3 +88,17 @@ class Column:
     def distinct(self) -> list[str]:
         """Return the annotated values in use, sorted."""
         return sorted(set(self.compact().values) - {BLANK})
+
+
+class ColumnBuilder:
+    """Codes cells as they come, so that their strings need not be kept."""
+
+    def __init__(self) -> None:
+        self._code_of: defaultdict[str, int] = defaultdict(count().__next__)
+        self._codes = [np.zeros(0, np.int32)]
+
+    def extend(self, cells: Sequence[str]) -> None:
+        self._codes.append(np.fromiter(map(self._code_of.__getitem__, cells), np.int32, len(cells)))
+
+    def finish(self) -> Column:
+        return Column(tuple(self._code_of), np.concatenate(self._codes))

@@ -1,14 +1,14 @@
 """The reader for CoNLL-U, CoNLL-U Plus and CoNLL-X."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from parsuite.arrays import offsets_of
-from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.column import BLANK, Column, ColumnBuilder
 from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.layout import DECLARATION, WORD_ID, Layout, declared_layout
 from parsuite.corpus.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, Problem, sentence_too_long
@@ -18,6 +18,7 @@ from parsuite.errors import InputError, counted, excerpt
 
 _IDS = [str(number) for number in range(1, 1000)]
 _NOT_A_NUMBER = -2
+_WAITING_CELLS = 5_000  # few enough to be still in the processor's cache when they are coded
 
 
 class Batch(NamedTuple):
@@ -33,8 +34,11 @@ class Batch(NamedTuple):
     bad_trees: list[int]
 
 
-def read_conll(blocks: Iterable[str], file: str, layout: Layout, batch_words: int) -> Iterator[Batch]:
-    builder = _Builder(file, layout)
+def read_conll(
+    blocks: Iterable[str], file: str, layout: Layout, batch_words: int, unread: Collection[str] = ()
+) -> Iterator[Batch]:
+    """The `unread` columns are left blank."""
+    builder = _Builder(file, layout, unread)
     comments: list[str] = []
     for number, lines in _paragraphs(blocks, file):
         first_word = 0
@@ -49,7 +53,7 @@ def read_conll(blocks: Iterable[str], file: str, layout: Layout, batch_words: in
             continue  # comments that stand alone belong to the next sentence
         if layout is not builder.layout or builder.word_count >= batch_words:
             yield builder.finish()
-            builder = _Builder(file, layout)
+            builder = _Builder(file, layout, unread)
         builder.add(tuple(comments), lines[first_word:], number + first_word)
         comments = []
     builder.add_closing_comments(comments)
@@ -94,13 +98,14 @@ class _LineError(Exception):
 class _Builder:
     """Collects the cells of one batch, row after row."""
 
-    def __init__(self, file: str, layout: Layout) -> None:
+    def __init__(self, file: str, layout: Layout, unread: Collection[str]) -> None:
         self.file, self.layout = file, layout
         self.word_count = 0
         self._width = len(layout.names)
         self._id = layout.names.index("id") if "id" in layout.names else None
         self._form = layout.names.index("form")
         self._cells: list[str] = []
+        self._columns = {name: ColumnBuilder() for name in layout.names if name != "id" and name not in unread}
         self._lengths: list[int] = []
         self._frames: list[Frame] = []
         self._problems: list[Problem] = []
@@ -123,6 +128,13 @@ class _Builder:
         self._lengths.append(length)
         self._frames.append(Frame(comments, tuple(inserts), self.file, first_line))
         self.word_count += length
+        if len(self._cells) > _WAITING_CELLS:
+            self._code_cells()
+
+    def _code_cells(self) -> None:
+        for name, column in self._columns.items():
+            column.extend(self._cells[self.layout.names.index(name) :: self._width])
+        self._cells = []
 
     def add_closing_comments(self, comments: list[str]) -> None:
         if comments and self._frames:
@@ -144,6 +156,11 @@ class _Builder:
         inserts: list[Insert] = []
         last_id = token_end = token_line = 0
         for number, line in enumerate(lines, first_line):
+            row = line.split("\t")
+            if self._id == 0 and len(row) == self._width and row[0] == str(last_id + 1) and row[self._form].strip():
+                cells += row
+                last_id += 1
+                continue
             if line[0] == "#" and self._form != 0:
                 inserts.append(Insert(last_id, "", "", line))
                 continue
@@ -202,11 +219,8 @@ class _Builder:
         self._problems.append(Problem(self.file, line, message))
 
     def finish(self) -> Batch:
-        columns = {
-            name: _tidied(Column.of(self._cells[index :: self._width]), name)
-            for index, name in enumerate(self.layout.names)
-            if name != "id"
-        }
+        self._code_cells()
+        columns = {name: _tidied(column.finish(), name) for name, column in self._columns.items()}
         written = columns.pop("head", Column.blank(self.word_count))
         heads = written.compute(_head_number, np.int32)
         sentences = Sentences(columns, heads, offsets_of(self._lengths), self._frames, self.layout)

@@ -69,7 +69,9 @@ def _usual_width(rows: list[list[str]]) -> int:
     """Empty cells at the end are stray tabs, unless they fill the usual ten columns."""
     widths: Counter[int] = Counter()
     for row in rows:
-        filled = max(number for number, cell in enumerate(row, 1) if cell.strip())
+        filled = len(row)
+        while not row[filled - 1].strip():
+            filled -= 1
         widths[max(filled, 10) if len(row) >= 10 else filled] += 1
     return max(2, max(widths, key=lambda width: (widths[width], width == 10)))
 

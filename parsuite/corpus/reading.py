@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -40,7 +40,7 @@ class Reader:
 
     `bad_trees` says what a sentence with impossible heads is: `invalid`, like any other faulty sentence;
     `unannotated`, once `skip_invalid` allows it; or `ignored`, for input whose trees are not needed.
-    `segmenter` cuts raw text.
+    `segmenter` cuts raw text. The `unread` columns of a file are left blank.
     """
 
     input_format: str = "auto"
@@ -48,6 +48,7 @@ class Reader:
     skip_invalid: bool = False
     bad_trees: Literal["invalid", "unannotated", "ignored"] = "invalid"
     segmenter: Segmenter = field(default_factory=Rules)
+    unread: Collection[str] = ()
     problems: list[Problem] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     _sentences_read: int = field(default=0, init=False)
@@ -136,7 +137,7 @@ class Reader:
                 _log.warning(
                     "%s is read as CoNLL, with the columns %s. If it is text, pass --input-format text.", name, columns
                 )
-            yield from map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS))
+            yield from map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS, self.unread))
 
     def _read_text(self, blocks: Iterator[str], name: str, document: str) -> Iterator[Sentences]:
         if self.input_format == "tokens":

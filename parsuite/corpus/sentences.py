@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from parsuite.arrays import Array, Bools, Ints, Longs, items_of, offsets_of, owners_of
-from parsuite.corpus.column import Column
+from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.writer import declaration_for, format_sentences
 from parsuite.errors import counted
 
 NO_HEAD = -1
+TREE_COLUMNS = frozenset(("head", "deprel", "deps", "phead", "pdeprel"))
 _WORDS_PER_WRITE = 20_000
 
 
@@ -93,7 +94,7 @@ class Sentences:
         """Blank some annotation. What was derived from the basic tree goes with it."""
         dropped, result = set(names), self
         if "head" in dropped:
-            dropped |= {"deprel", "deps", "phead", "pdeprel"}
+            dropped |= TREE_COLUMNS
             frames = [frame.without_empty_nodes() if frame.inserts else frame for frame in self.frames]
             result = replace(self, heads=np.full_like(self.heads, NO_HEAD), frames=frames)
         return replace(result, cells={name: self[name] for name in self.cells if name not in dropped})
@@ -124,8 +125,8 @@ class Sentences:
         if name not in ("id", "head"):
             return self[name].tolist()
         numbers = self.heads if name == "head" else self.word_ids()
-        names = [*map(str, range(numbers.max(initial=0) + 1)), "_"]  # NO_HEAD picks the last
-        return list(map(names.__getitem__, numbers.tolist()))
+        names = (*map(str, range(numbers.max(initial=0) + 1)), BLANK)  # NO_HEAD picks the last
+        return Column(names, numbers.astype(np.int32)).tolist()
 
     def word_ids(self) -> Longs:
         return np.arange(1, self.word_count + 1) - np.repeat(self.offsets[:-1], self.lengths)

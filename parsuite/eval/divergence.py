@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import sparse, special
+import scipy  # its submodules load on first use, which parsing may never make
 
 from parsuite.arrays import Array, Doubles
 
@@ -12,13 +12,13 @@ _UNSEEN_COUNT = 0.5
 
 def kullback_leibler(target: Array, source: Array) -> float:
     """KL(target ‖ source), for counts of the same things."""
-    return max(0.0, float(special.rel_entr(_shares(target), _smoothed(source, target)).sum()) / math.log(2))
+    return max(0.0, float(scipy.special.rel_entr(_shares(target), _smoothed(source, target)).sum()) / math.log(2))
 
 
 def jensen_shannon(target: Array, source: Array) -> float:
     """Symmetric, between 0 and 1, and in no need of smoothing."""
     both = np.stack([_shares(target), _shares(source)])
-    return max(0.0, float(special.rel_entr(both, both.mean(axis=0)).sum()) / math.log(4))
+    return max(0.0, float(scipy.special.rel_entr(both, both.mean(axis=0)).sum()) / math.log(4))
 
 
 def renyi(target: Array, source: Array, alpha: float) -> float:
@@ -26,18 +26,18 @@ def renyi(target: Array, source: Array, alpha: float) -> float:
     if alpha == 1:
         return kullback_leibler(target, source)
     p, q = _shares(target)[target > 0], _smoothed(source, target)[target > 0]
-    divergence = float(special.logsumexp((alpha - 1) * np.log(p / q), b=p)) / (alpha - 1) / math.log(2)
+    divergence = float(scipy.special.logsumexp((alpha - 1) * np.log(p / q), b=p)) / (alpha - 1) / math.log(2)
     return max(0.0, round(divergence, 14))
 
 
-def scatter(vectors: sparse.csr_array, classes: Array, weights: Doubles | None = None) -> tuple[float, float]:
+def scatter(vectors: "scipy.sparse.csr_array", classes: Array, weights: Doubles | None = None) -> tuple[float, float]:
     """Return the traces of the within-class and the between-class scatter, which sum to the total.
 
     For that, a class counts with its size; the lecture's formula leaves that out.
     """
     weights = np.ones(len(classes)) if weights is None else weights
     members = np.unique(classes, return_inverse=True)[1]
-    sums = sparse.csr_array((weights, (members, np.arange(len(members))))) @ vectors
+    sums = scipy.sparse.csr_array((weights, (members, np.arange(len(members))))) @ vectors
     explained = float((sums.power(2).sum(axis=1) / np.bincount(members, weights)).sum())
     within = float(weights @ vectors.power(2).sum(axis=1)) - explained
     between = explained - float((sums.sum(axis=0) ** 2).sum() / weights.sum())

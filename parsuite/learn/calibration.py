@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+import scipy  # its submodules load on first use, which parsing may never make
 
 from parsuite.arrays import Array, Bools, Doubles
 from parsuite.corpus.column import Column
@@ -33,8 +33,10 @@ class Calibrator:
         labels, columns = labels.compact(), [np.clip(each, -_LARGE, _LARGE).astype(np.float64) for each in evidence]
         knots = [np.unique(np.quantile(each, _QUANTILES)) for each in columns]
         hats = [np.interp(each, at, unit) for each, at in zip(columns, knots, strict=True) for unit in np.eye(len(at))]
-        kinds = sparse.csr_array((np.full(len(right), 0.5), (np.arange(len(right), dtype=np.int32), labels.codes)))
-        design = sparse.hstack([sparse.csr_array(np.transpose(hats)), kinds], format="csr")
+        kinds = scipy.sparse.csr_array(
+            (np.full(len(right), 0.5), (np.arange(len(right), dtype=np.int32), labels.codes))
+        )
+        design = scipy.sparse.hstack([scipy.sparse.csr_array(np.transpose(hats)), kinds], format="csr")
         model = LogisticRegression(solver="liblinear", intercept_scaling=10, random_state=0).fit(design, right)
         *heights, offsets = np.split(model.coef_[0].round(4), np.cumsum([len(each) for each in knots]))
         return cls(
@@ -48,7 +50,7 @@ class Calibrator:
         odds = self.bias + labels.compute(lambda label: self.offsets.get(label, 0.0), np.float64)
         for values, knots, heights in zip(evidence, self.knots, self.heights, strict=True):
             odds += np.interp(values, knots, heights)
-        return special.expit(odds)
+        return scipy.special.expit(odds)
 
     def state(self) -> State:
         return dict(vars(self))

@@ -12,21 +12,24 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
+from parsuite.intrinsics import LANES, add_lanes
 from parsuite.kernel import f32, i64, kernel, u32, u64
-from parsuite.learn.features import Table, cut_parts, hash_features, prefetch_row
+from parsuite.learn.features import cut_parts, hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
+from parsuite.learn.table import Table
 from parsuite.learn.templates import Templates
 
 NONE = -1
 CANDIDATES = 5
-_FORBIDDEN = -1e6
+WINDOW = 1.5  # neighbours hardly ever make up for being this far behind the best label
+_FORBIDDEN = -1e3
 
 
 class Labels(NamedTuple):
     label_starts: Ints  # [group]; a group's labels are consecutive
     piece_ranges: Ints  # [group] = the first of its pieces, and the end of the last
     pieces: Ints  # [label, slot], or NONE; neighbours' pieces in the same slot form the transitions
-    listed: Ints  # [label, number]: the same pieces without gaps, then NONE
+    listed: Ints  # [number, label]: the same pieces without gaps, counted from 1 within the group, then 0
     values: Ints  # [label, column]
 
 
@@ -47,7 +50,7 @@ class Lattice(NamedTuple):
 class Guess(NamedTuple):
     labels: Ints
     rivals: Ints  # the next best label that differs in the first column, or NONE
-    margins: Floats  # [item, column]: how much worse the best label is that differs there
+    margins: Floats  # [item, column]: how much worse the best label is that differs there, up to WINDOW
 
 
 @kernel
@@ -55,14 +58,14 @@ def predict(table: Table, templates: Templates, labels: Labels, items: Items, st
     """Return the best labels that agree with `items.truth`. Work goes from one `stretch` mark to the next."""
     count = len(items.groups)
     guess = Guess(
-        np.empty(count, np.int32), np.full(count, NONE, np.int32), np.full(items.truth.shape, np.inf, np.float32)
+        np.empty(count, np.int32), np.full(count, NONE, np.int32), np.full(items.truth.shape, WINDOW, np.float32)
     )
     for mark in range(len(stretch) - 1):
         some = _cut(items, stretch[mark], stretch[mark + 1])
-        features = hash_features(table, templates, some.words, some.parts)
-        lattice = shortlist(labels, some, score_pieces(table.weights, features, labels, some.groups), _FORBIDDEN)
-        path = viterbi(table, labels, lattice, some.linked)
-        _note_rivals(table, labels, lattice, some.linked, path, guess, stretch[mark])
+        features = hash_features(templates, some.words, some.parts)
+        lattice = shortlist(labels, some, score_pieces(table, features, labels, some.groups), _FORBIDDEN)
+        links = _score_links(table, labels, lattice, some.linked)
+        _note_guess(labels.values, lattice, links, viterbi(lattice, links), guess, stretch[mark])
     return guess
 
 
@@ -72,18 +75,16 @@ def teach(learner: Learner, steps: Steps, templates: Templates, labels: Labels, 
     table = learner.table
     for at, sentence in enumerate(steps.sentences):
         some = _cut(items, items.offsets[sentence], items.offsets[sentence + 1])
-        features = corrupt(
-            learner, templates, hash_features(table, templates, some.words, some.parts), steps.first + at
-        )
+        features = corrupt(learner, templates, hash_features(templates, some.words, some.parts), steps.first + at)
         weaken(learner, features, steps.first + at)
-        scores = score_pieces(table.weights, features, labels, some.groups)
+        scores = score_pieces(table, features, labels, some.groups)
         restore(learner, features)
-        guess = viterbi(table, labels, shortlist(labels, some, scores, 1.0), some.linked)
+        guess = best_labels(table, labels, some, scores, 1.0)
         loss = 0.0
         for item, label in enumerate(guess):
             loss += _mismatch(labels.values, label, some.truth, item)
         if loss > 0:
-            gold = viterbi(table, labels, shortlist(labels, some, scores, _FORBIDDEN), some.linked)
+            gold = best_labels(table, labels, some, scores, _FORBIDDEN)
             changes = no_changes()
             _note_differences(changes, table, labels, features, some.linked, gold, guess, 1.0)
             _note_differences(changes, table, labels, features, some.linked, guess, gold, -1.0)
@@ -97,12 +98,12 @@ def _cut(items: Items, start: int, end: int) -> Items:
 
 
 @kernel
-def score_pieces(weights: Floats, features: Hashes, labels: Labels, groups: Ints) -> Floats:
-    """Return scores[item, piece], with pieces counted from the first of the item's group."""
-    ranges, label_starts, widest = labels.piece_ranges, labels.label_starts, 0
+def score_pieces(table: Table, features: Hashes, labels: Labels, groups: Ints) -> Floats:
+    """Return scores[item, piece], with pieces counted from 1 within the item's group. Piece 0 scores nothing."""
+    weights, ranges, label_starts, widest = table.weights, labels.piece_ranges, labels.label_starts, 0
     for group in groups:
         widest = max(widest, ranges[group, 1] - ranges[group, 0])
-    scores = np.zeros((len(groups), widest), np.float32)
+    scores = np.zeros((len(groups), 1 + widest + LANES), np.float32)
     for item in range(len(groups)):
         group, later = groups[item], min(item + 1, len(groups) - 1)
         start, end = i64(ranges[groups[later], 0]), i64(ranges[groups[later], 1])
@@ -110,11 +111,14 @@ def score_pieces(weights: Floats, features: Hashes, labels: Labels, groups: Ints
             for template in range(len(features)):
                 prefetch_row(weights, features[template, later] + start, end - start)
         if label_starts[group + 1] - label_starts[group] > 1:
-            first, width = u64(ranges[group, 0]), u64(ranges[group, 1] - ranges[group, 0])
-            for template in range(len(features)):
-                row = features[template, item] + first
-                for piece in range(width):
-                    scores[item, piece] += weights[row + piece]
+            first, width = ranges[group, 0], ranges[group, 1] - ranges[group, 0]
+            for piece in range(0, width, LANES):
+                for template in range(len(features)):
+                    add_lanes(
+                        scores, item * scores.shape[1] + 1 + piece, weights, features[template, item] + first + piece
+                    )
+            for piece in range(1, width + 1):
+                scores[item, piece] *= f32(table.unit)
     return scores
 
 
@@ -130,25 +134,30 @@ def _mismatch(values: Ints, label: int, truth: Ints, item: int) -> float:
 def shortlist(labels: Labels, items: Items, piece_scores: Floats, cost: float) -> Lattice:
     """Keep each item's best labels, after adding `cost` to those that contradict the annotation."""
     count, pieces, values, truth = len(items.groups), labels.listed, labels.values, items.truth
-    best, scores = (np.full((count, CANDIDATES), NONE, np.int32), np.full((count, CANDIDATES), -np.inf, np.float32))
+    best, scores = np.full((count, CANDIDATES), NONE, np.int32), np.full((count, CANDIDATES), -np.inf, np.float32)
+    totals = np.empty(len(values), np.float32)
     for item in range(count):
-        group = items.groups[item]
-        first_piece = labels.piece_ranges[group, 0]
-        for label in range(labels.label_starts[group], labels.label_starts[group + 1]):
-            score = f32(0)
-            for number in range(pieces.shape[1]):
-                if pieces[label, number] == NONE:
-                    break
-                score += piece_scores[item, u32(pieces[label, number] - first_piece)]
-            if score + max(cost, 0.0) <= scores[item, CANDIDATES - 1]:
-                continue
-            score += f32(cost * _mismatch(values, label, truth, item))
-            rank = CANDIDATES
-            while rank > 0 and scores[item, rank - 1] < score:
+        start, end = u64(labels.label_starts[items.groups[item]]), u64(labels.label_starts[items.groups[item] + 1])
+        for label in range(start, end):
+            totals[label] = piece_scores[item, u32(pieces[0, label])]
+        for number in range(1, len(pieces)):
+            for label in range(start, end):
+                totals[label] += piece_scores[item, u32(pieces[number, label])]
+        for column in range(truth.shape[1]):
+            if truth[item, column] != NONE:
+                penalty = f32(cost / truth.shape[1])
+                for label in range(start, end):
+                    totals[label] += penalty if values[label, column] != truth[item, column] else f32(0)
+        top = totals[start]
+        for label in range(start, end):
+            top = totals[label] if totals[label] > top else top
+        for label in range(start, end):
+            rank = CANDIDATES * (totals[label] >= top - f32(WINDOW))
+            while rank > 0 and scores[item, rank - 1] < totals[label]:
                 rank -= 1
                 if rank + 1 < CANDIDATES:
                     best[item, rank + 1], scores[item, rank + 1] = best[item, rank], scores[item, rank]
-                best[item, rank], scores[item, rank] = label, score
+                best[item, rank], scores[item, rank] = label, totals[label]
     return Lattice(best, scores)
 
 
@@ -159,71 +168,78 @@ def transition_row(bits: int, margin: int, piece: int) -> int:
 
 
 @kernel
-def _transition(weights: Floats, bits: int, margin: int, pieces: Ints, before: int, label: int) -> float:
-    score = f32(0)
-    for slot in range(pieces.shape[1]):
-        if pieces[before, slot] != NONE and pieces[label, slot] != NONE:
-            score += weights[u32(transition_row(bits, margin, pieces[before, slot]) + pieces[label, slot])]
-    return score
+def _score_links(table: Table, labels: Labels, lattice: Lattice, linked: Bools) -> Floats:
+    """Return links[item, its candidate, the candidate before]. Where neither item has a choice, it stays 0."""
+    weights, pieces, candidates = table.weights, labels.pieces, lattice.labels
+    links = np.zeros((len(candidates), CANDIDATES, CANDIDATES), np.float32)
+    for item in range(1, len(candidates)):
+        if not linked[item] or (candidates[item, 1] == NONE and candidates[item - 1, 1] == NONE):
+            continue
+        for then in range(_count(candidates, item - 1)):
+            for slot in range(pieces.shape[1]):
+                before = pieces[candidates[item - 1, then], slot]
+                if before != NONE:
+                    row = transition_row(table.bits, table.margin, before)
+                    for now in range(_count(candidates, item)):
+                        piece = pieces[candidates[item, now], slot]
+                        if piece != NONE:
+                            links[item, now, then] += f32(table.unit) * weights[u32(row + piece)]
+    return links
 
 
 @kernel
-def viterbi(table: Table, labels: Labels, lattice: Lattice, linked: Bools) -> Ints:
-    """Return the labels on the best path through the lattice. Ties keep the earlier candidate."""
-    (weights, bits, margin), pieces, candidates = table, labels.pieces, lattice.labels
-    count, width = candidates.shape
-    totals, back = np.full((count, width), -np.inf), np.zeros((count, width), np.int32)
+def _count(candidates: Ints, item: int) -> int:
+    count = 1
+    while count < CANDIDATES and candidates[item, count] != NONE:
+        count += 1
+    return count
+
+
+@kernel
+def viterbi(lattice: Lattice, links: Floats) -> Ints:
+    """Return the rank of each item's candidate on the best path. Ties keep the earlier one."""
+    candidates, count = lattice.labels, len(lattice.labels)
+    totals, back = np.full((count, CANDIDATES), -np.inf), np.zeros((count, CANDIDATES), np.int32)
     for item in range(count):
-        for now in range(width):
-            label = candidates[item, now]
-            if label == NONE:
-                break
+        for now in range(_count(candidates, item)):
             best = -np.inf if item else 0.0
-            for then in range(width if item else 0):
-                before = candidates[item - 1, then]
-                if before == NONE:
-                    break
-                total = totals[item - 1, then]
-                if linked[item]:
-                    total += _transition(weights, bits, margin, pieces, before, label)
-                if total > best:
-                    best, back[item, now] = total, then
+            for then in range(_count(candidates, item - 1) if item else 0):
+                if totals[item - 1, then] + links[item, now, then] > best:
+                    best, back[item, now] = totals[item - 1, then] + links[item, now, then], then
             totals[item, now] = best + lattice.scores[item, now]
-    path, chosen = np.empty(count, np.int32), 0
-    for now in range(width if count else 0):
+    ranks, chosen = np.empty(count, np.int32), 0
+    for now in range(CANDIDATES if count else 0):
         if totals[count - 1, now] > totals[count - 1, chosen]:
             chosen = now
     for item in range(count - 1, -1, -1):
-        path[item] = candidates[item, chosen]
-        chosen = back[item, chosen]
+        ranks[item], chosen = chosen, back[item, chosen]
+    return ranks
+
+
+@kernel
+def best_labels(table: Table, labels: Labels, items: Items, piece_scores: Floats, cost: float) -> Ints:
+    lattice = shortlist(labels, items, piece_scores, cost)
+    path = viterbi(lattice, _score_links(table, labels, lattice, items.linked))
+    for item in range(len(path)):
+        path[item] = lattice.labels[item, path[item]]
     return path
 
 
 @kernel
-def _note_rivals(
-    table: Table, labels: Labels, lattice: Lattice, linked: Bools, path: Ints, guess: Guess, start: int
-) -> None:
+def _note_guess(values: Ints, lattice: Lattice, links: Floats, ranks: Ints, guess: Guess, start: int) -> None:
     """Score each candidate between its neighbours on the path."""
-    (weights, bits, margin), pieces, values = table, labels.pieces, labels.values
-    candidates, margins, scores = lattice.labels, guess.margins, np.empty(lattice.labels.shape[1], np.float32)
-    for item, chosen in enumerate(path):
-        own, count = f32(0), 0
-        while count < len(scores) and candidates[item, count] != NONE:
-            label, score = candidates[item, count], lattice.scores[item, count]
-            if linked[item]:
-                score += _transition(weights, bits, margin, pieces, path[item - 1], label)
-            if item + 1 < len(path) and linked[item + 1]:
-                score += _transition(weights, bits, margin, pieces, label, path[item + 1])
-            scores[count], own, count = score, score if label == chosen else own, count + 1
-        guess.labels[start + item] = chosen
-        for rank in range(count):
-            label = candidates[item, rank]
+    candidates, margins, scores = lattice.labels, guess.margins, np.empty(CANDIDATES, np.float32)
+    for item, own in enumerate(ranks):
+        guess.labels[start + item] = chosen = candidates[item, own]
+        for rank in range(_count(candidates, item)):
+            scores[rank] = lattice.scores[item, rank] + links[item, rank, ranks[max(item - 1, 0)]]
+            if item + 1 < len(ranks):
+                scores[rank] += links[item + 1, ranks[item + 1], rank]
+        for rank in range(_count(candidates, item)):
+            label, behind = candidates[item, rank], scores[own] - scores[rank]
             for column in range(values.shape[1]):
-                if (
-                    values[label, column] != values[chosen, column]
-                    and own - scores[rank] < margins[start + item, column]
-                ):
-                    margins[start + item, column] = own - scores[rank]
+                if values[label, column] != values[chosen, column] and behind < margins[start + item, column]:
+                    margins[start + item, column] = behind
                     if column == 0:
                         guess.rivals[start + item] = label
 

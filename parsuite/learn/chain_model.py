@@ -10,10 +10,10 @@ import numpy as np
 from parsuite.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn import chain
-from parsuite.learn.features import Table, new_table, table_bits, table_of
 from parsuite.learn.grid import Grid
 from parsuite.learn.labels import LabelSet
-from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.stored import State, restore_strings
+from parsuite.learn.table import Table, restore_table, table_for
 from parsuite.learn.templates import PartKind, Templates, attributes_in, compile_templates
 from parsuite.learn.training import Regime, fit
 
@@ -39,12 +39,11 @@ class ChainModel:
 
     @classmethod
     def untrained(cls, kind: PartKind, templates: tuple[str, ...], labels: LabelSet, words: int) -> "ChainModel":
-        return cls(kind, templates, labels, new_table(table_bits(words, 16), labels.row_width))
+        return cls(kind, templates, labels, table_for(words, templates, labels.row_width))
 
     def widened(self, labels: LabelSet) -> "ChainModel":
         """Make room for further labels. All weights keep their meaning."""
-        weights = np.pad(self.table.weights, labels.row_width - self.table.margin)
-        return replace(self, labels=labels, table=Table(weights, self.table.bits, labels.row_width))
+        return replace(self, labels=labels, table=self.table.widened(labels.row_width))
 
     def trained(self, chains: Chains, weights: Floats, regime: Regime, *, name: str, jobs: int | None) -> "ChainModel":
         items, templates, labels = self._items(chains), self.compiled, self.labels.arrays
@@ -71,7 +70,7 @@ class ChainModel:
 
     @cached_property
     def compiled(self) -> Templates:
-        return compile_templates(self.templates, self.kind, self.attributes)
+        return compile_templates(self.templates, self.kind, self.attributes, self.table)
 
     def _items(self, chains: Chains) -> chain.Items:
         groups = chains.groups.codes_in(self.labels.groups)
@@ -84,11 +83,11 @@ class ChainModel:
         return {
             "templates": self.templates,
             "labels": self.labels.state(),
-            "weights": store_weights(self.table.weights),
+            "table": self.table.state(),
         }
 
     @classmethod
     def restore(cls, kind: PartKind, state: State) -> "ChainModel":
         labels = LabelSet.restore(state["labels"])
-        table = table_of(restore_weights(state["weights"]), labels.row_width)
+        table = restore_table(state["table"], labels.row_width)
         return cls(kind, restore_strings(state["templates"]), labels, table)

@@ -1,45 +1,15 @@
-"""Kernels from parts to features, and from features to scores.
-
-A feature is an index into one flat table. A model with labels reads a row of weights that starts there.
-Rows overlap, which costs little because most of a row stays zero. The table's first `margin` weights are
-never learnt, so a feature is masked by pointing it at index 0.
-"""
-
-from typing import NamedTuple
+"""Kernels from parts to features, and from features to scores."""
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, Ints
-from parsuite.kernel import kernel, prefetch, u32, u64
+from parsuite.arrays import Array, Floats, Hashes, Ints
+from parsuite.intrinsics import prefetch
+from parsuite.kernel import f32, kernel, u32, u64
+from parsuite.learn.table import MASKED, Table
 from parsuite.learn.templates import CONTEXT, Templates
 
-MASKED = 0
-
 _AHEAD = 64  # how many reads of the table are under way at once
-_CACHE_LINE = 16  # weights
-
-
-class Table(NamedTuple):
-    weights: Floats  # margin + 2 ** bits + margin
-    bits: int
-    margin: int
-
-
-def new_table(bits: int, row_width: int = 1) -> Table:
-    return Table(np.zeros(2**bits + 2 * row_width, np.float32), bits, row_width)
-
-
-def table_of(weights: Floats, row_width: int = 1) -> Table:
-    """Wrap stored weights, refusing a size at which a kernel could read outside them."""
-    size = weights.size - 2 * row_width
-    if weights.ndim != 1 or size < 2 or size & (size - 1) or size > 2**30:
-        raise ValueError("a table of weights has the wrong size")
-    return Table(weights, size.bit_length() - 1, row_width)
-
-
-def table_bits(words: int, places_per_word: int) -> int:
-    """Size a table for a treebank, so that a small one gives a small model."""
-    return int(np.clip((words * places_per_word).bit_length(), 14, 24))
+_CACHE_LINE = 64  # bytes
 
 
 @kernel
@@ -53,12 +23,12 @@ def cut_parts(parts: Ints, start: int, end: int) -> Ints:
 
 
 @kernel
-def hash_features(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Hashes:
+def hash_features(templates: Templates, words: Hashes, parts: Ints) -> Hashes:
     """Return features[template, part], for words[attribute, place] and parts[row, part]."""
     count = parts.shape[1]
     atoms = _hash_atoms(templates, words, parts)
     features = np.empty((len(templates.terms), count), np.uint32)
-    shift, margin = u32(32 - table.bits), u32(table.margin)
+    shift, margin = u32(32 - templates.bits), u32(templates.margin)
     terms, multipliers = templates.terms, templates.multipliers
     for template in range(len(terms)):
         a, b, c = u32(terms[template, 0]), u32(terms[template, 1]), u32(terms[template, 2])
@@ -104,19 +74,22 @@ def mask_features(features: Hashes, seed: int, share: float) -> None:
 
 
 @kernel
-def prefetch_row(weights: Floats, start: int, width: int) -> None:
-    for index in range(start, start + width + _CACHE_LINE - 1, _CACHE_LINE):
-        prefetch(weights, min(index, start + width - 1))
+def prefetch_row(weights: Array, start: int, width: int) -> None:
+    for index in range(start, start + width - 1, _CACHE_LINE // weights.itemsize):
+        prefetch(weights, index)
+    prefetch(weights, start + width - 1)
 
 
 @kernel
-def score_parts(weights: Floats, features: Hashes) -> Floats:
+def score_parts(table: Table, features: Hashes) -> Floats:
     """Return the sum of each part's weights."""
-    scores, coming = np.zeros(features.shape[1], np.float32), features.ravel()
+    weights, scores, coming = table.weights, np.zeros(features.shape[1], np.float32), features.ravel()
     for at in range(min(_AHEAD, len(coming))):
         prefetch(weights, coming[at])
     for template in range(features.shape[0]):
         for part in range(features.shape[1]):
             prefetch(weights, coming[u64(min(template * len(scores) + part + _AHEAD, len(coming) - 1))])
-            scores[part] += weights[features[template, part]]
+            scores[part] += f32(weights[features[template, part]])
+    for part in range(len(scores)):
+        scores[part] *= f32(table.unit)
     return scores

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy  # its submodules load on first use, which parsing may never make
 
 from parsuite.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
 from parsuite.kernel import kernel
@@ -104,7 +104,7 @@ def grow_tree(examples: Examples, seed: int, *, random_features: bool = False) -
     asking = tree.children_left >= 0
     features = np.searchsorted(firsts, tree.feature, side="right") - 1
     counts = tree.value[:, 0] * ~asking[:, None]
-    shares = sparse.csr_array(counts / counts.sum(axis=1, keepdims=True).clip(1e-12))
+    shares = scipy.sparse.csr_array(counts / counts.sum(axis=1, keepdims=True).clip(1e-12))
     questions = np.where(asking, features, _LEAF), (tree.feature - firsts[features]) * asking
     arrays = [0], *questions, tree.children_left, tree.children_right, shares.indptr, grower.classes_[shares.indices]
     return Forest._make([*(np.array(each, np.int32) for each in arrays), shares.data.astype(np.float32)])
@@ -116,10 +116,10 @@ def grow_forest(examples: Examples, trees: int, seed: int) -> Forest:
     return Forest.join([grow_tree(examples.resampled(random), each, random_features=True) for each in seeds])
 
 
-def one_hot(columns: Array, width: int) -> sparse.csr_matrix:
+def one_hot(columns: Array, width: int) -> "scipy.sparse.csr_matrix":
     """Return a matrix with a 1 in each of the columns[row]."""
     starts = np.arange(len(columns) + 1) * columns.shape[1]
-    return sparse.csr_matrix((np.ones(columns.size, np.float32), columns.ravel(), starts), (len(columns), width))
+    return scipy.sparse.csr_matrix((np.ones(columns.size, np.float32), columns.ravel(), starts), (len(columns), width))
 
 
 @kernel

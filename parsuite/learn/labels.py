@@ -77,7 +77,8 @@ class LabelSet:
         starts = offsets_of(sizes).astype(np.int32)
         ends = np.maximum.reduceat(pieces.max(axis=1), starts[:-1]) + 1
         firsts = np.minimum.reduceat(np.where(pieces == NONE, len(numbers), pieces).min(axis=1), starts[:-1])
-        listed = -np.sort(-pieces, axis=1)[:, : max(1, (pieces != NONE).sum(axis=1).max())]
+        within = np.where(pieces == NONE, 0, pieces + 1 - np.repeat(firsts, sizes)[:, None])
+        listed = -np.sort(-within.T.copy(), axis=0)[: max(1, (pieces != NONE).sum(axis=1).max())]
         values = np.stack([column.codes for column in self.columns], axis=1)
         return Labels(starts, np.stack([np.minimum(firsts, ends), ends], axis=1), pieces, listed, values)
 

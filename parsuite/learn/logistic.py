@@ -8,13 +8,15 @@ import numpy as np
 
 from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, kernel
-from parsuite.learn.features import Table, cut_parts, hash_features, new_table, score_parts, table_bits, table_of
+from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.grid import Grid
 from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
-from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.stored import State, restore_strings
+from parsuite.learn.table import Table, restore_table, table_for
 from parsuite.learn.templates import PartKind, Templates, attributes_in, compile_templates
 from parsuite.learn.training import Regime, fit
 
+_MOST_ROOM = 50_000  # decisions; most are so easy that they leave no weight
 _PARTS_PER_STEP = 16
 _PARTS_PER_STRETCH = 512
 
@@ -35,7 +37,7 @@ class LogisticModel:
 
     @classmethod
     def untrained(cls, kind: PartKind, templates: tuple[str, ...], decisions: int) -> "LogisticModel":
-        return cls(kind, templates, new_table(min(20, table_bits(decisions, 8))))
+        return cls(kind, templates, table_for(min(decisions, _MOST_ROOM), templates))
 
     def trained(self, decisions: Decisions, truth: Bools, regime: Regime, *, name: str) -> "LogisticModel":
         if not len(truth):
@@ -66,14 +68,14 @@ class LogisticModel:
 
     @cached_property
     def compiled(self) -> Templates:
-        return compile_templates(self.templates, self.kind, self.attributes)
+        return compile_templates(self.templates, self.kind, self.attributes, self.table)
 
     def state(self) -> State:
-        return {"templates": self.templates, "weights": store_weights(self.table.weights)}
+        return {"templates": self.templates, "table": self.table.state()}
 
     @classmethod
     def restore(cls, kind: PartKind, state: State) -> "LogisticModel":
-        return cls(kind, restore_strings(state["templates"]), table_of(restore_weights(state["weights"])))
+        return cls(kind, restore_strings(state["templates"]), restore_table(state["table"]))
 
 
 @kernel
@@ -81,7 +83,7 @@ def _score(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Fl
     scores = np.empty(parts.shape[1], np.float32)
     for start in range(0, len(scores), _PARTS_PER_STRETCH):
         some = cut_parts(parts, start, min(start + _PARTS_PER_STRETCH, len(scores)))
-        for part, score in enumerate(score_parts(table.weights, hash_features(table, templates, words, some))):
+        for part, score in enumerate(score_parts(table, hash_features(templates, words, some))):
             scores[start + part] = score
     return scores
 
@@ -98,8 +100,8 @@ def _teach(
     truth: Bools,
 ) -> None:
     for at, step in enumerate(steps.sentences):
-        features = hash_features(learner.table, templates, words, cut_parts(parts, offsets[step], offsets[step + 1]))
-        scores = score_parts(learner.table.weights, corrupt(learner, templates, features, steps.first + at))
+        features = hash_features(templates, words, cut_parts(parts, offsets[step], offsets[step + 1]))
+        scores = score_parts(learner.table, corrupt(learner, templates, features, steps.first + at))
         for part, score in enumerate(scores):
             error = f32(truth[offsets[step] + part] - 1 / (1 + np.exp(-score - prior[offsets[step] + part])))
             if abs(error) >= NEGLIGIBLE:

@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Longs
-from parsuite.kernel import f32, kernel, prefetch, u32
-from parsuite.learn.features import MASKED, Table, mask_features
+from parsuite.intrinsics import prefetch
+from parsuite.kernel import f32, kernel, u32
+from parsuite.learn.features import mask_features
+from parsuite.learn.table import MASKED, Table
 from parsuite.learn.templates import Templates
 
 UPDATE_RULES = ("perceptron", "pa", "mira")
@@ -35,8 +37,11 @@ class Noise(NamedTuple):
     high: float
 
 
+NO_NOISE = Noise(np.zeros(0, np.float32), 0.0, 0.0)
+
+
 class Learner(NamedTuple):
-    table: Table
+    table: Table  # of floats
     average: Floats  # the mean of the weights over all steps, once the last is taken
     scratch: Floats  # zeros between steps
     rule: int

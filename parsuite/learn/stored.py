@@ -26,10 +26,9 @@ def restore_hashes(stored: Array) -> Array:
 
 
 def restore_strings(stored: object) -> tuple[str, ...]:
-    if not isinstance(stored, list | tuple) or not all(isinstance(each, str) for each in stored):
-        raise ValueError("a list of names has the wrong type")
-    if any(not each or "\t" in each or "\n" in each or "\r" in each for each in stored):
-        raise ValueError("a name is empty, or holds a tab or a line break")
+    if not isinstance(stored, list | tuple) or not all(stored):
+        raise ValueError("a list of names has the wrong type, or an empty name")
+    restore_text("".join(stored))
     return tuple(stored)
 
 

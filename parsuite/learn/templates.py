@@ -14,6 +14,7 @@ import numpy as np
 
 from parsuite.arrays import Hashes, Ints
 from parsuite.learn.grid import REACH
+from parsuite.learn.table import Table
 
 HASH_VERSION = 1
 MAX_ATOMS = 6
@@ -35,6 +36,8 @@ class Templates(NamedTuple):
     salts: Hashes  # [atom]
     terms: Ints  # [template] = its atoms, filled up with len(atoms)
     multipliers: Hashes  # [template]
+    bits: int  # of the table
+    margin: int
 
 
 def parse_templates(text: str) -> tuple[str, ...]:
@@ -42,11 +45,31 @@ def parse_templates(text: str) -> tuple[str, ...]:
     return tuple(" ".join(template.split()) for template in re.split("[,\n]", text) if template.strip())
 
 
+class Repertoire(NamedTuple):
+    """The templates for one part of a new model. It gets the `core`, and whichever others apply."""
+
+    core: str
+    fine: str = ""  # unless it is to be fast
+    features: str = ""  # if the treebank's morphological features tell something
+    classes: str = ""  # with a Vocabulary, whose attributes these read
+    advice: str = ""  # if it is stacked on another model
+
+    def chosen(self, *, fast: bool, classes: bool, features: bool = False, advised: bool = False) -> tuple[str, ...]:
+        parts = (
+            self.core,
+            self.fine * (not fast),
+            self.features * features,
+            self.classes * classes,
+            self.advice * advised,
+        )
+        return parse_templates("\n".join(parts))
+
+
 def attributes_in(templates: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted({atom[3] for template in templates for atom in _WORD_ATOM.finditer(template)}))
 
 
-def compile_templates(templates: Sequence[str], kind: PartKind, attributes: Sequence[str]) -> Templates:
+def compile_templates(templates: Sequence[str], kind: PartKind, attributes: Sequence[str], table: Table) -> Templates:
     """Hashes depend on the text alone, so the order of templates, atoms and rows is free to change."""
     split = [[] if template == "bias" else sorted(template.split()) for template in templates]
     names = sorted({atom for atoms in split for atom in atoms})
@@ -60,6 +83,8 @@ def compile_templates(templates: Sequence[str], kind: PartKind, attributes: Sequ
         np.array([_odd_hash(name) for name in names], np.uint32),
         terms,
         np.array([_odd_hash(" ".join([kind.name, *atoms])) for atoms in split], np.uint32),
+        table.bits,
+        table.margin,
     )
 
 

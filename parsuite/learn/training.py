@@ -1,13 +1,13 @@
 """The training loop that every learner shares: epochs, shuffling, instance weights, masks and averaging."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Floats, Longs
-from parsuite.learn.features import Table
-from parsuite.learn.online import NOISE_FACTORS, UPDATE_RULES, Learner, Noise, Steps
+from parsuite.arrays import Bools, Floats, Longs
+from parsuite.learn.online import NO_NOISE, NOISE_FACTORS, UPDATE_RULES, Learner, Noise, Steps
+from parsuite.learn.table import Table, mean_table
 from parsuite.progress import in_threads, task, thread_count
 
 CORRUPTIONS = ("deletion", "antagonistic", "zipfian", "none")
@@ -45,15 +45,15 @@ def fit(
     def run(regime: Regime) -> Floats:
         random = np.random.default_rng(regime.seed)
         learner = Learner(
-            table._replace(weights=table.weights.copy()),
-            table.weights.copy(),
-            np.zeros_like(table.weights),
+            table._replace(weights=table.floats(), unit=1.0),
+            table.floats(),
+            np.zeros(len(table.weights), np.float32),
             UPDATE_RULES.index(regime.update),
             float(regime.rate),
             float(regime.dropout if regime.corruption == "deletion" else 0),
             float(regime.subspace),
             int(random.integers(2**31)),
-            _noise(regime, table.weights),
+            NO_NOISE,
         )
         order = np.concatenate([random.permutation(len(lengths)) for _ in range(regime.epochs)])
         advance(int(np.count_nonzero(weights[order] == 0)))
@@ -66,11 +66,11 @@ def fit(
         return learner.average
 
     regimes = [replace(regime, seed=derived_seed(regime.seed, number)) for number in range(regime.runs)]
-    mean = np.zeros_like(table.weights)
+    mean = np.zeros(len(table.weights), np.float32)
     with task(name, len(lengths) * regime.epochs * regime.runs) as advance:
         for average in in_threads(run, regimes, jobs):
             mean += average
-    return _rounded(table, mean / regime.runs)
+    return table.holding(mean / np.float32(regime.runs))
 
 
 def _noise(regime: Regime, weights: Floats) -> Noise:
@@ -85,7 +85,7 @@ def _noise(regime: Regime, weights: Floats) -> Noise:
     if len(used := sample[sample != 0]):
         mean, spread = float(used.mean()), float(used.std())
         return Noise((shares > regime.dropout).astype(np.float32), mean - spread, mean + spread)
-    return Noise(np.zeros(0, np.float32), 0.0, 0.0)
+    return NO_NOISE
 
 
 def fit_with_understudy(
@@ -107,15 +107,6 @@ def fit_with_understudy(
     ]
     understudy, rest = in_threads(lambda half: train(*half, threads), halves, jobs)
     return mean_table([understudy] * runs + [rest] * others), understudy
-
-
-def mean_table(tables: Sequence[Table]) -> Table:
-    return _rounded(tables[0], np.asarray(sum(table.weights for table in tables)) / len(tables))
-
-
-def _rounded(table: Table, weights: Array) -> Table:
-    """Models are saved in half precision. Rounding now makes a loaded model equal to the trained one."""
-    return table._replace(weights=np.clip(weights, -60_000, 60_000).astype(np.float16).astype(np.float32))
 
 
 def derived_seed(seed: int, *path: int) -> int:

@@ -1,4 +1,4 @@
-"""The file of a model, a classifier or clusters: a zip of one JSON document and the arrays that it names."""
+"""The file of a model, a classifier or clusters: a zip of a header, a JSON document and the arrays that it names."""
 
 import hashlib
 import json
@@ -23,12 +23,16 @@ _KINDS = {
     CLUSTERS: ("file of clusters", "clusters"),
     CLASSIFIER: ("document classifier", "classify train"),
 }
-_MANIFEST, _DIGEST = "model.json", "sha256"
-_ARRAY_TYPES = ("<f2", "<f4", "<u4", "<i4")
+_HEADER, _CONTENT, _DIGEST = "parsuite.json", "content.json", "sha256"
+_ARRAY_TYPES = ("|i1", "<f2", "<f4", "<u4", "<i4")
 _MAX_UNPACKED_BYTES = 4 << 30
+_DAMAGE = (
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError),
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
+)
 
 
-def write_archive(path: PathLike, content: dict[str, Any]) -> None:
+def write_archive(path: PathLike, content: dict[str, Any], kind: str = MODEL) -> None:
     """The same content gives the same bytes."""
     members: dict[str, bytes] = {}
 
@@ -37,8 +41,8 @@ def write_archive(path: PathLike, content: dict[str, Any]) -> None:
         members[name] = little_endian.tobytes()
         return {"$array": name, "type": little_endian.dtype.str, "shape": array.shape}
 
-    manifest = json.dumps({"format": "parsuite", "format_version": FORMAT_VERSION, **content}, default=set_aside)
-    members = {_MANIFEST: manifest.encode(), **members}
+    header, document = {"format_version": FORMAT_VERSION, "kind": kind}, json.dumps(content, default=set_aside)
+    members = {_HEADER: json.dumps(header).encode(), _CONTENT: document.encode(), **members}
     members[_DIGEST] = _digest(members)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in members.items():
@@ -53,30 +57,24 @@ def open_archive(path: PathLike, kind: str = MODEL) -> Iterator[dict[str, Any]]:
     noun, command = _KINDS[kind]
     foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
     try:
-        content = _read(Path(path), foreign)
-        if _kind(content) != kind:
-            raise foreign
-        yield content
+        yield _read(Path(path), kind, foreign)
     except ParsuiteError as error:
         raise error if isinstance(error, ModelError) else _damaged(path, error) from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise ModelError(f"Cannot read the {noun} {path}: {error.strerror}. Check the path.") from error
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError) as error:
-        raise _damaged(path, error) from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+    except _DAMAGE as error:
         raise _damaged(path, error) from error
 
 
 def kind_of(path: PathLike) -> str:
     """Return MODEL for a file that cannot be read, too: loading it will give the cause."""
     try:
-        return _kind(_read(Path(path), ModelError())) if is_archive(path) else MODEL
-    except Exception:
-        return MODEL
-
-
-def _kind(content: dict[str, Any]) -> str:
-    return content["kind"] if content["kind"] in _KINDS else MODEL
+        if is_archive(path):
+            with zipfile.ZipFile(path) as archive:
+                return str(_header(archive)["kind"])
+    except _DAMAGE:
+        pass
+    return MODEL
 
 
 def is_archive(path: PathLike) -> bool:
@@ -90,39 +88,41 @@ def is_archive(path: PathLike) -> bool:
         return False
 
 
-def _read(path: Path, foreign: ModelError) -> dict[str, Any]:
+def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
+    if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+        raise ValueError("it would unpack to more than 4 GB")
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+        raise ValueError("it is compressed in an unknown way")
+    return json.loads(archive.read(_HEADER))
+
+
+def _read(path: Path, kind: str, foreign: ModelError) -> dict[str, Any]:
     with path.open("rb") as file:
         if file.read(2) != b"PK":
             raise foreign
         with zipfile.ZipFile(file) as archive:
-            if _MANIFEST not in archive.namelist():
+            if _HEADER not in archive.namelist():
                 raise foreign
-            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
-                raise ValueError("it would unpack to more than 4 GB")
-            if any(
-                member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()
-            ):
-                raise ValueError("it is compressed in an unknown way")
+            header = _header(archive)
+            if header["format_version"] > FORMAT_VERSION:
+                raise ModelError(
+                    f"{path} has model format {header['format_version']}, but this parsuite reads up to "
+                    f"{FORMAT_VERSION}. Upgrade parsuite."
+                )
+            if header["kind"] != kind:
+                raise foreign
             members = {name: archive.read(name) for name in archive.namelist()}
-    header = json.loads(members[_MANIFEST])
-    if not isinstance(header, dict) or header.get("format") != "parsuite":
-        raise foreign
-    if header["format_version"] > FORMAT_VERSION:
-        raise ModelError(
-            f"{path} has model format {header['format_version']}, but this parsuite reads up to {FORMAT_VERSION}. "
-            "Upgrade parsuite."
-        )
     if members.pop(_DIGEST) != _digest(members):
         raise ValueError("its checksum does not match")
 
     def with_arrays(value: dict[str, Any]) -> Any:
-        if "$array" not in value:
+        if len(value) != 3 or not value.keys() >= {"$array", "type", "shape"}:  # a word may be a key too
             return value
         if value["type"] not in _ARRAY_TYPES:
             raise ValueError("an array has an unknown type")
         return np.frombuffer(members[value["$array"]], value["type"]).reshape(value["shape"])
 
-    return json.loads(members[_MANIFEST], object_hook=with_arrays)
+    return json.loads(members[_CONTENT], object_hook=with_arrays)
 
 
 def _digest(members: dict[str, bytes]) -> bytes:

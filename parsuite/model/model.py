@@ -3,7 +3,7 @@
 import copy
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -61,8 +61,8 @@ class Model:
         jobs: int | None = None,
     ) -> Corpus:
         """Tag and parse a Corpus, lists of tokens, or `conllu.TokenList`s."""
-        batches = in_memory(sentences, Reader(bad_trees="ignored")).batches(BATCH_WORDS)
-        return self._collect(batches, _request(keep, keep_tags, confidence, parse=True), jobs)
+        request = _request(keep, keep_tags, confidence, parse=True)
+        return self._collect(in_memory(sentences, self._reader(request)).batches(BATCH_WORDS), request, jobs)
 
     def tag(
         self,
@@ -75,8 +75,7 @@ class Model:
     ) -> Corpus:
         """Like `parse`, without the trees."""
         request = _request(keep, keep_tags, confidence, parse=False)
-        reader = Reader(bad_trees="invalid" if "head" in request.keep else "ignored")
-        return self._collect(in_memory(sentences, reader).batches(BATCH_WORDS), request, jobs)
+        return self._collect(in_memory(sentences, self._reader(request)).batches(BATCH_WORDS), request, jobs)
 
     def parse_text(
         self, text: str, *, input_format: str = "text", confidence: bool = False, jobs: int | None = None
@@ -107,7 +106,7 @@ class Model:
         With the address of a Dask `scheduler`, its workers do the parsing.
         """
         request = _request(keep, keep_tags, confidence, parse=True)
-        reader = Reader(input_format, encoding, skip_invalid, "ignored", self._pipeline.segmenter)
+        reader = self._reader(request, input_format, encoding, skip_invalid)
         self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
     def tag_file(
@@ -126,9 +125,7 @@ class Model:
     ) -> None:
         """Like `parse_file`, without the trees."""
         request = _request(keep, keep_tags, confidence, parse=False)
-        reader = Reader(input_format, encoding, skip_invalid, "ignored", self._pipeline.segmenter)
-        if "head" in request.keep:
-            reader.bad_trees = "invalid"
+        reader = self._reader(request, input_format, encoding, skip_invalid)
         self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
     def save(self, path: PathLike) -> None:
@@ -161,6 +158,12 @@ class Model:
         """Return the same model, with more said about it."""
         about = {"settings": self._about["settings"] | settings, "data": self._about["data"] | data}
         return Model(self._pipeline, self._about | about)
+
+    def _reader(
+        self, request: Request, input_format: str = "auto", encoding: str | None = None, skip_invalid: bool = False
+    ) -> Reader:
+        bad_trees: Literal["invalid", "ignored"] = "invalid" if "head" in request.keep else "ignored"
+        return Reader(input_format, encoding, skip_invalid, bad_trees, self._pipeline.segmenter, request.unread)
 
     def _segmented(self, text: str, input_format: str) -> Iterator[Sentences]:
         require_choice("The input format", input_format, ("text", "lines", "tokens"))

@@ -11,7 +11,7 @@ from parsuite.arrays import Doubles, Ints
 from parsuite.cluster import current_cluster
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
-from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sentences import TREE_COLUMNS, Sentences
 from parsuite.learn.stored import State
 from parsuite.progress import in_threads, task
 
@@ -26,9 +26,14 @@ class Request:
     keep: Collection[str] = ()
     confidence: bool = False
 
+    @property
+    def unread(self) -> set[str]:
+        dropped = set(_ANNOTATION).difference(self.keep)
+        return dropped | TREE_COLUMNS if "head" in dropped else dropped
+
     def blanked(self, sentences: Sentences) -> Sentences:
         """Annotation that is not to be kept goes first, so that no model can read it."""
-        return sentences.without(name for name in _ANNOTATION if name not in self.keep)
+        return sentences.without(self.unread)
 
 
 class Prediction(NamedTuple):

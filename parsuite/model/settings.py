@@ -20,6 +20,7 @@ class Settings:
 
     parser: str = "mst2"
     tagger: str = "perceptron"
+    fast: bool = False
     em: str = "none"
     em_weight: float = 0.1
     em_iterations: int = 3

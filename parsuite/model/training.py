@@ -59,17 +59,30 @@ def train_pipeline(
         adviser, advice = train_adviser(grid, gold, weights, regime, em, jobs)
         grid = grid.adding(advice)
     hmm = em if settings.tagger == "hmm" else None
-    tagger = train_tagger(grid, gold, weights, regime, first_tagger, name="Tagger", jobs=jobs, hmm=hmm)
+    tagger = train_tagger(
+        grid, gold, weights, regime, first_tagger, name="Tagger", jobs=jobs, hmm=hmm, fast=settings.fast
+    )
     if settings.delexicalize:
         grid, tagging = delexicalized_view(treebank)
     else:
-        tagging = jackknife_tags(grid, gold, weights, regime, first_tagger, like=tagger, hmm=hmm, jobs=jobs)
+        tagging = jackknife_tags(
+            grid, gold, weights, regime, first_tagger, like=tagger, hmm=hmm, fast=settings.fast, jobs=jobs
+        )
     held_out = calibration_sentences(grid, material.own) & (start is None)
     parser = understudy = start.parser if start else None
     if (parser or not start) and settings.parser != "none" and treebank.is_annotated("head").any():
         regimes = settings.parser_regimes(words)
         parser, understudy = train_parser(
-            treebank, grid, tagging, weights, held_out, regimes, parser, kind=settings.parser, jobs=jobs
+            treebank,
+            grid,
+            tagging,
+            weights,
+            held_out,
+            regimes,
+            parser,
+            kind=settings.parser,
+            fast=settings.fast,
+            jobs=jobs,
         )
     judged = np.flatnonzero(held_out) if held_out.any() else np.arange(material.own)  # a handful can spare none
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, understudy, judged)

@@ -6,8 +6,9 @@ import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, i64, kernel, u64
-from parsuite.learn.features import Table, hash_features, prefetch_row
+from parsuite.learn.features import hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
+from parsuite.learn.table import Table
 from parsuite.learn.templates import Templates
 from parsuite.parser.transitions import (
     ACTION,
@@ -62,7 +63,7 @@ def parse(table: Table, templates: Templates, batch: Batch, width: int) -> Trees
         search = _new_search(batch.offsets[sentence + 1] - batch.offsets[sentence], width)
         beam, step = np.zeros(1, np.int32), 0
         while not _all_finished(search.pool, beam):
-            features = hash_features(table, templates, batch.words, step_parts(search.pool, beam, root))
+            features = hash_features(templates, batch.words, step_parts(search.pool, beam, root))
             step += 1
             beam = _advance(
                 search, beam, _score_actions(table, features, batch.labelling), step, nothing, nothing, i64(IDLE)
@@ -125,9 +126,7 @@ def _new_search(length: int, width: int) -> _Search:
 def _features(
     learner: Learner, templates: Templates, words: Hashes, pool: Pool, states: Ints, root: int, step: int
 ) -> Hashes:
-    return corrupt(
-        learner, templates, hash_features(learner.table, templates, words, step_parts(pool, states, root)), step
-    )
+    return corrupt(learner, templates, hash_features(templates, words, step_parts(pool, states, root)), step)
 
 
 @kernel
@@ -162,6 +161,8 @@ def _score_actions(table: Table, features: Hashes, labelling: int) -> Floats:
         for action in range(ARCS, scores.shape[1], 2):
             scores[state, action] += left
             scores[state, action + 1] += right
+        for action in range(actions):
+            scores[state, action] *= f32(table.unit)
     return scores
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from parsuite.arrays import Bools, Floats, Ints
-from parsuite.learn.features import Table, new_table, table_bits, table_of
 from parsuite.learn.grid import Grid
 from parsuite.learn.online import Learner, Steps
-from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.stored import State, restore_strings
+from parsuite.learn.table import Table, restore_table, table_for
 from parsuite.learn.templates import attributes_in, compile_templates
 from parsuite.learn.training import Regime, fit, fit_with_understudy
 from parsuite.parser import search, templates
@@ -32,19 +32,13 @@ class GraphParser:
 
     @classmethod
     def untrained(cls, view: View, kind: str, *, projective: bool, words: int) -> "GraphParser":
-        table = new_table(table_bits(words, 32))
-        stacked = kind in STACKED
-        arcs = view.choose(templates.ARCS, features=templates.ARC_FEATURES, classes=templates.ARC_CLASSES)
-        chosen = dict.fromkeys(_KINDS, ()) | {"arcs": arcs + templates.ARC_ADVICE * stacked}
-        if kind.endswith("mst1"):
-            return cls(chosen, "spanning", table)
-        siblings = view.choose(templates.SIBLINGS, classes=templates.SIBLING_CLASSES)
-        grands = view.choose(templates.GRANDS, classes=templates.GRAND_CLASSES)
-        chosen["siblings"] = siblings + templates.SIBLING_ADVICE * stacked
-        chosen["grands"] = grands + templates.GRAND_ADVICE * stacked
-        if projective:
-            return cls(chosen, "projective", table)
-        return cls(chosen | {"crossings": templates.CROSSINGS}, "rearranged", table)
+        first_order, crossings = kind.endswith("mst1"), () if projective else templates.CROSSINGS
+        chosen = {"arcs": view.choose(templates.ARCS, advised=kind in STACKED)}
+        for name, repertoire in (("siblings", templates.SIBLINGS), ("grands", templates.GRANDS)):
+            chosen[name] = () if first_order else view.choose(repertoire, advised=kind in STACKED)
+        chosen["crossings"] = () if first_order else crossings
+        method = "spanning" if first_order else "projective" if projective else "rearranged"
+        return cls(chosen, method, table_for(words, sum(chosen.values(), ())))
 
     def trained(
         self,
@@ -81,7 +75,8 @@ class GraphParser:
     @cached_property
     def design(self) -> Design:
         compiled = {
-            name: compile_templates(self.templates[name], kind, self.attributes) for name, kind in _KINDS.items()
+            name: compile_templates(self.templates[name], kind, self.attributes, self.table)
+            for name, kind in _KINDS.items()
         }
         return Design(**compiled, search=_SEARCHES[self.search])
 
@@ -90,10 +85,9 @@ class GraphParser:
         return view.text(grid.adding(family), self.attributes)
 
     def state(self) -> State:
-        weights = store_weights(self.table.weights)
-        return {"templates": dict(self.templates), "search": self.search, "weights": weights}
+        return {"templates": dict(self.templates), "search": self.search, "table": self.table.state()}
 
     @classmethod
     def restore(cls, state: State) -> "GraphParser":
         chosen = {name: restore_strings(state["templates"][name]) for name in _KINDS}
-        return cls(chosen, state["search"], table_of(restore_weights(state["weights"])))
+        return cls(chosen, state["search"], restore_table(state["table"]))

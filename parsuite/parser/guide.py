@@ -8,7 +8,8 @@ from parsuite.arrays import Floats, Hashes, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn.grid import Grid
 from parsuite.learn.jackknife import Fold, jackknife
-from parsuite.learn.training import Regime, mean_table
+from parsuite.learn.table import mean_table
+from parsuite.learn.training import Regime
 from parsuite.parser.beam import Trees
 from parsuite.parser.pruning import Candidates
 from parsuite.parser.transition_parser import TransitionParser

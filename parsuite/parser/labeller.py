@@ -10,10 +10,10 @@ import numpy as np
 from parsuite.arrays import Bools, Floats, Ints, Longs, owners_of
 from parsuite.corpus.column import Column
 from parsuite.learn.chain_model import ChainModel, Chains
-from parsuite.learn.features import Table
 from parsuite.learn.grid import Grid
 from parsuite.learn.labels import LabelSet
 from parsuite.learn.stored import State
+from parsuite.learn.table import Table
 from parsuite.learn.templates import PartKind
 from parsuite.learn.training import Regime, fit_with_understudy
 from parsuite.parser import templates
@@ -63,8 +63,7 @@ def train_labeller(
     labels = LabelSet.observed(
         chains.groups, chains.annotation, _pieces, _FALLBACKS, start.model.labels if start else None
     )
-    chosen = view.choose(templates.LABELS, features=templates.LABEL_FEATURES, classes=templates.LABEL_CLASSES)
-    chosen += templates.LABEL_ADVICE * (guide is not None)
+    chosen = view.choose(templates.LABELS, advised=guide is not None)
     model = start.model.widened(labels) if start else ChainModel.untrained(LABELLED_ARC, chosen, labels, len(heads))
 
     def train(weights: Floats, regime: Regime, jobs: int) -> Table:

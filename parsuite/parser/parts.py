@@ -37,7 +37,7 @@ class Text(NamedTuple):
 
 
 @kernel
-def _distance_bin(distance: int) -> int:
+def distance_bin(distance: int) -> int:
     return _DISTANCE_BINS[min(abs(distance), len(_DISTANCE_BINS) - 1)]
 
 
@@ -58,7 +58,7 @@ def arc_parts(text: Text, sentence: int, heads: Ints, dependents: Ints) -> Ints:
         left, last = min(head, dependent), u32(max(head, dependent) - 1)
         direction = 1 if dependent > head else -1
         parts[0, arc], parts[1, arc], parts[2, arc] = root + head, root + dependent, direction
-        parts[3, arc] = direction * _distance_bin(heads[arc] - dependents[arc])
+        parts[3, arc] = direction * distance_bin(heads[arc] - dependents[arc])
         parts[4, arc] = min(alike[head, last] - alike[head, left], 2)
         parts[5, arc] = min(alike[dependent, last] - alike[dependent, left], 2)
         for kind in range(len(LANDMARKS)):
@@ -83,7 +83,7 @@ def sibling_parts(text: Text, sentence: int, graph: Graph) -> Ints:
                 near, far = inner or head, outer or head
                 parts[0, part], parts[1, part] = root + head, root + inner
                 parts[2, part] = root + outer if outer else root - 1
-                parts[3, part], parts[4, part] = side % 2, _distance_bin(near - far)
+                parts[3, part], parts[4, part] = side % 2, distance_bin(near - far)
                 parts[5, part] = commas[root + max(near, far) - 1] > commas[root + min(near, far)]
                 part += 1
     return parts

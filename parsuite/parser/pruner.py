@@ -5,26 +5,35 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Floats, Ints
-from parsuite.learn.features import Table, new_table, table_bits, table_of
+from parsuite.arrays import Array, Floats, Ints
 from parsuite.learn.grid import Grid
 from parsuite.learn.jackknife import Fold, jackknife
-from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.stored import State, restore_strings
+from parsuite.learn.table import Table, mean_table, restore_table, table_for
 from parsuite.learn.templates import Templates, attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit, mean_table
+from parsuite.learn.training import Regime, fit
 from parsuite.parser import pruning, templates
 from parsuite.parser.parts import ARC
 from parsuite.parser.pruning import Candidates
+from parsuite.parser.sieve import learn_sieve, restore_sieve
 from parsuite.parser.view import View
 
-_LEAST_SHARE = 0.003
+# The sieve's least rate of arcs, and the least share of its best head's probability that a candidate has.
+_USUAL_LIMITS, _FAST_LIMITS = (0.0003, 0.004), (0.003, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
 class Pruner:
     templates: tuple[str, ...]
     table: Table
+    sieve: Array
     least_share: float
+
+    @classmethod
+    def untrained(cls, view: View, grid: Grid, heads: Ints) -> "Pruner":
+        chosen, (least_rate, least_share) = view.choose(templates.PRUNER), _FAST_LIMITS if view.fast else _USUAL_LIMITS
+        sieve = learn_sieve(view.text(grid, ()), heads, least_rate)
+        return cls(chosen, table_for(grid.word_count, chosen), sieve, least_share)
 
     @cached_property
     def attributes(self) -> tuple[str, ...]:
@@ -32,21 +41,27 @@ class Pruner:
 
     @cached_property
     def compiled(self) -> Templates:
-        return compile_templates(self.templates, ARC, self.attributes)
+        return compile_templates(self.templates, ARC, self.attributes, self.table)
 
     def prune(self, view: View, grid: Grid) -> Candidates:
-        return pruning.prune(self.table, self.compiled, view.text(grid, self.attributes), self.least_share)
+        return pruning.prune(self.table, self.compiled, self.sieve, view.text(grid, self.attributes), self.least_share)
 
     def state(self) -> State:
-        weights = store_weights(self.table.weights)
-        return {"templates": self.templates, "least_share": self.least_share, "weights": weights}
+        return {
+            "templates": self.templates,
+            "sieve": self.sieve,
+            "least_share": self.least_share,
+            "table": self.table.state(),
+        }
 
     @classmethod
     def restore(cls, state: State) -> "Pruner":
         if not 0 < state["least_share"] < 1:
             raise ValueError("the pruner's threshold is not between 0 and 1")
-        table = table_of(restore_weights(state["weights"]))
-        return cls(restore_strings(state["templates"]), table, float(state["least_share"]))
+        table = restore_table(state["table"])
+        return cls(
+            restore_strings(state["templates"]), table, restore_sieve(state["sieve"]), float(state["least_share"])
+        )
 
 
 def _train(
@@ -55,7 +70,7 @@ def _train(
     text, compiled = view.text(grid, pruner.attributes), pruner.compiled
     table = fit(
         pruner.table,
-        lambda learner, steps: pruning.teach(learner, steps, compiled, text, heads),
+        lambda learner, steps: pruning.teach(learner, steps, compiled, pruner.sieve, text, heads),
         grid.offsets,
         weights,
         regime,
@@ -78,8 +93,7 @@ def train_pruners(
         pruner = _train(untrained, view, rest, heads[fold.words], weights[fold.sentences], fold.regime, name=name)
         return pruner, pruner.prune(view, grid.select(fold.held_out))
 
-    chosen = view.choose(templates.PRUNER, features=templates.PRUNER_FEATURES, classes=templates.PRUNER_CLASSES)
-    untrained = start or Pruner(chosen, new_table(table_bits(grid.word_count, 8)), _LEAST_SHARE)
+    untrained = start or Pruner.untrained(view, grid, heads)
     results, order = jackknife(grid, regime, prune_fold, jobs)
     candidates = Candidates(
         *(np.concatenate(arrays)[order] for arrays in zip(*(each for _, each in results), strict=True))

@@ -4,15 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, Ints
-from parsuite.kernel import f32, kernel
-from parsuite.learn.features import Table, hash_features, score_parts
+from parsuite.arrays import Array, Floats, Ints
+from parsuite.kernel import f32, kernel, u32
+from parsuite.learn.features import hash_features, score_parts
 from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
+from parsuite.learn.table import Table
 from parsuite.learn.templates import Templates
 from parsuite.parser.eisner import best_projective_tree
 from parsuite.parser.parts import Text, arc_parts
+from parsuite.parser.sieve import sifted_arcs
 
 MAX_HEADS = 10
+
+_SIFTED_OUT = -30.0  # a log probability; the draft takes such an arc only to be a tree
 
 
 class Candidates(NamedTuple):
@@ -26,7 +30,7 @@ class Candidates(NamedTuple):
 
 
 @kernel
-def prune(table: Table, templates: Templates, text: Text, least_share: float) -> Candidates:
+def prune(table: Table, templates: Templates, sieve: Array, text: Text, least_share: float) -> Candidates:
     """Keep the heads that are at least `least_share` as likely as a word's best."""
     words = text.offsets[-1]
     drafts = np.zeros(words, np.int32)
@@ -38,30 +42,35 @@ def prune(table: Table, templates: Templates, text: Text, least_share: float) ->
         drafts,
     )
     for sentence in range(len(text.roots)):
-        scores = _log_softmax(table.weights, _all_arc_features(table, templates, text, sentence))
-        draft = best_projective_tree(scores)
-        for dependent in range(1, len(scores)):
+        heads, dependents = sifted_arcs(sieve, text, sentence)
+        scores = score_parts(table, hash_features(templates, text.words, arc_parts(text, sentence, heads, dependents)))
+        starts = _log_softmax(scores, dependents)
+        square = np.full((len(starts), len(starts)), _SIFTED_OUT, np.float32)
+        for arc in range(len(heads)):
+            square[u32(dependents[arc]), u32(heads[arc])] = scores[arc]
+        draft = best_projective_tree(square)
+        for dependent in range(1, len(square)):
             word = text.offsets[sentence] + dependent - 1
-            floor, count = _floor(scores[dependent], np.log(least_share)), 0
-            for head in range(len(scores)):
-                likely = scores[dependent, head] >= floor and count + (head <= draft[dependent]) <= MAX_HEADS
+            floor, count = _floor(scores, starts[dependent - 1], starts[dependent], np.log(least_share)), 0
+            for head in range(len(square)):
+                likely = square[dependent, head] >= floor and count + (head <= draft[dependent]) <= MAX_HEADS
                 if head == draft[dependent] or (likely and head != dependent):
-                    kept.heads[word, count], kept.log_probabilities[word, count] = (head, scores[dependent, head])
+                    kept.heads[word, count], kept.log_probabilities[word, count] = head, square[dependent, head]
                     count += 1
             kept.counts[word], kept.draft[word] = count, draft[dependent]
     return kept
 
 
 @kernel
-def _floor(scores: Floats, log_share: float) -> float:
+def _floor(scores: Floats, start: int, end: int, log_share: float) -> float:
     """Return the lowest score to keep, raised until few enough heads reach it."""
-    best = -np.inf
-    for score in scores:
-        best = max(best, score)
-    for _ in range(20):
+    best = scores[start]
+    for arc in range(u32(start), u32(end)):
+        best = scores[arc] if scores[arc] > best else best
+    for _ in range(20 * (end - start > MAX_HEADS)):
         count = 0
-        for score in scores:
-            count += score >= best + log_share
+        for arc in range(u32(start), u32(end)):
+            count += scores[arc] >= best + log_share
         if count <= MAX_HEADS:
             break
         log_share *= 0.9
@@ -69,51 +78,38 @@ def _floor(scores: Floats, log_share: float) -> float:
 
 
 @kernel
-def teach(learner: Learner, steps: Steps, templates: Templates, text: Text, gold: Ints) -> None:
-    """AdaGrad on the log-likelihood of the annotated heads."""
+def teach(learner: Learner, steps: Steps, templates: Templates, sieve: Array, text: Text, gold: Ints) -> None:
+    """AdaGrad on the log-likelihood of those annotated heads that pass the sieve."""
     for at, sentence in enumerate(steps.sentences):
-        features = corrupt(
-            learner, templates, _all_arc_features(learner.table, templates, text, sentence), steps.first + at
-        )
-        scores = _log_softmax(learner.table.weights, features)
-        remaining, arc = f32(1 - (steps.first + at) / steps.total), -1
-        for dependent in range(1, len(scores)):
-            right = gold[text.offsets[sentence] + dependent - 1]
-            for head in range(len(scores)):
-                if head == dependent:
-                    continue
-                arc += 1
-                error = f32(head == right) - np.exp(scores[dependent, head])
-                if right >= 0 and abs(error) >= NEGLIGIBLE:
+        heads, dependents = sifted_arcs(sieve, text, sentence)
+        features = hash_features(templates, text.words, arc_parts(text, sentence, heads, dependents))
+        scores = score_parts(learner.table, corrupt(learner, templates, features, steps.first + at))
+        starts, remaining = _log_softmax(scores, dependents), f32(1 - (steps.first + at) / steps.total)
+        for word in range(len(starts) - 1):
+            right, passed = gold[text.offsets[sentence] + word], False
+            for arc in range(starts[word], starts[word + 1]):
+                passed |= heads[arc] == right
+            for arc in range(starts[word], starts[word + passed]):
+                error = f32(heads[arc] == right) - np.exp(scores[arc])
+                if abs(error) >= NEGLIGIBLE:
                     adagrad(learner, features, arc, error * steps.weights[at], remaining)
 
 
 @kernel
-def _all_arc_features(table: Table, templates: Templates, text: Text, sentence: int) -> Hashes:
-    length = text.offsets[sentence + 1] - text.offsets[sentence]
-    heads, dependents = np.empty(length * length, np.int32), np.empty(length * length, np.int32)
-    for word in range(length):
-        for other in range(length):
-            heads[word * length + other] = other + (other > word)
-            dependents[word * length + other] = word + 1
-    return hash_features(table, templates, text.words, arc_parts(text, sentence, heads, dependents))
-
-
-@kernel
-def _log_softmax(weights: Floats, features: Hashes) -> Floats:
-    """Return log P(head | dependent) as [dependent, head]."""
-    flat = score_parts(weights, features)
-    length = round(np.sqrt(len(flat)))
-    scores = np.full((length + 1, length + 1), -1e9, np.float32)
-    for word in range(length):
-        row = flat[word * length : (word + 1) * length]
-        best, total = row[0], f32(0)
-        for score in row:
-            best = max(best, score)
-        for score in row:
-            if score > best - 12:
-                total += np.exp(score - best)
+def _log_softmax(scores: Floats, dependents: Ints) -> Ints:
+    """Turn the scores into log P(head | dependent). Return where each word's arcs start, and where the last end."""
+    starts = np.zeros(dependents[-1] + 1, np.int32)
+    for arc, dependent in enumerate(dependents):
+        starts[u32(dependent)] = arc + 1
+    for word in range(len(starts) - 1):
+        start, end = u32(starts[word]), u32(starts[word + 1])
+        best, total = scores[start], f32(0)
+        for arc in range(start, end):
+            best = scores[arc] if scores[arc] > best else best
+        for arc in range(start, end):
+            if scores[arc] > best - 12:
+                total += np.exp(scores[arc] - best)
         norm = best + np.log(total)
-        for other in range(length):
-            scores[word + 1, other + (other > word)] = row[other] - norm
-    return scores
+        for arc in range(start, end):
+            scores[arc] -= norm
+    return starts

@@ -6,8 +6,9 @@ import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints
 from parsuite.kernel import f64, i64, kernel
-from parsuite.learn.features import Table, hash_features, score_parts
+from parsuite.learn.features import hash_features, score_parts
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
+from parsuite.learn.table import Table
 from parsuite.learn.templates import Templates
 from parsuite.parser.graph import Graph, PartValues, build_graph, count_parts, no_parts
 from parsuite.parser.parts import GUIDED_ROW, ODDS_ROW, Text, arc_parts, grand_parts, sibling_parts
@@ -46,8 +47,8 @@ def parse(table: Table, design: Design, text: Text, candidates: Candidates, expl
     heads = np.empty(text.offsets[-1], np.int32)
     evidence = np.full((3, len(heads) * explain), np.inf, np.float32)
     for sentence in range(len(text.roots)):
-        graph, features = _describe(table, design, text, candidates, sentence)
-        scores = _score(table.weights, features)
+        graph, features = _describe(design, text, candidates, sentence)
+        scores = _score(table, features)
         tree = _best_tree(design.search, graph, scores)
         for word in range(1, len(tree)):
             heads[text.offsets[sentence] + word - 1] = graph.heads[tree[word]]
@@ -78,10 +79,10 @@ def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates
     A word whose head is not annotated, or was pruned, gets the model's best head that fits the other words.
     """
     for at, sentence in enumerate(steps.sentences):
-        graph, features = _describe(learner.table, design, text, candidates, sentence)
+        graph, features = _describe(design, text, candidates, sentence)
         for kind, templates in enumerate((design.arcs, design.siblings, design.grands, design.crossings)):
             weaken(learner, corrupt(learner, templates, features[kind], steps.first + at), steps.first + at)
-        scores = _score(learner.table.weights, features)
+        scores = _score(learner.table, features)
         for some in features:
             restore(learner, some)
         wanted = _arcs_to(graph, gold[text.offsets[sentence] : text.offsets[sentence + 1]])
@@ -100,9 +101,7 @@ def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates
 
 
 @kernel
-def _describe(
-    table: Table, design: Design, text: Text, candidates: Candidates, sentence: int
-) -> tuple[Graph, _Features]:
+def _describe(design: Design, text: Text, candidates: Candidates, sentence: int) -> tuple[Graph, _Features]:
     start, end, count = text.offsets[sentence], text.offsets[sentence + 1], 0
     for word in range(start, end):
         count += candidates.counts[word]
@@ -124,10 +123,10 @@ def _describe(
     if design.search != SPANNING:
         siblings, grands = sibling_parts(text, sentence, graph), grand_parts(text, sentence, graph)
     return graph, _Features(
-        hash_features(table, design.arcs, text.words, arcs),
-        hash_features(table, design.siblings, text.words, siblings),
-        hash_features(table, design.grands, text.words, grands),
-        hash_features(table, design.crossings, text.words, arcs),
+        hash_features(design.arcs, text.words, arcs),
+        hash_features(design.siblings, text.words, siblings),
+        hash_features(design.grands, text.words, grands),
+        hash_features(design.crossings, text.words, arcs),
     )
 
 
@@ -141,12 +140,12 @@ def _kinship(tree: Ints, head: int, dependent: int) -> int:
 
 
 @kernel
-def _score(weights: Floats, features: _Features) -> PartValues:
+def _score(table: Table, features: _Features) -> PartValues:
     return PartValues(
-        score_parts(weights, features.arcs),
-        score_parts(weights, features.siblings),
-        score_parts(weights, features.grands),
-        score_parts(weights, features.crossings),
+        score_parts(table, features.arcs),
+        score_parts(table, features.siblings),
+        score_parts(table, features.grands),
+        score_parts(table, features.crossings),
     )
 
 

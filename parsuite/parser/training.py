@@ -10,8 +10,8 @@ from parsuite.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
-from parsuite.learn.features import Table
 from parsuite.learn.grid import Grid
+from parsuite.learn.table import Table
 from parsuite.learn.training import Regime, fit_with_understudy
 from parsuite.parser.beam import Trees
 from parsuite.parser.graph_parser import STACKED, GraphParser
@@ -56,6 +56,7 @@ def train_parser(
     start: Parser | None,
     *,
     kind: str,
+    fast: bool,
     jobs: int | None,
 ) -> Pair:
     """Return the parser, and an understudy that never saw the `held_out` sentences, which are of the first fold.
@@ -64,7 +65,7 @@ def train_parser(
     """
     treebank = with_single_roots(treebank)
     weights = weights * np.logical_or.reduceat(treebank.is_annotated("head"), treebank.offsets[:-1])
-    first = start or Parser(View.of(treebank, grid, tagging))
+    first = start or Parser(View.of(treebank, grid, tagging, fast=fast))
     view, relations = first.view, treebank["deprel"]
     pieces = in_pieces(view, view.describe(grid, tagging))
     heads = heads_in_pieces(treebank.heads, grid.offsets, pieces.offsets)

@@ -6,16 +6,16 @@ from functools import cached_property
 
 from parsuite.arrays import Floats, Ints
 from parsuite.corpus.column import Column
-from parsuite.learn.features import Table, new_table, table_bits, table_of
 from parsuite.learn.grid import Grid
-from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
+from parsuite.learn.stored import State, restore_strings
+from parsuite.learn.table import Table, restore_table, table_for
 from parsuite.learn.templates import Templates, attributes_in, compile_templates
 from parsuite.learn.training import Regime, fit
 from parsuite.parser import beam, templates
 from parsuite.parser.transitions import ARCS, STEP
 from parsuite.parser.view import View
 
-_WIDTH = 8
+_WIDTH, _FAST_WIDTH = 8, 2
 _WIDEST = 256
 _RELATIONS = 21  # the commonest; one more label stands for all the rest
 
@@ -33,12 +33,9 @@ class TransitionParser:
     @classmethod
     def untrained(cls, view: View, relations: Column) -> "TransitionParser":
         common = tuple(name for name, _ in Counter(_coarse(relations).tolist()).most_common(_RELATIONS))
-        table = new_table(table_bits(len(relations), 32), _row_width(common))
-        labelling = view.choose(
-            templates.LABELLED_STEPS, features=templates.STEP_FEATURES, classes=templates.LABELLED_STEP_CLASSES
-        )
-        others = view.choose(templates.STEPS, classes=templates.STEP_CLASSES)
-        return cls(labelling + others, len(labelling), common, _WIDTH, table)
+        labelling = view.choose(templates.LABELLED_STEPS)
+        chosen, width = labelling + view.choose(templates.STEPS), _FAST_WIDTH if view.fast else _WIDTH
+        return cls(chosen, len(labelling), common, width, table_for(len(relations), chosen, _row_width(common)))
 
     def trained(
         self,
@@ -73,21 +70,21 @@ class TransitionParser:
 
     @cached_property
     def compiled(self) -> Templates:
-        return compile_templates(self.templates, STEP, self.attributes)
+        return compile_templates(self.templates, STEP, self.attributes, self.table)
 
     def _batch(self, grid: Grid) -> beam.Batch:
         return beam.Batch(grid.stack(self.attributes), grid.roots, grid.offsets, self.labelling)
 
     def state(self) -> State:
         design = {name: getattr(self, name) for name in ("templates", "labelling", "relations", "width")}
-        return design | {"weights": store_weights(self.table.weights)}
+        return design | {"table": self.table.state()}
 
     @classmethod
     def restore(cls, state: State) -> "TransitionParser":
         relations = restore_strings(state["relations"])
         if not 1 <= state["width"] <= _WIDEST or not 0 <= state["labelling"] <= len(state["templates"]):
             raise ValueError("the transition-based parser has an impossible size")
-        table = table_of(restore_weights(state["weights"]), _row_width(relations))
+        table = restore_table(state["table"], _row_width(relations))
         return cls(restore_strings(state["templates"]), int(state["labelling"]), relations, int(state["width"]), table)
 
 

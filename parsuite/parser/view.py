@@ -11,6 +11,7 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State, restore_hashes, restore_strings
+from parsuite.learn.templates import Repertoire
 from parsuite.learn.vocabulary import has_classes
 from parsuite.parser.morphology import agreeing_features, hash_features_named, telling_features
 from parsuite.parser.parts import LANDMARKS, Text
@@ -39,13 +40,14 @@ class View:
     telling: tuple[str, ...] = ()
     agreeing: tuple[str, ...] = ()
     has_classes: bool = False
+    fast: bool = False
 
     @classmethod
-    def of(cls, treebank: Sentences, grid: Grid, tagging: Tagging) -> "View":
+    def of(cls, treebank: Sentences, grid: Grid, tagging: Tagging, *, fast: bool) -> "View":
         hashes, counts = np.unique(grid["form"], return_counts=True)
         keywords = np.sort(hashes[np.argsort(-counts, kind="stable")[:_KEYWORDS]])
         landmarks = _find_landmarks(treebank["form"], _coarse(tagging), treebank.heads)
-        view = cls(keywords, landmarks, has_classes=has_classes(grid))
+        view = cls(keywords, landmarks, has_classes=has_classes(grid), fast=fast)
         if "feats" not in tagging.tags:
             return view
         feats, attached = tagging.tags["feats"], treebank.is_annotated("head")
@@ -66,14 +68,15 @@ class View:
         key = np.where(np.isin(grid["form"], self.keywords), grid["form"] + upos, xpos)
         return grid.adding({"upos": upos, "xpos": xpos, "key": key, **further})
 
-    def choose(
-        self, plain: tuple[str, ...], *, features: tuple[str, ...] = (), classes: tuple[str, ...] = ()
-    ) -> tuple[str, ...]:
+    def choose(self, repertoire: Repertoire, *, advised: bool = False) -> tuple[str, ...]:
         """Return the templates that suit this treebank, and what is known of its words."""
-        return plain + features * bool(self.telling or self.agreeing) + classes * self.has_classes
+        features = bool(self.telling or self.agreeing)
+        return repertoire.chosen(fast=self.fast, classes=self.has_classes, features=features, advised=advised)
 
     def is_landmark(self, grid: Grid, kind: str) -> Bools:
-        return np.isin(grid["upos"], [hash_text(tag) for tag in self.landmarks[kind]])
+        return (grid["upos"] == np.array([hash_text(tag) for tag in self.landmarks[kind]], np.uint32)[:, None]).any(
+            axis=0
+        )
 
     def text(self, grid: Grid, attributes: Sequence[str]) -> Text:
         tags = grid.stack(["upos"])[0]
@@ -88,6 +91,7 @@ class View:
             "telling": self.telling,
             "agreeing": self.agreeing,
             "has_classes": self.has_classes,
+            "fast": self.fast,
         }
 
     @classmethod
@@ -99,6 +103,7 @@ class View:
             restore_strings(state["telling"]),
             restore_strings(state["agreeing"]),
             bool(state["has_classes"]),
+            bool(state["fast"]),
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy  # its submodules load on first use, which parsing may never make
 
 from parsuite.arrays import Doubles, Hashes, Ints, Longs
 from parsuite.learn.chain import NONE, Guess
@@ -31,7 +31,7 @@ class Hmm:
     transitions: Doubles
     totals: Doubles  # [tag]
     keys: Hashes
-    counts: sparse.csr_array
+    counts: "scipy.sparse.csr_array"
 
     def emissions(self, grid: Grid) -> Doubles:
         """Return P(word | tag) as [word, tag], but for a factor that all of a word's tags share."""
@@ -79,7 +79,7 @@ class Hmm:
         labels, stored = LabelSet.restore(state["labels"]), state["hmm"]
         size, keys = len(labels.labels), restore_hashes(stored["keys"])
         transitions, totals, data = (stored[name].astype(np.float64) for name in ("transitions", "totals", "counts"))
-        counts = sparse.csr_array((data, stored["tags"].copy(), stored["starts"].copy()), shape=(len(keys), size))
+        counts = scipy.sparse.csr_array((data, stored["tags"].copy(), stored["starts"].copy()), shape=(len(keys), size))
         counts.check_format(full_check=True)
         numbers = np.concatenate([transitions.ravel(), totals, data])
         if transitions.shape != (size + 1, size + 1) or len(totals) != size or not all(np.isfinite(np.log(numbers))):

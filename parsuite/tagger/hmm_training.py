@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy  # its submodules load on first use, which parsing may never make
 
 from parsuite.arrays import Doubles, Floats, Hashes, Longs
 from parsuite.corpus.column import Column
@@ -29,7 +29,7 @@ class Em(NamedTuple):
 
 
 class _Counts(NamedTuple):
-    tags: sparse.csr_array  # [word, tag]
+    tags: "scipy.sparse.csr_array"  # [word, tag]
     transitions: Doubles
 
 
@@ -55,7 +55,7 @@ def train_hmm(grid: Grid, labels: LabelSet, annotation: Sequence[Column], weight
         with task("EM", em.iterations) as advance:
             for _ in range(em.iterations):
                 guessed = _count(em.unlabelled, expected)
-                tags = sparse.vstack([known.tags, em.weight * guessed.tags], format="csr")
+                tags = scipy.sparse.vstack([known.tags, em.weight * guessed.tags], format="csr")
                 both = _Counts(tags, known.transitions + em.weight * guessed.transitions)
                 model = _estimate(labels, [grid, em.unlabelled], both)
                 advance(1)
@@ -66,15 +66,15 @@ def _count(grid: Grid, count_batch: Callable[[slice, Grid], tuple[Doubles, Doubl
     tags, transitions = [], []
     for words, batch in batches_of(grid):
         shares, pairs = count_batch(words, batch)
-        tags.append(sparse.csr_array(shares * (shares >= _LEAST_SHARE * shares.sum(axis=1, keepdims=True))))
+        tags.append(scipy.sparse.csr_array(shares * (shares >= _LEAST_SHARE * shares.sum(axis=1, keepdims=True))))
         transitions.append(pairs)
-    return _Counts(sparse.vstack(tags, format="csr"), np.sum(transitions, axis=0))
+    return _Counts(scipy.sparse.vstack(tags, format="csr"), np.sum(transitions, axis=0))
 
 
 def _transitions_in(shares: Doubles, offsets: Longs) -> Doubles:
     """Count the pairs of neighbours, with an edge between sentences."""
     padded = np.insert(np.pad(shares, ((0, 0), (0, 1))), offsets, np.eye(shares.shape[1] + 1)[-1], axis=0)
-    rows = sparse.csr_array(padded)
+    rows = scipy.sparse.csr_array(padded)
     return (rows[:-1].T @ rows[1:]).toarray()
 
 
@@ -86,7 +86,7 @@ def _estimate(labels: LabelSet, grids: list[Grid], counts: _Counts) -> Hmm:
     keys: Hashes = np.concatenate([keys_of(each, name) for name in SPELLINGS for each in grids])
     values = np.concatenate([np.ones(len(forms)) if name in ("form", "cased") else rarity for name in SPELLINGS])
     distinct, rows = np.unique(keys, return_inverse=True)
-    owners = sparse.csr_array((values, (rows, np.tile(np.arange(len(forms)), len(SPELLINGS)))))
+    owners = scipy.sparse.csr_array((values, (rows, np.tile(np.arange(len(forms)), len(SPELLINGS)))))
     table = owners @ counts.tags
     transitions = counts.transitions + _ADDED_COUNT
     transitions /= transitions.sum(axis=1, keepdims=True)

@@ -6,10 +6,11 @@ get wrong. Letter case is chosen apart from the letters.
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import NamedTuple, TypeVar
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from parsuite.corpus.column import BLANK, Column
 from parsuite.learn.stored import State, restore_strings, restore_text
 
 Value = TypeVar("Value")
+ByTag = Mapping[str, Mapping[str, Value]]
 
 _LONGEST_ENDING = 6
 _EDITS_PER_ENDING = 3
@@ -53,138 +55,172 @@ class _Use(NamedTuple):
     times: int
 
 
+class _Kind(NamedTuple):
+    """The distinct forms that have one whole tag."""
+
+    whole: str
+    coarse: str
+    forms: list[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Lemmatiser:
-    """Keys are a tag, a tab, and a form, an ending or a kind of casing. `lemmas` lists the lower-cased ones."""
+    """Each table goes by a tag, and then by a form, an ending or a kind of casing. `lemmas` are in lower case."""
 
-    lexicon: Mapping[str, str]
-    edits: Mapping[str, Sequence[Edit]]
-    casings: Mapping[str, str]
-    lemmas: frozenset[str]
+    lexicon: ByTag[str]
+    edits: ByTag[Sequence[Edit]]
+    casings: ByTag[str]
+    lemmas: Mapping[str, frozenset[str]]
 
     def lemmatise(self, forms: Column, tags: Mapping[str, Column]) -> Column:
-        words, numbers = _distinct(forms, tags)
-        return Column.of([self._lemma(*word) for word in words]).take(numbers)
+        kinds, numbers = _distinct(forms, tags)
+        return Column.of([lemma for kind in kinds for lemma in self._lemmas(kind)]).take(numbers)
 
-    def _lemma(self, form: str, whole: str, coarse: str) -> str:
-        lexicon, lower = self.lexicon, form.lower()
-        if lemma := lexicon.get(f"{whole}\t{form}") or lexicon.get(f"{coarse}\t{form}"):
-            return lemma
-        lemma = (
-            lexicon.get(f"{whole}\t{lower}") or lexicon.get(f"{coarse}\t{lower}") or self._guess(lower, whole, coarse)
-        )
-        if lower != form:
-            lemma = _recased(lemma, form, self.casings.get(f"{coarse}\t{_casing(form)}", "kept"))
-        return lemma if lemma.isascii() else unicodedata.normalize("NFC", lemma)
+    def _lemmas(self, kind: _Kind) -> list[str]:
+        own, usual = self.lexicon.get(kind.whole, {}), self.lexicon.get(kind.coarse, {})
+        edits = [self.edits.get(tag, {}) for tag in dict.fromkeys((kind.whole, kind.coarse))]
+        casings, known = self.casings.get(kind.coarse, {}), self.lemmas.get(kind.coarse, frozenset())
 
-    def _guess(self, form: str, whole: str, coarse: str) -> str:
-        """Take the edit of the longest ending, unless one close behind it gives a known lemma."""
-        found: list[str] = []
-        for key in _ending_keys(form, whole, coarse):
-            for edit in self.edits.get(key, ()):
-                if (lemma := edit.apply(form)) and lemma == lemma.strip() and lemma not in found:
-                    if f"{coarse}\t{lemma}" in self.lemmas:
-                        return lemma
-                    found.append(lemma)
-            if len(found) >= _EDITS_PER_ENDING or (found and key == f"{whole}\t"):
-                break
-        return found[0] if found else form
+        def unseen(form: str) -> str:
+            lower = form.lower()
+            lemma = own.get(lower) or usual.get(lower) or _guess(lower, edits, known)
+            if lower != form:
+                lemma = _recased(lemma, form, casings.get(_casing(form), "kept"))
+            return lemma if lemma.isascii() else unicodedata.normalize("NFC", lemma)
+
+        return [own.get(form) or usual.get(form) or unseen(form) for form in kind.forms]
 
     def taught(self, forms: Column, tags: Mapping[str, Column], lemmas: Column) -> "Lemmatiser":
         """Add some words. A new lemma overrules an old one only under its whole tag, and the old rules stay."""
-        newer, lexicon = train_lemmatiser(forms, tags, lemmas), dict(self.lexicon)
-        for form, whole, coarse in _distinct(forms, tags)[0]:
-            if usual := newer.lexicon.get(f"{coarse}\t{form}"):
-                lexicon.setdefault(f"{coarse}\t{form}", usual)
-                lexicon[f"{whole}\t{form}"] = newer.lexicon.get(f"{whole}\t{form}", usual)
-        return Lemmatiser(
-            lexicon, {**newer.edits, **self.edits}, {**newer.casings, **self.casings}, self.lemmas | newer.lemmas
-        )
+        newer = train_lemmatiser(forms, tags, lemmas)
+        lexicon = _merged(newer.lexicon, self.lexicon)
+        for whole, coarse, some in _distinct(forms, tags)[0]:
+            for form in some:
+                if usual := newer.lexicon.get(coarse, {}).get(form):
+                    lexicon.setdefault(whole, {})[form] = newer.lexicon.get(whole, {}).get(form, usual)
+        known = {**self.lemmas, **{tag: some.union(self.lemmas.get(tag, ())) for tag, some in newer.lemmas.items()}}
+        return Lemmatiser(lexicon, _merged(newer.edits, self.edits), _merged(newer.casings, self.casings), known)
 
     def state(self) -> State:
-        numbers = {edit: at for at, edit in enumerate(sorted({edit for some in self.edits.values() for edit in some}))}
+        """Many endings share their list of edits."""
+        lists = sorted({tuple(some) for endings in self.edits.values() for some in endings.values()})
+        numbers = {some: at for at, some in enumerate(lists)}
         return {
-            "lexicon": dict(self.lexicon),
-            "edits": list(numbers),
-            "endings": {key: [numbers[edit] for edit in some] for key, some in self.edits.items()},
-            "casings": dict(self.casings),
-            "lemmas": sorted(self.lemmas),
+            "lexicon": self.lexicon,
+            "edits": lists,
+            "endings": {
+                tag: {key: numbers[tuple(each)] for key, each in some.items()} for tag, some in self.edits.items()
+            },
+            "casings": self.casings,
+            "lemmas": {tag: sorted(some) for tag, some in self.lemmas.items()},
         }
 
     @classmethod
     def restore(cls, state: State) -> "Lemmatiser":
-        edits = [Edit(*map(restore_text, each)) for each in state["edits"]]
-        lexicon = dict(zip(state["lexicon"], restore_strings(list(state["lexicon"].values())), strict=True))
-        endings = {key: [edits[number] for number in some] for key, some in state["endings"].items()}
-        return cls(lexicon, endings, dict(state["casings"]), frozenset(state["lemmas"]))
+        lists = [[Edit(*map(restore_text, edit)) for edit in some] for some in state["edits"]]
+        return cls(
+            _restored(state["lexicon"], restore_strings),
+            _restored(state["endings"], lambda numbers: [lists[number] for number in numbers]),
+            _restored(state["casings"], restore_strings),
+            {tag: frozenset(some) for tag, some in state["lemmas"].items()},
+        )
+
+
+def _guess(form: str, tables: Sequence[Mapping[str, Sequence[Edit]]], known: frozenset[str]) -> str:
+    """Take the edit of the longest ending, unless one close behind it gives a known lemma."""
+    found: list[str] = []
+    for edits in tables:
+        for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1):
+            for edit in edits.get(form[start:], ()):
+                if (lemma := edit.apply(form)) and lemma not in found and lemma == lemma.strip():
+                    if lemma in known:
+                        return lemma
+                    found.append(lemma)
+            if len(found) >= _EDITS_PER_ENDING:
+                break
+        if found:
+            return found[0]
+    return form
+
+
+def _restored(table: dict[str, Any], restore: Callable[[list[Any]], Iterable[Value]]) -> ByTag[Value]:
+    return {tag: dict(zip(some, restore(list(some.values())), strict=True)) for tag, some in table.items()}
+
+
+def _merged(weaker: ByTag[Value], stronger: ByTag[Value]) -> dict[str, dict[str, Value]]:
+    return {tag: {**weaker.get(tag, {}), **stronger.get(tag, {})} for tag in {**weaker, **stronger}}
 
 
 def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) -> Lemmatiser:
-    words, numbers = _distinct(forms, tags)
+    kinds, numbers = _distinct(forms, tags)
+    words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
     uses = Counter(zip(numbers.tolist(), lemmas.tolist(), strict=True))
     seen = [_Use._make((*words[number], lemma, count)) for (number, lemma), count in uses.items() if lemma != BLANK]
-    by_coarse = _ranked((f"{coarse}\t{form}", lemma, count) for form, _, coarse, lemma, count in seen)
-    by_whole = _ranked((f"{whole}\t{form}", lemma, count) for form, whole, _, lemma, count in seen)
-    lexicon = {key: lemmas[0] for key, lemmas in by_coarse.items()}
+    lexicon = _commonest((use.coarse, use.form, use.lemma, use.times) for use in seen)
+    by_whole = _commonest((use.whole, use.form, use.lemma, use.times) for use in seen)
     for form, whole, coarse, _, _ in seen:
-        if (lemma := by_whole[f"{whole}\t{form}"][0]) != lexicon[f"{coarse}\t{form}"]:
-            lexicon[f"{whole}\t{form}"] = lemma
+        if by_whole[whole][form] != lexicon[coarse][form]:
+            lexicon.setdefault(whole, {})[form] = by_whole[whole][form]
     # Unknown words resemble rare ones, so from here on each kind of word counts once.
-    casings = _ranked(
-        (
-            f"{coarse}\t{_casing(form)}",
-            "lower" if lemma == lemma.lower() else "kept" if form[:2] == lemma[:2] else "title",
-            1,
-        )
+    casings = _commonest(
+        (coarse, _casing(form), "lower" if lemma == lemma.lower() else "kept" if form[:2] == lemma[:2] else "title", 1)
         for form, _, coarse, lemma, _ in seen
         if form != form.lower()
     )
-    known = frozenset(f"{coarse}\t{lemma.lower()}" for _, _, coarse, lemma, _ in seen)
-    kinds = dict.fromkeys((form.lower(), whole, coarse, lemma.lower()) for form, whole, coarse, lemma, _ in seen)
-    return Lemmatiser(lexicon, _edit_table(kinds), {key: each[0] for key, each in casings.items()}, known)
+    known = _ranked((use.coarse, use.lemma.lower(), True, 1) for use in seen)
+    lowered = dict.fromkeys((form.lower(), whole, coarse, lemma.lower()) for form, whole, coarse, lemma, _ in seen)
+    return Lemmatiser(lexicon, _edit_table(lowered), casings, {tag: frozenset(some) for tag, some in known.items()})
 
 
-def _edit_table(words: Iterable[tuple[str, str, str, str]]) -> dict[str, list[Edit]]:
-    edited = [(word, Edit.between(word[0], word[3])) for word in words]
-    uses = Counter(edit for _, edit in edited)
-    regular = ((word[:3], edit) for word, edit in edited if uses[edit] > 1 and edit.apply(word[0]))
-    ranked = _ranked((key, edit, 1) for word, edit in regular for key in _ending_keys(*word))
-    table = {}
-    for key, edits in ranked.items():
-        tag, _, ending = key.partition("\t")
-        if (
-            not ending
-            or edits[0] != ranked[f"{tag}\t{ending[1:]}"][0]
-            or 1 < len(edits) < len(ranked[f"{tag}\t{ending[1:]}"])
-        ):
-            table[key] = edits[:_EDITS_PER_ENDING]
-    return table
+def _edit_table(words: Iterable[tuple[str, str, str, str]]) -> ByTag[Sequence[Edit]]:
+    edited = [(form, whole, coarse, Edit.between(form, lemma)) for form, whole, coarse, lemma in words]
+    uses = Counter(edit for *_, edit in edited)
+    ranked = _ranked(
+        (tag, form[start:], edit, 1)
+        for form, whole, coarse, edit in edited
+        if uses[edit] > 1 and edit.apply(form)
+        for tag in dict.fromkeys((whole, coarse))
+        for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1)
+    )
+    return {
+        tag: {
+            ending: edits[:_EDITS_PER_ENDING]
+            for ending, edits in endings.items()
+            if not ending or edits[0] != endings[ending[1:]][0] or 1 < len(edits) < len(endings[ending[1:]])
+        }
+        for tag, endings in ranked.items()
+    }
 
 
-def _ending_keys(form: str, whole: str, coarse: str) -> Iterator[str]:
-    for tag in dict.fromkeys((whole, coarse)):
-        for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1):
-            yield f"{tag}\t{form[start:]}"
+def _ranked(votes: Iterable[tuple[str, str, Value, int]]) -> dict[str, dict[str, list[Value]]]:
+    """For each tag and key, list the values from the one with the most votes."""
+    counts: defaultdict[str, defaultdict[str, dict[Value, int]]] = defaultdict(lambda: defaultdict(dict))
+    for tag, key, value, count in votes:
+        counts[tag][key][value] = counts[tag][key].get(value, 0) + count
+    return {
+        tag: {key: sorted(each, key=each.__getitem__, reverse=True) for key, each in keys.items()}
+        for tag, keys in counts.items()
+    }
 
 
-def _ranked(votes: Iterable[tuple[str, Value, int]]) -> dict[str, list[Value]]:
-    counts: defaultdict[str, dict[Value, int]] = defaultdict(dict)
-    for key, value, count in votes:
-        counts[key][value] = counts[key].get(value, 0) + count
-    return {key: sorted(each, key=each.__getitem__, reverse=True) for key, each in counts.items()}
+def _commonest(votes: Iterable[tuple[str, str, str, int]]) -> dict[str, dict[str, str]]:
+    return {tag: {key: values[0] for key, values in keys.items()} for tag, keys in _ranked(votes).items()}
 
 
-def _distinct(forms: Column, tags: Mapping[str, Column]) -> tuple[list[tuple[str, str, str]], Array]:
-    """Return each distinct form with its whole and its coarse tag, and the number of each word's."""
-    columns, kinds = list(tags.values()) or [Column.blank(len(forms))], np.zeros(len(forms), np.int64)
-    for column in columns:
-        kinds = kinds * len(column.values) + column.codes
-    _, examples, kinds = np.unique(kinds, return_index=True, return_inverse=True)
-    values = list(zip(*(column.take(examples).tolist() for column in columns), strict=True))
-    names = [(" ".join(each), each[0]) for each in values]
-    _, firsts, numbers = np.unique(kinds * len(forms.values) + forms.codes, return_index=True, return_inverse=True)
-    pairs = zip(forms.take(firsts).tolist(), kinds[firsts].tolist(), strict=True)
-    return [(form, names[kind][0], names[kind][1]) for form, kind in pairs], numbers
+def _distinct(forms: Column, tags: Mapping[str, Column]) -> tuple[list[_Kind], Array]:
+    """Return the distinct forms of each whole tag, and each word's place among all of those."""
+    columns, codes = list(tags.values()) or [Column.blank(len(forms))], np.zeros(len(forms), np.int64)
+    for column in (*columns, forms):
+        codes = codes * len(column.values) + column.codes
+    distinct, numbers = np.unique(codes, return_inverse=True)
+    examples = np.empty(len(distinct), np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    starts = np.flatnonzero(np.diff(distinct // len(forms.values), prepend=-1))
+    values = zip(*(column.take(examples[starts]).tolist() for column in columns), strict=True)
+    spelt, bounds = forms.take(examples).tolist(), pairwise([*starts.tolist(), len(distinct)])
+    return [
+        _Kind(" ".join(tag), tag[0], spelt[start:end]) for tag, (start, end) in zip(values, bounds, strict=True)
+    ], numbers
 
 
 def _casing(form: str) -> str:
@@ -202,6 +238,8 @@ def _casing(form: str) -> str:
 def _recased(lemma: str, form: str, casing: str) -> str:
     if casing == "title":
         return lemma[0].upper() + lemma[1:]
+    if casing == "kept" and lemma == form.lower():
+        return form
     if casing == "kept":
         shared = shared_length(form.lower(), lemma)
         while len(form[:shared].lower()) > shared_length(form[:shared].lower(), lemma):  # İ lowers to two characters

@@ -20,7 +20,6 @@ from parsuite.words.spelling import hash_cells
 
 WORD = PartKind("word", roles=("word",))
 
-_LEXICON_FOLDS = 10
 _DOUBT_MARGIN = 0.7
 
 

@@ -35,6 +35,7 @@ def train_tagger(
     jobs: int | None = 1,
     like: Tagger | None = None,
     hmm: Em | None = None,
+    fast: bool = False,
 ) -> Tagger:
     """Train on whichever of the tag columns are annotated, or else with the layers of `start` or `like`.
 
@@ -56,7 +57,9 @@ def train_tagger(
             if isinstance(before, ChainModel):
                 untrained = before.widened(labels)
             else:
-                untrained = ChainModel.untrained(WORD, _templates(grid, first=not number), labels, grid.word_count)
+                repertoire = templates.LATER_LAYER if number else templates.FIRST_LAYER
+                chosen = repertoire.chosen(fast=fast, classes=has_classes(grid), advised="hmm" in grid.attributes)
+                untrained = ChainModel.untrained(WORD, chosen, labels, grid.word_count)
             layers.append(Layer(names, untrained.trained(chains, weights, regime, name=name, jobs=jobs)))
         if number + 1 < len(plan):  # the annotation, with any gaps in it filled
             groups = layers[-1].groups(layers[-1].model.predict(chains).labels)
@@ -72,6 +75,7 @@ def jackknife_tags(
     *,
     like: Tagger,
     hmm: Em | None,
+    fast: bool,
     jobs: int | None,
 ) -> Tagging:
     """Tag each fold with a tagger trained on the others, so that the parser learns from realistic errors."""
@@ -79,7 +83,9 @@ def jackknife_tags(
     def tag_fold(fold: Fold) -> Tagging:
         gold = {name: column.take(fold.words) for name, column in tags.items()}
         rest, name = grid.select(fold.sentences), f"Tagger, fold {fold.number}"
-        tagger = train_tagger(rest, gold, weights[fold.sentences], fold.regime, start, name=name, like=like, hmm=hmm)
+        tagger = train_tagger(
+            rest, gold, weights[fold.sentences], fold.regime, start, name=name, like=like, hmm=hmm, fast=fast
+        )
         return tagger.tag(grid.select(fold.held_out), {})
 
     results, order = jackknife(grid, regime, tag_fold, jobs)
@@ -113,10 +119,3 @@ def _labels(groups: Column, gold: Tags, plan: Plan, layer: int, known: LabelSet 
     pieces = pieces_for(names, gold["feats"], share=names == ("feats",) and len(plan[0]) == 1)
     fallbacks = dict.fromkeys(groups.values, (BLANK,) * len(names))
     return LabelSet.observed(groups, [gold[name] for name in names], pieces, fallbacks, known)
-
-
-def _templates(grid: Grid, *, first: bool) -> tuple[str, ...]:
-    if not first:
-        return templates.LATER_LAYER + templates.LATER_LAYER_CLASSES * has_classes(grid)
-    advised = "hmm" in grid.attributes
-    return templates.FIRST_LAYER + templates.FIRST_LAYER_CLASSES * has_classes(grid) + templates.ADVICE * advised

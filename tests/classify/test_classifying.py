@@ -95,7 +95,7 @@ def test_vectors_keep_their_values_and_are_not_mixed_with_text(write):
 @pytest.mark.parametrize(("learner", "array"), [("nn", "columns"), ("nn", "labels"), ("nb", "biases")])
 def test_an_altered_file_is_refused(learner, array, tmp_path):
     classify.train(SOURCE, learner=learner).save(path := tmp_path / "model")
-    assert "model.json" in zipfile.ZipFile(path).namelist()
+    assert "content.json" in zipfile.ZipFile(path).namelist()
     with open_archive(path, "classifier") as content:
         voter = content["voters"][0]
     voter[array] = voter[array][1:] if array == "biases" else voter[array] + 1000

@@ -1,15 +1,18 @@
 import numpy as np
 import pytest
 
-from parsuite.learn.features import MASKED, hash_features, mask_features, new_table, score_parts
+from parsuite.learn.features import hash_features, mask_features, score_parts
+from parsuite.learn.table import MASKED, new_table
 from parsuite.learn.templates import PartKind, _odd_hash, attributes_in, compile_templates
+from tests.support import random_table
 
 KIND = PartKind("arc", ("head", "dep"), ("direction",))
 TEMPLATES = ("bias", "head.form", "dep.form", "dep-1.upos head+2.form direction")
 
 
 def test_features_are_the_hashes_that_the_format_defines():
-    random, table, names = np.random.default_rng(0), new_table(18, 7), attributes_in(TEMPLATES)
+    random, names = np.random.default_rng(0), attributes_in(TEMPLATES)
+    table = random_table(random, 18, 7)
     words = random.integers(2**32, size=(2, 20), dtype=np.uint32)
     parts = np.array([[3, 9, 4], [5, 4, 16], [1, -1, 1]], np.int32)
 
@@ -23,10 +26,9 @@ def test_features_are_the_hashes_that_the_format_defines():
         total = sum(value(atom, *part) * _odd_hash(atom) for atom in atoms) + 6 - len(atoms)
         return (total * _odd_hash(" ".join(["arc", *atoms])) % 2**32 >> 14) + 7
 
-    features = hash_features(table, compile_templates(TEMPLATES, KIND, names), words, parts)
+    features = hash_features(compile_templates(TEMPLATES, KIND, names, table), words, parts)
     assert features.tolist() == [[feature(template, part) for part in parts.T.tolist()] for template in TEMPLATES]
-    weights = random.normal(size=len(table.weights)).astype(np.float32)
-    assert score_parts(weights, features) == pytest.approx(weights[features].sum(axis=0), abs=1e-5)
+    assert score_parts(table, features) == pytest.approx(table.floats()[features].sum(axis=0), abs=1e-5)
 
 
 def test_a_mask_depends_on_the_feature_and_the_seed_alone():
@@ -43,4 +45,12 @@ def test_a_mask_depends_on_the_feature_and_the_seed_alone():
 @pytest.mark.parametrize("template", ["neck.form", "head+4.form", "colour"])
 def test_a_template_cannot_reach_outside_its_part(template):
     with pytest.raises(ValueError, match="unknown feature atom"):
-        compile_templates([template], KIND, ["form"])
+        compile_templates([template], KIND, ["form"], new_table(4))
+
+
+def test_rounding_to_bytes_errs_by_half_a_unit_at_most():
+    weights = np.random.default_rng(0).laplace(size=len(new_table(10).weights)).astype(np.float32)
+    table = new_table(10).holding(weights)
+    assert table.unit == pytest.approx(abs(weights).max() / 127)
+    assert table.floats() == pytest.approx(weights, abs=table.unit * 0.501)
+    assert not new_table(10).holding(0 * weights).floats().any()

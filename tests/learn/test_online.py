@@ -2,17 +2,15 @@ import numpy as np
 import pytest
 from numba.typed import List
 
-from parsuite.learn.features import new_table
-from parsuite.learn.online import UPDATE_RULES, Learner, Noise, Steps, update
+from parsuite.learn.online import UPDATE_RULES, Steps, update
+from parsuite.learn.table import new_table
+from tests.support import learner_for
 
 
 @pytest.mark.parametrize("rule", UPDATE_RULES)
 def test_updates_and_their_average_follow_the_formulas(rule):
     random, table, rate, count = np.random.default_rng(1), new_table(3), 0.2, 30
-    quiet = Noise(np.zeros(0, np.float32), 0.0, 0.0)
-    learner = Learner(
-        table, table.weights.copy(), table.weights.copy(), UPDATE_RULES.index(rule), rate, 0.0, 0.0, 0, quiet
-    )
+    learner = learner_for(table, rule=UPDATE_RULES.index(rule), rate=rate)
     steps = Steps(np.arange(count), random.uniform(0, 2, count).astype(np.float32), 0, count)
     weights, history = np.zeros(10), []
     for at in range(count):
@@ -23,5 +21,5 @@ def test_updates_and_their_average_follow_the_formulas(rule):
         weights = weights + steps.weights[at] * size * delta
         history.append(weights)
         update(learner, List(zip(indices.tolist(), signs.tolist(), strict=True)), loss, steps, at)
-    assert table.weights == pytest.approx(weights, abs=1e-4)
-    assert learner.average == pytest.approx(np.mean(history, axis=0), abs=1e-4)
+    assert learner.table.weights[:10] == pytest.approx(weights, abs=1e-4)
+    assert learner.average[:10] == pytest.approx(np.mean(history, axis=0), abs=1e-4)

@@ -20,6 +20,20 @@ def test_loading_and_saving_gives_the_same_bytes(model_file, tmp_path):
     assert (tmp_path / "again").read_bytes() == model_file.read_bytes()
 
 
+def test_a_newer_format_is_named(model, tmp_path, monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("parsuite.model.archive.FORMAT_VERSION", 99)
+        model.save(tmp_path / "newer")
+    with pytest.raises(parsuite.ModelError, match=r"format 99.*Upgrade parsuite"):
+        parsuite.load(tmp_path / "newer")
+
+
+def test_words_and_tags_may_be_spelt_like_the_formats_own_keys(write, tmp_path):
+    treebank = parsuite.read(write("1\t$array\t$array\t$array\t_\t_\t0\t$array\n\n"))
+    parsuite.train(treebank).save(tmp_path / "model")
+    assert parsuite.load(tmp_path / "model").parse(treebank).to_conllu() == treebank.to_conllu()
+
+
 def test_damaged_and_foreign_files(model_file, write, tmp_path):
     data = model_file.read_bytes()
     for content in (data[: len(data) // 2], data[:5000] + b"!!!!" + data[5004:]):
@@ -38,9 +52,10 @@ def test_damaged_and_foreign_files(model_file, write, tmp_path):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["format_version"], 99, "Upgrade parsuite"),
-        (["parser", "search", "weights"], np.zeros(100, np.float16), "wrong size"),
-        (["parser", "pruner", "weights"], np.full(2**14 + 2, np.nan, np.float16), "finite"),
+        (["hash_version"], 99, "Upgrade parsuite"),
+        (["parser", "search", "table", "weights"], np.zeros(100, np.int8), "wrong type or size"),
+        (["parser", "pruner", "table", "unit"], float("nan"), "impossible unit"),
+        (["parser", "pruner", "sieve"], np.ones(9, np.int8), "sieve"),
         (["parser", "pruner", "templates"], ["head+9.form"], "unknown feature atom"),
         (["parser", "labeller", "templates"], ["dep.colour"], "colour"),
         (["tagger", "layers", 0, "labels"], [], "empty"),

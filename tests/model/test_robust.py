@@ -2,18 +2,17 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.learn.features import MASKED, new_table
-from parsuite.learn.online import Learner, corrupt, restore, weaken
+from parsuite.learn.online import corrupt, restore, weaken
+from parsuite.learn.table import MASKED, new_table
 from parsuite.learn.templates import PartKind, compile_templates
 from parsuite.learn.training import Regime, _noise
-from tests.support import conllu, is_tree
+from tests.support import conllu, is_tree, learner_for
 
 
 def learner_with(corruption, subspace=0.0):
-    table = new_table(16)
-    table.weights[:] = np.random.default_rng(0).normal(size=len(table.weights))
+    table = new_table(16)._replace(weights=np.random.default_rng(0).normal(size=2**16 + 18).astype(np.float32))
     noise = _noise(Regime(epochs=1, rate=1, corruption=corruption, dropout=0.3), table.weights)
-    return Learner(table, table.weights.copy(), np.zeros_like(table.weights), 0, 1.0, 0.0, subspace, 5, noise)
+    return learner_for(table, subspace=subspace, noise=noise)
 
 
 def strengths(corruption, step=0):
@@ -41,7 +40,7 @@ def test_zipfian_corruption_divides_by_zipfs_law():
 
 
 def test_a_subspace_lasts_and_keeps_the_bias():
-    templates = compile_templates(["bias", "word.form"], PartKind("word", ("word",)), ["form"])
+    templates = compile_templates(["bias", "word.form"], PartKind("word", ("word",)), ["form"], new_table(16))
     features = np.tile(np.arange(1, 10_001, dtype=np.uint32), (2, 1))
     first, later = (corrupt(learner_with("none", 0.25), templates, features.copy(), step) for step in (0, 99))
     assert (first == later).all()

@@ -26,6 +26,15 @@ def test_each_parser_and_rule_learns_the_sample(parser, update):
     assert scores.las > 70
 
 
+def test_a_fast_model_is_smaller_and_stays_fast_when_it_goes_on(model, gold, tmp_path):
+    fast = parsuite.train("sample:train", fast=True)
+    assert len(learnt(fast, tmp_path)) < 0.8 * len(learnt(model, tmp_path))
+    assert parsuite.evaluate("sample:dev", model=fast).overall.las > 70
+    assert parsuite.train(gold[:10], from_model=fast).info.settings["fast"]
+    with pytest.raises(parsuite.UsageError, match="Leave out --fast"):
+        parsuite.train(gold[:10], from_model=model, fast=True)
+
+
 @pytest.mark.parametrize("options", [{}, {"parser": "stacked", "rlrs": 4, "epochs": 2}])
 def test_one_seed_gives_one_model_for_any_jobs(tmp_path, options):
     one, three, other = (parsuite.train("sample:dev", seed=s, jobs=j, **options) for s, j in [(5, 1), (5, 3), (6, 1)])

@@ -1,13 +1,16 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 
-from parsuite.learn.features import new_table
+from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
 from parsuite.learn.templates import compile_templates
 from parsuite.parser import pruning
 from parsuite.parser.family import family_attributes
 from parsuite.parser.parts import ARC, Text, arc_parts
-from tests.support import crossing_pairs, is_tree
+from parsuite.parser.sieve import BITS, learn_sieve, sifted_arcs
+from tests.support import crossing_pairs, is_tree, random_table
 
 
 def random_text(length):
@@ -29,15 +32,21 @@ def test_arcs_count_what_lies_between_their_ends():
 
 @pytest.mark.parametrize("length", [1, 2, 9, 30])
 def test_the_pruner_keeps_the_likeliest_heads_and_a_tree(length):
-    (text, _), table = random_text(length), new_table(12)
-    table.weights[:] = np.random.default_rng(0).normal(size=len(table.weights)) * 2
-    templates = compile_templates(["head.upos dep.upos distance", "head-1.upos head+1.upos nouns"], ARC, ["upos"])
-    kept = pruning.prune(table, templates, text, 0.05)
+    (text, _), random = random_text(length), np.random.default_rng(0)
+    table, sieve = random_table(random, 12, unit=0.025), (random.random(2**BITS) < 0.8).astype(np.int8)
+    templates = compile_templates(
+        ["head.upos dep.upos distance", "head-1.upos head+1.upos nouns"], ARC, ["upos"], table
+    )
+    kept = pruning.prune(table, templates, sieve, text, 0.05)
     assert is_tree(kept.draft)
     assert not crossing_pairs(kept.draft)
-    scores = table.weights[pruning._all_arc_features(table, templates, text, 0)].sum(axis=0).reshape(length, length)
-    for word, row in enumerate(np.exp(scores)):
-        chances = dict(zip((head for head in range(length + 1) if head != word + 1), row / row.sum(), strict=True))
+    sifted, dependents = sifted_arcs(sieve, text, 0)
+    odds = np.exp(
+        table.floats()[hash_features(templates, text.words, arc_parts(text, 0, sifted, dependents))].sum(axis=0)
+    )
+    for word in range(length):
+        own = dependents == word + 1
+        chances = defaultdict(float, zip(sifted[own].tolist(), odds[own] / odds[own].sum(), strict=True))
         heads = kept.heads[word, : kept.counts[word]].tolist()
         assert np.exp(kept.log_probabilities[word, : len(heads)]) == pytest.approx(
             [chances[h] for h in heads], abs=1e-4
@@ -45,6 +54,24 @@ def test_the_pruner_keeps_the_likeliest_heads_and_a_tree(length):
         likely = {head for head, chance in chances.items() if chance >= 0.05 * max(chances.values())}
         if len(likely) < pruning.MAX_HEADS:
             assert set(heads) == likely | {kept.draft[word]}
+
+
+def test_the_sieve_stops_the_kinds_of_pair_that_are_hardly_ever_arcs():
+    grid = Grid(np.arange(0, 301, 3), {"upos": np.tile(np.array([11, 22, 33], np.uint32), 100)})
+    words = grid.stack(["upos"])
+    text, heads = (
+        Text(words, words[0], words.astype(np.int32), grid.roots, grid.offsets),
+        np.tile(np.int32([3, 3, 0]), 100),
+    )
+    heads[:15:3] = 2
+
+    def arcs(least_rate):
+        return set(zip(*sifted_arcs(learn_sieve(text, heads, least_rate), text, 0), strict=True))
+
+    usual, from_the_word_before = {(3, 1), (3, 2), (0, 3)}, {(0, 1), (1, 2), (2, 3)}
+    assert arcs(0.1) == usual | from_the_word_before
+    assert arcs(0.05) == usual | from_the_word_before | {(2, 1)}
+    assert len(arcs(0.001)) == 9
 
 
 def test_relatives_in_a_tree():

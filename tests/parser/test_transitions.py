@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from parsuite.corpus.column import Column
-from parsuite.learn.features import hash_features, new_table
+from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
 from parsuite.parser import transitions as system
 from parsuite.parser.transition_parser import TransitionParser
 from parsuite.parser.view import View
 from parsuite.parser.voting import voted_heads
-from tests.support import all_trees, crossing_pairs, is_tree
+from tests.support import all_trees, crossing_pairs, is_tree, random_table
 
 
 def replay(actions, length):
@@ -39,8 +39,8 @@ def test_the_oracle_builds_every_tree_and_swaps_only_for_crossings(length):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_wide_beam_finds_the_best_of_all_derivations(seed):
     random, length = np.random.default_rng(seed), 3
-    table = new_table(12, system.ARCS + 4)
-    table.weights[:] = random.normal(size=len(table.weights))
+    table = random_table(random, 12, system.ARCS + 4)
+    weights = table.floats()
     parser = TransitionParser(
         ("top.form second.form next.form", "topleft.form topright_count swapped"), 1, (), 256, table
     )
@@ -50,11 +50,11 @@ def test_a_wide_beam_finds_the_best_of_all_derivations(seed):
     def derivations(pool, actions, total):
         state = len(actions)
         parts = system.step_parts(pool, np.array([state], np.int32), batch.roots[0])
-        features = hash_features(table, parser.compiled, batch.words, parts)[:, 0]
+        features = hash_features(parser.compiled, batch.words, parts)[:, 0]
         for action in range(system.ARCS + 2):
             if system.is_allowed(pool.states, pool.nodes, length, state, action):
-                score = total + table.weights[features + action].sum()
-                score += table.weights[features[0] + action + 2] if action >= system.ARCS else 0
+                score = total + weights[features + action].sum()
+                score += weights[features[0] + action + 2] if action >= system.ARCS else 0
                 system.take(pool.states, pool.nodes, state, action, state + 1)
                 if action == system.FINISH:
                     yield score, [*actions, action]

@@ -69,7 +69,7 @@ def test_the_logistic_model_sums_its_weights_and_learns_odds():
     model = model.trained(decisions, truth, Regime(epochs=3, rate=0.3), name="Test")
     scores, features = (
         model.scores(decisions),
-        hash_features(model.table, model.compiled, grid.stack(["kind"]), decisions.parts),
+        hash_features(model.compiled, grid.stack(["kind"]), decisions.parts),
     )
-    assert scores == pytest.approx(1 + model.table.weights[features].sum(axis=0))
+    assert scores == pytest.approx(1 + model.table.floats()[features].sum(axis=0), abs=1e-5)
     assert 1 / (1 + np.exp(-scores)) == pytest.approx(np.where(kinds == 1, 0.2, 0.9), abs=0.03)
