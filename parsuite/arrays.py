@@ -30,8 +30,13 @@ def owners_of(offsets: Longs) -> Longs:
 
 def items_of(offsets: Longs, runs: Array) -> Longs:
     """Return the items of the given runs, in that order."""
-    lengths = offsets[runs + 1] - offsets[runs]
-    return np.repeat(offsets[runs] - offsets_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+    return spanned(offsets[runs], offsets[runs + 1])
+
+
+def spanned(starts: Longs, ends: Longs) -> Longs:
+    """Return the numbers from each start up to its end, one span after another."""
+    offsets = offsets_of(ends - starts)
+    return np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:

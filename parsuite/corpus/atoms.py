@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Hashes, Longs, items_of
+from parsuite.arrays import Array, Bools, Hashes, Longs, spanned
 from parsuite.corpus.column import Column
 
 MAX_TOKEN_CHARACTERS = 2_000
@@ -65,8 +65,7 @@ class Atoms(NamedTuple):
 
     def column(self, starts: Longs, ends: Longs) -> Column:
         """Return spans that hold no line break. One split is much faster than a slice for each."""
-        places = items_of(np.stack([starts, ends + 1], axis=1).ravel(), 2 * np.arange(len(starts)))
-        characters = self.codes.take(places, mode="clip")
+        characters = self.codes.take(spanned(starts, ends + 1), mode="clip")
         characters[np.cumsum(ends + 1 - starts) - 1] = ord("\n")
         return Column.of(characters.tobytes().decode("utf-32-le").split("\n")[:-1])
 
@@ -125,7 +124,7 @@ def _bounded(starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
 def _pattern_ends(outline: Array, starts: Longs, ends: Longs, spaced: Bools) -> Bools:
     """Most words are one atom between spaces, so only the others are shown to the pattern."""
     crowded = np.flatnonzero(~(spaced & np.roll(spaced, 1)))
-    places = items_of(np.stack([starts, ends + spaced], axis=1).ravel(), 2 * crowded)
+    places = spanned(starts[crowded], (ends + spaced)[crowded])
     shown = np.append(outline, np.uint8(ord(" ")))[places].tobytes()
     found = np.zeros(len(outline) + 1, np.bool_)
     found[places[[match.end() - 1 for match in _TOKEN.finditer(shown)]] + 1] = True

@@ -13,12 +13,14 @@ from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.layout import DECLARATION, WORD_ID, Layout, declared_layout
 from parsuite.corpus.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, Problem, sentence_too_long
 from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.tidy import read_tidy
 from parsuite.corpus.trees import cycles
 from parsuite.errors import InputError, counted, excerpt
 
-_IDS = [str(number) for number in range(1, 1000)]
+_UP_TO_LAST_BLANK_LINE = re.compile(r".*(?:^|\n)[^\S\n]*\n", re.DOTALL)
+_MISSING_BLANK_LINES = "The blank lines between sentences may be missing: restore them."
+_HAS_ROW = re.compile(r"^(?!#)[^\S\n]*\S", re.MULTILINE)
 _NOT_A_NUMBER = -2
-_WAITING_CELLS = 5_000  # few enough to be still in the processor's cache when they are coded
 
 
 class Batch(NamedTuple):
@@ -40,55 +42,61 @@ def read_conll(
     """The `unread` columns are left blank."""
     builder = _Builder(file, layout, unread)
     comments: list[str] = []
-    for number, lines in _paragraphs(blocks, file):
-        first_word = 0
-        for line in lines:
-            if line[0] != "#" or (layout.names[0] == "form" and "\t" in line):
-                break
-            if "global.columns" in line and (declaration := DECLARATION.match(line)):
-                layout = declared_layout(declaration[1], f"{file}:{number + first_word}")
-            first_word += 1
-        comments += lines[:first_word]
-        if first_word == len(lines):
-            continue  # comments that stand alone belong to the next sentence
-        if layout is not builder.layout or builder.word_count >= batch_words:
+    for first_line, text in _passages(blocks, file):
+        if builder.word_count >= batch_words and _HAS_ROW.search(text):  # closing comments need the last sentence
             yield builder.finish()
-            builder = _Builder(file, layout, unread)
-        builder.add(tuple(comments), lines[first_word:], number + first_word)
-        comments = []
+            builder = _Builder(file, builder.layout, unread)
+        if not comments and builder.add_tidy(text, first_line):
+            continue
+        for number, lines in _paragraphs(text, first_line):
+            first_word = 0
+            for line in lines:
+                if line[0] != "#" or (layout.names[0] == "form" and "\t" in line):
+                    break
+                if "global.columns" in line and (declaration := DECLARATION.match(line)):
+                    layout = declared_layout(declaration[1], f"{file}:{number + first_word}")
+                first_word += 1
+            comments += lines[:first_word]
+            if first_word == len(lines):
+                continue  # comments that stand alone belong to the next sentence
+            if layout is not builder.layout:
+                yield builder.finish()
+                builder = _Builder(file, layout, unread)
+            builder.add(tuple(comments), lines[first_word:], number + first_word)
+            comments = []
     builder.add_closing_comments(comments)
     yield builder.finish()
 
 
-def _paragraphs(blocks: Iterable[str], file: str) -> Iterator[tuple[int, list[str]]]:
-    """Yield each run of lines that are not blank, with the number of its first line."""
-    number, unfinished = 0, ""
-    run: list[str] = []
+def _passages(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str]]:
+    """Yield the text in pieces that end with a blank line, each with the number of its first line."""
+    number, held = 1, ""
     for block in blocks:
-        lines = (unfinished + block).split("\n")
-        if len(lines[0]) > MAX_LINE_CHARACTERS:  # blocks are shorter, so only the first can be
+        last_line = held.rfind("\n") + 1
+        if len(held) - last_line + len(block.partition("\n")[0]) > MAX_LINE_CHARACTERS:  # blocks are shorter
             raise InputError(
-                f"{file}:{number + 1}: this line is over 1 MB long. Its line breaks may be lost, or the "
-                "file is not CoNLL: restore them, or pass --input-format."
+                f"{file}:{number + held.count(chr(10))}: this line is over 1 MB long. Its line breaks may be lost, "
+                "or the file is not CoNLL: restore them, or pass --input-format."
             )
-        unfinished = lines.pop()
-        for line in lines:
-            number += 1
-            if line and not line.isspace():
-                run.append(line)
-            elif run:
-                yield number - len(run), run
-                run = []
-        if len(run) > 2 * MAX_SENTENCE_WORDS:  # leaves room for lines that are no words
-            raise sentence_too_long(file, number - len(run) + 1, _MISSING_BLANK_LINES)
-    if unfinished.strip():
-        number += 1
-        run.append(unfinished)
-    if run:
-        yield number - len(run) + 1, run
+        held += block
+        if whole := _UP_TO_LAST_BLANK_LINE.match(held, max(last_line - 1, 0)):
+            yield number, held[: whole.end()]
+            number, held = number + held.count("\n", 0, whole.end()), held[whole.end() :]
+        elif held.count("\n") > 2 * MAX_SENTENCE_WORDS:  # leaves room for lines that are no words
+            raise sentence_too_long(file, number, _MISSING_BLANK_LINES)
+    if held.strip():
+        yield number, held + "\n\n"
 
 
-_MISSING_BLANK_LINES = "The blank lines between sentences may be missing: restore them."
+def _paragraphs(text: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
+    """Yield each run of lines that are not blank, with the number of its first line."""
+    run: list[str] = []
+    for number, line in enumerate(text.split("\n"), first_line):
+        if line and not line.isspace():
+            run.append(line)
+        elif run:
+            yield number - len(run), run
+            run = []
 
 
 class _LineError(Exception):
@@ -111,25 +119,31 @@ class _Builder:
         self._problems: list[Problem] = []
         self._unreadable = 0
 
+    def add_tidy(self, text: str, first_line: int) -> bool:
+        """Add all of a passage's sentences if nothing is amiss in it, and else none."""
+        if not (passage := read_tidy(text, self.file, first_line, self.layout, self._columns)):
+            return False
+        self._code_cells()
+        for name, column in self._columns.items():
+            column.extend(passage.cells[name])
+        self._lengths += passage.lengths
+        self._frames += passage.frames
+        self.word_count += sum(passage.lengths)
+        return True
+
     def add(self, comments: tuple[str, ...], lines: list[str], first_line: int) -> None:
-        cells = "\t".join(lines).split("\t")
-        length = len(lines)
-        inserts: list[Insert] = []
-        if not self._is_regular(cells, length):
-            problems_before = len(self._problems)
-            cells, inserts = self._read_carefully(lines, first_line)
-            length = len(cells) // self._width
-            if length > MAX_SENTENCE_WORDS:
-                raise sentence_too_long(self.file, first_line, _MISSING_BLANK_LINES)
-            if len(self._problems) > problems_before:
-                self._unreadable += 1
-                return
+        problems_before = len(self._problems)
+        cells, inserts = self._read_lines(lines, first_line)
+        length = len(cells) // self._width
+        if length > MAX_SENTENCE_WORDS:
+            raise sentence_too_long(self.file, first_line, _MISSING_BLANK_LINES)
+        if len(self._problems) > problems_before:
+            self._unreadable += 1
+            return
         self._cells += cells
         self._lengths.append(length)
         self._frames.append(Frame(comments, tuple(inserts), self.file, first_line))
         self.word_count += length
-        if len(self._cells) > _WAITING_CELLS:
-            self._code_cells()
 
     def _code_cells(self) -> None:
         for name, column in self._columns.items():
@@ -142,16 +156,7 @@ class _Builder:
             closing = (Insert(self._lengths[-1], "", "", line) for line in ["", *comments])
             self._frames[-1] = last._replace(inserts=(*last.inserts, *closing))
 
-    def _is_regular(self, cells: list[str], length: int) -> bool:
-        """Most sentences are words alone, numbered in order, and need no look at each line."""
-        return (
-            len(cells) == length * self._width
-            and self._id is not None
-            and cells[self._id :: self._width] == _IDS[:length]
-            and all(map(str.strip, cells[self._form :: self._width]))
-        )
-
-    def _read_carefully(self, lines: list[str], first_line: int) -> tuple[list[str], list[Insert]]:
+    def _read_lines(self, lines: list[str], first_line: int) -> tuple[list[str], list[Insert]]:
         cells: list[str] = []
         inserts: list[Insert] = []
         last_id = token_end = token_line = 0

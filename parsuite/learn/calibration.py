@@ -50,7 +50,7 @@ class Calibrator:
         odds = self.bias + labels.compute(lambda label: self.offsets.get(label, 0.0), np.float64)
         for values, knots, heights in zip(evidence, self.knots, self.heights, strict=True):
             odds += np.interp(values, knots, heights)
-        return scipy.special.expit(odds)
+        return (1 + np.tanh(odds / 2)) / 2
 
     def state(self) -> State:
         return dict(vars(self))
