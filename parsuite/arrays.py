@@ -1,6 +1,7 @@
 """Names for the kinds of array that pass between modules."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,12 @@ def spanned(starts: Longs, ends: Longs) -> Longs:
     """Return the numbers from each start up to its end, one span after another."""
     offsets = offsets_of(ends - starts)
     return np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
+
+
+def batch_bounds(offsets: Longs, items: int) -> list[tuple[int, int]]:
+    """Divide the runs into batches of about so many items. Return each batch's first run, and the end of its last."""
+    firsts = np.flatnonzero(np.diff(offsets[:-1] // items, prepend=-1)).tolist()
+    return list(pairwise([*firsts, len(offsets) - 1]))
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:

@@ -47,6 +47,12 @@ def positive(option: str, value: object) -> float:
     return float(value)
 
 
+def share(option: str, value: object) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < 1:
+        raise UsageError(f"{option} is {value!r}, but must be at least 0 and below 1.")
+    return float(value)
+
+
 def counted(number: int, noun: str) -> str:
     """Return '1 word' or '1,200 words'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -54,10 +60,8 @@ def counted(number: int, noun: str) -> str:
 
 def excerpt(text: str, limit: int = 60) -> str:
     """Quote a user's text for a message, with control characters made visible."""
-    return repr(text if len(text) <= limit else text[:limit] + "…")
+    return repr(shortened(text, limit))
 
 
-def share(option: str, value: object) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < 1:
-        raise UsageError(f"{option} is {value!r}, but must be at least 0 and below 1.")
-    return float(value)
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

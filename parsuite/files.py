@@ -21,6 +21,7 @@ DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
 _CORPUS_SUFFIXES = re.compile(r"(\.(conll[a-z]?|conllup|txt|tsv))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_OTHER_SUFFIXES = re.compile(r"\.(csv|jsonl?|svm(light)?|parsuite)$", re.IGNORECASE)
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
@@ -55,6 +56,14 @@ def is_stream(path: PathLike) -> bool:
 def without_suffixes(name: str) -> str:
     """Return `news` for `news.conllu.gz`."""
     return _CORPUS_SUFFIXES.sub("", name, count=1)
+
+
+def short_names(paths: Sequence[PathLike]) -> list[str]:
+    """Name files of any kind without their folders and suffixes, unless they could then not be told apart."""
+    given = [os.fspath(each) for each in paths]
+    stems = [_OTHER_SUFFIXES.sub("", without_suffixes(Path(each).name)) or each for each in given]
+    numbered = [f"{each} ({number})" for number, each in enumerate(given, 1)]
+    return next(names for names in (stems, given, numbered) if len(set(names)) == len(names))
 
 
 def require_suffix(path: PathLike, suffixes: Sequence[str]) -> str:

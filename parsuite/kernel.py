@@ -29,6 +29,7 @@ else:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_log = logging.getLogger(__name__)
 _IMPORT = re.compile(r"^from (parsuite[\w.]*) import", re.MULTILINE)
 _NO_KERNEL_CODE = {"parsuite.errors", "parsuite.files", "parsuite.progress", "parsuite.arrays"}
 
@@ -69,9 +70,16 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, compilation: Any) -> None:
-        if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith("parsuite."):
-            self.given = True
-            logging.getLogger(__name__).info("Compiling kernels for this machine. Later runs reuse them.")
+        module = compilation.data["dispatcher"].py_func.__module__
+        if self.given or not module.startswith("parsuite."):
+            return
+        self.given = True
+        if _cache_for(module):
+            _log.info("Compiling kernels for this machine, which can take a minute. Later runs reuse them.")
+        else:
+            _log.warning(
+                "Compiling kernels, which can take a minute. To keep them, set PARSUITE_CACHE to a writable folder."
+            )
 
     def on_end(self, compilation: Any) -> None:
         pass

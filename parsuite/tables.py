@@ -18,6 +18,7 @@ from parsuite.errors import require_choice
 
 FORMATS = ("table", "json", "csv", "markdown", "latex")
 
+_FORMULA_STARTS = ("=", "+", "-", "@")
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
@@ -165,13 +166,18 @@ def _as_text(table: Table) -> str:
 
 def as_csv(table: Table) -> str:
     def inert(cell: Cell) -> object:
-        if isinstance(cell, str):  # a spreadsheet would run these as formulas
-            return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + visible(cell)
+        if isinstance(cell, str):
+            return "'" * cell.lstrip().startswith(_FORMULA_STARTS) + visible(cell)
         return cell.value if isinstance(cell, Figure) else cell
 
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in (table.header, *table.rows))
     return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """Take off the ' that `as_csv` puts before what a spreadsheet would run."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
 def _escape_markdown(text: str) -> str:

@@ -12,6 +12,7 @@ from parsuite.arrays import Interval, Longs
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
+from parsuite.errors import shortened
 from parsuite.eval.counts import METRICS
 from parsuite.tables import Cell, Figure, Result, Table, percent
 
@@ -88,7 +89,12 @@ class Forecast(Result):
         ]
         scores = [METRICS[metric] + end for metric in metrics for end in ("", " low", " high")]
         listed: list[list[Cell]] = [
-            [f"{each.file}:{each.line}", each.words, Figure(each.expected_errors, ".1f"), _shortened(each.text)]
+            [
+                f"{each.file}:{each.line}",
+                each.words,
+                Figure(each.expected_errors, ".1f"),
+                shortened(each.text, _SHOWN_CHARACTERS),
+            ]
             for each in self.to_annotate[:_SHOWN_SENTENCES]
         ]
         return [
@@ -171,7 +177,3 @@ def drafts_of(reading: Reading, chosen: Longs, domains: Domains) -> Sentences:
         comments = [*domain, f"# source = {frame.file}:{frame.line}", *kept]
         frames.append(frame._replace(comments=tuple(" ".join(each.splitlines()) for each in comments)))
     return replace(drafts, frames=frames)
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"

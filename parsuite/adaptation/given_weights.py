@@ -11,6 +11,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spreadsheet import Sheet, folded, is_number, read_sheet
 from parsuite.errors import InputError, counted, excerpt
 from parsuite.files import PathLike
+from parsuite.tables import unguarded
 
 Weights = PathLike | Sequence[float] | Array | SentenceWeights
 
@@ -42,10 +43,7 @@ def _read_weights(sheet: Sheet, source: Sentences) -> Doubles:
     weights = _one_each(np.array(values), source, sheet.name)
     if len(sheet.rows[0].cells) == 1:
         return weights
-    names = [row.cells[header.index("sent id") if "sent id" in header else 0] for row in rows]
-    names = [
-        name[1:] if name.startswith(("'=", "'+", "'-", "'@")) else name for name in names
-    ]  # quoted for spreadsheets
+    names = [unguarded(row.cells[header.index("sent id") if "sent id" in header else 0]) for row in rows]
     ids = sentence_ids(source)
     if names != ids and len(set(names)) == len(names) and set(names) == set(ids):
         by_name = dict(zip(names, values, strict=True))

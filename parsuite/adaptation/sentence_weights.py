@@ -10,6 +10,7 @@ from parsuite.adaptation.weighters import WEIGHTERS, Options, Texts
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
 from parsuite.corpus.domains import document_numbers
+from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.model.pipeline import grid_of
@@ -83,5 +84,5 @@ class Scales:
         tagger = train_tagger(
             grid_of(some), gold, np.ones(len(some), np.float32), regime.tagger_regime(1), None, name="Tagger"
         )
-        guessed = (tagger.tag(grid_of(batch), {}).tags["upos"] for batch in self.target.batches(20_000))
+        guessed = (tagger.tag(grid_of(batch), {}).tags["upos"] for batch in self.target.batches(BATCH_WORDS))
         return [self.source["upos"], Column.join(guessed)]

@@ -5,6 +5,7 @@ It sees the vectors of five words, the tags that nine words take in the treebank
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,14 @@ class _Senses:
         spelling = spelling_attributes(sentences["form"].compact())
         at = np.searchsorted(self.forms, spelling["form"]).clip(max=len(self.forms) - 1)
         at = np.where(self.forms[at] == spelling["form"], at, -1)
-        counts = self.counts.sum(axis=0)[at] - (0 if folds is None else self.counts[folds, at])
+        counts = self._totals[at] - (0 if folds is None else self.counts[folds, at])
         uses = counts[:, : self.coarse].sum(axis=1, keepdims=True)
         readings = np.hstack([2 * np.sqrt(counts / (uses + 1)), np.log1p(uses).clip(max=4) / 3], dtype=np.float16)
         return {**spelling, "row": rows_in(self.spelling, spelling), "readings": readings}
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return self.counts.sum(axis=0)
 
     def inputs(self, words: Mapping[str, Array], offsets: Longs) -> Floats:
         owners = owners_of(offsets)
@@ -94,9 +99,9 @@ def train_network(treebank: Sentences, weights: Floats, embeddings: Embeddings, 
     tags = _commonest(treebank["upos"])
     if len(tags) < 2:
         return None
-    labels, folds = treebank["upos"].codes_in(tags), fold_numbers(len(treebank), _LEXICON_FOLDS)
-    senses = _senses(treebank, folds[treebank.sentence_of_words()], tags, embeddings)
-    words, random = senses.sensed(treebank, folds[treebank.sentence_of_words()]), np.random.default_rng(seed)
+    folds = fold_numbers(len(treebank), _LEXICON_FOLDS)[treebank.sentence_of_words()]
+    labels, senses = treebank["upos"].codes_in(tags), _senses(treebank, folds, tags, embeddings)
+    words, random = senses.sensed(treebank, folds), np.random.default_rng(seed)
     chances = weights.astype(np.float64) * np.logical_or.reduceat(labels >= 0, treebank.offsets[:-1])
     size = max(1, min(len(treebank), _WORDS_PER_STEP * len(treebank) // treebank.word_count))
     steps = int(np.clip(_EPOCHS * len(treebank) // size, *_STEPS))

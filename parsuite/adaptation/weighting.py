@@ -8,7 +8,7 @@ import numpy as np
 
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import UsageError, counted, whole_number
+from parsuite.errors import UsageError, counted, shortened, whole_number
 from parsuite.files import PathLike, write_text
 from parsuite.tables import Cell, Figure, Result, Table
 
@@ -106,18 +106,11 @@ class SentenceWeights(Result):
         return [Table(["sent_id", "weight"], rows)] * self._listed + self._examples()
 
     def _examples(self) -> list[Table]:
-        def shortened(text: str) -> str:
-            return text if len(text) <= _EXCERPT_CHARACTERS else text[: _EXCERPT_CHARACTERS - 1] + "…"
+        def table(examples: list[Example], title: str) -> Table:
+            rows = [(Figure(each.weight, ".4g"), shortened(each.text, _EXCERPT_CHARACTERS)) for each in examples]
+            return Table(["weight", "sentence"], rows, title)
 
-        return [
-            Table(
-                ["weight", "sentence"], [(Figure(each.weight, ".4g"), shortened(each.text)) for each in examples], title
-            )
-            for title, examples in (
-                ("Most like the target", self.most_like_target),
-                ("Least like it", self.least_like_target),
-            )
-        ]
+        return [table(self.most_like_target, "Most like the target"), table(self.least_like_target, "Least like it")]
 
     def _conclusions(self) -> list[str]:
         return [describe_sample_size(np.array(self.weights))]

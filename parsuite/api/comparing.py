@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.api.scoring import read_filled, read_output
+from parsuite.api.scoring import read_output
 from parsuite.api.systems import System, named_runs
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sources import Source
+from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.spreadsheet import read_sheet, sheet_of
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.count_comparison import Method, Runs, Testbed, compare_runs, scorable

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Iterable
 from itertools import islice
 
-from parsuite.api.scoring import read_filled, read_output
+from parsuite.api.scoring import read_output
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source
+from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError, UsageError, counted, excerpt
 from parsuite.eval.counts import tally
 from parsuite.report.tree_words import trees_of

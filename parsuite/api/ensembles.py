@@ -7,11 +7,11 @@ from itertools import zip_longest
 
 import numpy as np
 
-from parsuite.api.scoring import read_filled, read_output
+from parsuite.api.scoring import read_output
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source
+from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError, excerpt
 from parsuite.files import PathLike
 from parsuite.model import voting

@@ -16,12 +16,11 @@ from parsuite.adaptation.forecast import (
 )
 from parsuite.adaptation.outlook import Text
 from parsuite.adaptation.worth_annotating import worth_annotating
-from parsuite.api.scoring import read_filled
 from parsuite.api.shifts import read_sample
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source
+from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError, counted, whole_number
 from parsuite.eval.counts import tally
 from parsuite.eval.resampling import check_level

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, load_sentences, name_of
-from parsuite.errors import InputError, UsageError
+from parsuite.corpus.sources import Source, read_filled
+from parsuite.errors import UsageError
 from parsuite.eval.breakdown import break_down
 from parsuite.eval.counts import tally
 from parsuite.eval.pairing import paired_files
@@ -69,13 +69,6 @@ def evaluate(
     if breakdown:
         return replace(result, breakdown=break_down(counted, model._knows(expected["form"]) if model else None))
     return result
-
-
-def read_filled(source: Source, reader: Reader) -> Sentences:
-    sentences = load_sentences(source, reader)
-    if not len(sentences):
-        raise InputError(f"There are no sentences in {name_of(source, sentences)}. Check the path.")
-    return sentences
 
 
 def read_output(gold: Source, system: Source, reader: Reader) -> Sentences:

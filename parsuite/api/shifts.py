@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from parsuite.api.scoring import evaluate, read_filled, read_output
+from parsuite.api.scoring import evaluate, read_output
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_with_domains
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, name_of, stream_sentences
+from parsuite.corpus.sources import Source, filled, read_filled, stream_sentences
 from parsuite.corpus.spreadsheet import read_sheet
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import METRICS, metric_named
@@ -32,6 +32,7 @@ def shift(
     alpha: float = 0.5,
     system: "Source | None" = None,
     model: "Model | None" = None,
+    keep_tags: bool = False,
     scores: PathLike | Mapping[str, float] | None = None,
     metric: str = "las",
     domains: bool = False,
@@ -46,7 +47,8 @@ def shift(
     """Measure how far the target, and each of its domains, is from the source, `over` words, tags or chars.
 
     To correlate that with scores, give a `system`'s output or a `model` (the target must then be annotated), or
-    the `scores` by domain. Unannotated text of more than two million words is sampled.
+    the `scores` by domain. With `keep_tags` the model parses from the target's tags.
+    Unannotated text of more than two million words is sampled.
     """
     counting = Counting(over=over, ngram=ngram or (4 if over == "chars" else 1), alpha=alpha)
     if (given := sum(each is not None for each in (system, model, scores))) > 1:
@@ -72,6 +74,7 @@ def shift(
         Corpus(new),
         output,
         model=model,
+        keep_tags=keep_tags,
         domains=found.names is not None,
         domain_key=domain_key,
         domain_pattern=domain_pattern,
@@ -84,7 +87,4 @@ def shift(
 
 
 def read_sample(source: Source, reader: Reader, key: str | None, seed: int, words: int = MAX_SAMPLE_WORDS) -> Sentences:
-    sample = sample_with_domains(stream_sentences(source, reader), words, seed, key)
-    if not len(sample):
-        raise InputError(f"There are no sentences in {name_of(source, sample)}. Check the path.")
-    return sample
+    return filled(sample_with_domains(stream_sentences(source, reader), words, seed, key), source)

@@ -8,12 +8,11 @@ from pathlib import Path
 from parsuite.adaptation.sentence_weights import METHODS, Scales, reads_tags
 from parsuite.adaptation.weighters import WH_WORDS, Options
 from parsuite.adaptation.weighting import SentenceWeights, Shaping
-from parsuite.api.scoring import read_filled
 from parsuite.api.unlabelled import read_unlabelled
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sources import Source
+from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import UsageError, require_choice, whole_number
 from parsuite.files import PathLike
 from parsuite.model.settings import Settings

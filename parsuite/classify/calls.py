@@ -26,6 +26,7 @@ from parsuite.eval.resampling import Resampling
 from parsuite.files import PathLike
 from parsuite.model.archive import is_archive
 from parsuite.progress import progress_bars, thread_count
+from parsuite.tables import unguarded
 
 System: TypeAlias = Classifier | PathLike | Sequence[str]
 
@@ -176,11 +177,11 @@ def _labels(system: System, gold: Documents) -> Sequence[str | None]:
 def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
     """Rows are paired by id where both sides have the same ids, and else by their order."""
 
-    def unguarded(cell: str | None) -> str | None:  # CSV puts a ' before what a spreadsheet would run
-        return cell[1:] if cell and cell[0] == "'" and cell[1:2] in "=+-@" and cell not in known else cell
+    def bare(cell: str | None) -> str | None:
+        return unguarded(cell) if cell and cell not in known else cell
 
     known, rows = set(gold.labels), _USUAL.read(path, needs=("label",))
-    by_id = {unguarded(each.id): unguarded(each.label) for each in rows}
+    by_id = {bare(each.id): bare(each.label) for each in rows}
     if len(by_id) == len(rows) == len(gold) and by_id.keys() == {each.id for each in gold}:
         return [by_id[each.id] for each in gold]
-    return [unguarded(each) for each in rows.labels]
+    return [bare(each) for each in rows.labels]

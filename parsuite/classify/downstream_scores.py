@@ -5,7 +5,6 @@ import os
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from numbers import Real
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -20,7 +19,7 @@ from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.errors import InputError, UsageError, excerpt
 from parsuite.eval.counts import f1, tally
 from parsuite.eval.significance import pearson, spearman
-from parsuite.files import PathLike, without_suffixes
+from parsuite.files import PathLike, short_names
 from parsuite.model.archive import is_archive
 from parsuite.model.model import Model, load_model
 from parsuite.model.prediction import Request
@@ -101,8 +100,7 @@ def _named(parsers: Mapping[str, Parser] | Sequence[PathLike]) -> dict[str, Pars
         raise UsageError("Give a list of parsers: models, or files with their output.")
     if isinstance(parsers, Mapping):
         return dict(parsers)
-    names = [without_suffixes(Path(each).name).removesuffix(".parsuite") for each in parsers]
-    return dict(zip(names if len(set(names)) == len(names) else list(map(str, parsers)), parsers, strict=True))
+    return dict(zip(short_names(parsers), parsers, strict=True))
 
 
 def _treebank(source: Source, reader: Reader) -> Corpus:

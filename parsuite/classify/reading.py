@@ -16,7 +16,7 @@ from parsuite.corpus.delimited import TITLE_LINES, split_table
 from parsuite.corpus.reading import files_in
 from parsuite.corpus.spreadsheet import Row, folded
 from parsuite.errors import InputError, counted, excerpt, require_choice
-from parsuite.files import PathLike, without_suffixes
+from parsuite.files import PathLike, short_names
 
 DocumentSource: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Document]
 
@@ -50,15 +50,13 @@ class DocumentReader:
             found = [each if each.label is None else each._replace(label=str(each.label)) for each in items]
         else:
             paths = [_existing(each) for each in items]
-            names = [without_suffixes(path.name).removesuffix(".csv").removesuffix(".jsonl") for path in paths]
-            names = names if len(set(names)) == len(names) else list(map(str, paths))
             found = [
                 each._replace(domain=each.domain or (name if len(paths) > 1 else None))
-                for path, name in zip(paths, names, strict=True)
+                for path, name in zip(paths, short_names(paths), strict=True)
                 for each in (self._folder(path) if path.is_dir() else self._file(path, needs))
             ]
         if not found:
-            raise InputError(f"There are no documents in {', '.join(map(str, items)) or 'the list'}. Check the path.")
+            raise InputError(f"There are no documents in {', '.join(map(str, items)) or 'the list'}. Give some.")
         if "label" in needs and (bare := [each for each in found if each.label is None]):
             cause = f"{bare[0].place} has no label" + f", nor have {len(bare) - 1:,} more" * (len(bare) > 1)
             if len(bare) == len(found):

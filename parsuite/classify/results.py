@@ -121,7 +121,9 @@ class Downstream(Result):
             [name, Figure(each.pearson, ".2f"), p_figure(each.pearson_p), each.spearman, p_figure(each.spearman_p)]
             for name, each in self.correlations.items()
         ]
-        correlated = Table(["task", "Pearson", "p", "Spearman", "p"], agreements, "Correlation with LAS")
+        correlated = Table(
+            ["task", "Pearson", "Pearson p", "Spearman", "Spearman p"], agreements, "Correlation with LAS"
+        )
         return [Table(["parser", "UAS", "LAS", *names[2:]], rows), *[correlated] * bool(agreements)]
 
     def _notes(self) -> list[str]:

@@ -25,7 +25,7 @@ from parsuite.cli.options import (
     show,
 )
 from parsuite.errors import UsageError
-from parsuite.files import check_writable, make_folder, write_text
+from parsuite.files import check_writable, make_folder, short_names, write_text
 from parsuite.progress import progress_bars
 
 app = typer.Typer(help="Classify documents across domains.", no_args_is_help=True)
@@ -292,9 +292,7 @@ def _gold_and_systems(
         encoding=encoding,
         skip_invalid=skip,
     )
-    names = [Path(each).stem for each in files[first:]]
-    names = names if len(set(names)) == len(names) else [f"{each} ({at})" for at, each in enumerate(files[first:], 1)]
-    return gold, dict(zip(names, files[first:], strict=True))
+    return gold, dict(zip(short_names(files[first:]), files[first:], strict=True))
 
 
 def _imported(name: str) -> Any:

@@ -10,13 +10,15 @@ from parsuite.errors import UsageError
 from parsuite.files import check_writable
 from parsuite.progress import progress_bars
 
+GoldTags = Annotated[bool, typer.Option("--keep-tags", help="Let the model parse from the gold tags.")]
+
 
 def evaluate(
     corpora: Annotated[list[str], typer.Argument(metavar="GOLD SYSTEM", help="Or, with --model, gold files alone.")],
     model: Annotated[
         str | None, typer.Option("--model", metavar="MODEL", help="Parse the gold tokens, and score that.")
     ] = None,
-    keep_tags: Annotated[bool, typer.Option("--keep-tags", help="Let the model parse from the gold tags.")] = False,
+    keep_tags: GoldTags = False,
     domains: options.ByDomain = False,
     domain_key: options.DomainKey = None,
     domain_pattern: options.DomainPattern = None,
@@ -79,6 +81,7 @@ def shift(
     model: Annotated[
         str | None, typer.Option("--model", metavar="MODEL", help="Correlate with this model's scores.")
     ] = None,
+    keep_tags: GoldTags = False,
     scores: Annotated[str | None, typer.Option(metavar="TABLE", help="Correlate with these scores.")] = None,
     metric: options.Metric = "las",
     domains: options.ByDomain = False,
@@ -104,6 +107,7 @@ def shift(
             alpha=alpha,
             system=system,
             model=parsuite.load(model) if model else None,
+            keep_tags=keep_tags,
             scores=scores,
             metric=metric,
             domains=domains,

@@ -8,7 +8,7 @@ import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
@@ -48,6 +48,17 @@ def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
         raise InputError(f"{name}: the compressed data is damaged or cut short. Get it again.") from error
+
+
+def numbered_lines(blocks: Iterable[str], check: Callable[[int, str], None]) -> Iterator[tuple[int, str]]:
+    """`check` sees each line that is still unfinished at the end of a block, and can refuse one that is too long."""
+    number, unfinished = 1, ""
+    for block in blocks:
+        *lines, unfinished = (unfinished + block).split("\n")
+        yield from enumerate(lines, number)
+        number += len(lines)
+        check(number, unfinished)
+    yield number, unfinished
 
 
 class _Rewound(io.RawIOBase):

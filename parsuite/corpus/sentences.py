@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Ints, Longs, items_of, offsets_of, owners_of
+from parsuite.arrays import Array, Bools, Ints, Longs, batch_bounds, items_of, offsets_of, owners_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
@@ -80,8 +80,7 @@ class Sentences:
 
     def batches(self, words: int) -> Iterator["Sentences"]:
         """Yield runs of whole sentences, each of about so many words."""
-        starts = np.flatnonzero(np.diff(self.offsets[:-1] // words, prepend=-1)).tolist()
-        for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
+        for start, end in batch_bounds(self.offsets, words):
             yield self.select(np.arange(start, end))
 
     def with_cells(self, cells: Mapping[str, Column]) -> "Sentences":

@@ -81,3 +81,14 @@ def name_of(source: Source, sentences: Sentences) -> str:
     given = [source] if isinstance(source, str | os.PathLike) else source if isinstance(source, list | tuple) else []
     paths = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
     return ", ".join(paths) if paths and not len(sentences) else sentences.name
+
+
+def filled(sentences: Sentences, source: Source) -> Sentences:
+    """Refuse what was read from `source` if it is empty."""
+    if not len(sentences):
+        raise InputError(f"There are no sentences in {name_of(source, sentences)}. Give a corpus that is not empty.")
+    return sentences
+
+
+def read_filled(source: Source, reader: Reader) -> Sentences:
+    return filled(load_sentences(source, reader), source)

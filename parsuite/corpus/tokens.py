@@ -7,6 +7,7 @@ import numpy as np
 
 from parsuite.arrays import offsets_of
 from parsuite.corpus.column import Column
+from parsuite.corpus.decoding import numbered_lines
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.problems import MAX_SENTENCE_WORDS, sentence_too_long
@@ -18,10 +19,15 @@ _LINE_BREAKS = "Tokenised text needs a sentence a line: add line breaks."
 
 def read_tokens(blocks: Iterable[str], file: str, batch_words: int, first_id: int = 1) -> Iterator[Sentences]:
     """Read a sentence a line, with white space between tokens. CoNLL-U asks for NFC, so tokens get it."""
+
+    def check(number: int, line: str) -> None:
+        if len(line) > MAX_SENTENCE_WORDS and len(line.split()) > MAX_SENTENCE_WORDS:
+            raise sentence_too_long(file, number, _LINE_BREAKS)
+
     batch: list[list[str]] = []
     numbers: list[int] = []
     words = 0
-    for number, line in _lines(blocks, file):
+    for number, line in numbered_lines(blocks, check):
         if tokens := unicodedata.normalize("NFC", line).split():
             batch.append(tokens)
             numbers.append(number)
@@ -44,17 +50,6 @@ def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:
                     "a visible character, and no tab or line break."
                 )
     return _build(sentences, range(1, len(sentences) + 1), "the given tokens", 1)
-
-
-def _lines(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str]]:
-    number, unfinished = 0, ""
-    for block in blocks:
-        *lines, unfinished = (unfinished + block).split("\n")
-        yield from enumerate(lines, number + 1)
-        number += len(lines)
-        if len(unfinished) > MAX_SENTENCE_WORDS and len(unfinished.split()) > MAX_SENTENCE_WORDS:
-            raise sentence_too_long(file, number + 1, _LINE_BREAKS)
-    yield number + 1, unfinished
 
 
 def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, first_id: int) -> Sentences:

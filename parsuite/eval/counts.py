@@ -52,9 +52,8 @@ class Tally:
 
 
 def tally(gold: Sentences, system: Sentences, *, no_punct: bool = False, full_labels: bool = False) -> Tally:
-    for role, sentences in (("gold", gold), ("system", system)):
-        if not len(sentences):
-            raise InputError(f"The {role} corpus has no sentences. Check the path.")
+    if not len(system):
+        raise InputError(f"The output has no sentences. Give a parse of {gold.name}.")
     alignment = align(gold, system)
     matching = Matching(gold, system, alignment, no_punct, full_labels or gold.layout.conllx)
     marks = dict(matching.marks())

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from parsuite.api.scoring import read_filled
 from parsuite.arrays import Longs
 from parsuite.corpus import catalogue
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains, find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import read_filled
 from parsuite.errors import InputError, excerpt, whole_number
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.section import Section, suggestion

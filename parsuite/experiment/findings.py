@@ -13,7 +13,7 @@ from parsuite.eval.counts import METRICS
 from parsuite.eval.scores import Evaluation, describe_settings
 from parsuite.eval.shift import Distance, Shift, with_scores
 from parsuite.experiment.folder import Contents, Folder, Problem
-from parsuite.experiment.results import StudyJob, StudyProblem, StudyResult
+from parsuite.experiment.results import TABLES, StudyJob, StudyProblem, StudyResult
 from parsuite.experiment.steps import read_test
 from parsuite.files import make_folder, write_text
 from parsuite.report.page import write_report
@@ -23,7 +23,7 @@ REPORT = "report.html"
 
 Scored = TypeVar("Scored", Evaluation, Comparison, Shift)
 
-_RESULTS, _TABLES = "results.json", ("summary", "scores", "gains", "tests", "shift", "correlations", "across")
+_RESULTS = "results.json"
 _USUAL_METRICS = ("las", "uas", "upos", "xpos")
 
 
@@ -47,7 +47,7 @@ def write_findings(result: StudyResult, folder: Folder) -> None:
 
 def remove_findings(folder: Folder) -> None:
     """Those of an earlier run must not pass for the present study's."""
-    for name in (REPORT, _RESULTS, *(f"tables/{table}.{kind}" for table in _TABLES for kind in ("csv", "tex"))):
+    for name in (REPORT, _RESULTS, *(f"tables/{table}.{kind}" for table in TABLES for kind in ("csv", "tex"))):
         (folder.path / name).unlink(missing_ok=True)
 
 
@@ -55,7 +55,7 @@ def _job(key: str, contents: Contents, folder: Folder, is_needed: bool) -> Study
     title, record = contents.titles[key], folder.record(key)
     if key in contents.failures:
         return StudyJob(key, title, "failed", error=contents.failures[key])
-    status = "done" if folder.is_done(key) else "pending" if is_needed else "unneeded"
+    status = folder.status(key, is_needed)
     return StudyJob(key, title, status, record.get("seconds"), warnings=tuple(record.get("warnings", ())))
 
 

@@ -75,6 +75,9 @@ class Folder:
     def is_done(self, key: str) -> bool:
         return self.output(key).is_file() and bool(self.record(key))
 
+    def status(self, key: str, is_needed: bool) -> str:
+        return "done" if self.is_done(key) else "pending" if is_needed else "unneeded"
+
     def record(self, key: str) -> dict[str, Any]:
         """Return what is known of a finished job, and nothing for another."""
         try:

@@ -11,6 +11,8 @@ from parsuite.eval.scores import Evaluation, Scores
 from parsuite.eval.shift import Shift
 from parsuite.tables import Cell, Figure, Result, Table, p_figure
 
+TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across")
+
 _PLACE = ["source", "target"]
 _SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens are given
 
@@ -143,15 +145,16 @@ class StudyResult(Result):
             for method, runs in each.scores.items()
             for domain in [*next(iter(runs.values())).domains, None]
         ]
-        return {
-            "summary": self._tables()[0],
-            "scores": Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, _SCORES)], scores),
-            "gains": self._joined(lambda each: each.comparison._tables()[:1] if each.comparison else []),
-            "tests": self._joined(lambda each: [each.comparison._across()] if each.comparison else []),
-            "shift": self._joined(lambda each: each.shift._tables()[:1] if each.shift else []),
-            "correlations": self._joined(lambda each: each.shift._tables()[1:] if each.shift else []),
-            "across": self.across._across() if self.across else Table([], []),
-        }
+        tables = (
+            self._tables()[0],
+            Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, _SCORES)], scores),
+            self._joined(lambda each: each.comparison._tables()[:1] if each.comparison else []),
+            self._joined(lambda each: [each.comparison._across()] if each.comparison else []),
+            self._joined(lambda each: each.shift._tables()[:1] if each.shift else []),
+            self._joined(lambda each: each.shift._tables()[1:] if each.shift else []),
+            self.across._across() if self.across else Table([], []),
+        )
+        return dict(zip(TABLES, tables, strict=True))
 
     def _joined(self, tables_of: Callable[[StudyProblem], list[Table]]) -> Table:
         tables = [(each, table) for each in self.problems for table in tables_of(each)]

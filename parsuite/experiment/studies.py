@@ -22,10 +22,10 @@ def plan_study(file: PathLike, folder: PathLike | None = None) -> StudyPlan:
     """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done."""
     design = read_design(Path(file))
     place = None if folder is None else Folder(Path(folder))
-    left = {job.key for job in (_left(design, place) if place else design.jobs)}
+    left = {job.key for job in _left(design, place)} if place else set()
 
     def status(key: str) -> str:
-        return "pending" if key in left else "done" if place and place.is_done(key) else "unneeded"
+        return place.status(key, key in left) if place else "pending"
 
     return StudyPlan([StudyJob(job.key, job.title, status(job.key)) for job in design.jobs])
 

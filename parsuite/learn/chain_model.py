@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
-from parsuite.arrays import Bools, Floats, Ints
+from parsuite.arrays import Bools, Floats, Ints, batch_bounds
 from parsuite.corpus.column import Column
 from parsuite.learn import chain
 from parsuite.learn.grid import Grid
@@ -61,7 +59,7 @@ class ChainModel:
     def predict(self, chains: Chains) -> chain.Guess:
         """Label the items, keeping to whatever annotation they have."""
         offsets = chains.grid.offsets
-        stretches = np.union1d(offsets[np.diff(offsets // _STRETCH_WORDS, prepend=-1) > 0], offsets[-1:])
+        stretches = offsets[[0, *(end for _, end in batch_bounds(offsets, _STRETCH_WORDS))]]
         return chain.predict(self.table, self.compiled, self.labels.arrays, self._items(chains), stretches)
 
     @cached_property

@@ -123,7 +123,7 @@ def delexicalized_view(sentences: Sentences) -> tuple[Grid, Tagging]:
     if not sentences.is_annotated("upos").any():
         raise InputError(
             f"{sentences.place(0)}: a delexicalised model has no tagger, and parses from the input's own UPOS. "
-            "It needs both: input that is tagged, and `parse --keep-tags` or `eval --keep-tags`."
+            "It needs both: input that is tagged, and --keep-tags."
         )
     tagging = Tagging({"upos": sentences["upos"]}, np.zeros(count, np.uint32), {}, np.ones(count, np.bool_))
     return Grid(sentences.offsets, spelling_attributes(Column.blank(count))), tagging

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Doubles, Hashes, Ints, Longs
+from parsuite.arrays import Doubles, Hashes, Ints, batch_bounds
 from parsuite.learn.chain import NONE, Guess
 from parsuite.learn.chain_model import Chains
 from parsuite.learn.grid import Grid
@@ -106,6 +106,5 @@ def pruned(emissions: Doubles) -> Doubles:
 
 def batches_of(grid: Grid) -> Iterator[tuple[slice, Grid]]:
     """Yield runs of sentences, with their words' places in the whole."""
-    starts: Longs = np.flatnonzero(np.diff(grid.offsets[:-1] // _BATCH_WORDS, prepend=-1))
-    for start, end in zip(starts, [*starts[1:], len(grid)], strict=True):
+    for start, end in batch_bounds(grid.offsets, _BATCH_WORDS):
         yield slice(grid.offsets[start], grid.offsets[end]), grid.select(np.arange(start, end))

@@ -11,7 +11,8 @@ import numpy as np
 
 from parsuite.arrays import Floats
 from parsuite.corpus.column import Column
-from parsuite.corpus.decoding import display_name, text_blocks
+from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
+from parsuite.corpus.problems import MAX_LINE_CHARACTERS
 from parsuite.errors import InputError, counted, excerpt
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import MAX_WORDS, Embeddings
@@ -19,7 +20,6 @@ from parsuite.words.embeddings import MAX_WORDS, Embeddings
 _log = logging.getLogger(__name__)
 _BITS = re.compile("[01]+")
 _GAP = re.compile("[ \t]+")  # other white space, such as a no-break space, belongs to a word
-_LONGEST_LINE = 1 << 20
 
 
 def read_paths(path: Path, encoding: str | None) -> Clusters:
@@ -111,10 +111,10 @@ def _is_number(cell: str) -> bool:
 
 def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not blank, with their numbers."""
-    number, unfinished = 0, ""
-    for block in chain(text_blocks(path, encoding), "\n"):
-        *lines, unfinished = (unfinished + block).split("\n")
-        yield from ((at, bare) for at, line in enumerate(lines, number + 1) if (bare := line.strip(" \t")))
-        number += len(lines)
-        if len(unfinished) > _LONGEST_LINE:
-            raise InputError(f"{display_name(path)}:{number + 1}: the line is over 1 MB. Give a word on each line.")
+
+    def check(number: int, line: str) -> None:
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(f"{display_name(path)}:{number}: the line is over 1 MB. Give a word on each line.")
+
+    lines = numbered_lines(text_blocks(path, encoding), check)
+    return ((number, bare) for number, line in lines if (bare := line.strip(" \t")))

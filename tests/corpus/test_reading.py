@@ -135,3 +135,13 @@ def test_real_treebanks_come_back_byte_for_byte(name):
 def test_the_valid_cases_of_the_official_tools_come_back_byte_for_byte():
     for path in real_file("../reference/conllu-cases/valid").iterdir():
         assert parsuite.read(path).to_conllu().encode() == path.read_bytes(), path.name
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_the_invalid_cases_are_refused_with_a_line_or_lose_no_word(level):
+    for path in real_file(f"../reference/conllu-cases/invalid-level{level}").iterdir():
+        rows = [line.split("\t") for line in path.read_text("utf-8").split("\n")]
+        if problems := parsuite.check(path).problems:
+            assert all(rows[each.line - 1][0][:1] not in ("", "#") for each in problems), path.name
+        else:
+            assert parsuite.read(path).column("form") == [row[1] for row in rows if row[0].isdecimal()], path.name
