@@ -83,18 +83,6 @@ class SentenceWeights(Result):
     settings: dict[str, Any]
     _listed: bool = True  # whether printing shows every weight
 
-    @classmethod
-    def of(cls, source: Sentences, raw: Doubles, shaping: Shaping, settings: dict[str, Any]) -> "SentenceWeights":
-        weights, order = shaping.apply(raw), np.argsort(-raw, kind="stable").tolist()
-        ids = sentence_ids(source)
-
-        def example(at: int) -> Example:
-            text = " ".join(source["form"].take(slice(*source.offsets[at : at + 2])).tolist())
-            return Example(ids[at], float(weights[at]), text)
-
-        most, least = ([example(at) for at in each[:_EXAMPLES]] for each in (order, order[::-1]))
-        return cls(weights.tolist(), ids, effective_sample_size(weights), most, least, settings)
-
     def save(self, path: PathLike) -> None:
         """Write the table that `train --weights FILE` reads."""
         write_text(path, [self.render("csv")])
@@ -114,6 +102,18 @@ class SentenceWeights(Result):
 
     def _conclusions(self) -> list[str]:
         return [describe_sample_size(np.array(self.weights))]
+
+
+def shaped_weights(source: Sentences, raw: Doubles, shaping: Shaping, settings: dict[str, Any]) -> SentenceWeights:
+    weights, order = shaping.apply(raw), np.argsort(-raw, kind="stable").tolist()
+    ids = sentence_ids(source)
+
+    def example(at: int) -> Example:
+        text = " ".join(source["form"].take(slice(*source.offsets[at : at + 2])).tolist())
+        return Example(ids[at], float(weights[at]), text)
+
+    most, least = ([example(at) for at in each[:_EXAMPLES]] for each in (order, order[::-1]))
+    return SentenceWeights(weights.tolist(), ids, effective_sample_size(weights), most, least, settings)
 
 
 def describe_sample_size(weights: Doubles) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from parsuite.adaptation.sentence_weights import METHODS, Scales, reads_tags
 from parsuite.adaptation.weighters import WH_WORDS, Options
-from parsuite.adaptation.weighting import SentenceWeights, Shaping
+from parsuite.adaptation.weighting import SentenceWeights, Shaping, shaped_weights
 from parsuite.api.unlabelled import read_unlabelled
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import text_blocks
@@ -55,7 +55,7 @@ def weights(
     reader = replace(reader, input_format=input_format, segmenter=segmenter)
     text = treebank if target is None else read_unlabelled(target, reader, seed, tags=target_tags)
     settings = {"method": method, **asdict(shaping), "context": context, "rank": rank, "seed": seed}
-    return SentenceWeights.of(treebank, Scales(treebank, text, options).weigh(method), shaping, settings)
+    return shaped_weights(treebank, Scales(treebank, text, options).weigh(method), shaping, settings)
 
 
 def check_target(methods: list[str], target: "Source | None", target_tags: bool) -> None:

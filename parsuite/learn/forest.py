@@ -1,5 +1,6 @@
 """Decision trees over categorical features: grown by scikit-learn, and kept as plain arrays that can be saved."""
 
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -100,7 +101,9 @@ def grow_tree(examples: Examples, seed: int, *, random_features: bool = False) -
     grower = DecisionTreeClassifier(
         criterion="entropy", max_features=0.3 if random_features else None, random_state=seed % 2**32
     )
-    tree = grower.fit(one_hot(examples.features + firsts[:-1], firsts[-1]), examples.labels, examples.counts).tree_
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")  # each row stands for many examples
+        tree = grower.fit(one_hot(examples.features + firsts[:-1], firsts[-1]), examples.labels, examples.counts).tree_
     asking = tree.children_left >= 0
     features = np.searchsorted(firsts, tree.feature, side="right") - 1
     counts = tree.value[:, 0] * ~asking[:, None]

@@ -1,0 +1,81 @@
+"""Save a tiny file of each kind in today's format, with what it gives. Run it once for each new format:
+
+python -m tests.released.make_files tests/released/format-N
+
+Files that a release has made are never changed or removed. All are learnt from the model-labelled sample.
+"""
+
+import json
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import parsuite
+from parsuite import classify
+from tests.released.results import results_of
+from tests.support import conllu
+
+STUDY = """
+sources.sample = { files = "sample:dev", sample = 12 }
+targets.rest.test = { files = "sample:test", sample = 15 }
+methods.plain = {}
+methods.first-order = { parser = "mst1" }
+methods.vote = { vote = ["plain", "first-order"] }
+"""
+
+
+def from_text(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "treebank").write_text(text)
+        return parsuite.read(Path(folder, "treebank"))
+
+
+def models():
+    whole = parsuite.read("sample:train")
+    treebank, tiny = whole[::9], whole[::30]
+    crossing = from_text(conllu("Dogs/NOUN/3/nsubj the/DET/4/det ate/VERB/0/root tea/NOUN/3/obj") * 3)
+    spaceless = from_text(re.sub("# text.*\n", "", tiny.to_conllu()).replace("SpaceAfter=No", "_"))
+    tagger, target = {"parser": "none"}, {"target": "sample:raw"}
+    return {
+        "mst2": parsuite.train(treebank),
+        "crossing-fast": parsuite.train(tiny + crossing, fast=True),
+        "transition": parsuite.train(tiny, parser="transition"),
+        "stacked": parsuite.train(tiny, parser="stacked", tagger="stacked"),
+        "hmm": parsuite.train(tiny, tagger="hmm", **tagger),
+        "ruled-text": parsuite.train(spaceless, **tagger),
+        "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),
+        "adapted": parsuite.adapt(tiny, effort="low", **target),
+        "ensemble": parsuite.train(tiny[:6], bagging=2),
+        "stack-forest": parsuite.stack(tiny[:8], method="original", epochs=2, features=False, **target),
+        "stack-svm": parsuite.stack(tiny[:8], method="s3vm", epochs=2, features=False, **target),
+    }
+
+
+def main(name):
+    (folder := Path(name)).mkdir()
+    documents = [
+        classify.Document(" ".join(each.forms), str(at // 60))
+        for at, each in enumerate(parsuite.read("sample:train"))
+        if at % 6 == 0
+    ]
+    saved = {
+        **models(),
+        "clusters": parsuite.clusters("sample:raw", size=8, dimensions=4),
+        **{f"classifier-{each}": classify.train(documents, learner=each) for each in ("l2-svm", "nb-bernoulli", "nn")},
+    }
+    for stem, each in saved.items():
+        each.save(folder / f"{stem}.parsuite")
+    with tempfile.TemporaryDirectory() as scratch:
+        (study := Path(scratch, "study.toml")).write_text(STUDY)
+        parsuite.run_study(study, Path(scratch, "study"), jobs=1)
+        left_out = shutil.ignore_patterns("checkpoints", "train-*", "tables", "report.html", "results.json")
+        shutil.copytree(Path(scratch, "study"), folder / "study", ignore=left_out)
+    results = {path.name: results_of(path) for path in sorted(folder.iterdir())}
+    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in results.items())
+    (folder / "expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

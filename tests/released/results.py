@@ -1,0 +1,39 @@
+"""What a saved file gives, as plain values. Later releases must give the same, so this only ever gains cases."""
+
+import parsuite
+from parsuite import classify
+
+TEXT = (
+    "Dr. Weiß didn't like the soup, so we left at 9:30. “Why?” she asked…\n\n"
+    "Dogs the ate tea, and McDonald's waiters were slowly mixing 2 cups of Flour with butter!"
+)
+TAGGED = {"The": "DET", "old": "ADJ", "cook": "NOUN", "added": "VERB", "salt": "NOUN", "to": "ADP", "it": "PRON"}
+
+
+def results_of(path):
+    if path.is_dir():
+        return _of_study(parsuite.load_study(path))
+    if path.stem == "clusters":
+        clusters = parsuite.load_clusters(path)
+        return [[word, clusters.path_of(word), *clusters.neighbours(word, 1)] for word in clusters.words[:10]]
+    if path.stem.startswith("classifier"):
+        return classify.load(path).predict([*TEXT.split(","), "Add the sugar and stir.", "Please send the report."])
+    return _of_model(parsuite.load(path))
+
+
+def _of_model(model):
+    if model.info.settings.get("delexicalize"):
+        words = (
+            parsuite.Word(at, form, "_", tag, "_", "_", None, "_", "_", "_")
+            for at, (form, tag) in enumerate(TAGGED.items(), 1)
+        )
+        parsed = model.parse([parsuite.Sentence(tuple(words), ())], keep_tags=True, confidence=True)
+    else:
+        parsed = model.parse_text(TEXT, confidence=True)
+    words = [[" ".join(map(str, word[:8])), *word.confidence.values()] for sentence in parsed for word in sentence]
+    return [model.info.data["fingerprint"], [sentence.confidence for sentence in parsed], words]
+
+
+def _of_study(result):
+    scores = result.problems[0].scores
+    return [[method, domain, each.las] for method in scores for domain, each in scores[method][0].domains.items()]

@@ -1,0 +1,38 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import parsuite
+from parsuite.model.archive import FORMAT_VERSION
+from tests.released.results import results_of
+
+HERE = Path(__file__).parent
+EXPECTED = {
+    f"{path.parent.name}/{name}": results
+    for path in sorted(HERE.glob("format-*/expected.json"))
+    for name, results in json.loads(path.read_text()).items()
+}
+
+
+def flat(values):
+    return [each for value in values for each in flat(value)] if isinstance(values, list) else [values]
+
+
+def test_todays_format_has_its_files():
+    assert f"format-{FORMAT_VERSION}/mst2.parsuite" in EXPECTED
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_released_file_gives_what_it_always_did(name):
+    assert flat(results_of(HERE / name)) == pytest.approx(flat(EXPECTED[name]), abs=0.0015)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("format-*/mst2.parsuite")), ids=lambda path: path.parent.name)
+def test_a_released_model_goes_on_training(path, gold):
+    first = parsuite.load(path)
+    before, after = (
+        parsuite.evaluate(gold, model=each).overall.las
+        for each in (first, parsuite.train("sample:dev", from_model=first))
+    )
+    assert after > before + 2
