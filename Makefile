@@ -1,8 +1,10 @@
 # Each target sets up what it needs in .venv. Only Python 3.11+ and make must be there.
 PYTHON ?= python3
 BIN := .venv/bin
+KERNEL_TESTS := tests/learn tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
+	tests/classify/test_learners.py
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint test-bounds test-wheel test-git test-lowest clean
 
 demo: .venv/installed
 	$(BIN)/parsuite demo
@@ -16,8 +18,26 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# One process, as the time goes to compiling.
+test-bounds: .venv/installed-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses=0 --ignore tests/model/test_real_text.py $(KERNEL_TESTS)
+
+test-wheel: .venv/installed
+	rm -rf dist
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+	PYTHON=$(PYTHON) tests/installed_demo.sh $(CURDIR)/dist/*.whl
+
+test-git:
+	PYTHON=$(PYTHON) tests/installed_demo.sh git+file://$(CURDIR)
+
+test-lowest:
+	$(PYTHON) -m venv --clear build/lowest
+	sed -n 's/^ *"\([a-z-]*\)>=\([0-9.]*\)",$$/\1==\2/p' pyproject.toml > build/lowest/pins.txt
+	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/pins.txt --editable '.[test]'
+	build/lowest/bin/python -m pytest
+
 clean:
-	rm -rf .venv demo-output
+	rm -rf .venv build demo-output dist
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "parsuite needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'

@@ -35,10 +35,11 @@ def best_times(contenders: Mapping[str, Callable[[], object]], rounds: int = 3) 
     return seconds
 
 
-def command(name: str, *arguments: object, **environment: str) -> Cost:
+def command(name: str, *arguments: object, quiet: bool = True, **environment: str) -> Cost:
     """Run a program that is installed beside this Python. Its peak of memory is never below this process's own."""
     start, program = time.perf_counter(), Path(sys.executable).with_name(name)
-    process = subprocess.Popen([program, *map(str, arguments)], stdout=subprocess.DEVNULL, env=os.environ | environment)
+    output = subprocess.DEVNULL if quiet else None
+    process = subprocess.Popen([program, *map(str, arguments)], stdout=output, env=os.environ | environment)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{name} failed.")

@@ -1,4 +1,8 @@
-"""The pages' `sh` and `python` examples run in order, in one folder. `console` ones need real data or a shell."""
+"""The pages' examples run in order, in one folder.
+
+`sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. The README's
+`console` blocks are run by CI and by benchmarks/walkthrough.py.
+"""
 
 import re
 import shlex
@@ -6,24 +10,65 @@ from pathlib import Path
 
 import pytest
 
+import parsuite
+from tests.released.surface import commands
+from tests.support import real_corpus
+
 ROOT = Path(__file__).parent.parent
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLES = {
-    page.name: blocks
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if (blocks := re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", page.read_text("utf-8")))
+    name: blocks
+    for name, page in PAGES.items()
+    if (blocks := re.findall(r"(?ms)^```(sh|python|toml)\n(.*?)^```", page.read_text("utf-8")))
 }
 
 
-@pytest.mark.parametrize("page", EXAMPLES)
-def test_the_examples_run(cli, page):
-    names = {}
-    for language, block in EXAMPLES[page]:
-        if language == "python":
-            exec(block, names)
-            continue
+def run_example(cli, language, block, names):
+    if language == "python":
+        exec(block, names)
+    elif language == "toml":
+        Path("study.toml").write_text(block, "utf-8")
+    else:
         for program, *arguments in map(shlex.split, block.splitlines()):
             if program == "printf":
                 Path(arguments[-1]).write_text(arguments[0].replace("\\n", "\n"), "utf-8")
             else:
                 run = cli(*arguments)
                 assert (program, run.code) == ("parsuite", 0), run.err
+
+
+@pytest.mark.parametrize("page", EXAMPLES)
+def test_the_examples_run(cli, page):
+    names = {}
+    for language, block in EXAMPLES[page]:
+        if "classify problems" not in block:
+            run_example(cli, language, block, names)
+
+
+def test_the_example_on_newsgroups_runs(cli):
+    real_corpus("20news")
+    (example,) = (each for each in EXAMPLES["classifying.md"] if "classify problems" in each[1])
+    run_example(cli, *example, {})
+
+
+def test_no_page_has_an_example_that_nothing_runs():
+    for name, page in PAGES.items():
+        kinds = set(re.findall(r"(?ms)^```(\w*)\n.*?^```", page.read_text("utf-8")))
+        others = {"README.md": {"console", "text"}, "studies.md": {"bash"}}.get(name, set())
+        assert kinds <= {"sh", "python", "toml", *others}, name
+
+
+def test_links_lead_to_files_and_headings():
+    for page in PAGES.values():
+        for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            text = (page.parent / (file or page.name)).read_text("utf-8")
+            anchors = [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in re.findall("(?m)^#+ (.*)", text)
+            ]
+            assert not heading or heading in anchors, (page.name, file, heading)
+
+
+def test_the_reference_names_every_command_and_public_name():
+    named = set(re.findall("`([^`]+)`", PAGES["reference.md"].read_text("utf-8")))
+    listed = {name.removeprefix("parsuite ") for name, _ in commands() if "classify " not in name}
+    assert {*parsuite.__all__, *listed} - {"parsuite", "corpora"} <= named

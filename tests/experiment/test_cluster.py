@@ -1,9 +1,12 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
+import os
+import re
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +103,15 @@ def test_a_mistaken_address_is_explained(cli, model_file):
     run = cli("parse", model_file, "sample:test", "--scheduler", "scheduler.json")
     assert (run.code, run.out) == (2, "")
     assert "tcp://HOST:8786" in run.err
+
+
+def test_the_script_for_slurm_runs(model, write, tmp_path):
+    """Here `srun` starts one task on this machine. Left alone, the scheduler would serve HTTP on all addresses."""
+    script = re.search(r"(?s)```bash\n(.*?)```", (Path(__file__).parents[2] / "docs/studies.md").read_text("utf-8"))[1]
+    write('#!/bin/sh\nexec "$@" --host 127.0.0.1 --no-nanny\n', "srun").chmod(0o755)
+    write('sources.a = "sample:dev"\ntargets.b.test = "sample:test"\nmethods.c.epochs = 1\n', "study.toml")
+    script = "HOSTNAME=127.0.0.1\n" + script.replace("--port 0", "--port 0 --dashboard-address 127.0.0.1:0")
+    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
+    run = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
+    assert run.returncode == 0, run.stderr
+    assert parsuite.load_study(tmp_path / "study").problems[0].mean("c", "las") > 40
