@@ -103,7 +103,8 @@ def load(path: PathLike) -> Classifier:
         voters = [_restore(each, len(terms), len(labels)) for each in content["voters"]]
         about = {key: content[key] for key in ("parsuite_version", "settings", "data")}
         model = Classifier(Vectoriser(content["features"], terms, _as_saved(content["rarity"])), voters, about)
-        model.predict([Document({} if content["features"] == _GIVEN else "")]), repr(model), model.info.render("json")
+        model.predict([Document({} if content["features"] == _GIVEN else "")])
+        repr(model), repr(model.info), model.info.render("json")
         return model
 
 

@@ -211,7 +211,9 @@ class _Builder:
             filled = [cell for cell in row if cell]
             if len(filled) == self._width:
                 row = filled  # aligned with runs of tabs
-            elif len(spaced) == self._width and (len(row) < self._width - 1 or " " not in row[self._form]):
+            elif len(spaced) == self._width and (
+                len(row) < max(self._form + 1, self._width - 1) or " " not in row[self._form]
+            ):
                 row = spaced
             else:
                 found = counted(len(row if "\t" in line else spaced), "column")

@@ -16,6 +16,7 @@ from parsuite.errors import InputError, counted, excerpt
 from parsuite.files import PathLike
 
 _GIVEN_ROWS = "the given rows"
+_LARGEST = 1e100  # its square must not overflow
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _MISSING = {"", "-", "--", "–", "—", "_", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
@@ -53,8 +54,8 @@ class Sheet:
             value = float(text.replace(grouping, "").replace(",", "."))
         except ValueError:
             value = math.inf
-        if math.isinf(value):
-            raise InputError(f"{self.name}:{row.line}: {excerpt(cell)} is not a number. Correct it.")
+        if abs(value) > _LARGEST:
+            raise InputError(f"{self.name}:{row.line}: {excerpt(cell)} is not a number of ordinary size. Correct it.")
         return value
 
 

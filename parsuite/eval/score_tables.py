@@ -97,10 +97,10 @@ def read_effects(sheet: Sheet) -> tuple[dict[str, tuple[float, float]], list[str
         if _SUMMARY.fullmatch(folded(name)) or value is None or width is None:
             why = "it sums up the others" if _SUMMARY.fullmatch(folded(name)) else "a cell is missing"
             notes.append(f"Left out {excerpt(name)} (line {row.line}): {why}.")
-        elif not 1e-100 < width < 1e100 or abs(value) > 1e100:
+        elif width < 1e-100:
             raise InputError(
-                f"{sheet.name}:{row.line}: the {header[spread]} is {row.cells[spread]}, but must be above 0, "
-                "and both numbers of an ordinary size. Correct it, or leave the row out."
+                f"{sheet.name}:{row.line}: the {header[spread]} is {row.cells[spread]}, but must be above 0. "
+                "Correct it, or leave the row out."
             )
         elif name in found:
             raise InputError(f"{sheet.name}:{row.line}: {excerpt(name)} comes twice. Give each dataset one row.")

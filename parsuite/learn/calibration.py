@@ -58,6 +58,8 @@ class Calibrator:
     @classmethod
     def restore(cls, state: State) -> "Calibrator":
         knots, heights = ([[float(x) for x in row] for row in state[name]] for name in ("knots", "heights"))
+        if list(map(len, knots)) != list(map(len, heights)) or not all(knots):
+            raise ValueError("a calibration's knots and heights do not fit together")
         offsets = {label: float(offset) for label, offset in state["offsets"].items()}
         if not np.isfinite([state["bias"], *offsets.values(), *(x for row in knots + heights for x in row)]).all():
             raise ValueError("a calibration holds something other than finite numbers")

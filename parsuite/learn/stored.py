@@ -36,4 +36,4 @@ def restore_text(stored: object) -> str:
     """Accept what may be part of a cell."""
     if not isinstance(stored, str) or "\t" in stored or "\n" in stored or "\r" in stored:
         raise ValueError("a piece of text has the wrong type, or holds a tab or a line break")
-    return stored
+    return stored.encode().decode()  # half a surrogate pair could not be written

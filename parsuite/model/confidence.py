@@ -14,6 +14,8 @@ from parsuite.learn.stored import State
 from parsuite.parser.parser import Parse
 from parsuite.tagger.tagger import Tagging
 
+_SENTENCE_EVIDENCE = 2  # kinds
+
 
 class Analysis(NamedTuple):
     """What was predicted for some sentences, with the evidence."""
@@ -58,8 +60,9 @@ class Confidence:
 
     @classmethod
     def restore(cls, state: State) -> "Confidence":
-        if any(f"{name} sentence" not in state for name in state if not name.endswith(" sentence")):
-            raise ValueError("a calibration for sentences is missing")
+        words = [name for name in state if not name.endswith(" sentence")]
+        if any(len(state[f"{name} sentence"]["knots"]) != _SENTENCE_EVIDENCE for name in words):
+            raise ValueError("a calibration for sentences has the wrong size")
         return cls({name: Calibrator.restore(each) for name, each in state.items()})
 
 

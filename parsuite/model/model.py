@@ -208,7 +208,7 @@ def load_model(path: PathLike) -> Model:
         tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
         for parse in (True, False):
             model._pipeline.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
-        repr(model), model.info.render("json")
+        repr(model), repr(model.info), model.info.render("json")
         return model
 
 

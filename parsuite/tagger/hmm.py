@@ -82,7 +82,11 @@ class Hmm:
         counts = scipy.sparse.csr_array((data, stored["tags"].copy(), stored["starts"].copy()), shape=(len(keys), size))
         counts.check_format(full_check=True)
         numbers = np.concatenate([transitions.ravel(), totals, data])
-        if transitions.shape != (size + 1, size + 1) or len(totals) != size or not all(np.isfinite(np.log(numbers))):
+        if (
+            transitions.shape != (size + 1, size + 1)
+            or len(totals) != size
+            or not all((numbers > 0) & (numbers < np.inf))
+        ):
             raise ValueError("the hidden Markov model has a wrong size, or a count that is not above 0")
         return cls(labels, transitions, totals, keys, counts)
 

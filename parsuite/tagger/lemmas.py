@@ -122,7 +122,7 @@ class Lemmatiser:
             _restored(state["lexicon"], restore_strings),
             _restored(state["endings"], lambda numbers: [lists[number] for number in numbers]),
             _restored(state["casings"], restore_strings),
-            {tag: frozenset(some) for tag, some in state["lemmas"].items()},
+            {tag: frozenset(restore_strings(some)) for tag, some in state["lemmas"].items()},
         )
 
 

@@ -99,7 +99,7 @@ def test_an_altered_file_is_refused(learner, array, tmp_path):
     with open_archive(path, "classifier") as content:
         voter = content["voters"][0]
     voter[array] = voter[array][1:] if array == "biases" else voter[array] + 1000
-    write_archive(path, content)
+    write_archive(path, content, "classifier")
     with pytest.raises(parsuite.ModelError, match="altered"):
         classify.load(path)
 

@@ -75,6 +75,11 @@ def test_other_layouts_come_back_in_their_own_shape(write, text):
     assert corpus[0][-1].upos in ("X", "Punc")
 
 
+@pytest.mark.parametrize("text", ["ID FORM\n1 a\n", "ID UPOS FORM\n1\tX a\n", "ID UPOS FORM\n1 X a\n"])
+def test_spaces_stand_for_tabs_in_a_narrow_file_too(write, text):
+    assert parsuite.read(write("# global.columns = " + text)).column("form") == ["a"]
+
+
 def test_every_fault_is_listed_with_its_line(write):
     gap = conllu("a/X/0/root b/X/1/dep").replace("2\tb", "3\tb")
     joined = conllu("a/X/0/root").rstrip() + "\n" + conllu("b/X/0/root")

@@ -42,6 +42,7 @@ def test_numbered_datasets(write):
     ("table", "message"),
     [
         (WIDE.replace("82", "8x"), ":2: '8x' is not a number"),
+        (WIDE.replace("82", "8e300"), ":2: '8e300' is not a number of ordinary size"),
         (WIDE + "news,1,2\n", ":5: 'base' has a second score for 'news'"),
         (WIDE.replace("base", "old"), "Choose --baseline from: old, new"),
         (WIDE.replace("82", "0.82"), "fraction beside a percentage"),

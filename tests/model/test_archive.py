@@ -2,12 +2,23 @@ import pickle
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import parsuite
-from parsuite.model.archive import open_archive, write_archive
+from parsuite.model.archive import kind_of, open_archive, write_archive
+
+
+def alter(original, copy, path, value):
+    """The copy has a right checksum. A function as the `value` changes what is there."""
+    with open_archive(original, kind := kind_of(original)) as content:
+        holder = content
+        for key in path[:-1]:
+            holder = holder[key]
+        holder[path[-1]] = value(holder[path[-1]]) if callable(value) else value
+    write_archive(copy, content, kind)
 
 
 def test_a_saved_model_predicts_the_same_in_a_new_process(model_file, parsed):
@@ -63,12 +74,7 @@ def test_damaged_and_foreign_files(model_file, write, tmp_path):
     ],
 )
 def test_content_is_checked_before_a_kernel_sees_it(model_file, tmp_path, path, value, message):
-    with open_archive(model_file) as content:
-        holder = content
-        for key in path[:-1]:
-            holder = holder[key]
-        holder[path[-1]] = value
-    write_archive(tmp_path / "odd", content)
+    alter(model_file, tmp_path / "odd", path, value)
     with pytest.raises(parsuite.ModelError, match=message):
         parsuite.load(tmp_path / "odd")
 
@@ -78,3 +84,25 @@ def test_a_template_may_look_around_the_mark_that_stands_for_no_word(model_file,
         content["parser"]["search"]["templates"]["siblings"].append("outer-3.upos")
     write_archive(tmp_path / "odd", content)
     assert len(parsuite.load(tmp_path / "odd").parse([["a", "b"]])[0]) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "value"),
+    [
+        ("classifier-nn", ["settings"], 2),
+        ("mst2", ["lemmatiser", "lemmas", "DET", 0], 1),
+        ("mst2", ["lemmatiser", "edits", 0, 0, 3], "\ud800"),
+        ("hmm", ["tagger", "layers", 0, "hmm", "totals"], lambda totals: 0 * totals),
+        ("hmm", ["confidence", "upos sentence", "heights"], [[0.0]] * 4),
+        ("hmm", ["confidence", "upos sentence"], lambda old: old | {"knots": [[0.0]], "heights": [[0.0]]}),
+        ("adapted", ["data", "steps", 0], {}),
+        ("ensemble", ["settings", "members", 1], 999.0),
+        ("stack-forest", ["data", "rounds", 5, "round"], ["x"]),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_what_would_fail_only_in_later_use_fails_on_loading(tmp_path, name, path, value):
+    original = Path(__file__).parents[1] / "released" / "format-1" / f"{name}.parsuite"
+    alter(original, tmp_path / "odd", path, value)
+    with pytest.raises(parsuite.ModelError, match="cut short or altered"):
+        (parsuite.classify.load if name.startswith("classifier") else parsuite.load)(tmp_path / "odd")
