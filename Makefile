@@ -32,7 +32,7 @@ test-git:
 
 test-lowest:
 	$(PYTHON) -m venv --clear build/lowest
-	sed -n 's/^ *"\([a-z-]*\)>=\([0-9.]*\)",$$/\1==\2/p' pyproject.toml > build/lowest/pins.txt
+	grep -oE '"[a-z][^" ]*>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest/pins.txt
 	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/pins.txt --editable '.[test]'
 	build/lowest/bin/python -m pytest
 
