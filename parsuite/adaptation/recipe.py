@@ -18,6 +18,7 @@ from parsuite.tables import percent
 from parsuite.words.respelling import oddly_cased_share
 
 _RESPELT, _FREER_CASING = 0.2, 0.03
+_FEWEST_COUNTED_WORDS = 10_000
 _LONGEST_GENERAL_SENTENCE = 45  # longer ones are slow to learn from, and often no sentences
 
 
@@ -52,6 +53,8 @@ def adapted(
             if counts
             else "Used the given word clusters or vectors."
         )
+        if counts and counts < _FEWEST_COUNTED_WORDS:
+            steps.append("That is too little text for good vectors, and they may do harm. Add general text as --text.")
     if oddly_cased_share(target) > oddly_cased_share(trainer.treebank) + _FREER_CASING and not settings.respell:
         settings = replace(settings, respell=_RESPELT)
         steps.append(f"Respelt {percent(_RESPELT)} of the treebank's sentences, as the target is freer with capitals.")

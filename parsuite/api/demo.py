@@ -1,7 +1,7 @@
 """A first run, on the sample corpus."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from parsuite.api.comparing import compare
@@ -31,10 +31,14 @@ class Demo(Result):
         return {**self.scores.to_dict(), "comparison": self.comparison.to_dict(), "report": self.report}
 
     def _tables(self) -> list[Table]:
-        return self.scores._tables()
+        return [replace(table, title="The adapted model") for table in self.scores._tables()]
 
     def _notes(self) -> list[str]:
-        return ["The sample is tiny and model-labelled: these scores show the workflow, not parsuite's accuracy."]
+        return [
+            "Three models were trained: plain, weighted towards the sample's raw text, and adapted to it.",
+            "The sample is tiny and model-labelled: these scores show the workflow, not parsuite's accuracy.",
+            "Its raw text is far too short for adapting to help: that takes many thousands of words.",
+        ]
 
     def _conclusions(self) -> list[str]:
         return [*self.comparison._conclusions(), f"The full report is in {self.report}."]

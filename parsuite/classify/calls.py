@@ -175,13 +175,15 @@ def _labels(system: System, gold: Documents) -> Sequence[str | None]:
 
 
 def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
-    """Rows are paired by id where both sides have the same ids, and else by their order."""
+    """Rows are paired by id where both sides have the same ids, and else by their order. A place serves as an id."""
 
     def bare(cell: str | None) -> str | None:
         return unguarded(cell) if cell and cell not in known else cell
 
     known, rows = set(gold.labels), _USUAL.read(path, needs=("label",))
-    by_id = {bare(each.id): bare(each.label) for each in rows}
-    if len(by_id) == len(rows) == len(gold) and by_id.keys() == {each.id for each in gold}:
-        return [by_id[each.id] for each in gold]
+    for key in (str, os.path.basename):  # a place may be given from another folder
+        by_id = {key(bare(each.id) or ""): bare(each.label) for each in rows}
+        wanted = [key(each.id or each.place) for each in gold]
+        if len(by_id) == len(rows) == len(gold) and by_id.keys() == set(wanted):
+            return [by_id[each] for each in wanted]
     return [bare(each) for each in rows.labels]

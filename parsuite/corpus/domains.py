@@ -23,6 +23,7 @@ _REMEDY = (
     "Name them with a `# domain = NAME` comment at the start of each document, with a file or subfolder "
     "for each, or with --domain-key or --domain-pattern."
 )
+_GROUPING = "If that is not meant, put the files of each domain into a subfolder."
 
 Names = list[str | None]
 
@@ -106,7 +107,8 @@ def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str |
             doubt = None
             if len(found) == marked > 2:
                 examples = ", ".join(excerpt(name) for name in sorted(filter(None, found))[:3])
-                doubt = f"By {source}, each of the {marked} documents is a domain of its own: {examples}. {_REMEDY}"
+                doubt = f"By {source}, each of the {marked} documents is a domain of its own: {examples}. "
+                doubt += _GROUPING if source.endswith("folders") else _REMEDY
             return _described(names, source, doubt)
     return Domains(None, doubt=f"Found no domains. {_what_was_seen(frames)} {_REMEDY}")
 

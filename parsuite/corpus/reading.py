@@ -31,6 +31,7 @@ BATCH_WORDS = 20_000
 _log = logging.getLogger(__name__)
 _TEXT_FORMATS = ("text", "lines", "tokens")
 _SAMPLE_LINES = 2_000
+_STRUCTURED = re.compile(r"\.(csv|tsv|jsonl?|xml|html?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
 
 
@@ -128,6 +129,8 @@ class Reader:
         name = display_name(path)
         lines, blocks = _sample(text_blocks(path, self.encoding))
         if self.input_format in _TEXT_FORMATS or (self.input_format == "auto" and not _is_conll(lines)):
+            if self.input_format == "auto" and (suffix := _STRUCTURED.search(path.name)):
+                _log.warning("%s is read as running text, not as %s. Take its text out first.", name, suffix[1].upper())
             yield from self._read_text(blocks, name, document)
         else:
             layout = guess_layout(lines, None if self.input_format == "auto" else self.input_format == "conllx")

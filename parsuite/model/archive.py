@@ -110,7 +110,8 @@ def _read(path: Path, kind: str, foreign: ModelError) -> dict[str, Any]:
                     f"{FORMAT_VERSION}. Upgrade parsuite."
                 )
             if header["kind"] != kind:
-                raise foreign
+                found = _KINDS.get(header["kind"])
+                raise ModelError(f"{foreign} This one is from `parsuite {found[1]}`.") if found else foreign
             members = {name: archive.read(name) for name in archive.namelist()}
     if members.pop(_DIGEST) != _digest(members):
         raise ValueError("its checksum does not match")

@@ -51,7 +51,8 @@ def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
     """
     suffix, plots = require_suffix(path, PLOT_SUFFIXES), plots_of(result)
     if not plots:
-        raise UsageError("This result has no plot. For `shift`, add --system, --model or --scores, and have domains.")
+        remedy = "Add --system, --model or --scores, and have domains." if isinstance(result, Shift) else "Print it."
+        raise UsageError(f"This result has no plot. {remedy}")
     if isinstance(result, Shift):
         plots |= {name: partial(drawing.score_against_shift, result, [name]) for name in MEASURES}
     require_choice("The kind of plot", kind or next(iter(plots)), plots)

@@ -116,3 +116,14 @@ def test_an_altered_file_is_refused(learner, array, tmp_path):
 def test_bad_usage(cli, files, arguments, message):
     run = cli("classify", "train", "source", *arguments)
     assert (run.code, message in run.err) == (2, True)
+
+
+def test_predictions_pair_with_their_documents_in_any_order_even_without_ids(cli, write, tmp_path):
+    write("text,label\nfine day,good\nawful day,bad\nfine food,good\n", "documents.csv")
+    assert cli("classify", "train", "documents.csv").code == 0
+    header, *rows = cli("classify", "predict", "classifier.parsuite", "documents.csv").out.splitlines(keepends=True)
+    write(header + "".join(sorted(rows, key=lambda row: row.split(",")[1])), "sorted.csv")
+    for gold in ("documents.csv", tmp_path / "documents.csv"):
+        found = cli("classify", "eval", gold, "sorted.csv", "--format", "json").json
+        assert found["systems"]["sorted"]["overall"]["accuracy"] == 100
+    assert "This one is from `parsuite classify train`" in cli("ensemble", *["classifier.parsuite"] * 2).err

@@ -150,3 +150,10 @@ def test_the_invalid_cases_are_refused_with_a_line_or_lose_no_word(level):
             assert all(rows[each.line - 1][0][:1] not in ("", "#") for each in problems), path.name
         else:
             assert parsuite.read(path).column("form") == [row[1] for row in rows if row[0].isdecimal()], path.name
+
+
+def test_a_table_that_is_read_as_running_text_gets_a_warning(write, caplog):
+    parsuite.read(write("text,label\nGood food,pos\n", "reviews.csv"), input_format="text")
+    assert not caplog.text
+    parsuite.read(write("text,label\nGood food,pos\n", "reviews.csv"))
+    assert "read as running text, not as CSV" in caplog.text
