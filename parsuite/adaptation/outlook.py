@@ -25,8 +25,8 @@ class Prior(NamedTuple):
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES = Prior((0.04, 0.11, 0.21, 0.34, 0.3), 0.13, 1.9)
-_TAGS = Prior((0.1, 0.7, 0.0, 0.42, 0.42), 0.16, 1.0)
+_TREES = Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0)
+_TAGS = Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)
 PRIORS = {"las": _TREES, "uas": _TREES, "upos": _TAGS, "xpos": _TAGS}
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
