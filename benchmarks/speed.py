@@ -1,6 +1,6 @@
 """Read, tag, parse and write one treebank with parsuite and with UDPipe 1, on one core, in one run.
 
-python benchmarks/speed.py MODEL.udpipe MODEL.parsuite... [--corpus CORPUS] [--long CORPUS]
+python benchmarks/speed.py MODEL.udpipe MODEL.parsuite... [--corpus CORPUS] [--long CORPUS...]
 """
 
 import argparse
@@ -17,7 +17,7 @@ import parsuite
 
 def compare_threads(name: str, model: parsuite.Model, source: Path) -> None:
     runs = {str(jobs): partial(model.parse_file, source, os.devnull, jobs=jobs) for jobs in (1, 2)}
-    one, two = best_times(runs, rounds=5).values()
+    one, two = best_times(runs, rounds=3).values()
     print(f"{name}: two threads are {one / two:.2f} times as fast as one.")
 
 
@@ -26,7 +26,12 @@ def main() -> None:
     options.add_argument("udpipe_model")
     options.add_argument("models", nargs="+")
     options.add_argument("--corpus", default="ewt:test")
-    options.add_argument("--long", default="gum:train", help="a corpus of many batches, for the threads to share")
+    options.add_argument(
+        "--long",
+        nargs="+",
+        default=["ewt:train", "gum:train"],
+        help="corpora of many batches, for the threads to share",
+    )
     arguments = options.parse_args()
     gold, theirs = parsuite.read(arguments.corpus), udpipe.Model.load(arguments.udpipe_model)
     if theirs is None:

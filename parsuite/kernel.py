@@ -1,4 +1,4 @@
-"""The one decorator for Numba kernels.
+"""The decorators for Numba kernels.
 
 Numba's own cache misses edits to a callee in another file, ignores NUMBA_BOUNDSCHECK, and fails at import
 when nothing is writable. So each module's kernels are cached in a folder named after the bounds setting and
@@ -36,10 +36,21 @@ _NO_KERNEL_CODE = {"parsuite.errors", "parsuite.files", "parsuite.progress", "pa
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, to run without the GIL."""
+    return _compiled(function)
+
+
+def inner_kernel(function: Function) -> Function:
+    """Like `kernel`, but only kernels may call it: from Python it would crash. That spares compiling an entry."""
+    return _compiled(function, no_cpython_wrapper=True)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
     folder = _cache_for(function.__module__)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
     try:
-        compiled = numba.njit(function, nogil=True, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True)
+        compiled = numba.njit(
+            function, nogil=True, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, **options
+        )
     finally:
         numba.config.CACHE_DIR = usual
     return cast(Function, compiled)

@@ -13,7 +13,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.intrinsics import LANES, add_lanes
-from parsuite.kernel import f32, i64, kernel, u32, u64
+from parsuite.kernel import f32, i64, inner_kernel, kernel, u32, u64
 from parsuite.learn.features import cut_parts, hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.table import Table
@@ -91,7 +91,7 @@ def teach(learner: Learner, steps: Steps, templates: Templates, labels: Labels, 
             update(learner, changes, loss, steps, at)
 
 
-@kernel
+@inner_kernel
 def _cut(items: Items, start: int, end: int) -> Items:
     groups, linked, truth = items.groups[start:end], items.linked[start:end], items.truth[start:end]
     return Items(items.words, cut_parts(items.parts, start, end), items.offsets, groups, linked, truth)
@@ -122,7 +122,7 @@ def score_pieces(table: Table, features: Hashes, labels: Labels, groups: Ints) -
     return scores
 
 
-@kernel
+@inner_kernel
 def _mismatch(values: Ints, label: int, truth: Ints, item: int) -> float:
     wrong = 0
     for column in range(truth.shape[1]):
@@ -167,7 +167,7 @@ def transition_row(bits: int, margin: int, piece: int) -> int:
     return (((piece + 1) * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - bits)) + margin
 
 
-@kernel
+@inner_kernel
 def _score_links(table: Table, labels: Labels, lattice: Lattice, linked: Bools) -> Floats:
     """Return links[item, its candidate, the candidate before]. Where neither item has a choice, it stays 0."""
     weights, pieces, candidates = table.weights, labels.pieces, lattice.labels
@@ -187,7 +187,7 @@ def _score_links(table: Table, labels: Labels, lattice: Lattice, linked: Bools) 
     return links
 
 
-@kernel
+@inner_kernel
 def _count(candidates: Ints, item: int) -> int:
     count = 1
     while count < CANDIDATES and candidates[item, count] != NONE:
@@ -225,7 +225,7 @@ def best_labels(table: Table, labels: Labels, items: Items, piece_scores: Floats
     return path
 
 
-@kernel
+@inner_kernel
 def _note_guess(values: Ints, lattice: Lattice, links: Floats, ranks: Ints, guess: Guess, start: int) -> None:
     """Score each candidate between its neighbours on the path."""
     candidates, margins, scores = lattice.labels, guess.margins, np.empty(CANDIDATES, np.float32)
@@ -244,7 +244,7 @@ def _note_guess(values: Ints, lattice: Lattice, links: Floats, ranks: Ints, gues
                         guess.rivals[start + item] = label
 
 
-@kernel
+@inner_kernel
 def _note_differences(
     changes: Changes,
     table: Table,

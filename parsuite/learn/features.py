@@ -4,7 +4,7 @@ import numpy as np
 
 from parsuite.arrays import Array, Floats, Hashes, Ints
 from parsuite.intrinsics import prefetch
-from parsuite.kernel import f32, kernel, u32, u64
+from parsuite.kernel import f32, inner_kernel, kernel, u32, u64
 from parsuite.learn.table import MASKED, Table
 from parsuite.learn.templates import CONTEXT, Templates
 
@@ -41,7 +41,7 @@ def hash_features(templates: Templates, words: Hashes, parts: Ints) -> Hashes:
     return features
 
 
-@kernel
+@inner_kernel
 def _hash_atoms(templates: Templates, words: Hashes, parts: Ints) -> Hashes:
     """The last row stands for no atom."""
     count, atoms = parts.shape[1], templates.atoms

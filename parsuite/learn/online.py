@@ -13,7 +13,7 @@ import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Longs
 from parsuite.intrinsics import prefetch
-from parsuite.kernel import f32, kernel, u32
+from parsuite.kernel import f32, inner_kernel, kernel, u32
 from parsuite.learn.features import mask_features
 from parsuite.learn.table import MASKED, Table
 from parsuite.learn.templates import Templates
@@ -76,7 +76,7 @@ def corrupt(learner: Learner, templates: Templates, features: Hashes, step: int)
     return features
 
 
-@kernel
+@inner_kernel
 def _strength(noise: Noise, weight: float, index: int, salt: int) -> float:
     if not len(noise.factors) or noise.low <= weight <= noise.high:
         return 1.0

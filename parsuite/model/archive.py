@@ -4,7 +4,8 @@ import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -52,12 +53,20 @@ def write_archive(path: PathLike, content: dict[str, Any], kind: str = MODEL) ->
 
 
 @contextmanager
-def open_archive(path: PathLike, kind: str = MODEL) -> Iterator[dict[str, Any]]:
-    """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too."""
+def open_archive(
+    path: PathLike, kind: str = MODEL, meanwhile: Callable[[], object] = object
+) -> Iterator[dict[str, Any]]:
+    """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too.
+
+    `meanwhile` runs while the file is unpacked.
+    """
     noun, command = _KINDS[kind]
     foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
     try:
-        yield _read(Path(path), kind, foreign)
+        with ThreadPoolExecutor(1) as pool:
+            content = pool.submit(_read, Path(path), kind, foreign)
+            meanwhile()
+        yield content.result()
     except ParsuiteError as error:
         raise error if isinstance(error, ModelError) else _damaged(path, error) from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:

@@ -196,7 +196,8 @@ def joined_models(members: Sequence[Model], weights: Sequence[float] | None = No
 
 
 def load_model(path: PathLike) -> Model:
-    with open_archive(path) as content:
+    # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
+    with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
         if content["kind"] not in _KINDS or content["hash_version"] != HASH_VERSION:
             raise ModelError(f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite.")
         model = Model(

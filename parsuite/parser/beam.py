@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints, Longs
-from parsuite.kernel import f32, i64, kernel, u64
+from parsuite.kernel import f32, i64, inner_kernel, kernel, u64
 from parsuite.learn.features import hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.table import Table
@@ -109,7 +109,7 @@ def teach(
             update(learner, changes, float(search.costs[rival]), steps, at)
 
 
-@kernel
+@inner_kernel
 def _new_search(length: int, width: int) -> _Search:
     """The oracle's states count down from the last."""
     size = (most_steps(length) + 1) * (width + 1)
@@ -122,14 +122,14 @@ def _new_search(length: int, width: int) -> _Search:
     )
 
 
-@kernel
+@inner_kernel
 def _features(
     learner: Learner, templates: Templates, words: Hashes, pool: Pool, states: Ints, root: int, step: int
 ) -> Hashes:
     return corrupt(learner, templates, hash_features(templates, words, step_parts(pool, states, root)), step)
 
 
-@kernel
+@inner_kernel
 def _all_finished(pool: Pool, beam: Ints) -> bool:
     finished = True
     for state in beam:
@@ -137,7 +137,7 @@ def _all_finished(pool: Pool, beam: Ints) -> bool:
     return finished
 
 
-@kernel
+@inner_kernel
 def _score_actions(table: Table, features: Hashes, labelling: int) -> Floats:
     """A row has a weight for each kind of action, then one for each labelled arc. Few templates use the latter."""
     weights, actions = table.weights, u64(table.margin - DIRECTIONS)
@@ -166,7 +166,7 @@ def _score_actions(table: Table, features: Hashes, labelling: int) -> Floats:
     return scores
 
 
-@kernel
+@inner_kernel
 def _advance(search: _Search, beam: Ints, scores: Floats, step: int, heads: Ints, labels: Ints, wanted: int) -> Ints:
     """Return the next beam. Only the best label for each direction enters, so that the beam holds different trees.
 
@@ -213,7 +213,7 @@ def _advance(search: _Search, beam: Ints, scores: Floats, step: int, heads: Ints
     return following
 
 
-@kernel
+@inner_kernel
 def _read_trees(search: _Search, beam: Ints, trees: Trees, before: int) -> None:
     states, nodes, total = search.pool.states, search.pool.nodes, 0.0
     for last in beam:
@@ -231,7 +231,7 @@ def _read_trees(search: _Search, beam: Ints, trees: Trees, before: int) -> None:
             state = i64(states[state, PREVIOUS])
 
 
-@kernel
+@inner_kernel
 def _note_paths(
     changes: Changes,
     learner: Learner,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parsuite.arrays import Floats, Ints
-from parsuite.kernel import f32, i64, kernel, u32
+from parsuite.kernel import f32, i64, inner_kernel, kernel, u32
 
 
 @kernel
@@ -40,10 +40,10 @@ def best_projective_tree(scores: Floats) -> Ints:
         score = scores[word, 0] + whole[word, 1] + whole[word, size - 1]
         if score > best:
             top, best = word, score
-    return _trace(whole_split, arched_split, top)
+    return _trace(whole_split, arched_split, i64(top))
 
 
-@kernel
+@inner_kernel
 def _trace(whole_split: Ints, arched_split: Ints, top: int) -> Ints:
     heads = np.zeros(len(whole_split), np.int32)
     spans = [(top, 1), (top, len(heads) - 1)]

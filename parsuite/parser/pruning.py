@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Array, Floats, Ints
-from parsuite.kernel import f32, kernel, u32
+from parsuite.kernel import f32, inner_kernel, kernel, u32
 from parsuite.learn.features import hash_features, score_parts
 from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
 from parsuite.learn.table import Table
@@ -61,7 +61,7 @@ def prune(table: Table, templates: Templates, sieve: Array, text: Text, least_sh
     return kept
 
 
-@kernel
+@inner_kernel
 def _floor(scores: Floats, start: int, end: int, log_share: float) -> float:
     """Return the lowest score to keep, raised until few enough heads reach it."""
     best = scores[start]
@@ -95,7 +95,7 @@ def teach(learner: Learner, steps: Steps, templates: Templates, sieve: Array, te
                     adagrad(learner, features, arc, error * steps.weights[at], remaining)
 
 
-@kernel
+@inner_kernel
 def _log_softmax(scores: Floats, dependents: Ints) -> Ints:
     """Turn the scores into log P(head | dependent). Return where each word's arcs start, and where the last end."""
     starts = np.zeros(dependents[-1] + 1, np.int32)

@@ -1,7 +1,7 @@
 """From a projective tree to a better one with crossing arcs (McDonald and Pereira 2006)."""
 
 from parsuite.arrays import Floats, Ints
-from parsuite.kernel import f64, i64, kernel
+from parsuite.kernel import f64, i64, inner_kernel, kernel
 from parsuite.parser.graph import Graph, PartValues, crosses, is_in_tree, sibling_offset, side_of
 
 _LEAST_GAIN = 1e-4  # above rounding error, so that the climb ends
@@ -64,7 +64,7 @@ def dominates(heads: Ints, tree: Ints, word: int, other: int) -> bool:
     return other == word
 
 
-@kernel
+@inner_kernel
 def _crossing_score(heads: Ints, crossings: Floats, tree: Ints, word: int, arc: int) -> float:
     score = 0.0
     for other in range(1, len(tree)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Ints
-from parsuite.kernel import f64, i64, kernel
+from parsuite.kernel import f64, i64, inner_kernel, kernel
 from parsuite.learn.features import hash_features, score_parts
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.table import Table
@@ -58,7 +58,7 @@ def parse(table: Table, design: Design, text: Text, candidates: Candidates, expl
     return heads, evidence
 
 
-@kernel
+@inner_kernel
 def _note_evidence(
     graph: Graph, worth: Floats, tree: Ints, candidates: Candidates, evidence: Floats, before: int
 ) -> None:
@@ -90,7 +90,7 @@ def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates
         if _missed(guess, wanted) == 0:
             continue
         target = wanted
-        if wanted.min() == _UNREACHABLE:
+        if _UNREACHABLE in wanted:
             target = _best_tree(design.search, graph, _with_bonus(scores, wanted, _CERTAIN))
         counts, changes = no_parts(graph), no_changes()
         count_parts(graph, target, counts, 1.0)
@@ -100,7 +100,7 @@ def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates
         update(learner, changes, float(_missed(guess, wanted) - _missed(target, wanted)), steps, at)
 
 
-@kernel
+@inner_kernel
 def _describe(design: Design, text: Text, candidates: Candidates, sentence: int) -> tuple[Graph, _Features]:
     start, end, count = text.offsets[sentence], text.offsets[sentence + 1], 0
     for word in range(start, end):
@@ -130,7 +130,7 @@ def _describe(design: Design, text: Text, candidates: Candidates, sentence: int)
     )
 
 
-@kernel
+@inner_kernel
 def _kinship(tree: Ints, head: int, dependent: int) -> int:
     """Whether a tree has `head` as the word's parent (1), child (2), grandparent (3) or sibling (4)."""
     parent, above = tree[dependent - 1], tree[head - 1] if head else -1
@@ -139,7 +139,7 @@ def _kinship(tree: Ints, head: int, dependent: int) -> int:
     return 3 if parent and tree[parent - 1] == head else 4 * (above == parent)
 
 
-@kernel
+@inner_kernel
 def _score(table: Table, features: _Features) -> PartValues:
     return PartValues(
         score_parts(table, features.arcs),
@@ -149,7 +149,7 @@ def _score(table: Table, features: _Features) -> PartValues:
     )
 
 
-@kernel
+@inner_kernel
 def _best_tree(search: int, graph: Graph, scores: PartValues) -> Ints:
     if search == SPANNING:
         size = len(graph.incoming) - 1
@@ -163,7 +163,7 @@ def _best_tree(search: int, graph: Graph, scores: PartValues) -> Ints:
     return tree
 
 
-@kernel
+@inner_kernel
 def _arcs_to(graph: Graph, heads: Ints) -> Ints:
     """Return the arc that gives each word its head, or _UNREACHABLE."""
     arcs = np.full(len(heads) + 1, _UNREACHABLE, np.int32)
@@ -174,7 +174,7 @@ def _arcs_to(graph: Graph, heads: Ints) -> Ints:
     return arcs
 
 
-@kernel
+@inner_kernel
 def _with_bonus(scores: PartValues, arcs: Ints, bonus: float) -> PartValues:
     raised = scores.arcs.copy()
     for arc in arcs[1:]:
@@ -183,7 +183,7 @@ def _with_bonus(scores: PartValues, arcs: Ints, bonus: float) -> PartValues:
     return PartValues(raised, scores.siblings, scores.grands, scores.crossings)
 
 
-@kernel
+@inner_kernel
 def _missed(tree: Ints, wanted: Ints) -> int:
     missed = 0
     for word in range(1, len(tree)):
@@ -191,7 +191,7 @@ def _missed(tree: Ints, wanted: Ints) -> int:
     return missed
 
 
-@kernel
+@inner_kernel
 def _note_counts(changes: Changes, features: Hashes, counts: Floats) -> None:
     for part in range(features.shape[1]):
         if counts[part]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Floats, Ints
-from parsuite.kernel import f32, i64, kernel
+from parsuite.kernel import f32, i64, inner_kernel, kernel
 from parsuite.parser.graph import LEFT, RIGHT, Graph, PartValues, sibling_offset, side_of
 
 _NO_ARC = -1
@@ -45,7 +45,7 @@ def best_second_order_tree(graph: Graph, scores: PartValues) -> Ints:
     return _trace(graph, chart, i64(top))
 
 
-@kernel
+@inner_kernel
 def _fill(graph: Graph, scores: PartValues, chart: _Chart) -> None:
     """Go through the spans so that each comes after those inside it."""
     size = len(graph.incoming) - 1
@@ -106,7 +106,7 @@ def _fill(graph: Graph, scores: PartValues, chart: _Chart) -> None:
             extend(right, 2 * right + LEFT, left)
 
 
-@kernel
+@inner_kernel
 def _trace(graph: Graph, chart: _Chart, top: int) -> Ints:
     tree = np.zeros(len(graph.incoming) - 1, np.int32)
     spans = [(top, 0), (top, len(tree) - 1)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Bools, Doubles, Ints
-from parsuite.kernel import kernel
+from parsuite.kernel import inner_kernel, kernel
 
 
 class _Contracted(NamedTuple):
@@ -52,7 +52,7 @@ def best_spanning_tree(scores: Doubles) -> Ints:
     return _expand(arc_of[:nodes], cycle_of, size)
 
 
-@kernel
+@inner_kernel
 def _best_head(graph: _Contracted, row: int) -> int:
     best, best_score = 0, -np.inf
     for head in range(1, len(graph.alive)):
@@ -62,7 +62,7 @@ def _best_head(graph: _Contracted, row: int) -> int:
     return best
 
 
-@kernel
+@inner_kernel
 def _contract(graph: _Contracted, cycle: Ints) -> None:
     scores, origins, kept = graph.scores, graph.origins, cycle[0]
     for other in range(len(scores)):
@@ -77,7 +77,7 @@ def _contract(graph: _Contracted, cycle: Ints) -> None:
                 scores[other, kept], origins[other, kept] = scores[other, member], origins[other, member]
 
 
-@kernel
+@inner_kernel
 def _expand(arc_of: Ints, cycle_of: Ints, size: int) -> Ints:
     """From the outermost cycles in: the arc into a cycle overrules those of the nodes that it passes into."""
     heads, overruled = np.zeros(size, np.int32), np.zeros(len(arc_of), np.bool_)
