@@ -37,6 +37,7 @@ def run_example(cli, language, block, names):
                 assert (program, run.code) == ("parsuite", 0), run.err
 
 
+@pytest.mark.examples
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run(cli, page):
     names = {}
@@ -45,6 +46,7 @@ def test_the_examples_run(cli, page):
             run_example(cli, language, block, names)
 
 
+@pytest.mark.examples
 def test_the_example_on_newsgroups_runs(cli):
     real_corpus("20news")
     (example,) = (each for each in EXAMPLES["classifying.md"] if "classify problems" in each[1])
@@ -69,6 +71,6 @@ def test_links_lead_to_files_and_headings():
 
 
 def test_the_reference_names_every_command_and_public_name():
-    named = set(re.findall("`([^`]+)`", PAGES["reference.md"].read_text("utf-8")))
+    named = set(re.findall("`([^`\n]+)`", PAGES["reference.md"].read_text("utf-8")))
     listed = {name.removeprefix("parsuite ") for name, _ in commands() if "classify " not in name}
     assert {*parsuite.__all__, *listed} - {"parsuite", "corpora"} <= named
