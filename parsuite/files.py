@@ -1,6 +1,7 @@
 """Writing files so that a crash leaves the old file whole."""
 
 import bz2
+import errno
 import gzip
 import lzma
 import os
@@ -47,6 +48,10 @@ def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
         draft = _draft_for(Path(path).resolve())
         draft.touch(exist_ok=False)
         draft.unlink()
+
+
+def is_out_of_room(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def is_stream(path: PathLike) -> bool:

@@ -11,6 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from parsuite.errors import ParsuiteError, UsageError
+from parsuite.files import is_out_of_room
 from parsuite.tables import visible
 from parsuite.version import __version__
 
@@ -105,6 +106,8 @@ def main(arguments: list[str]) -> int:
             return 2 if isinstance(error, UsageError) else 1
         if isinstance(error, MemoryError):
             _say("Out of memory. Try fewer --jobs, or less data.")
+        elif is_out_of_room(error):
+            _say(f"The disk is full ({error}). Free some space, or set PARSUITE_CACHE to a folder that has some.")
         else:
             _say(f"Unexpected {type(error).__name__}: {error}. This is a bug; --debug shows where.")
         return 1

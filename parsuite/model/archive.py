@@ -14,7 +14,7 @@ import numpy as np
 
 from parsuite.arrays import Array
 from parsuite.errors import ModelError, ParsuiteError
-from parsuite.files import PathLike, replacing
+from parsuite.files import PathLike, is_out_of_room, replacing
 
 FORMAT_VERSION = 1
 MODEL, CLUSTERS, CLASSIFIER = "model", "clusters", "classifier"
@@ -72,6 +72,8 @@ def open_archive(
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise ModelError(f"Cannot read the {noun} {path}: {error.strerror}. Check the path.") from error
     except _DAMAGE as error:
+        if is_out_of_room(error):  # for compiled kernels; the file is not at fault
+            raise
         raise _damaged(path, error) from error
 
 

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import pytest
 
@@ -65,6 +66,13 @@ def test_a_full_disk_is_named_and_leaves_the_old_output(cli, model_file, write, 
         signal.signal(signal.SIGXFSZ, handler)
     assert (run.code, files_in(tmp_path)) == (1, {"out": "old"})
     assert "Cannot write out: File too large" in run.err
+
+
+def test_a_full_cache_is_not_taken_for_a_damaged_model(model_file, tmp_path):
+    settings = {"PARSUITE_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": "", "PYTHONDONTWRITEBYTECODE": "1"}
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100, 100))
+    process = command("parse", model_file, "sample:raw", env=os.environ | settings, preexec_fn=limit)
+    assert ("The disk is full" in process.communicate()[1], process.returncode) == (True, 1)
 
 
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
