@@ -2,10 +2,12 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -113,6 +115,11 @@ def test_the_script_for_slurm_runs(model, write, tmp_path):
     write('sources.a = "sample:dev"\ntargets.b.test = "sample:test"\nmethods.c.epochs = 1\n', "study.toml")
     script = "HOSTNAME=127.0.0.1\n" + script.replace("--port 0", "--port 0 --dashboard-address 127.0.0.1:0")
     path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
-    run = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
-    assert run.returncode == 0, run.stderr
+    options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "start_new_session": True}
+    job = subprocess.Popen(["bash", "-c", script], **options)
+    try:
+        assert job.wait(timeout=180) == 0
+    finally:  # as SLURM would: a worker may outlive its scheduler
+        with suppress(ProcessLookupError):
+            os.killpg(job.pid, signal.SIGKILL)
     assert parsuite.load_study(tmp_path / "study").problems[0].mean("c", "las") > 40
