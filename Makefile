@@ -4,7 +4,7 @@ BIN := .venv/bin
 KERNEL_TESTS := tests/learn tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
 	tests/classify/test_learners.py
 
-.PHONY: demo test lint test-examples test-bounds test-wheel test-git test-lowest clean
+.PHONY: demo test lint test-slow test-bounds test-wheel test-git test-lowest clean
 
 demo: .venv/installed
 	$(BIN)/parsuite demo
@@ -18,8 +18,8 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-examples: .venv/installed-test
-	$(BIN)/python -m pytest -m examples
+test-slow: .venv/installed-test
+	$(BIN)/python -m pytest -m slow
 
 # One process, as the time goes to compiling.
 test-bounds: .venv/installed-test

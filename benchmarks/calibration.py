@@ -8,7 +8,7 @@ from collections import Counter
 
 import numpy as np
 
-from parsuite.eval.count_comparison import Method, Runs, Testbed, compare_runs
+from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
 from parsuite.eval.pooling import Pooling, between_variance, typical_variance, weighted_mean
 from parsuite.eval.resampling import Resampling
 from parsuite.eval.verdict import conclude
@@ -44,10 +44,10 @@ def false_alarms(domains: int, sentences: int, seeds: int, luck: float, trials: 
         lengths = random.geometric(1 / 12, domains * sentences)
         owners, hardness = np.repeat(np.arange(len(lengths)), lengths), random.beta(2, 11, len(lengths))
         groups = dict(zip("abcdefghijklmnopqrstuvwxyz", np.arange(len(lengths)).reshape(domains, -1), strict=False))
-        testbed = Testbed(groups if domains > 1 else {}, np.arange(len(lengths)), owners)
+        items = ScoredItems(groups if domains > 1 else {}, np.arange(len(lengths)), owners)
         method = Method(Resampling(resamples=499, seed=trial), Pooling())
         runs = [_runs(random, lengths, owners, hardness, seeds, luck) for _ in range(2)]
-        result = conclude("a", "LAS", {"b": compare_runs(*runs, testbed, method)}, method.settings(), []).systems["b"]
+        result = conclude("a", "LAS", {"b": compare_runs(*runs, items, method)}, method.settings(), []).systems["b"]
         p = {name: test.p for name, test in result.overall.tests.items() if test and not luck}
         if domains > 1 and not luck:
             p |= {f"{name} across": test.p for name, test in vars(result.across).items()}

@@ -14,8 +14,16 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 import parsuite
-from parsuite.adaptation.evidence import Reading
-from parsuite.adaptation.outlook import Prior, Text, chance_variance, expected_odds, outlook, smoothed_odds, traits_of
+from parsuite.adaptation.evidence import ParsedText
+from parsuite.adaptation.posterior import (
+    Prior,
+    TextEvidence,
+    chance_variance,
+    expected_odds,
+    posterior,
+    smoothed_odds,
+    traits_of,
+)
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sampling import sample_with_domains
 from parsuite.eval.counts import tally
@@ -28,7 +36,7 @@ LANGUAGES = ("bosque", "szeged", "ddt", "alpino", "gsd", "talbanken")
 
 
 class Row(NamedTuple):
-    text: Text
+    text: TextEvidence
     errors: dict[str, float]
     clustering: dict[str, float]
 
@@ -60,13 +68,13 @@ def rows_of(model: str, name: str, part: str) -> list[Row]:
     gold = treebank(name, part)
     if part == "train":  # the text that the model was adapted to
         gold = parsuite.Corpus(sample_with_domains([gold._sentences], 25_000, 0, None))
-    reading = Reading.of(model_of(model), gold._sentences, None)
-    counts, rows = tally(gold._sentences, reading.parsed).counts, []
+    parsed = ParsedText.of(model_of(model), gold._sentences, None)
+    counts, rows = tally(gold._sentences, parsed.sentences).counts, []
     for domain, members in domains_of(gold).items():
-        row = Row(Text(domain, reading.evidence(members)), {}, {})
+        row = Row(TextEvidence(domain, parsed.evidence(members)), {}, {})
         for metric in ("las", "upos"):
             right, words, _ = counts[metric][members].T
-            surprises = right - np.add.reduceat(reading.confidences[metric], reading.parsed.offsets[:-1])[members]
+            surprises = right - np.add.reduceat(parsed.confidences[metric], parsed.sentences.offsets[:-1])[members]
             surprises -= surprises.sum() * words / words.sum()
             row.errors[metric] = errors = 1 - right.sum() / words.sum()
             row.clustering[metric] = (surprises**2).sum() / (words.sum() * errors * (1 - errors))
@@ -107,7 +115,9 @@ def judge(metric: str, suffix: str = "") -> None:
             every = [(each.text, each.errors[metric]) for each in rows_of(source, target, "dev")]
             others = [each for each in every if each[0].domain != row.text.domain]
             for name, scored in (("forecast", []), ("with other domains", others), ("with its own", every)):
-                expected, interval = outlook(metric, [row.text], scored, prior).score(np.zeros(1, int), np.ones(1), 0.9)
+                expected, interval = posterior(metric, [row.text], scored, prior).score(
+                    np.zeros(1, int), np.ones(1), 0.9
+                )
                 results[name].append((score, expected, *interval))
             print(f"{row.text.domain:13}", *(f"{each:5.1f}" for each in results["forecast"][-1]))
     for name, rows in results.items():

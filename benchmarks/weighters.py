@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 import parsuite
-from parsuite.adaptation.sentence_weights import METHODS
+from parsuite.adaptation.settings import WEIGHTERS
 
 DOMAINS = ("answers", "email", "newsgroup", "reviews", "weblog")
 
@@ -58,7 +58,7 @@ def report_costs(texts: list[str]) -> None:
         files = [str(Path(folder, name)) for name in ("source", "target")]
         # In another process, as a child's peak memory starts from its parent's.
         subprocess.run([sys.executable, __file__, "--prepare", *files, *texts], check=True)
-        for method in METHODS:
+        for method in WEIGHTERS:
             start, command = time.perf_counter(), ["weights", files[0], "--target", files[1], "--method", method]
             process = subprocess.Popen([sys.executable, "-m", "parsuite", *command], stdout=subprocess.DEVNULL)
             _, status, usage = os.wait4(process.pid, 0)

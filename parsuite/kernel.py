@@ -12,11 +12,12 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.registry import CPUDispatcher
 
 from parsuite.files import cache_folder
 
@@ -31,7 +32,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger(__name__)
 _IMPORT = re.compile(r"^from (parsuite[\w.]*) import", re.MULTILINE)
-_NO_KERNEL_CODE = {"parsuite.errors", "parsuite.files", "parsuite.progress", "parsuite.arrays"}
+_NO_KERNEL_CODE = {
+    f"parsuite.{name}" for name in ("arrays", "checks", "errors", "files", "messages", "progress", "threads")
+}
 
 
 def kernel(function: Function) -> Function:
@@ -40,8 +43,17 @@ def kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """Like `kernel`, but only kernels may call it: from Python it would crash. That spares compiling an entry."""
-    return _compiled(function, no_cpython_wrapper=True)
+    """Like `kernel`, but only kernels may call it. That spares compiling an entry from Python."""
+    compiled = _compiled(function, no_cpython_wrapper=True)
+    if not numba.config.DISABLE_JIT:
+        compiled.__class__ = _InnerKernel
+    return compiled
+
+
+class _InnerKernel(CPUDispatcher):  # type: ignore[misc]
+    def __call__(self, *arguments: object, **options: object) -> NoReturn:
+        # Numba would jump to the entry that was never compiled, and crash the process.
+        raise TypeError(f"{self.__name__} is an inner kernel: only a kernel may call it.")
 
 
 def _compiled(function: Function, **options: bool) -> Function:

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, NamedTuple
 
-from parsuite.errors import require_choice
+from parsuite.checks import require_choice
 
 FORMATS = ("table", "json", "csv", "markdown", "latex")
 

@@ -37,7 +37,7 @@ def run_example(cli, language, block, names):
                 assert (program, run.code) == ("parsuite", 0), run.err
 
 
-@pytest.mark.examples
+@pytest.mark.slow
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run(cli, page):
     names = {}
@@ -46,7 +46,7 @@ def test_the_examples_run(cli, page):
             run_example(cli, language, block, names)
 
 
-@pytest.mark.examples
+@pytest.mark.slow
 def test_the_example_on_newsgroups_runs(cli):
     real_corpus("20news")
     (example,) = (each for each in EXAMPLES["classifying.md"] if "classify problems" in each[1])

@@ -11,9 +11,9 @@ from parsuite.arrays import Bools, Doubles, Hashes, Longs, items_of
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
 from parsuite.model.model import Model
-from parsuite.model.pipeline import words_as_seen
-from parsuite.model.prediction import Request, predicted
-from parsuite.model.profile import Profile, sentence_hashes
+from parsuite.model.prediction import Request
+from parsuite.model.predictor import predicted
+from parsuite.model.profile import Profile, sentence_hashes, words_as_seen
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
@@ -26,8 +26,8 @@ class Evidence(NamedTuple):
     unknown: float
     usual_unknown: float
     divergence: float
-    schooling: float  # of the model's training sentences, those that other models labelled
-    taught: float  # of the text's words, those that were among them
+    pseudo_labelled_share: float  # of the model's training sentences, those that other models labelled
+    trained_on_share: float  # of the text's words, those that were among them
     held_out_words: int
 
     @property
@@ -37,49 +37,45 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ParsedText:
     """A text as a model parsed it, with its confidence in each word for each metric."""
 
-    parsed: Sentences
+    sentences: Sentences
     confidences: Mapping[str, Doubles]
     forms: Hashes
     profile: Profile
 
     @classmethod
-    def of(cls, model: Model, text: Sentences, jobs: int | None) -> "Reading":
+    def of(cls, model: Model, text: Sentences, jobs: int | None) -> "ParsedText":
         """Only a delexicalised model, which cannot do without, is shown the text's UPOS."""
-        members = model._pipeline.pipelines
-        by_tags = members[0].delexicalized
-        request = Request(confidence=True, keep=["upos"] * by_tags)
-        parts = list(predicted(model._pipeline, text.batches(BATCH_WORDS), request, jobs))
+        by_tags = model._predictor.delexicalized
+        request = Request(confidence=True, keep=["upos"] if by_tags else [])
+        parts = list(predicted(model._predictor, text.batches(BATCH_WORDS), request, jobs))
         confidences = {
             metric: np.concatenate([found.confidences[name] for _, found in parts])
             for metric, name in CONFIDENCES.items()
             if name in parts[0][1].confidences
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
-        forms, profile = words_as_seen(text, by_tags), model._profile
-        return cls(parsed, confidences, forms, profile)
+        return cls(parsed, confidences, words_as_seen(text, by_tags), model._predictor.profile)
 
     @property
     def overlap(self) -> float:
-        return self.profile.overlap(self.forms, self.parsed.offsets)
+        return self.profile.overlap(self.forms, self.sentences.offsets)
 
     def evidence(self, sentences: Longs) -> Evidence:
-        words = items_of(self.parsed.offsets, sentences)
+        words = items_of(self.sentences.offsets, sentences)
         confidence = {metric: float(each[words].mean()) for metric, each in self.confidences.items()}
-        unknown, divergence = 1 - float(self._known[words].mean()), self.profile.divergence(self.forms[words])
-        taught, profile = float(self._taught[words].mean()), self.profile
-        schooling = len(profile.taught) / (len(profile.taught) + len(profile.annotated))
+        profile, pseudo_labelled = self.profile, len(self.profile.pseudo_labelled)
         return Evidence(
-            len(words),
-            confidence,
-            unknown,
-            profile.usual_unknown,
-            divergence,
-            schooling,
-            taught,
-            profile.held_out_words,
+            words=len(words),
+            confidence=confidence,
+            unknown=1 - float(self._known[words].mean()),
+            usual_unknown=profile.usual_unknown,
+            divergence=profile.divergence(self.forms[words]),
+            pseudo_labelled_share=pseudo_labelled / (pseudo_labelled + len(profile.annotated)),
+            trained_on_share=float(self._trained_on[words].mean()),
+            held_out_words=profile.held_out_words,
         )
 
     @cached_property
@@ -87,6 +83,6 @@ class Reading:
         return self.profile.knows(self.forms)
 
     @cached_property
-    def _taught(self) -> Bools:
-        taught = np.isin(sentence_hashes(self.forms, self.parsed.offsets), self.profile.taught)
-        return np.repeat(taught, self.parsed.lengths)
+    def _trained_on(self) -> Bools:
+        found = np.isin(sentence_hashes(self.forms, self.sentences.offsets), self.profile.pseudo_labelled)
+        return np.repeat(found, self.sentences.lengths)

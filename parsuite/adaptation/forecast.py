@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.adaptation.evidence import CONFIDENCES, Evidence, Reading
-from parsuite.adaptation.outlook import PRIORS, Text, outlook
+from parsuite.adaptation.evidence import CONFIDENCES, Evidence, ParsedText
+from parsuite.adaptation.posterior import PRIORS, TextEvidence, posterior
 from parsuite.arrays import Interval, Longs
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import shortened
 from parsuite.eval.counts import METRICS
+from parsuite.messages import shortened
 from parsuite.tables import Cell, Figure, Result, Table, percent
 
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
@@ -22,7 +22,7 @@ _FEWEST_WORDS, _PLAINLY_FOREIGN = 100, 0.7
 _MOST_LOST = 0.1  # the share of a whole text that may be out of range
 _SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
 
-Scored = Mapping[str, Sequence[tuple[Text, float]]]
+Scored = Mapping[str, Sequence[tuple[TextEvidence, float]]]
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Forecast(Result):
         metrics = [each for each in shown if each]
         rows: list[list[Cell]] = [
             [
-                name + " (out of range)" * each.out_of_range,
+                f"{name} (out of range)" if each.out_of_range else name,
                 each.words,
                 *(Figure(x, ".1f") for metric in metrics for x in (getattr(each, metric), *each.intervals[metric])),
                 *(Figure(each.confidences[metrics[-1]], ".1f"), Figure(each.unknown_rate, ".1f"), each.divergence),
@@ -97,10 +97,9 @@ class Forecast(Result):
             ]
             for each in self.to_annotate[:_SHOWN_SENTENCES]
         ]
-        return [
-            Table(["domain", "words", *scores, "confidence", "unknown %", "divergence"], rows),
-            *[Table(["place", "words", "errors", "sentence"], listed, "Most worth annotating")] * bool(listed),
-        ]
+        expected = Table(["domain", "words", *scores, "confidence", "unknown %", "divergence"], rows)
+        suggested = Table(["place", "words", "errors", "sentence"], listed, "Most worth annotating")
+        return [expected, suggested] if listed else [expected]
 
     def _notes(self) -> list[str]:
         settings = self.settings
@@ -108,30 +107,33 @@ class Forecast(Result):
             f"Intervals are {percent(settings['level'])}. The scores take the words and sentences as rightly cut. "
             f"In text like the treebank, {settings['usual_unknown_rate']:.1f} % of the words are unknown."
         ]
-        notes += [f"Domains come from {settings['domains_from']}."] * bool(settings["domains_from"])
-        return notes + [f"{settings['annotated_words']:,} annotated words sharpen this."] * bool(
-            settings["annotated_words"]
-        )
+        if settings["domains_from"]:
+            notes.append(f"Domains come from {settings['domains_from']}.")
+        if settings["annotated_words"]:
+            notes.append(f"{settings['annotated_words']:,} annotated words sharpen this.")
+        return notes
 
 
 def expected_scores(
-    reading: Reading, groups: Mapping[str, Longs], scored: Scored, level: float
+    parsed: ParsedText, groups: Mapping[str, Longs], scored: Scored, level: float
 ) -> tuple[ExpectedScores, dict[str, ExpectedScores]]:
     """Return the whole text's and each domain's. With domains, the whole is their mean by words."""
-    everything = np.arange(len(reading.parsed))
-    whole = reading.evidence(everything)
-    texts = [Text(name, reading.evidence(members)) for name, members in groups.items()] or [Text(None, whole)]
-    outlooks = {metric: outlook(metric, texts, scored.get(metric, []), PRIORS[metric]) for metric in whole.confidence}
+    everything = np.arange(len(parsed.sentences))
+    whole = parsed.evidence(everything)
+    texts = [TextEvidence(name, parsed.evidence(members)) for name, members in groups.items()] or [
+        TextEvidence(None, whole)
+    ]
+    posteriors = {
+        metric: posterior(metric, texts, scored.get(metric, []), PRIORS[metric]) for metric in whole.confidence
+    }
 
-    sizes, far = (
-        np.array([each.evidence.words for each in texts]),
-        np.array([is_out_of_range(each.evidence) for each in texts]),
-    )
+    sizes = np.array([each.evidence.words for each in texts])
+    far = np.array([is_out_of_range(each.evidence) for each in texts])
 
     def expected(sentences: Longs, evidence: Evidence, parts: Longs) -> ExpectedScores:
         shares = sizes[parts] / evidence.words
         lost = bool(shares @ far[parts] > _MOST_LOST)
-        found = {metric: each.score(parts, shares, level) for metric, each in outlooks.items()}
+        found = {metric: each.score(parts, shares, level) for metric, each in posteriors.items()}
         intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in found.items()}
         return ExpectedScores(
             sentences=len(sentences),
@@ -157,9 +159,9 @@ def is_out_of_range(evidence: Evidence) -> bool:
     return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > _PLAINLY_FOREIGN)
 
 
-def suggestions(reading: Reading, metric: str, chosen: Longs) -> list[Suggestion]:
-    errors = np.add.reduceat(1 - reading.confidences[metric], reading.parsed.offsets[:-1])
-    drafts = reading.parsed.select(chosen)
+def suggestions(parsed: ParsedText, metric: str, chosen: Longs) -> list[Suggestion]:
+    errors = np.add.reduceat(1 - parsed.confidences[metric], parsed.sentences.offsets[:-1])
+    drafts = parsed.sentences.select(chosen)
     return [
         Suggestion(
             frame.file, frame.line, len(sentence), float(errors[at]), frame.comment("text") or " ".join(sentence.forms)
@@ -168,9 +170,9 @@ def suggestions(reading: Reading, metric: str, chosen: Longs) -> list[Suggestion
     ]
 
 
-def drafts_of(reading: Reading, chosen: Longs, domains: Domains) -> Sentences:
+def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains) -> Sentences:
     """Out of their documents, the sentences each say where they are from."""
-    drafts, frames = reading.parsed.select(chosen), []
+    drafts, frames = parsed.sentences.select(chosen), []
     for at, frame in zip(chosen, drafts.frames, strict=True):
         kept = [f"# {key} = {value}" for key in ("sent_id", "text") if (value := frame.comment(key))]
         domain = [f"# domain = {domains.names[at]}"] if domains.names else []

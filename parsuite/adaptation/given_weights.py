@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsuite.adaptation.weighting import SentenceWeights, sentence_ids
+from parsuite.adaptation.weight_report import SentenceWeights, sentence_ids
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spreadsheet import Sheet, folded, is_number, read_sheet
-from parsuite.errors import InputError, counted, excerpt
+from parsuite.errors import InputError
 from parsuite.files import PathLike
+from parsuite.messages import counted, excerpt
 from parsuite.tables import unguarded
 
 Weights = PathLike | Sequence[float] | Array | SentenceWeights

@@ -1,51 +1,42 @@
 """What `adapt` does, at each effort. The choices were made on dev files."""
 
+import logging
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.adaptation.classroom import Classroom, Learner
-from parsuite.adaptation.trainer import Trainer
+from parsuite.adaptation.semi_supervised import SemiSupervisedTrainer, Student, with_own_seeds
+from parsuite.adaptation.settings import EFFORTS, Adapt
+from parsuite.adaptation.tag_network import TagNetwork, train_network
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import counted
 from parsuite.learn.teaching import Confident
 from parsuite.learn.training import derived_seed
+from parsuite.messages import counted
 from parsuite.model.model import Model
-from parsuite.model.settings import Settings
+from parsuite.model.settings import ModelSettings
+from parsuite.model.trainer import Trainer
+from parsuite.model.training_data import TrainingData
 from parsuite.tables import percent
-from parsuite.words.respelling import oddly_cased_share
+from parsuite.words.embeddings import Embeddings
+from parsuite.words.respelling import oddly_cased_share, respelt
 
+_log = logging.getLogger(__name__)
 _RESPELT, _FREER_CASING = 0.2, 0.03
 _FEWEST_COUNTED_WORDS = 10_000
 _LONGEST_GENERAL_SENTENCE = 45  # longer ones are slow to learn from, and often no sentences
 
 
-class Effort(NamedTuple):
-    teachers: tuple[str, ...]  # their parsers
-    rounds: int
-    pool_words: int
-
-
-EFFORTS = {
-    "low": Effort((), 0, 0),
-    "medium": Effort(("stacked", "transition", "mst2"), 1, 600_000),
-    "high": Effort(("stacked", "transition", "mst2"), 2, 1_200_000),
-}
-
-
 def adapted(
     trainer: Trainer,
-    settings: Settings,
+    settings: ModelSettings,
+    method: Adapt,
     target: Sentences,
     general: Sentences | None,
-    effort: Effort,
-    *,
-    as_ensemble: bool,
+    embeddings: Embeddings | None,
 ) -> Model:
-    """The model's data lists the `steps` taken."""
-    steps = []
+    """Return the adapted model, whose data lists the `steps` taken. The `embeddings` are the vocabulary's."""
+    steps, effort = [], EFFORTS[method.effort]
     if trainer.vocabulary:
         counts = trainer.about.get("counted_words")
         steps.append(
@@ -60,22 +51,38 @@ def adapted(
         steps.append(f"Respelt {percent(_RESPELT)} of the treebank's sentences, as the target is freer with capitals.")
     if not effort.rounds:
         return trainer.train(settings)._noting(data={"steps": steps})
-    parsers = effort.teachers if settings.parser != "none" else ["none"] * len(effort.teachers)
-    teacher = settings if as_ensemble else replace(settings, fast=False)  # only the pupil is to be fast
-    teachers = Learner(
-        tuple(
-            replace(teacher, parser=kind, seed=derived_seed(settings.seed, 10, at)) for at, kind in enumerate(parsers)
-        )
-    )
+    teachers = Student(with_own_seeds(settings, settings.of_kind.teachers(kept=method.ensemble), 10))
     pool = _pool(target, general, effort.pool_words, settings.seed)
-    classroom = Classroom(trainer, pool, 1.0, trainer.train_network(settings))
-    everything = Confident(pool.offsets, 0.0)
-    course = classroom.teach([teachers], everything, effort.rounds)  # the doubtful arcs are those with most to teach
-    model = classroom.train(teachers if as_ensemble else Learner((settings,)), course.rounds[-1][0])
-    voters = f"{len(parsers)} models" + " and a neural tagger" * bool(classroom.network)
+    network = _tag_network(trainer, settings, embeddings) if embeddings else None
+    voters = f"{len(teachers.members)} models" + (" and a neural tagger" if network else "")
+    loop = SemiSupervisedTrainer(trainer, pool, 1.0, f"a vote of {voters}", network)
+    everything = Confident(pool.offsets, 0.0)  # the doubtful arcs are those with most to teach
+    history = loop.teach([teachers], everything, effort.rounds)
+    model = loop.train(teachers if method.ensemble else Student((settings,)), history.rounds[-1][0])
     steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
-    steps.append(f"Trained {'them anew' if as_ensemble else 'one model'} on the treebank and on their vote.")
-    return model._noting(data=classroom.record(course) | {"steps": steps})
+    steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
+    return model._noting(data=loop.record(history) | {"steps": steps})
+
+
+def the_better(model: Model, plain: Model) -> Model:
+    """Both were scored on the dev data. The first of LAS, UAS, UPOS and XPOS that it can show decides."""
+    data = model.info.data
+    metric = next((name for name in ("las", "uas", "upos", "xpos") if data[f"dev_{name}"] is not None), None)
+    if metric is None:
+        _log.warning("The dev data has no column that the model predicts, so it decides nothing.")
+        return model
+    before, after = data[f"dev_{metric}_before"], data[f"dev_{metric}"]
+    kept = "adapted" if after >= before else "unadapted"
+    step = (
+        f"Kept the {kept} model: on the dev data, {metric.upper()} is {after:.2f} adapted and {before:.2f} unadapted."
+    )
+    return (model if after >= before else plain)._noting(data={"steps": [*data["steps"], step], "kept": kept})
+
+
+def _tag_network(trainer: Trainer, settings: ModelSettings, embeddings: Embeddings) -> TagNetwork | None:
+    data = TrainingData.of(trainer.treebank, np.ones(len(trainer.treebank)), trainer.extras)
+    seed = derived_seed(settings.seed, 11)
+    return train_network(respelt(data.sentences, settings.respell, seed), data.weights, embeddings, seed)
 
 
 def _pool(target: Sentences, general: Sentences | None, words: int, seed: int) -> Sentences:

@@ -1,56 +1,64 @@
 """Weighing a treebank's sentences by a named method, over their words or their tags."""
 
 import logging
+import os
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from parsuite.adaptation.weighters import WEIGHTERS, Options, Texts
+from parsuite.adaptation.settings import WeighterSettings
+from parsuite.adaptation.weighters import WEIGHTERS, WH_WORDS, Texts, WeighterOptions
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
+from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import document_numbers
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
-from parsuite.model.pipeline import grid_of
-from parsuite.model.settings import Settings
+from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.training import derived_seed
+from parsuite.learn.vocabulary import grid_of
 from parsuite.tagger.training import train_tagger
 from parsuite.words.normal import normal_forms
 
 _TAGS = "-tags"
 _WITHOUT_CONTEXT = ("wh", "commas", "random")
-_OVER_TAGS = ("ppl", "ppl-ratio", "classifier")
-
-METHODS = (*WEIGHTERS, *(name + _TAGS for name in _OVER_TAGS))
-SYSTEM = ("ppl", "wh", "commas", "lsi")  # the lecture's ensemble
-
 _log = logging.getLogger(__name__)
 _MAX_TAGGER_WORDS = 200_000
 
 
-def over_tags(method: str) -> str:
-    """Return the method's twin that reads tags, if it has one."""
-    return method + _TAGS if method in _OVER_TAGS else method
-
-
-def reads_tags(method: str) -> bool:
-    return method.endswith(_TAGS)
-
-
 @dataclass(frozen=True, eq=False)
-class Scales:
+class SentenceWeighter:
     """Weighs one source against one target, which has tags only if the user asked for them to be read."""
 
     source: Sentences
     target: Sentences
-    options: Options
+    options: WeighterOptions
+
+    @classmethod
+    def of(
+        cls, source: Sentences, target: Sentences, settings: WeighterSettings, seed: int, encoding: str | None
+    ) -> Self:
+        """The settings' `wh_words` are a list, a file of words, or words with commas between them."""
+        given = settings.wh_words
+        if isinstance(given, os.PathLike) or (isinstance(given, str) and os.path.isfile(given)):  # noqa: PTH113 (a long list is no path)
+            given = "".join(text_blocks(Path(given), encoding))
+        listed = given.replace(",", " ").split() if isinstance(given, str) else list(given or WH_WORDS)
+        words = tuple(normal_forms(Column.of(listed)).tolist())
+        return cls(
+            source, target, WeighterOptions(context=settings.context, rank=settings.rank, wh_words=words, seed=seed)
+        )
 
     def weigh(self, method: str) -> Doubles:
         if method == "wh" and not (normal_forms(self.source["form"]).codes_in(self.options.wh_words) >= 0).any():
             _log.warning("The treebank has none of the wh-words. For another language than English, give --wh-words.")
         tokens = (
-            self._tags if reads_tags(method) else [normal_forms(each["form"]) for each in (self.source, self.target)]
+            self._tags
+            if method.endswith(_TAGS)
+            else [normal_forms(each["form"]) for each in (self.source, self.target)]
         )
         source, target = Texts(tokens[0], self.source.offsets), Texts(tokens[1], self.target.offsets)
         weights = WEIGHTERS[method.removesuffix(_TAGS)](source, target, self.options)
@@ -58,11 +66,9 @@ class Scales:
 
     def _in_context(self, weights: Doubles) -> Doubles:
         """A dozen words say little of their domain, so a weight is blended with its document's geometric mean."""
-        documents, lengths, logs = (
-            document_numbers(self.source.frames),
-            self.source.lengths,
-            np.log(weights.clip(1e-30)),
-        )
+        documents = document_numbers(self.source.frames)
+        lengths = self.source.lengths
+        logs = np.log(weights.clip(1e-30))
         means = np.bincount(documents, logs * lengths) / np.bincount(documents, lengths)
         return np.exp(logs + self.options.context * (means[documents] - logs)) if documents.any() else weights
 
@@ -76,13 +82,9 @@ class Scales:
         if "upos" in self.target.cells:
             return [self.source["upos"], self.target["upos"]]
         step = 1 + self.source.word_count // _MAX_TAGGER_WORDS
-        some, regime = (
-            self.source.select(np.arange(0, len(self.source), step)),
-            Settings(epochs=3, seed=self.options.seed),
-        )
+        some = self.source.select(np.arange(0, len(self.source), step))
+        params = Hyperparameters(epochs=3, rate=0.03, dropout=0.2, runs=2, seed=derived_seed(self.options.seed, 1))
         gold = {"upos": some["upos"], "xpos": Column.blank(some.word_count), "feats": Column.blank(some.word_count)}
-        tagger = train_tagger(
-            grid_of(some), gold, np.ones(len(some), np.float32), regime.tagger_regime(1), None, name="Tagger"
-        )
+        tagger = train_tagger(grid_of(some), gold, np.ones(len(some), np.float32), params, None, name="Tagger")
         guessed = (tagger.tag(grid_of(batch), {}).tags["upos"] for batch in self.target.batches(BATCH_WORDS))
         return [self.source["upos"], Column.join(guessed)]

@@ -1,13 +1,12 @@
 """Training three parsers, and the token classifiers on top of them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from parsuite.adaptation.semi_supervised import with_own_seeds
 from parsuite.adaptation.token_teaching import train_classifier, train_s3vm
-from parsuite.adaptation.trainer import Trainer
 from parsuite.arrays import Bools, Floats, Ints, Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.reading import BATCH_WORDS
@@ -15,21 +14,21 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.learn.forest import Examples, Forest
 from parsuite.learn.jackknife import fold_numbers
-from parsuite.learn.training import derived_seed
 from parsuite.model.model import Model, joined_models
-from parsuite.model.prediction import Request, predicted
-from parsuite.model.settings import Settings
-from parsuite.model.stack import Alphabet, Stack, Tokens, offset_classes
-from parsuite.progress import one_thread
+from parsuite.model.prediction import Request
+from parsuite.model.predictor import predicted
+from parsuite.model.settings import ModelSettings
+from parsuite.model.stack import Alphabet, Stack, TokenFeatures, offset_classes
+from parsuite.model.trainer import Trainer
+from parsuite.threads import one_thread
 
-_PARSERS = ("stacked", "mst2", "stacked-mst1")
 _LABELLED_WORDS = 4_000
 _FEWEST_FOLDS = 4
 _SPARED_FOLDS = 20  # with this many, the parsers can do without one
 _HEAD_ROUNDS, _RELATION_ROUNDS = 1, 3
 
 
-def train_stack(trainer: Trainer, settings: Settings, pool: Sentences | None, method: str) -> Model:
+def train_stack(trainer: Trainer, settings: ModelSettings, pool: Sentences | None, method: str) -> Model:
     """The classifiers learn from about 4,000 words, each parsed by parsers that did not see it."""
     treebank = trainer.treebank
     attached = np.logical_or.reduceat(treebank.is_annotated("head"), treebank.offsets[:-1])
@@ -39,32 +38,35 @@ def train_stack(trainer: Trainer, settings: Settings, pool: Sentences | None, me
     numbers = np.full(len(treebank), -1)
     numbers[attached] = fold_numbers(int(attached.sum()), folds)
 
-    def parsers(kept: Bools) -> Model:
-        kinds = (
-            replace(settings, parser=kind, seed=derived_seed(settings.seed, 9, at)) for at, kind in enumerate(_PARSERS)
-        )
-        return joined_models([trainer.train(each, kept.astype(np.float64)) for each in kinds])
+    def parsers(kept: Bools) -> list[Model]:
+        members = with_own_seeds(settings, settings.of_kind.stack_members(), 9)
+        return [trainer.train(each, kept.astype(np.float64)) for each in members]
 
     held_out: list[Sentences] = []
-    seen: list[Tokens] = []
+    seen: list[TokenFeatures] = []
     for number in range(folds):
-        model = parsers(numbers != number)
+        models = parsers(numbers != number)
         held_out.append(treebank.select(np.flatnonzero(numbers == number)))
-        seen += _tokens(model, alphabet, held_out[-1], trainer.jobs)
+        seen += _tokens(models, alphabet, held_out[-1], trainer.jobs)
         if sum(each.word_count for each in held_out) >= 0.8 * _LABELLED_WORDS:
             break
-    model = model if folds >= _SPARED_FOLDS else parsers(np.ones(len(treebank), np.bool_))
+    models = models if folds >= _SPARED_FOLDS else parsers(np.ones(len(treebank), np.bool_))
     labelled = Sentences.join(held_out), _joined(seen)
-    unlabelled = labelled if pool is None else (pool, _joined(_tokens(model, alphabet, pool, trainer.jobs)))
+    unlabelled = labelled if pool is None else (pool, _joined(_tokens(models, alphabet, pool, trainer.jobs)))
     attacher, labeller, record = _classifiers(alphabet, labelled, unlabelled, method, settings.seed)
-    stack = Model(Stack(model._pipeline.pipelines, alphabet, attacher, labeller), model._about)
+    members = tuple(each._predictor for each in models)
+    stack = Model(Stack(members, alphabet, attacher, labeller), joined_models(models)._about)
     data = {"stacked_words": labelled[0].word_count, "unlabelled_words": pool.word_count if pool else 0, **record}
-    return stack._noting(settings={"parser": "stack", "method": method}, data=data)
+    return stack._noting(settings={"kind": "stack", "parser": "stack", "method": method}, data=data)
 
 
 @one_thread
 def _classifiers(
-    alphabet: Alphabet, labelled: tuple[Sentences, Tokens], unlabelled: tuple[Sentences, Tokens], method: str, seed: int
+    alphabet: Alphabet,
+    labelled: tuple[Sentences, TokenFeatures],
+    unlabelled: tuple[Sentences, TokenFeatures],
+    method: str,
+    seed: int,
 ) -> tuple[Forest | Floats, Forest | None, dict[str, Any]]:
     (gold, tokens), (_, pool) = labelled, unlabelled
     rounds: list[dict[str, Any]] = []
@@ -103,18 +105,16 @@ def _alphabet(treebank: Sentences) -> Alphabet:
     return Alphabet(tuple(tags), tuple(relations.distinct()), tuple(of_roots.distinct()))
 
 
-def _tokens(model: Model, alphabet: Alphabet, sentences: Sentences, jobs: int) -> list[Tokens]:
-    runs = [
-        list(predicted(each, sentences.batches(BATCH_WORDS), Request(), jobs)) for each in model._pipeline.pipelines
-    ]
+def _tokens(models: Sequence[Model], alphabet: Alphabet, sentences: Sentences, jobs: int) -> list[TokenFeatures]:
+    runs = [list(predicted(each._predictor, sentences.batches(BATCH_WORDS), Request(), jobs)) for each in models]
     return [alphabet.tokens(parts[0][0], [found for _, found in parts]) for parts in zip(*runs, strict=True)]
 
 
-def _joined(parts: Sequence[Tokens]) -> Tokens:
-    return Tokens(*map(np.concatenate, zip(*parts, strict=True)))
+def _joined(parts: Sequence[TokenFeatures]) -> TokenFeatures:
+    return TokenFeatures(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _distinct_arcs(tokens: Tokens) -> Bools:
+def _distinct_arcs(tokens: TokenFeatures) -> Bools:
     """Mark each of a word's proposed heads once."""
     firsts: Longs = (tokens.heads[:, :, None] == tokens.heads[:, None]).argmax(axis=2)
     return firsts == np.arange(tokens.heads.shape[1])

@@ -16,8 +16,9 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.vocabulary import Spelling
-from parsuite.progress import one_thread, task
-from parsuite.tagger.tagger import Tagging
+from parsuite.model.prediction import Prediction
+from parsuite.progress import task
+from parsuite.threads import one_thread
 from parsuite.words.embeddings import Embeddings, unit_vectors
 from parsuite.words.spelling import spelling_attributes
 
@@ -30,8 +31,8 @@ _TRUST, _WIDEST_MARGIN = 3.5, 5  # what the taggers' margin counts, beside the n
 
 
 @dataclass(frozen=True, eq=False)
-class _Senses:
-    """What turns sentences into the network's input."""
+class _Featuriser:
+    """Turns sentences into the network's input."""
 
     vectors: Floats  # the last is for a word without one
     spelling: Spelling  # of the vectors' words
@@ -40,15 +41,15 @@ class _Senses:
     counts: Floats  # [fold, form, tag]; the last form is an unknown one
     coarse: int  # how many of the tags are UPOS
 
-    def sensed(self, sentences: Sentences, folds: Longs | None = None) -> dict[str, Array]:
+    def attributes(self, sentences: Sentences, folds: Longs | None = None) -> dict[str, Array]:
         """With `folds`, each word is looked up in the others, so that training meets unknown words too."""
         spelling = spelling_attributes(sentences["form"].compact())
         at = np.searchsorted(self.forms, spelling["form"]).clip(max=len(self.forms) - 1)
         at = np.where(self.forms[at] == spelling["form"], at, -1)
         counts = self._totals[at] - (0 if folds is None else self.counts[folds, at])
         uses = counts[:, : self.coarse].sum(axis=1, keepdims=True)
-        readings = np.hstack([2 * np.sqrt(counts / (uses + 1)), np.log1p(uses).clip(max=4) / 3], dtype=np.float16)
-        return {**spelling, "row": rows_in(self.spelling, spelling), "readings": readings}
+        ambiguity = np.hstack([2 * np.sqrt(counts / (uses + 1)), np.log1p(uses).clip(max=4) / 3], dtype=np.float16)
+        return {**spelling, "row": rows_in(self.spelling, spelling), "ambiguity": ambiguity}
 
     @cached_property
     def _totals(self) -> Floats:
@@ -61,12 +62,12 @@ class _Senses:
             return [np.roll(values, -step, 0) * (np.roll(owners, -step) == owners)[:, None] for step in steps]
 
         marks = {name: words[name][:, None] == values for name, values in self.commonest.items()}
-        readings = words["readings"].astype(np.float32)
+        ambiguity = words["ambiguity"].astype(np.float32)
         capitals = np.bincount(owners, words["cased"] != words["form"]) / np.diff(offsets)
         blocks = [
             *around(self.vectors[words["row"]], -2, -1, 0, 1, 2),
-            *around(readings, -1, 0, 1),
-            *around(readings[:, : self.coarse], -3, -2, 2, 3, 4),
+            *around(ambiguity, -1, 0, 1),
+            *around(ambiguity[:, : self.coarse], -3, -2, 2, 3, 4),
             *around(marks["initial"], -2, -1, 1, 2),
             *marks.values(),
             capitals[owners, None],
@@ -76,17 +77,18 @@ class _Senses:
 
 @dataclass(frozen=True, eq=False)
 class TagNetwork:
-    senses: _Senses
+    featuriser: _Featuriser
     tags: tuple[str, ...]
     network: Any
 
     @one_thread
-    def corrected(self, sentences: Sentences, taggings: Sequence[Tagging]) -> Column:
+    def corrected(self, sentences: Sentences, taggings: Sequence[Prediction]) -> Column:
         """Weigh the UPOS of some taggers against the network's own. One that it never learnt stands."""
-        inputs = self.senses.inputs(self.senses.sensed(sentences), sentences.offsets)
-        scores, first = np.log(self.network.predict_proba(inputs).clip(1e-9)), taggings[0].tags["upos"]
+        inputs = self.featuriser.inputs(self.featuriser.attributes(sentences), sentences.offsets)
+        scores, first = np.log(self.network.predict_proba(inputs).clip(1e-9)), taggings[0].cells["upos"]
         for each in taggings:
-            guessed, margins = each.tags["upos"].codes_in(self.tags), each.margins["upos"].clip(0, _WIDEST_MARGIN)
+            guessed = each.cells["upos"].codes_in(self.tags)
+            margins = np.clip(each.margins.get("upos", 1), 0, _WIDEST_MARGIN)
             scores[np.arange(len(scores)), guessed] += _TRUST / len(taggings) * margins * (guessed >= 0)
         return Column(self.tags, scores.argmax(axis=1).astype(np.int32)).where(first.codes_in(self.tags) >= 0, first)
 
@@ -100,8 +102,8 @@ def train_network(treebank: Sentences, weights: Floats, embeddings: Embeddings, 
     if len(tags) < 2:
         return None
     folds = fold_numbers(len(treebank), _LEXICON_FOLDS)[treebank.sentence_of_words()]
-    labels, senses = treebank["upos"].codes_in(tags), _senses(treebank, folds, tags, embeddings)
-    words, random = senses.sensed(treebank, folds), np.random.default_rng(seed)
+    labels, featuriser = treebank["upos"].codes_in(tags), _featuriser(treebank, folds, tags, embeddings)
+    words, random = featuriser.attributes(treebank, folds), np.random.default_rng(seed)
     chances = weights.astype(np.float64) * np.logical_or.reduceat(labels >= 0, treebank.offsets[:-1])
     size = max(1, min(len(treebank), _WORDS_PER_STEP * len(treebank) // treebank.word_count))
     steps = int(np.clip(_EPOCHS * len(treebank) // size, *_STEPS))
@@ -111,7 +113,7 @@ def train_network(treebank: Sentences, weights: Floats, embeddings: Embeddings, 
         for step in range(steps):
             chosen = random.choice(len(treebank), size, p=chances / chances.sum())
             items = items_of(treebank.offsets, chosen)
-            inputs = senses.inputs(
+            inputs = featuriser.inputs(
                 {name: each[items] for name, each in words.items()}, offsets_of(treebank.lengths[chosen])
             )
             inputs *= (random.random(inputs.shape, np.float32) > _DROPOUT) / np.float32(1 - _DROPOUT)
@@ -122,18 +124,16 @@ def train_network(treebank: Sentences, weights: Floats, embeddings: Embeddings, 
             means = [mean + share * (each - mean) for mean, each in zip(means or now, now, strict=True)]
             advance(1)
     network.coefs_, network.intercepts_ = means[:2], means[2:]
-    return TagNetwork(senses, tags, network)
+    return TagNetwork(featuriser, tags, network)
 
 
-def _senses(treebank: Sentences, folds: Longs, tags: tuple[str, ...], embeddings: Embeddings) -> _Senses:
+def _featuriser(treebank: Sentences, folds: Longs, tags: tuple[str, ...], embeddings: Embeddings) -> _Featuriser:
     spelling = spelling_attributes(treebank["form"].compact())
     forms, kinds = np.unique(spelling["form"], return_inverse=True)
     counts = []
     for name, values in (("upos", tags), ("xpos", _commonest(treebank["xpos"]))):
-        codes, table = (
-            treebank[name].codes_in(values),
-            np.zeros((_LEXICON_FOLDS, len(forms) + 1, len(values)), np.float32),
-        )
+        codes = treebank[name].codes_in(values)
+        table = np.zeros((_LEXICON_FOLDS, len(forms) + 1, len(values)), np.float32)
         np.add.at(table, (folds[codes >= 0], kinds[codes >= 0], codes[codes >= 0]), 1)
         counts.append(table)
     commonest = {}
@@ -141,7 +141,7 @@ def _senses(treebank: Sentences, folds: Longs, tags: tuple[str, ...], embeddings
         hashes, uses = np.unique(spelling[name], return_counts=True)
         commonest[name] = hashes[np.argsort(-uses, kind="stable")[:most]]
     vectors = np.pad(_VECTOR_LENGTH * unit_vectors(embeddings.vectors), ((0, 1), (0, 0)))
-    return _Senses(vectors, spelling_of(embeddings.words), commonest, forms, np.dstack(counts), len(tags))
+    return _Featuriser(vectors, spelling_of(embeddings.words), commonest, forms, np.dstack(counts), len(tags))
 
 
 def _commonest(tags: Column) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from parsuite.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from parsuite.learn.forest import Examples, Forest, grow_forest, grow_tree, one_hot
-from parsuite.learn.teaching import UNTAUGHT, Agreed, Confident, Opinion, Rule, teach
+from parsuite.learn.teaching import UNLABELLED, Agreed, Confident, PoolPredictions, SelectionRule, teach
 from parsuite.learn.training import derived_seed
 from parsuite.progress import task
 
@@ -18,26 +18,25 @@ _SELF_THRESHOLD = 0.9
 _UNLABELLED_COSTS = (0.001, 0.01, 0.1, 0.3, 1.0)  # of the S3VM, rising, against the labelled examples' sum
 
 
-class _Method(NamedTuple):
+class _Scheme(NamedTuple):
     learners: tuple[str, ...]
-    rule: Callable[[Longs], Rule]
+    rule: Callable[[Longs], SelectionRule]
     bootstrap: bool = False
     deciders: int = 1  # how many of the learners, the first ones, vote in the end
 
 
 _METHODS = {
-    "tri-training": _Method(("forest", "tree", "bayes"), lambda units: Agreed(units, 2)),
-    "self-training": _Method(("forest",), lambda units: Confident(units, _SELF_THRESHOLD)),
-    "original": _Method(("tree",) * 3, lambda units: Agreed(units, 2), bootstrap=True, deciders=3),
-    "co-forests": _Method(("random",) * _CO_TREES, lambda units: Agreed(units, 4), bootstrap=True, deciders=_CO_TREES),
+    "tri-training": _Scheme(("forest", "tree", "bayes"), lambda units: Agreed(units, 2)),
+    "self-training": _Scheme(("forest",), lambda units: Confident(units, _SELF_THRESHOLD)),
+    "original": _Scheme(("tree",) * 3, lambda units: Agreed(units, 2), bootstrap=True, deciders=3),
+    "co-forests": _Scheme(("random",) * _CO_TREES, lambda units: Agreed(units, 4), bootstrap=True, deciders=_CO_TREES),
 }
-METHODS = (*_METHODS, "s3vm", "supervised")
 
 
 def train_classifier(
     name: str, labelled: Examples, pool: Ints, rounds: int, seed: int
 ) -> tuple[Forest, list[dict[str, Any]], str]:
-    """Return the classifier, what each round taught, and why there were no more. `pool` has unlabelled rows."""
+    """Return the classifier, what each round added, and why there were no more. `pool` has unlabelled rows."""
     labelled = labelled.merged()
     if name not in _METHODS:
         return grow_forest(labelled, _TREES, derived_seed(seed, 0)), [], "the method has no rounds"
@@ -45,31 +44,31 @@ def train_classifier(
     classes, random = int(labelled.labels.max()) + 1, np.random.default_rng(seed)
     samples = [labelled.resampled(random) if method.bootstrap else labelled for _ in method.learners]
 
-    def examples(pupil: int, lesson: Longs | None) -> Examples:
-        if lesson is None:
-            return samples[pupil]
-        taught = lesson[0] != UNTAUGHT
-        return samples[pupil].adding(Examples(rows[taught], lesson[0, taught], counts[taught]))
+    def examples(student: int, pseudo_labels: Longs | None) -> Examples:
+        if pseudo_labels is None:
+            return samples[student]
+        added = pseudo_labels[0] != UNLABELLED
+        return samples[student].adding(Examples(rows[added], pseudo_labels[0, added], counts[added]))
 
-    def grown(pupil: int, lesson: Longs | None) -> Forest:
-        kind, own_seed = method.learners[pupil], derived_seed(seed, pupil)
+    def grown(student: int, pseudo_labels: Longs | None) -> Forest:
+        kind, own_seed = method.learners[student], derived_seed(seed, student)
         if kind == "forest":
-            return grow_forest(examples(pupil, lesson), _TREES, own_seed)
-        return grow_tree(examples(pupil, lesson), own_seed, random_features=kind == "random")
+            return grow_forest(examples(student, pseudo_labels), _TREES, own_seed)
+        return grow_tree(examples(student, pseudo_labels), own_seed, random_features=kind == "random")
 
-    def learn(pupil: int, lesson: Longs | None) -> Opinion:
+    def learn(student: int, pseudo_labels: Longs | None) -> PoolPredictions:
         advance(1)
-        if method.learners[pupil] == "bayes":
-            chances = _naive_bayes(examples(pupil, lesson), rows, classes)
+        if method.learners[student] == "bayes":
+            chances = _naive_bayes(examples(student, pseudo_labels), rows, classes)
         else:
-            chances = grown(pupil, lesson).probabilities(rows, classes)
-        return Opinion(chances.argmax(axis=1)[None], chances.max(axis=1)[None])
+            chances = grown(student, pseudo_labels).probabilities(rows, classes)
+        return PoolPredictions(chances.argmax(axis=1)[None], chances.max(axis=1)[None])
 
     with task("Token classifiers", rounds * len(method.learners)) as advance:
-        course = teach(learn, len(method.learners), method.rule(np.arange(len(rows) + 1)), rounds)
-    record = course.record(lambda lesson: {"words": int(counts[lesson[0] != UNTAUGHT].sum())})
-    forest = Forest.join([grown(pupil, course.rounds[-1][pupil]) for pupil in range(method.deciders)])
-    return forest, record, course.stopped
+        history = teach(learn, len(method.learners), method.rule(np.arange(len(rows) + 1)), rounds)
+    record = history.record(lambda pseudo_labels: {"words": int(counts[pseudo_labels[0] != UNLABELLED].sum())})
+    forest = Forest.join([grown(student, history.rounds[-1][student]) for student in range(method.deciders)])
+    return forest, record, history.stopped
 
 
 def _naive_bayes(examples: Examples, rows: Ints, classes: int) -> Doubles:

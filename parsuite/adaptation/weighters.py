@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from parsuite.adaptation.settings import WeighterSettings
 from parsuite.arrays import Array, Doubles, Longs, items_of, offsets_of, owners_of
 from parsuite.corpus.column import Column
 from parsuite.learn.jackknife import fold_numbers
@@ -37,24 +38,24 @@ class Texts(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class WeighterOptions:
     """`context` is how far a sentence's weight is drawn towards its document's."""
 
-    rank: int = 100
+    rank: int = WeighterSettings.rank
     wh_words: tuple[str, ...] = WH_WORDS
-    context: float = 0.5
+    context: float = WeighterSettings.context
     seed: int = 0
 
 
-Weighter = Callable[[Texts, Texts, Options], Doubles]
+Weighter = Callable[[Texts, Texts, WeighterOptions], Doubles]
 
 
-def _perplexity(source: Texts, target: Texts, _: Options) -> Doubles:
+def _perplexity(source: Texts, target: Texts, _: WeighterOptions) -> Doubles:
     """1 / √perplexity under a model of the target. Without the root, a few "Thanks!" would take most of the weight."""
     return NgramModel.of(*target).perplexities(*source) ** -0.5
 
 
-def _perplexity_ratio(source: Texts, target: Texts, _: Options) -> Doubles:
+def _perplexity_ratio(source: Texts, target: Texts, _: WeighterOptions) -> Doubles:
     """The perplexity under a model of the other source items, over that under a model of the target.
 
     Tags are modelled as trigrams. For words, longer n-grams add more noise than signal to a ratio.
@@ -71,14 +72,14 @@ def _perplexity_ratio(source: Texts, target: Texts, _: Options) -> Doubles:
 
 
 def _by_vectors(method: str, lengths: tuple[int, ...]) -> Weighter:
-    def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
+    def weigh(source: Texts, target: Texts, options: WeighterOptions) -> Doubles:
         vectors = _vectors(source, target, lengths)
         return weigh_vectors(method, vectors[: source.size], vectors[source.size :], options)
 
     return weigh
 
 
-def weigh_vectors(method: str, source: sparse.csr_array, target: sparse.csr_array, options: Options) -> Doubles:
+def weigh_vectors(method: str, source: sparse.csr_array, target: sparse.csr_array, options: WeighterOptions) -> Doubles:
     """The VECTOR_METHODS, for items that are vectors already."""
     from sklearn.decomposition import TruncatedSVD
 
@@ -99,8 +100,8 @@ def weigh_vectors(method: str, source: sparse.csr_array, target: sparse.csr_arra
     return (densities.by_kernel_mean_matching if method == "kmm" else densities.by_kliep)(here, there, options.seed)
 
 
-def _counted(is_counted: Callable[[str, Options], bool], most: int) -> Weighter:
-    def weigh(source: Texts, target: Texts, options: Options) -> Doubles:
+def _counted(is_counted: Callable[[str, WeighterOptions], bool], most: int) -> Weighter:
+    def weigh(source: Texts, target: Texts, options: WeighterOptions) -> Doubles:
         from parsuite.adaptation.densities import by_bins
 
         def bins(texts: Texts) -> Longs:
@@ -112,11 +113,11 @@ def _counted(is_counted: Callable[[str, Options], bool], most: int) -> Weighter:
     return weigh
 
 
-def _is_comma(token: str, _: Options) -> bool:
+def _is_comma(token: str, _: WeighterOptions) -> bool:
     return len(token) == 1 and unicodedata.name(token, "").endswith("COMMA")
 
 
-def _random_weights(count: int, options: Options) -> Doubles:
+def _random_weights(count: int, options: WeighterOptions) -> Doubles:
     return np.random.default_rng(options.seed).lognormal(0, _RANDOM_SPREAD, count)
 
 

@@ -14,18 +14,17 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from parsuite.adaptation.settings import ClusterSettings
 from parsuite.arrays import Array, Doubles, Floats, Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.vocabulary import Spelling, Vocabulary
-from parsuite.progress import one_thread
+from parsuite.threads import one_thread
 from parsuite.words.clusters import Clusters, cluster_words
 from parsuite.words.embeddings import Embeddings, unit_vectors
 from parsuite.words.spelling import spelling_attributes
 
-USUAL_CLUSTERS = 1_000
-
-_CUTS = (24, 96, 320, USUAL_CLUSTERS)
+_CUTS = (24, 96, 320, ClusterSettings.size)
 _ENDINGS = {"suffix1": 20, "suffix2": 60, "suffix3": 120}  # the commonest of each
 _LANDMARKS, _LANDMARK_WORDS, _NEAR = 400, 20_000, 0.3
 _PENALTY = 3.0
@@ -41,7 +40,7 @@ def build_vocabulary(
     """Embeddings that come without clusters are clustered here."""
     if clusters is None:
         assert embeddings is not None
-        clusters = cluster_words(embeddings, USUAL_CLUSTERS, seed)
+        clusters = cluster_words(embeddings, ClusterSettings.size, seed)
     words = Column.of(list(dict.fromkeys([*clusters.words, *(embeddings.words if embeddings else ())])))
     spelling = spelling_attributes(words)
     cuts = {f"class{number}": clusters.cut(size) + 1 for number, size in enumerate(_CUTS, 1)}

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from parsuite.adaptation.settings import ClusterSettings
 from parsuite.arrays import Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError, counted
+from parsuite.errors import InputError
 from parsuite.files import PathLike, write_text
 from parsuite.learn.stored import restore_strings, restore_weights, store_weights
+from parsuite.messages import counted
 from parsuite.model.archive import CLUSTERS, open_archive, write_archive
 from parsuite.tables import Cell, Result, Table
 from parsuite.words.clusters import Clusters, cluster_words
@@ -89,16 +91,16 @@ class WordClusters(Result):
         return {word: row for row, word in enumerate(self.words)}
 
 
-def learn_clusters(text: Sentences, *, size: int, dimensions: int, min_count: int, seed: int) -> WordClusters:
+def learn_clusters(text: Sentences, settings: ClusterSettings, seed: int) -> WordClusters:
     embeddings, counts = count_embeddings(
-        text["form"], text.offsets, dimensions=dimensions, min_count=min_count, seed=seed
+        text["form"], text.offsets, dimensions=settings.dimensions, min_count=settings.min_count, seed=seed
     )
     if not embeddings.words:
         raise InputError(
             f"{text.name} has {counted(text.word_count, 'word')}, and fewer than two of them occur "
-            f"{counted(min_count, 'time')}. Clusters need more text: a million words or more is best."
+            f"{counted(settings.min_count, 'time')}. Clusters need more text: a million words or more is best."
         )
-    return WordClusters(text.word_count, cluster_words(embeddings, size, seed), embeddings, counts)
+    return WordClusters(text.word_count, cluster_words(embeddings, settings.size, seed), embeddings, counts)
 
 
 def load_word_clusters(path: PathLike) -> WordClusters:

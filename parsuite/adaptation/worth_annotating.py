@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from parsuite.adaptation.evidence import Reading
+from parsuite.adaptation.evidence import ParsedText
 from parsuite.arrays import Longs
 from parsuite.model.profile import sentence_hashes
 
@@ -13,17 +13,17 @@ _LONGEST = 50
 _CANDIDATES_PER_SENTENCE = 20
 
 
-def worth_annotating(reading: Reading, metric: str, count: int) -> Longs:
+def worth_annotating(parsed: ParsedText, metric: str, count: int) -> Longs:
     """Take the most expected errors for the work. A word counts less once it is taken, to vary the choice.
 
     Numbers and signs do not count: tables and rulers puzzle a parser, but teach it little.
     """
-    text, starts = reading.parsed, reading.parsed.offsets
-    kinds = np.unique(reading.forms, return_inverse=True)[1]
-    doubts = (1 - reading.confidences[metric]) * text["form"].compute(_is_word, np.bool_)
+    text, starts = parsed.sentences, parsed.sentences.offsets
+    kinds = np.unique(parsed.forms, return_inverse=True)[1]
+    doubts = (1 - parsed.confidences[metric]) * text["form"].compute(_is_word, np.bool_)
     costs = (text.lengths + _OVERHEAD_WORDS) * np.maximum(1, text.lengths / _LONGEST)
     ranked = np.argsort(-np.add.reduceat(doubts, starts[:-1]) / costs, kind="stable")
-    unrepeated = np.sort(np.unique(sentence_hashes(reading.forms, starts)[ranked], return_index=True)[1])
+    unrepeated = np.sort(np.unique(sentence_hashes(parsed.forms, starts)[ranked], return_index=True)[1])
     candidates = ranked[unrepeated[: _CANDIDATES_PER_SENTENCE * count]].tolist()
     chosen, fresh = list[int](), np.ones(kinds.max() + 1)
 

@@ -1,54 +1,39 @@
 """Word clusters and embeddings: learning them, and reading them."""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from parsuite.adaptation.word_classes import USUAL_CLUSTERS
 from parsuite.adaptation.word_clusters import WordClusters, learn_clusters, load_word_clusters
+from parsuite.api.specification import ClustersSpecification
 from parsuite.api.unlabelled import read_unlabelled
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sampling import MAX_COUNTED_WORDS
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sources import Source
-from parsuite.errors import UsageError, whole_number
+from parsuite.errors import UsageError
 from parsuite.files import PathLike
 from parsuite.model.archive import is_archive
-from parsuite.model.model import Model, load_model
+from parsuite.model.model import as_model
+from parsuite.options import takes
 from parsuite.progress import progress_bars
 from parsuite.words.clusters import Clusters
-from parsuite.words.embeddings import USUAL_DIMENSIONS, USUAL_MIN_COUNT, Embeddings
+from parsuite.words.embeddings import Embeddings
 from parsuite.words.word_files import read_paths, read_vectors
 
-_MOST_CLUSTERS, _MOST_DIMENSIONS = 10_000, 1_000
 
-
-def clusters(
-    text: Source,
-    *,
-    size: int = USUAL_CLUSTERS,
-    dimensions: int = USUAL_DIMENSIONS,
-    min_count: int = USUAL_MIN_COUNT,
-    max_words: int = MAX_COUNTED_WORDS,
-    model: Model | PathLike | None = None,
-    seed: int = 0,
-    input_format: str = "auto",
-    encoding: str | None = None,
-    skip_invalid: bool = False,
-    progress: bool = False,
-) -> WordClusters:
+@takes(ClustersSpecification.options())
+def clusters(text: Source, *, progress: bool = False, **options: Any) -> WordClusters:
     """Learn at most `size` word clusters, and word vectors, from a sample of `max_words` of raw text.
 
     The text is cut into words as the `model` cuts it, or else by rules.
     """
-    size, dimensions = whole_number("size", size, 2), whole_number("dimensions", dimensions, 2)
-    min_count, max_words = whole_number("min_count", min_count, 1), whole_number("max_words", max_words, 1)
-    if size > _MOST_CLUSTERS or dimensions > _MOST_DIMENSIONS:
-        raise UsageError(f"size must be at most {_MOST_CLUSTERS:,}, and dimensions at most {_MOST_DIMENSIONS:,}.")
-    cutter = model if model is None or isinstance(model, Model) else load_model(model)
-    reader = Reader(input_format, encoding, skip_invalid, segmenter=cutter._pipeline.segmenter if cutter else Rules())
+    wanted = ClustersSpecification.from_keywords(options)
+    segmenter = Rules() if wanted.model is None else as_model(wanted.model)._predictor.segmenter
+    reader = Reader(**asdict(wanted.reading), segmenter=segmenter)
     with progress_bars(progress):
-        sample = read_unlabelled(text, reader, whole_number("seed", seed, 0), max_words=max_words)
-        return learn_clusters(sample, size=size, dimensions=dimensions, min_count=min_count, seed=seed)
+        sample = read_unlabelled(text, reader, wanted.seed, max_words=wanted.clusters.max_words)
+        return learn_clusters(sample, wanted.clusters, wanted.seed)
 
 
 def load_clusters(path: PathLike) -> WordClusters:

@@ -8,11 +8,12 @@ import numpy as np
 
 from parsuite.api.scoring import read_output
 from parsuite.api.systems import System, named_runs
+from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.spreadsheet import read_sheet, sheet_of
 from parsuite.eval.comparison import Comparison
-from parsuite.eval.count_comparison import Method, Runs, Testbed, compare_runs, scorable
+from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs, scorable
 from parsuite.eval.counts import METRICS, Tally, metric_named, tally
 from parsuite.eval.meta import MetaAnalysis, meta_analysis
 from parsuite.eval.pooling import Pooling
@@ -29,7 +30,7 @@ def compare(
     gold: Source,
     *systems: System,
     metric: str = "las",
-    domains: bool = False,
+    domains: bool | Domains = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
     no_punct: bool = False,
@@ -56,7 +57,7 @@ def compare(
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
-    testbed = Testbed(found_domains.groups(), resampling.units_of(expected), expected.sentence_of_words())
+    items = ScoredItems(found_domains.groups(), resampling.units_of(expected), expected.sentence_of_words())
     runs = {}
     for name, outputs in named.items():
         tallies = [
@@ -65,8 +66,8 @@ def compare(
         ]
         runs[name] = _runs(tallies, metric)
     baseline, *others = runs
-    testbed, notes = scorable(testbed, runs[baseline])
-    results = {name: compare_runs(runs[baseline], runs[name], testbed, method) for name in others}
+    items, notes = scorable(items, runs[baseline])
+    results = {name: compare_runs(runs[baseline], runs[name], items, method) for name in others}
     settings = {"metric": metric, **settings_of(tallies[0], found_domains), **method.settings()}
     return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from parsuite.api.comparing import compare
 from parsuite.api.forecasts import forecast
-from parsuite.api.models import train
 from parsuite.api.scoring import evaluate
 from parsuite.api.shifts import shift
-from parsuite.api.teaching import adapt
+from parsuite.api.training import adapt, train
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.scores import Evaluation
 from parsuite.files import PathLike, check_writable, make_folder

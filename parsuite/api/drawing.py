@@ -8,8 +8,9 @@ from parsuite.api.scoring import read_output
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
-from parsuite.errors import InputError, UsageError, counted, excerpt
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import tally
+from parsuite.messages import counted, excerpt
 from parsuite.report.tree_words import trees_of
 from parsuite.report.trees import Drawing
 

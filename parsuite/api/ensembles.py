@@ -12,11 +12,12 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
-from parsuite.errors import InputError, excerpt
+from parsuite.errors import InputError
 from parsuite.files import PathLike
+from parsuite.messages import excerpt
 from parsuite.model import voting
 from parsuite.model.ensemble import checked_weights
-from parsuite.model.model import Model, joined_models, load_model
+from parsuite.model.model import Model, as_model, joined_models
 from parsuite.model.prediction import Prediction, Request
 
 _log = logging.getLogger(__name__)
@@ -27,8 +28,8 @@ def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | N
     """Make one model that lets these vote. The first segments raw text, and wins ties."""
     listed = [models] if isinstance(models, str | os.PathLike | Model) else list(models)
     shares = checked_weights(weights, len(listed), "model")
-    members = [each if isinstance(each, Model) else load_model(each) for each in listed]
-    if len({bool(each.info.settings.get("delexicalize")) for each in members}) > 1:
+    members = [as_model(each) for each in listed]
+    if len({each._predictor.delexicalized for each in members}) > 1:
         _log.warning("A member is delexicalised, so the whole ensemble needs tagged input and --keep-tags.")
     return joined_models(members, shares)
 
@@ -42,10 +43,8 @@ def vote(
 ) -> Corpus:
     """Combine any parsers' outputs for the same words. Comments and MISC are those of the first, which wins ties."""
     listed = [outputs] if isinstance(outputs, str | os.PathLike | Corpus) else list(outputs)
-    shares, reader = (
-        checked_weights(weights, len(listed), "output"),
-        Reader("auto", encoding, skip_invalid, "unannotated"),
-    )
+    shares = checked_weights(weights, len(listed), "output")
+    reader = Reader("auto", encoding, skip_invalid, "unannotated")
     first = read_filled(listed[0], reader)
     voters = [first, *(read_output(listed[0], each, reader) for each in listed[1:])]
     for other in voters[1:]:

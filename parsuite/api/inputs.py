@@ -1,157 +1,189 @@
-"""What every kind of training reads: the treebank, further treebanks, raw text, clusters and dev data."""
+"""What every kind of training reads: the treebank, further treebanks, raw text, clusters, weights and dev data."""
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any
 
-from parsuite.adaptation.trainer import Extra, Trainer
+import numpy as np
+
+from parsuite.adaptation.given_weights import given_weights
+from parsuite.adaptation.sentence_weights import SentenceWeighter
+from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised
 from parsuite.adaptation.word_classes import build_vocabulary
-from parsuite.adaptation.word_clusters import WordClusters
 from parsuite.api.clusters import read_word_files
+from parsuite.api.extras import weighted_sources
 from parsuite.api.scoring import evaluate
+from parsuite.api.specification import Specification
 from parsuite.api.unlabelled import read_unlabelled
+from parsuite.arrays import Doubles
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sampling import MAX_COUNTED_WORDS, forms_alone, sample_sentences
+from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
-from parsuite.errors import InputError, UsageError, positive
+from parsuite.errors import InputError
 from parsuite.files import PathLike, check_writable, make_folder
 from parsuite.learn.vocabulary import Vocabulary
-from parsuite.model.info import describe_data
+from parsuite.model.hyperparameters import segmenter_hyperparameters
 from parsuite.model.model import Model
-from parsuite.model.pipeline import Pipeline
-from parsuite.model.settings import Settings
-from parsuite.model.training import check_tag_counts, check_trainable, visible_annotation
-from parsuite.progress import thread_count
+from parsuite.model.trainable import check_tag_counts, check_trainable, visible_annotation
+from parsuite.model.trainer import Trainer
+from parsuite.model.training_data import Extra, describe_data
 from parsuite.segment.training import LazySegmenter
-from parsuite.words.embeddings import USUAL_DIMENSIONS, USUAL_MIN_COUNT, Embeddings, count_embeddings
-
-Weighted: TypeAlias = "PathLike | Corpus | tuple[Source, float]"
-Extras: TypeAlias = "Weighted | Iterable[Weighted] | Mapping[PathLike, float]"
+from parsuite.threads import thread_count
+from parsuite.words.clusters import Clusters
+from parsuite.words.embeddings import Embeddings, count_embeddings
 
 _log = logging.getLogger(__name__)
 _DEV_METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
 _EM_WORDS = 1_000_000
 
 
-@dataclass(frozen=True, kw_only=True)
 class Inputs:
     """Each input is read once, when it is first needed. `trainer` reads those that are quick to refuse first."""
 
-    source: Source
-    settings: Settings
-    target: "Source | None" = None
-    target_tags: bool = False
-    text: "Source | None" = None
-    clusters: WordClusters | PathLike | None = None
-    embeddings: WordClusters | PathLike | None = None
-    extra: "Extras | None" = None
-    dev: "Source | None" = None
-    first: Model | None = None
-    checkpoints: PathLike | None = None
-    jobs: int | None = None
-    scheduler: str | None = None
-    input_format: str = "auto"
-    encoding: str | None = None
-    skip_invalid: bool = False
+    def __init__(
+        self, source: Source, specification: Specification, start: Model | None, checkpoints: PathLike | None
+    ) -> None:
+        self._source, self._specification, self._start, self._checkpoints = source, specification, start, checkpoints
+        self._settings, self._sources = specification.model, specification.sources
+        self._jobs = thread_count(specification.execution.jobs)
+        self._reader = Reader("auto", specification.reading.encoding, specification.reading.skip_invalid)
 
-    def trainer(self, *, count_words: bool = False) -> Trainer:
-        """Embeddings are counted where none are given, if there is general text or `count_words` is set."""
-        jobs, folder = thread_count(self.jobs), None if self.checkpoints is None else make_folder(self.checkpoints)
+    def trainer(self) -> Trainer:
+        folder = None if self._checkpoints is None else make_folder(self._checkpoints)
         if folder:
             check_writable(folder / "checkpoint")
-        treebank, extras, _ = self.treebank, self.extras, self.held_out
-        vocabulary, embeddings, about = self._vocabulary(count_words or self.text is not None)
+        treebank, extras, _ = self._treebank, self._extras, self.dev
+        vocabulary, about = self._vocabulary()
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
         return Trainer(
             treebank=treebank,
             segmenter=self._segmenter,
-            jobs=jobs,
+            jobs=self._jobs,
             extras=extras,
             vocabulary=vocabulary,
-            embeddings=embeddings,
-            unlabelled=None if self.settings.em == "none" else self.em_text,
-            first=self.first,
+            unlabelled=self._em_text() if self._settings.of_kind.reads_unlabelled else None,
+            start=self._start,
             checkpoints=folder,
             about=about,
         )
 
     def scored(self, model: Model, before: Model | None = None) -> Model:
         """Note the scores on the dev data, if there is any."""
-        if self.held_out is not None:
-            model._warn_if_trained_on(self.held_out._sentences, "the dev data")
+        if self.dev is None:
+            return model
+        model._warn_if_trained_on(self.dev._sentences, "the dev data")
         for suffix, each in (("_before", before), ("", model)):
-            if self.held_out is not None and each:
-                scores = evaluate(self.held_out, model=each, keep_tags=self.settings.delexicalize, jobs=self.jobs)
-                model = model._noting(
-                    data={f"dev_{name}{suffix}": getattr(scores.overall, name) for name in _DEV_METRICS}
-                )
+            if each:
+                scores = evaluate(
+                    self.dev, model=each, keep_tags=each._predictor.delexicalized, jobs=self._jobs
+                ).overall
+                model = model._noting(data={f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS})
         return model
 
-    @cached_property
-    def treebank(self) -> Sentences:
-        treebank = visible_annotation(load_sentences(self.source, self._reader), self.settings)
-        check_trainable(treebank, self.settings, name_of(self.source, treebank), self._start)
-        return treebank
+    def sentence_weights(self, method: Supervised) -> dict[str | None, Doubles]:
+        """Return the treebank's weights under each name, with equal ones under None."""
+        treebank, equal, encoding = self._treebank, np.ones(len(self._treebank)), self._reader.encoding
+        if names := self._specification.weighters:
+            target = treebank if self._sources.target is None else self.target_text
+            weighter = SentenceWeighter.of(treebank, target, method.weighter, self._settings.seed, encoding)
+            return dict((None, equal) if name == "none" else (name, weighter.weigh(name)) for name in names)
+        if method.weights is None:
+            return {None: equal}
+        name = Path(method.weights).name if isinstance(method.weights, str | os.PathLike) else "given"
+        return {name: given_weights(method.weights, treebank, encoding)}
 
     @cached_property
-    def extras(self) -> tuple[Extra, ...]:
-        extras = []
-        for source, weight in weighted_sources(self.extra):
-            sentences = visible_annotation(self._annotated(source, "--extra"), self.settings)
-            check_tag_counts(sentences, sentences.name)
-            extras += [Extra(sentences, weight)] * bool(weight)
-        return tuple(extras)
-
-    @cached_property
-    def held_out(self) -> Corpus | None:
-        return None if self.dev is None else Corpus(self._annotated(self.dev, "--dev"))
+    def dev(self) -> Corpus | None:
+        return None if self._sources.dev is None else Corpus(self._annotated(self._sources.dev, "--dev"))
 
     @cached_property
     def target_text(self) -> Sentences:
-        assert self.target is not None
-        return read_unlabelled(self.target, self._text_reader, self.settings.seed, tags=self.target_tags)
+        method = self._specification.method
+        tags = isinstance(method, Supervised) and method.weighter.target_tags
+        return self._unlabelled(self._sources.target, tags=tags)
+
+    def target_sample(self, words: int) -> Sentences:
+        return sample_sentences([self.target_text], words, self._settings.seed)
 
     @cached_property
-    def em_text(self) -> Sentences:
-        text = self.general_text if self.target is None else self.target_text
-        return sample_sentences([text], _EM_WORDS, self.settings.seed)
+    def general_text(self) -> Sentences | None:
+        text = self._sources.text
+        return None if text is None else self._unlabelled(text, max_words=ClusterSettings.max_words)
 
     @cached_property
-    def general_text(self) -> Sentences:
-        assert self.text is not None
-        return read_unlabelled(self.text, self._text_reader, self.settings.seed, max_words=MAX_COUNTED_WORDS)
+    def embeddings(self) -> Embeddings | None:
+        if (text := self._counted_text) is None:
+            return self._word_files[1]
+        usual, seed = ClusterSettings(), self._settings.seed
+        found, _ = count_embeddings(
+            text["form"], text.offsets, dimensions=usual.dimensions, min_count=usual.min_count, seed=seed
+        )
+        return found if found.words else None
 
-    def _vocabulary(self, count_words: bool) -> tuple[Vocabulary | None, Embeddings | None, dict[str, object]]:
-        clusters, embeddings = read_word_files(self.clusters, self.embeddings, self.encoding)
-        treebanks = Sentences.join([self.treebank, *(each.sentences for each in self.extras)])
-        about: dict[str, object] = {}
-        if count_words and not embeddings:
-            texts = [forms_alone(treebanks)]
-            texts += [self.target_text] if self.target is not None else []
-            texts += [self.general_text] if self.text is not None else []
-            text, seed = Sentences.join(texts), self.settings.seed
-            found, _ = count_embeddings(
-                text["form"], text.offsets, dimensions=USUAL_DIMENSIONS, min_count=USUAL_MIN_COUNT, seed=seed
-            )
-            embeddings, about["counted_words"] = found if found.words else None, text.word_count
-        elif self.text is not None and self.settings.em == "none":
+    @cached_property
+    def _counted_text(self) -> Sentences | None:
+        """Word vectors are counted where none are given, if there is general text or the method is `adapt`."""
+        if self._word_files[1] or not (self._sources.text is not None or isinstance(self._specification.method, Adapt)):
+            return None
+        target = None if self._sources.target is None else self.target_text
+        return Sentences.join([each for each in (forms_alone(self._treebanks), target, self.general_text) if each])
+
+    @cached_property
+    def _word_files(self) -> tuple[Clusters | None, Embeddings | None]:
+        return read_word_files(self._sources.clusters, self._sources.embeddings, self._reader.encoding)
+
+    def _vocabulary(self) -> tuple[Vocabulary | None, dict[str, object]]:
+        clusters, given_vectors = self._word_files
+        if given_vectors and self._sources.text is not None and not self._settings.of_kind.reads_unlabelled:
             _log.warning("Word vectors are given, so none are learnt from the general text.")
-        if not clusters and not embeddings:
-            return None, None, {}
-        vocabulary = build_vocabulary(clusters, embeddings, treebanks, self.settings.seed)
-        covered = vocabulary.coverage(self.treebank["form"])
-        if covered < 0.5 and "counted_words" not in about:
+        if not clusters and not self.embeddings:
+            return None, {}
+        vocabulary = build_vocabulary(clusters, self.embeddings, self._treebanks, self._settings.seed)
+        about: dict[str, object] = {"clustered_words": len(vocabulary.spellings)}
+        if self._counted_text:
+            return vocabulary, {"counted_words": self._counted_text.word_count, **about}
+        if (covered := vocabulary.coverage(self._treebank["form"])) < 0.5:
             _log.warning(
                 "The clusters or vectors know %.0f %% of the treebank's words. Check their language.", 100 * covered
             )
-        return vocabulary, embeddings, about | {"clustered_words": len(vocabulary.spellings)}
+        return vocabulary, about
+
+    @cached_property
+    def _treebank(self) -> Sentences:
+        treebank = visible_annotation(load_sentences(self._source, self._reader), self._settings)
+        start = self._start._predictor if self._start else None
+        check_trainable(treebank, self._settings, name_of(self._source, treebank), start)
+        return treebank
+
+    @cached_property
+    def _extras(self) -> tuple[Extra, ...]:
+        extras = []
+        for source, weight in weighted_sources(self._sources.extra):
+            sentences = visible_annotation(self._annotated(source, "--extra"), self._settings)
+            check_tag_counts(sentences, sentences.name)
+            if weight:
+                extras.append(Extra(sentences, weight))
+        return tuple(extras)
+
+    @property
+    def _treebanks(self) -> Sentences:
+        return Sentences.join([self._treebank, *(each.sentences for each in self._extras)])
+
+    @cached_property
+    def _segmenter(self) -> LazySegmenter:
+        start = self._start._predictor.segmenter if self._start else None
+        return LazySegmenter(self._treebank, segmenter_hyperparameters(self._settings), start)
+
+    def _em_text(self) -> Sentences:
+        text = self.general_text if self._sources.target is None else self.target_text
+        assert text is not None
+        return sample_sentences([text], _EM_WORDS, self._settings.seed)
 
     def _annotated(self, source: Source, option: str) -> Sentences:
         sentences = load_sentences(source, self._reader)
@@ -159,42 +191,6 @@ class Inputs:
             raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")
         return sentences
 
-    @property
-    def _start(self) -> Pipeline | None:
-        return self.first._pipeline.pipelines[0] if self.first else None
-
-    @cached_property
-    def _segmenter(self) -> LazySegmenter:
-        start = self._start.segmenter if self._start else None
-        return LazySegmenter(self.treebank, self.settings.segmenter_regime(), start)
-
-    @property
-    def _reader(self) -> Reader:
-        return Reader(encoding=self.encoding, skip_invalid=self.skip_invalid)
-
-    @property
-    def _text_reader(self) -> Reader:
-        return replace(self._reader, input_format=self.input_format, segmenter=self._segmenter)
-
-
-def weighted_sources(extra: "Extras | None") -> list[tuple[Source, float]]:
-    """A string may end in `=WEIGHT`, unless all of it names a file."""
-    is_pair = (
-        isinstance(extra, tuple) and len(extra) == 2 and not isinstance(extra[1], str | os.PathLike | Corpus | tuple)
-    )
-    if extra is None or isinstance(extra, Mapping):
-        items: list[object] = list((extra or {}).items())
-    else:
-        items = [extra] if is_pair or isinstance(extra, str | os.PathLike | Corpus) else list(extra)
-    pairs = [item if isinstance(item, tuple) else _with_weight(item) for item in items]
-    return [(source, weight and positive("The weight of an extra file", weight)) for source, weight in pairs]
-
-
-def _with_weight(item: object) -> tuple[object, float]:
-    if not isinstance(item, str) or "=" not in item or Path(item).exists():
-        return item, 1.0
-    name, _, weight = item.rpartition("=")
-    try:
-        return name, float(weight)
-    except ValueError:
-        raise UsageError(f"--extra {item} is neither a file nor FILE=WEIGHT, such as more.conllu=0.5.") from None
+    def _unlabelled(self, source: Source, **options: Any) -> Sentences:
+        reader = replace(self._reader, input_format=self._specification.reading.input_format, segmenter=self._segmenter)
+        return read_unlabelled(source, reader, self._settings.seed, **options)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
@@ -25,7 +26,7 @@ def evaluate(
     *,
     model: "Model | None" = None,
     keep_tags: bool = False,
-    domains: bool = False,
+    domains: bool | Domains = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
     no_punct: bool = False,
@@ -57,7 +58,7 @@ def evaluate(
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     if model is not None:
         found = model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs)._sentences
-        found = found.without(["lemma", "upos", "xpos", "feats"] * keep_tags)  # gold never passes for output
+        found = found.without(["lemma", "upos", "xpos", "feats"] if keep_tags else [])  # gold never passes for output
     else:
         assert system is not None
         found = read_output(gold, system, reader)
@@ -67,7 +68,9 @@ def evaluate(
         vocabulary = read_filled(train, Reader("auto", encoding, skip_invalid, "ignored"))["form"].compact().values
         return replace(result, breakdown=break_down(counted, expected["form"].codes_in(vocabulary) >= 0))
     if breakdown:
-        return replace(result, breakdown=break_down(counted, model._knows(expected["form"]) if model else None))
+        return replace(
+            result, breakdown=break_down(counted, model._predictor.knows(expected["form"]) if model else None)
+        )
     return result
 
 

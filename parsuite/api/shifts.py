@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from parsuite.api.scoring import evaluate, read_output
 from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_with_domains
 from parsuite.corpus.segmenter import Rules
@@ -35,7 +36,7 @@ def shift(
     keep_tags: bool = False,
     scores: PathLike | Mapping[str, float] | None = None,
     metric: str = "las",
-    domains: bool = False,
+    domains: bool | Domains = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
     input_format: str = "auto",
@@ -57,7 +58,8 @@ def shift(
     known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
     rules = Rules.of(next(known.batches(100_000)))  # so that raw text is tokenised like the source
     reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules)
-    new = read_filled(target, reader) if scoring else read_sample(target, reader, domain_key, seed)
+    is_whole = scoring or isinstance(domains, Domains)
+    new = read_filled(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern)
     result = measure_shift(known, new, found, counting)
     if scores is not None:
@@ -70,16 +72,7 @@ def shift(
     if not scoring:
         return result
     metric, output = metric_named(metric), None if system is None else Corpus(read_output(target, system, reader))
-    scored = evaluate(
-        Corpus(new),
-        output,
-        model=model,
-        keep_tags=keep_tags,
-        domains=found.names is not None,
-        domain_key=domain_key,
-        domain_pattern=domain_pattern,
-        jobs=jobs,
-    )
+    scored = evaluate(Corpus(new), output, model=model, keep_tags=keep_tags, domains=found, jobs=jobs)
     if (overall := getattr(scored.overall, metric)) is None:
         raise InputError(f"{METRICS[metric]} cannot be scored, as a file lacks its columns. Choose another --metric.")
     by_domain = {name: getattr(each, metric) for name, each in scored.domains.items()}

@@ -8,8 +8,9 @@ from typing import TypeAlias
 
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.sources import Source
-from parsuite.errors import UsageError, excerpt
+from parsuite.errors import UsageError
 from parsuite.files import without_suffixes
+from parsuite.messages import excerpt
 
 System: TypeAlias = "Source | Mapping[str, Source]"
 

@@ -12,13 +12,15 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import validate_data
 
-from parsuite.adaptation.weighters import VECTOR_METHODS, Options, weigh_vectors
-from parsuite.adaptation.weighting import Shaping
+from parsuite.adaptation.settings import Shaping
+from parsuite.adaptation.weight_shaping import shaped
+from parsuite.adaptation.weighters import VECTOR_METHODS, WeighterOptions, weigh_vectors
 from parsuite.arrays import Doubles, Longs
+from parsuite.checks import positive, require_choice, share, whole_number
 from parsuite.classify.estimator import Estimator, Linear, Matrix, as_rows, checked_weights, class_scores, linear_form
 from parsuite.classify.learners import NaiveBayes, seeded
-from parsuite.errors import InputError, UsageError, positive, require_choice, share, whole_number
-from parsuite.learn.teaching import UNTAUGHT, Agreed, Opinion, Rule, Surest, teach
+from parsuite.errors import InputError, UsageError
+from parsuite.learn.teaching import UNLABELLED, Agreed, PoolPredictions, SelectionRule, Surest, teach
 from parsuite.learn.training import derived_seed
 
 _LEAST_POSTERIOR = 1e-4
@@ -86,49 +88,53 @@ class ImportanceWeighted(_SemiSupervised):
 
     def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
         require_choice("method", self.method, VECTOR_METHODS)
-        options, (target,) = Options(rank=whole_number("rank", self.rank, 1), seed=self.random_state), more
+        options, (target,) = WeighterOptions(rank=whole_number("rank", self.rank, 1), seed=self.random_state), more
         raw = weigh_vectors(self.method, rows, target, options) if target.shape[0] else np.ones(len(labels))
-        self.weights_ = Shaping(quantiles=self.quantiles, clip=self.clip).apply(raw)
+        self.weights_ = shaped(raw, Shaping(quantiles=self.quantiles, clip=self.clip))
         fitted = seeded(self.estimator, self.random_state).fit(rows, labels, sample_weight=weights * self.weights_)
         self.estimators_ = [fitted]
 
 
-class _Taught(_SemiSupervised):
-    """`rounds_` has, for each round, how many rows each learner was taught, and `stopped_` why there were no more."""
+class _PseudoLabelling(_SemiSupervised):
+    """`rounds_` has, for each round, how many rows each learner was added, and `stopped_` why there were no more."""
 
     estimator: Any
     rounds: int
     weight: float
     random_state: int
 
-    def _teach(self, rows: sparse.csr_array, labels: Longs, samples: list[Doubles], pool: Matrix, rule: Rule) -> None:
-        def fitted(pupil: int, lesson: Longs | None) -> Any:
-            own = np.flatnonzero(samples[pupil])
-            taught = np.flatnonzero(lesson[0] != UNTAUGHT) if lesson is not None else own[:0]
-            classes = np.append(labels[own], lesson[0, taught]) if lesson is not None else labels[own]
-            weights = np.append(samples[pupil][own], np.full(len(taught), positive("weight", self.weight)))
-            both = as_rows(sparse.vstack([rows[own], pool[taught]], format="csr"))
-            return seeded(self.estimator, derived_seed(self.random_state, pupil)).fit(
+    def _teach(
+        self, rows: sparse.csr_array, labels: Longs, samples: list[Doubles], pool: Matrix, rule: SelectionRule
+    ) -> None:
+        def fitted(student: int, pseudo_labels: Longs | None) -> Any:
+            own = np.flatnonzero(samples[student])
+            added = np.flatnonzero(pseudo_labels[0] != UNLABELLED) if pseudo_labels is not None else own[:0]
+            classes = np.append(labels[own], pseudo_labels[0, added]) if pseudo_labels is not None else labels[own]
+            weights = np.append(samples[student][own], np.full(len(added), positive("weight", self.weight)))
+            both = as_rows(sparse.vstack([rows[own], pool[added]], format="csr"))
+            return seeded(self.estimator, derived_seed(self.random_state, student)).fit(
                 both, classes, sample_weight=weights
             )
 
-        def learn(pupil: int, lesson: Longs | None) -> Opinion:
-            scores = class_scores(fitted(pupil, lesson), pool, len(self.classes_))
+        def learn(student: int, pseudo_labels: Longs | None) -> PoolPredictions:
+            scores = class_scores(fitted(student, pseudo_labels), pool, len(self.classes_))
             second, best = np.sort(scores, axis=1)[:, -2:].T
-            return Opinion(scores.argmax(axis=1)[None], (best - second)[None])
+            return PoolPredictions(scores.argmax(axis=1)[None], (best - second)[None])
 
         if not pool.shape[0]:
-            self.estimators_ = [fitted(pupil, None) for pupil in range(len(samples))]
+            self.estimators_ = [fitted(student, None) for student in range(len(samples))]
             self.rounds_: list[list[int]] = []
             self.stopped_ = "there was nothing to teach"
             return
-        course = teach(learn, len(samples), rule, whole_number("rounds", self.rounds, 1))
-        self.estimators_ = [fitted(*each) for each in enumerate(course.rounds[-1])]
-        self.rounds_ = [[int(np.count_nonzero(each != UNTAUGHT)) for each in lessons] for lessons in course.rounds]
-        self.stopped_ = course.stopped
+        history = teach(learn, len(samples), rule, whole_number("rounds", self.rounds, 1))
+        self.estimators_ = [fitted(*each) for each in enumerate(history.rounds[-1])]
+        self.rounds_ = [
+            [int(np.count_nonzero(each != UNLABELLED)) for each in labellings] for labellings in history.rounds
+        ]
+        self.stopped_ = history.stopped
 
 
-class SelfTraining(_Taught):
+class SelfTraining(_PseudoLabelling):
     """Trains anew with the `added` share of the target on which it is surest, in the source's shares of classes."""
 
     def __init__(
@@ -149,8 +155,8 @@ class SelfTraining(_Taught):
         self._teach(rows, labels, [weights], more[0], Surest(np.ceil(quotas).astype(np.int64)))
 
 
-class TriTraining(_Taught):
-    """Three learners from bootstrap samples are each taught what the other two agree on, and then vote."""
+class TriTraining(_PseudoLabelling):
+    """Three learners from bootstrap samples are each added what the other two agree on, and then vote."""
 
     def __init__(
         self,
@@ -166,10 +172,8 @@ class TriTraining(_Taught):
         self.unlabelled, self.random_state = unlabelled, random_state
 
     def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
-        random, classes = (
-            np.random.default_rng(self.random_state),
-            [np.flatnonzero(labels == each) for each in np.unique(labels)],
-        )
+        random = np.random.default_rng(self.random_state)
+        classes = [np.flatnonzero(labels == each) for each in np.unique(labels)]
         draws = (np.concatenate([random.choice(each, len(each)) for each in classes]) for _ in range(3))
         samples = [weights * np.bincount(each, minlength=len(labels)) for each in draws]
         self._teach(

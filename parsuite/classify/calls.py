@@ -8,25 +8,30 @@ import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from parsuite.checks import require_choice, whole_number
 from parsuite.classify.classifier import Classifier, load
 from parsuite.classify.documents import Documents
 from parsuite.classify.newsgroups import Problem, problem
 from parsuite.classify.reading import DocumentReader, DocumentSource
 from parsuite.classify.results import ClassifierEvaluation, Study
 from parsuite.classify.scoring import compare_marks, domains_of, score_labels
+from parsuite.classify.settings import ClassifierSettings
 from parsuite.classify.studies import STUDIES, run_study
-from parsuite.classify.training import Recipe, train_classifier
-from parsuite.errors import InputError, UsageError, counted, excerpt, require_choice, whole_number
+from parsuite.classify.training import train_classifier
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.resampling import Resampling
 from parsuite.files import PathLike
+from parsuite.messages import counted, excerpt
 from parsuite.model.archive import is_archive
-from parsuite.progress import progress_bars, thread_count
+from parsuite.options import takes
+from parsuite.progress import progress_bars
 from parsuite.tables import unguarded
+from parsuite.threads import thread_count
 
 System: TypeAlias = Classifier | PathLike | Sequence[str]
 
@@ -52,45 +57,21 @@ def read(
     return reader.read(source, needs=_LABELLED if labelled else ("text",))
 
 
-def train(
-    source: DocumentSource,
-    *,
-    target: DocumentSource | None = None,
-    learner: str = "l2-svm",
-    features: str | None = None,
-    weights: str | None = None,
-    quantiles: int | None = None,
-    clip: float | None = None,
-    method: str = "none",
-    target_weight: float = 1.0,
-    rlrs: int | None = None,
-    rlrs_share: float = 0.25,
-    seed: int = 0,
-) -> Classifier:
+@takes(ClassifierSettings.options())
+def train(source: DocumentSource, *, target: DocumentSource | None = None, **options: Any) -> Classifier:
     """Train a classifier on labelled documents. The labels of the `target` are never read.
 
     `weights` names a weighter, such as `classifier`. `method` is `self-training`, `tri-training`, `em`, `hard-em` or
     `scl`; in the first four, a target document counts `target_weight`. `features` is `tfidf`, `counts` or `binary`.
     """
-    recipe = Recipe(
-        learner=learner,
-        features=features,
-        weights=weights,
-        quantiles=quantiles,
-        clip=clip,
-        method=method,
-        target_weight=target_weight,
-        rlrs=rlrs,
-        rlrs_share=rlrs_share,
-        seed=seed,
-    )
-    if recipe.needs_target and target is None:
+    settings = ClassifierSettings.from_keywords(options)
+    if settings.needs_target and target is None:
         raise UsageError("This needs documents of the target domain, with or without labels. Add --target.")
-    if target is not None and not recipe.needs_target:
+    if target is not None and not settings.needs_target:
         _log.warning("The target is not used. Add --method, such as --method self-training, or --weights.")
     labelled = _USUAL.read(source, needs=_LABELLED)
     return train_classifier(
-        labelled, _USUAL.read(target) if target is not None and recipe.needs_target else None, recipe
+        labelled, _USUAL.read(target) if target is not None and settings.needs_target else None, settings
     )
 
 
@@ -99,10 +80,8 @@ def evaluate(
 ) -> ClassifierEvaluation:
     """Score a system, or several by name: a classifier, its file, a table of predictions, or a list of labels."""
     documents = _USUAL.read(gold, needs=_LABELLED)
-    groups, named = (
-        domains_of(documents) if domains else {},
-        systems if isinstance(systems, Mapping) else {"system": systems},
-    )
+    groups = domains_of(documents) if domains else {}
+    named = systems if isinstance(systems, Mapping) else {"system": systems}
     return ClassifierEvaluation(
         {name: score_labels(documents.labels, _labels(each, documents), groups) for name, each in named.items()}
     )

@@ -9,18 +9,19 @@ import numpy as np
 from scipy import sparse
 
 from parsuite.arrays import Array, Doubles
+from parsuite.checks import positive, require_choice
 from parsuite.classify.adapting import voted
 from parsuite.classify.documents import Document, Documents, Terms
 from parsuite.classify.estimator import Linear, as_rows, linear_form
 from parsuite.classify.learners import Neighbours
-from parsuite.errors import InputError, counted, positive, require_choice
+from parsuite.classify.settings import FEATURES
+from parsuite.errors import InputError
 from parsuite.files import PathLike
 from parsuite.learn.stored import State
+from parsuite.messages import counted
 from parsuite.model.archive import CLASSIFIER, FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.info import ModelInfo
 from parsuite.words.bags import rarities, tf_idf
-
-FEATURES = ("tfidf", "counts", "binary")
 
 _GIVEN = "given"  # the values of vectors, as they are
 

@@ -12,7 +12,8 @@ from scipy import sparse
 
 from parsuite.arrays import Doubles, Longs, offsets_of, owners_of
 from parsuite.corpus.column import Column
-from parsuite.errors import InputError, counted
+from parsuite.errors import InputError
+from parsuite.messages import counted
 from parsuite.words.normal import plain_forms
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # each letter is a term

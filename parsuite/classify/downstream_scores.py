@@ -16,10 +16,11 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
-from parsuite.errors import InputError, UsageError, excerpt
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import f1, tally
 from parsuite.eval.significance import pearson, spearman
 from parsuite.files import PathLike, short_names
+from parsuite.messages import excerpt
 from parsuite.model.archive import is_archive
 from parsuite.model.model import Model, load_model
 from parsuite.model.prediction import Request
@@ -79,7 +80,7 @@ def downstream(
     found = {task: (pearson(*each), spearman(*each)) for task, each in columns.items()}
     correlations = {task: Agreement(one.r, one.p, other.r, other.p) for task, (one, other) in found.items()}
     return Downstream(
-        scores, baselines, correlations, [f"With {len(las)} parsers, a correlation is rough."] * (len(las) < 10)
+        scores, baselines, correlations, [f"With {len(las)} parsers, a correlation is rough."] if len(las) < 10 else []
     )
 
 

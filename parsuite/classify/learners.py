@@ -13,9 +13,10 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import check_random_state
 
 from parsuite.arrays import Doubles, Longs
+from parsuite.checks import positive, require_choice, share, whole_number
 from parsuite.classify import online
 from parsuite.classify.estimator import Estimator, Linear, Matrix
-from parsuite.errors import InputError, positive, require_choice, share, whole_number
+from parsuite.errors import InputError
 
 _VALUES_PER_CALL = 20_000_000  # a kernel cannot be interrupted, so each call is kept short
 
@@ -104,9 +105,9 @@ class _Online(Estimator):
     def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
         (kind, setting, averaged), random = self._rule(), check_random_state(self.random_state)
         models, width = len(self.classes_) if len(self.classes_) > 2 else 1, rows.shape[1] + 1
-        rule = online.Rule(kind, float(setting), whole_number("epochs", self.epochs, 1) * len(labels))
+        rule = online.UpdateRule(kind, float(setting), whole_number("epochs", self.epochs, 1) * len(labels))
         variances = np.ones((width * (kind == online.CONFIDENCE_WEIGHTED), models))
-        state = online.State(np.zeros((width, models)), np.zeros((width * bool(averaged), models)), variances)
+        state = online.LearnerState(np.zeros((width, models)), np.zeros((width * bool(averaged), models)), variances)
         columns, values = (np.require(each, requirements=["C", "W"]) for each in (rows.indices, rows.data))
         data, done = online.Rows(rows.indptr.astype(np.int64), columns, values, labels, weights), 0
         for _epoch in range(self.epochs):

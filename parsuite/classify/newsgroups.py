@@ -12,9 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
+from parsuite.checks import require_choice, whole_number
 from parsuite.classify.documents import Document, Documents
 from parsuite.corpus import catalogue
-from parsuite.errors import InputError, UsageError, require_choice, whole_number
+from parsuite.errors import InputError, UsageError
 
 _PAIRED = (
     *(

@@ -20,7 +20,7 @@ class Rows(NamedTuple):
     weights: Doubles
 
 
-class Rule(NamedTuple):
+class UpdateRule(NamedTuple):
     """`setting` is the rate, the cap on a step, the confidence φ or the share of features deleted, by `kind`."""
 
     kind: int
@@ -28,7 +28,7 @@ class Rule(NamedTuple):
     steps: int  # in all epochs
 
 
-class State(NamedTuple):
+class LearnerState(NamedTuple):
     """`lags` sums each change times its step's number, so that the mean over all steps is weights − lags / steps."""
 
     weights: Doubles
@@ -37,7 +37,7 @@ class State(NamedTuple):
 
 
 @kernel
-def take_steps(rule: Rule, state: State, rows: Rows, order: Longs, done: int) -> None:
+def take_steps(rule: UpdateRule, state: LearnerState, rows: Rows, order: Longs, done: int) -> None:
     """Learn from the rows in this order, after `done` steps. Except in MIRA, each class is set against the rest."""
     models = state.weights.shape[1]
     scores = np.empty(models)
@@ -91,7 +91,7 @@ def _square(values: Doubles) -> float:
 
 
 @kernel
-def _add(state: State, model: int, columns: Ints, values: Doubles, size: float, step: int) -> None:
+def _add(state: LearnerState, model: int, columns: Ints, values: Doubles, size: float, step: int) -> None:
     weights, lags = state.weights[:, model], state.lags[:, model]
     for at in range(len(columns)):
         weights[np.uint32(columns[at])] += size * values[at]
@@ -104,7 +104,7 @@ def _add(state: State, model: int, columns: Ints, values: Doubles, size: float, 
 
 @kernel
 def _mira_step(
-    state: State, columns: Ints, values: Doubles, scores: Doubles, label: int, weight: float, step: int
+    state: LearnerState, columns: Ints, values: Doubles, scores: Doubles, label: int, weight: float, step: int
 ) -> None:
     """The least change that puts the right class 1 above its best rival."""
     own, scores[label] = scores[label], -np.inf
@@ -118,7 +118,14 @@ def _mira_step(
 
 @kernel
 def _confident_step(
-    phi: float, state: State, model: int, columns: Ints, values: Doubles, sign: float, margin: float, weight: float
+    phi: float,
+    state: LearnerState,
+    model: int,
+    columns: Ints,
+    values: Doubles,
+    sign: float,
+    margin: float,
+    weight: float,
 ) -> None:
     """Dredze, Crammer and Pereira (2008), with a diagonal covariance."""
     means, variances = state.weights[:, model], state.variances[:, model]
@@ -136,8 +143,8 @@ def _confident_step(
 
 @kernel
 def _robust_step(
-    rule: Rule,
-    state: State,
+    rule: UpdateRule,
+    state: LearnerState,
     model: int,
     columns: Ints,
     values: Doubles,

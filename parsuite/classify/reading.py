@@ -10,19 +10,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from parsuite.checks import require_choice
 from parsuite.classify.documents import Document, Documents
-from parsuite.corpus.decoding import display_name, text_blocks
-from parsuite.corpus.delimited import TITLE_LINES, split_table
+from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
+from parsuite.corpus.delimited import Row, split_table
 from parsuite.corpus.reading import files_in
-from parsuite.corpus.spreadsheet import Row, folded
-from parsuite.errors import InputError, counted, excerpt, require_choice
+from parsuite.corpus.spreadsheet import folded
+from parsuite.errors import InputError
 from parsuite.files import PathLike, short_names
+from parsuite.messages import counted, excerpt
 
 DocumentSource: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Document]
 
 FORMATS = ("auto", "csv", "jsonl", "svmlight", "lines")
 
 _log = logging.getLogger(__name__)
+_TITLE_LINES = 5  # the header is among so many rows
 _NAMES = {  # the likeliest first
     "text": ("text", "document", "content", "body", "review", "message", "sentence", "tweet", "comment", "doc"),
     "label": ("label", "class", "category", "target", "sentiment", "topic", "y"),
@@ -58,7 +61,7 @@ class DocumentReader:
         if not found:
             raise InputError(f"There are no documents in {', '.join(map(str, items)) or 'the list'}. Give some.")
         if "label" in needs and (bare := [each for each in found if each.label is None]):
-            cause = f"{bare[0].place} has no label" + f", nor have {len(bare) - 1:,} more" * (len(bare) > 1)
+            cause = f"{bare[0].place} has no label" + (f", nor have {len(bare) - 1:,} more" if bare[1:] else "")
             if len(bare) == len(found):
                 raise InputError(f"{cause}. Give a folder for each class, or a table with a column `label`.")
             self._invalid(f"{cause}. Give each document its class")
@@ -84,7 +87,7 @@ class DocumentReader:
 
     def _file(self, path: Path, needs: Sequence[str]) -> Iterator[Document]:
         name, text = display_name(path), "".join(text_blocks(path, self.encoding))
-        lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+        lines = list(numbered_lines([text]))
         kind = self.input_format if self.input_format != "auto" else _kind_of([line for _, line in lines[:20]])
         if kind == "jsonl":
             return self._objects(text, lines, name, needs)
@@ -92,9 +95,9 @@ class DocumentReader:
             return self._vectors(lines, name)
         is_table = kind == "csv" or "label" in needs or bool(re.search(r"\.[ct]sv(\.\w+)?$", name.lower()))
         if kind != "lines" and lines:
-            rows, tidiness, broken = split_table(text)
-            start = next((at for at, row in enumerate(rows[:TITLE_LINES]) if self._is_header(row.cells, needs)), None)
-            if is_table or (start is not None and (tidiness > 0.5 or start == 0 == len(rows[0].cells) - 1)):
+            rows, broken = split_table(text, "\t,;", _tidiness, strict=True)
+            start = next((at for at, row in enumerate(rows[:_TITLE_LINES]) if self._is_header(row.cells, needs)), None)
+            if is_table or (start is not None and (_tidiness(rows) > 0.5 or start == 0 == len(rows[0].cells) - 1)):
                 if broken:
                     raise InputError(
                         f"{name}:{broken}: a quote is not closed at the end of its cell. Double any within a text."
@@ -139,7 +142,7 @@ class DocumentReader:
                 is_data = short[0] in short[1:] or len(long[0].split()) > 2
                 header = Row(header.line, ["label", "text"] if short is columns[0] else ["text", "label"])
                 body = rows if is_data else body
-        wanted = [*needs, *["domain"] * bool(self.columns.get("domain"))]
+        wanted = [*needs, "domain"] if self.columns.get("domain") else needs
         keys = self._checked_keys(header.cells, f"{name}:{header.line}", wanted)
         width = max(at for at, cell in enumerate(header.cells, 1) if cell.strip())
         for line, cells in body:
@@ -217,6 +220,12 @@ def _document(fields: Mapping[str, Any], place: str) -> Document:
 
     label, domain, name = (" ".join(written(role).split()) or None for role in ("label", "domain", "id"))
     return Document(written("text"), label, domain, name, place)
+
+
+def _tidiness(rows: list[Row]) -> float:
+    """Return the share of rows that have the header's width."""
+    widths = [len(row.cells) for row in rows]
+    return max((widths.count(each) / len(rows) for each in widths[:_TITLE_LINES] if each > 1), default=0)
 
 
 def _kind_of(lines: list[str]) -> str:

@@ -124,7 +124,7 @@ class Downstream(Result):
         correlated = Table(
             ["task", "Pearson", "Pearson p", "Spearman", "Spearman p"], agreements, "Correlation with LAS"
         )
-        return [Table(["parser", "UAS", "LAS", *names[2:]], rows), *[correlated] * bool(agreements)]
+        return [Table(["parser", "UAS", "LAS", *names[2:]], rows), *([correlated] if agreements else [])]
 
     def _notes(self) -> list[str]:
         return self.notes

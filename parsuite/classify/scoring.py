@@ -10,7 +10,7 @@ from parsuite.classify.documents import Documents
 from parsuite.classify.results import Accuracy, ClassScores, SystemScores
 from parsuite.errors import InputError
 from parsuite.eval.comparison import Comparison
-from parsuite.eval.count_comparison import Method, Runs, Testbed, compare_runs
+from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling
 from parsuite.eval.verdict import conclude
@@ -66,7 +66,7 @@ def compare_marks(marks: Mapping[str, Bools], domains: Mapping[str, Longs], resa
         for name, right in marks.items()
     }
     results = {
-        name: compare_runs(runs[baseline], runs[name], Testbed(domains, documents, documents), method)
+        name: compare_runs(runs[baseline], runs[name], ScoredItems(domains, documents, documents), method)
         for name in others
     }
     return conclude(

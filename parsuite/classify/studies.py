@@ -16,12 +16,13 @@ from parsuite.corpus import catalogue
 from parsuite.eval.effects import pool_error_reductions
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.significance import mcnemar, paired_t
-from parsuite.progress import one_thread, task
+from parsuite.progress import task
+from parsuite.threads import one_thread
 
 _TWEET = 140
 
 
-class Design(NamedTuple):
+class NewsgroupDesign(NamedTuple):
     """`problems` is how many are drawn, or lists the lecture's own."""
 
     title: str
@@ -281,16 +282,16 @@ def _report_adaptation(results: Outcomes, study: Study) -> Study:
 
 
 STUDIES = {
-    "101": Design(
+    "101": NewsgroupDesign(
         "Three learners on one pair of groups", ("baseball,windows.x,baseball,windows.x",), _three_learners, _report_101
     ),
-    "102": Design("Three learners across domains", 25, _three_learners, _report_102),
-    "201": Design("Importance weighting on four problems", (*_SLIDES_201,), _weighted, _report_201),
-    "202": Design("Importance weighting, scatter and divergence", 25, _weighted_with_control, _report_202),
-    "rlrs": Design("Robust learning in random subspaces", 25, _in_subspaces, _report_rlrs),
-    "302": Design("Nine learners on short texts and new domains", 30, _degraded, _report_302),
-    "meta": Design(
+    "102": NewsgroupDesign("Three learners across domains", 25, _three_learners, _report_102),
+    "201": NewsgroupDesign("Importance weighting on four problems", (*_SLIDES_201,), _weighted, _report_201),
+    "202": NewsgroupDesign("Importance weighting, scatter and divergence", 25, _weighted_with_control, _report_202),
+    "rlrs": NewsgroupDesign("Robust learning in random subspaces", 25, _in_subspaces, _report_rlrs),
+    "302": NewsgroupDesign("Nine learners on short texts and new domains", 30, _degraded, _report_302),
+    "meta": NewsgroupDesign(
         "Meta-analysis of error reductions", 25, lambda trial: _in_subspaces(trial, ["sgd"], [150]), _report_meta
     ),
-    "adaptation": Design("Learning from the target's unlabelled documents", 20, _adapted, _report_adaptation),
+    "adaptation": NewsgroupDesign("Learning from the target's unlabelled documents", 20, _adapted, _report_adaptation),
 }

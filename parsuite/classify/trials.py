@@ -14,7 +14,8 @@ from parsuite.classify.documents import Documents
 from parsuite.classify.learners import learner
 from parsuite.classify.newsgroups import Problem
 from parsuite.classify.results import Finding
-from parsuite.classify.training import Recipe, train_classifier
+from parsuite.classify.settings import ClassifierSettings
+from parsuite.classify.training import train_classifier
 from parsuite.eval.divergence import kullback_leibler, scatter
 from parsuite.eval.effects import error_reduction
 from parsuite.eval.significance import pearson, wilcoxon
@@ -44,8 +45,8 @@ class Trial:
 
     def marks(self, name: str, tests: Sequence[Documents] = (), **options: Any) -> list[Bools]:
         """Train a learner, and return which documents of each test it gets right."""
-        recipe = Recipe(learner=name, seed=self.seed, **options)
-        model = train_classifier(self.source, self.unlabelled if recipe.needs_target else None, recipe)
+        settings = ClassifierSettings(learner=name, seed=self.seed, **options)
+        model = train_classifier(self.source, self.unlabelled if settings.needs_target else None, settings)
         return [np.array(model.predict(each)) == np.array(each.labels) for each in tests or [self.test]]
 
     def rlrs_marks(self, name: str, runs: Sequence[int]) -> dict[int, Bools]:

@@ -2,14 +2,17 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import parsuite
-from parsuite.cli.options import CORPUS, Encoding, Format, InputFormat, Seed, SkipInvalid, show
-from parsuite.errors import OutputError, UsageError, counted
+from parsuite.cli.flags import with_flags
+from parsuite.cli.options import CORPUS, ENCODING, INPUT_FORMAT, READING, SEED, SKIP_INVALID, Format, show
+from parsuite.errors import OutputError, UsageError
 from parsuite.files import DRAWING_SUFFIXES, check_writable, make_folder, require_suffix, write_text
+from parsuite.messages import counted
+from parsuite.options import SWITCH, Option, at_least
 from parsuite.tables import visible
 
 _log = logging.getLogger(__name__)
@@ -19,17 +22,17 @@ catalogue = typer.Typer(help="List or download the corpora that have names.", no
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help=CORPUS)]
 
 
-def check(
-    files: Files, input_format: InputFormat = "auto", encoding: Encoding = None, format: Format = "table"
-) -> None:
+@with_flags(INPUT_FORMAT, ENCODING)
+def check(files: Files, format: Format = "table", **given: Any) -> None:
     """Count what treebanks hold, and list every fault with its line."""
-    result = parsuite.check(files, input_format=input_format, encoding=encoding)
+    result = parsuite.check(files, **given)
     for problem in result.problems:
         typer.echo(visible(str(problem)), err=True)
     show(result, format)
     raise typer.Exit(0 if result.ok else 1)
 
 
+@with_flags(SEED, *READING)
 def split(
     files: Files,
     output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Where the parts go.")] = "split",
@@ -38,16 +41,14 @@ def split(
         int | None, typer.Option(min=2, metavar="K", help="Write K pairs of train and test files.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace parts that are there already.")] = False,
-    seed: Seed = 0,
-    input_format: InputFormat = "auto",
-    encoding: Encoding = None,
-    skip_invalid: SkipInvalid = False,
+    **given: Any,
 ) -> None:
     """Split a treebank by document: into train, dev and test, or into folds."""
     if shares and folds:
         raise UsageError("--shares and --folds exclude each other. Give one.")
     wanted = _parse_shares(shares or "80,10,10")
-    corpus = parsuite.read(files, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
+    seed = given.pop("seed")
+    corpus = parsuite.read(files, **given)
     if folds:
         pairs = enumerate(parsuite.folds(corpus, folds, seed=seed), 1)
         parts = {
@@ -68,6 +69,11 @@ def split(
         _log.info("Wrote %s: %s, %s.", path, counted(len(part), "sentence"), counted(part.word_count, "word"))
 
 
+@with_flags(
+    Option("errors", False, SWITCH, "Only sentences that differ from gold."),
+    Option("limit", 10, at_least(0), "The most sentences to draw; 0 for all."),
+    *(ENCODING, SKIP_INVALID),
+)
 def show_trees(
     files: Annotated[list[str], typer.Argument(metavar="[GOLD] FILE", help="With two, the differences are marked.")],
     gold: Annotated[str | None, typer.Option(metavar="FILE", help="Another way to give the gold file.")] = None,
@@ -75,11 +81,8 @@ def show_trees(
         list[str] | None,
         typer.Option("-s", "--sentence", metavar="ID", help="A sent_id, a number or a range; repeatable."),
     ] = None,
-    errors: Annotated[bool, typer.Option("--errors", help="Only sentences that differ from gold.")] = False,
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="The most sentences to draw; 0 for all.")] = 10,
     output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="An .svg or .txt file.")] = "-",
-    encoding: Encoding = None,
-    skip_invalid: SkipInvalid = False,
+    **given: Any,
 ) -> None:
     """Draw parses as trees, in the terminal or as SVG."""
     *golds, parsed = [*filter(None, [gold]), *files]
@@ -88,15 +91,7 @@ def show_trees(
     if output != "-":
         require_suffix(output, DRAWING_SUFFIXES)
         check_writable(output, inputs=[*golds, parsed])
-    drawing = parsuite.show(
-        parsed,
-        gold=golds[0] if golds else None,
-        sentences=sentence or (),
-        errors=errors,
-        limit=limit,
-        encoding=encoding,
-        skip_invalid=skip_invalid,
-    )
+    drawing = parsuite.show(parsed, gold=golds[0] if golds else None, sentences=sentence or (), **given)
     if output == "-":
         write_text("-", [drawing.text])
     else:

@@ -4,26 +4,29 @@ import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import parsuite
+from parsuite.cli.flags import with_flags
 from parsuite.cli.options import (
     CORPUS,
-    Encoding,
+    ENCODING,
+    JOBS,
+    READING,
+    SCHEDULER,
+    SEED,
+    SKIP_INVALID,
     Format,
-    InputFormat,
-    Jobs,
     ModelOutput,
     ModelPath,
-    Scheduler,
-    Seed,
-    SkipInvalid,
+    UnusedJobs,
     show,
 )
 from parsuite.errors import UsageError
 from parsuite.files import check_writable
+from parsuite.options import SWITCH, Option, Range
 from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
@@ -32,56 +35,39 @@ Inputs = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=f
 Output = Annotated[
     str, typer.Option("-o", "--output", metavar="FILE", help="By default standard output.", show_default=False)
 ]
-KeepTags = Annotated[bool, typer.Option("--keep-tags", help="Keep and use the input's LEMMA, UPOS, XPOS and FEATS.")]
-Keep = Annotated[str, typer.Option(metavar="NAMES", help="Keep some of lemma,upos,xpos,feats and, in `tag`, tree.")]
 Votes = Annotated[str | None, typer.Option("--weights", metavar="N,N,…", help="What each one's vote counts.")]
 UnusedSeed = Annotated[int, typer.Option("--seed", metavar="N", help="Accepted, though nothing here is random.")]
 
 
+@with_flags(SEED, JOBS)
 def demo(
     output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Where the files go.")] = "demo-output",
-    seed: Seed = 0,
-    jobs: Jobs = None,
     format: Format = "table",
+    **given: Any,
 ) -> None:
     """Train, parse, compare and report on the sample corpus, offline."""
     with progress_bars():
-        result = parsuite.demo(output, seed=seed, jobs=jobs)
+        result = parsuite.demo(output, **given)
     show(result, format)
 
 
 def _annotating(method: str, summary: str) -> Callable[..., None]:
+    @with_flags(
+        Option("keep_tags", False, SWITCH, "Keep and use the input's LEMMA, UPOS, XPOS and FEATS."),
+        Option("keep", None, Range(str, "NAMES"), "Keep some of lemma,upos,xpos,feats and, in `tag`, tree."),
+        Option("confidence", False, SWITCH, "Add calibrated probabilities to MISC."),
+        *(*READING, JOBS, SCHEDULER),
+        defaults=False,
+    )
     def command(
-        model: ModelPath,
-        inputs: Inputs = None,
-        output: Output = "-",
-        input_format: InputFormat = "auto",
-        keep_tags: KeepTags = False,
-        keep: Keep = "",
-        confidence: Annotated[bool, typer.Option("--confidence", help="Add calibrated probabilities to MISC.")] = False,
-        encoding: Encoding = None,
-        skip_invalid: SkipInvalid = False,
-        jobs: Jobs = None,
-        scheduler: Scheduler = None,
-        seed: UnusedSeed = 0,
+        model: ModelPath, inputs: Inputs = None, output: Output = "-", seed: UnusedSeed = 0, **given: Any
     ) -> None:
         if not inputs and sys.stdin.isatty():
             raise UsageError("Name an input file, or pipe text in. To type it, give - as the input.")
         check_writable(output, inputs=[model, *(inputs or [])])
         annotate = getattr(parsuite.load(model), method)
         with progress_bars(output != "-" or not sys.stdout.isatty()):
-            annotate(
-                inputs or "-",
-                output,
-                input_format=input_format,
-                encoding=encoding,
-                skip_invalid=skip_invalid,
-                keep_tags=keep_tags,
-                keep=keep.split(","),
-                confidence=confidence,
-                jobs=jobs,
-                scheduler=scheduler,
-            )
+            annotate(inputs or "-", output, **given)
 
     command.__doc__ = summary
     return command
@@ -114,20 +100,20 @@ def ensemble(
     _log.info("Wrote %s.", output)
 
 
+@with_flags(ENCODING, SKIP_INVALID)
 def vote(
     outputs: Annotated[
         list[str], typer.Argument(metavar="PARSED...", help="Any parsers' output. The first wins ties.")
     ],
     output: Output = "-",
     weights: Votes = None,
-    encoding: Encoding = None,
-    skip_invalid: SkipInvalid = False,
-    jobs: Jobs = None,
+    jobs: UnusedJobs = None,
     seed: UnusedSeed = 0,
+    **given: Any,
 ) -> None:
     """Combine parsed files by votes and a spanning tree."""
     check_writable(output, inputs=outputs)
-    parsuite.vote(outputs, weights=_numbers(weights), encoding=encoding, skip_invalid=skip_invalid).write(output)
+    parsuite.vote(outputs, weights=_numbers(weights), **given).write(output)
 
 
 def _numbers(text: str | None) -> list[float] | None:

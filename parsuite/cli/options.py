@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 import parsuite
-from parsuite.errors import require_choice
+from parsuite.api.specification import options_of
+from parsuite.checks import require_choice
 from parsuite.files import PLOT_SUFFIXES, check_writable, require_suffix, write_text
+from parsuite.options import SHARE, SWITCH, Option, Range
 from parsuite.tables import FORMATS, Result
 
 CORPUS = "A file, a folder, - for standard input, or a name such as sample:train."
@@ -24,30 +26,32 @@ ModelOutput = Annotated[str, typer.Option("-o", "--output", metavar="MODEL", hel
 Format = Annotated[
     str, typer.Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="How to print.")
 ]
-InputFormat = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME", help="auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."
-    ),
-]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="For files that are not in UTF-8 or UTF-16.")]
-SkipInvalid = Annotated[bool, typer.Option("--skip-invalid", help="Go on past invalid sentences, and count them.")]
-Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Threads; by default the cores, up to 8.")]
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster: tcp://HOST:8786, or a scheduler file.")
-]
-Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes whatever is random.")]
-ByDomain = Annotated[bool, typer.Option("--domains", help="Give each domain its own row.")]
-DomainKey = Annotated[str | None, typer.Option(metavar="KEY", help="Take domains from `# KEY = …` comments.")]
-DomainPattern = Annotated[str | None, typer.Option(metavar="REGEX", help="Take domains from sent_id: the first group.")]
-NoPunct = Annotated[bool, typer.Option("--no-punct", help="Leave punctuation out of UAS and LAS.")]
-FullLabels = Annotated[bool, typer.Option("--full-labels", help="Compare subtypes too: nmod:poss is not nmod.")]
-Metric = Annotated[str, typer.Option(metavar="NAME", help="Such as las, uas, upos, ufeats, lemmas, clas or mlas.")]
-Unit = Annotated[str, typer.Option(metavar="sentence|document", help="What is resampled and tested over.")]
-Resamples = Annotated[int, typer.Option(metavar="N", help="How many resamples to draw.")]
-Level = Annotated[float, typer.Option(metavar="SHARE", help="The level of intervals and tests.")]
+UnusedJobs = Annotated[int | None, typer.Option("--jobs", min=1, metavar="N", help="Accepted, and changes nothing.")]
 Report = Annotated[str | None, typer.Option(metavar="FILE.html", help="Write one page with tables and plots.")]
 Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Write the main plot, as .svg, .png or .pdf.")]
+
+_TRAINING = options_of("adapt")
+ENCODING, SKIP_INVALID, SEED, JOBS = (_TRAINING[name] for name in ("encoding", "skip_invalid", "seed", "jobs"))
+SCHEDULER = _TRAINING["scheduler"]
+NAME = Range(str, "NAME")
+INPUT_FORMAT = Option(
+    "input_format", "auto", NAME, "auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."
+)
+READING = (INPUT_FORMAT, ENCODING, SKIP_INVALID)
+BY_DOMAIN = Option("domains", False, SWITCH, "Give each domain its own row.")
+DOMAINS = (
+    BY_DOMAIN,
+    Option("domain_key", None, Range(str, "KEY"), "Take domains from `# KEY = …` comments."),
+    Option("domain_pattern", None, Range(str, "REGEX"), "Take domains from sent_id: the first group."),
+)
+SCORING = (
+    Option("no_punct", False, SWITCH, "Leave punctuation out of UAS and LAS."),
+    Option("full_labels", False, SWITCH, "Compare subtypes too: nmod:poss is not nmod."),
+)
+METRIC = Option("metric", "las", NAME, "Such as las, uas, upos, ufeats, lemmas, clas or mlas.")
+UNIT = Option("unit", "sentence", Range(str, "sentence|document"), "What is resampled and tested over.")
+RESAMPLES = Option("resamples", 10_000, Range(int, "N"), "How many resamples to draw.")
+LEVEL = Option("level", 0.95, SHARE, "The level of intervals and tests.")
 
 
 class Outputs:

@@ -1,30 +1,30 @@
 """The command that runs studies."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 import typer
 
 import parsuite
 from parsuite.cli import options
+from parsuite.cli.flags import with_flags
 
 
+@with_flags(replace(options.JOBS, help="Local processes; by default the cores, up to 8."), options.SCHEDULER)
 def run(
     study: Annotated[str, typer.Argument(metavar="STUDY.toml", help="Sources, targets, methods and seeds.")],
     output: Annotated[
         str, typer.Option("-o", "--output", metavar="DIR", help="For the jobs, the report and the tables.")
     ] = "study-output",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the file and list the jobs. Run none.")] = False,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Local processes; by default the cores, up to 8.")
-    ] = None,
-    scheduler: options.Scheduler = None,
     format: options.Format = "table",
+    **given: Any,
 ) -> None:
     """Run a grid of methods, and report on it. Finished jobs are kept, so a second run does only what is new."""
     if dry_run:
         options.show(parsuite.plan_study(study, output), format)
         return
-    result = parsuite.run_study(study, output, jobs=jobs, scheduler=scheduler)
+    result = parsuite.run_study(study, output, **given)
     options.show(result, format)
     if result.failed:
         raise typer.Exit(1)

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from parsuite.corpus.domains import document_numbers, find_domains
-from parsuite.corpus.problems import MAX_DISTINCT_TAGS, Problem
+from parsuite.corpus.problems import MAX_DISTINCT_TAGS, Fault
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import has_crossing_arcs, root_counts
-from parsuite.errors import counted
 from parsuite.files import PathLike
+from parsuite.messages import counted
 from parsuite.tables import Cell, Result, Table
 
 _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "deprel")
@@ -40,7 +40,7 @@ class CheckResult(Result):
 
     ok: bool
     files: list[FileSummary]
-    problems: list[Problem]
+    problems: list[Fault]
     warnings: list[str]
 
     def _tables(self) -> list[Table]:

@@ -11,11 +11,12 @@ from parsuite.arrays import offsets_of
 from parsuite.corpus.column import BLANK, Column, ColumnBuilder
 from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.layout import DECLARATION, WORD_ID, Layout, declared_layout
-from parsuite.corpus.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, Problem, sentence_too_long
+from parsuite.corpus.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, Fault, sentence_too_long
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.tidy import read_tidy
 from parsuite.corpus.trees import cycles
-from parsuite.errors import InputError, counted, excerpt
+from parsuite.errors import InputError
+from parsuite.messages import counted, excerpt
 
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*(?:^|\n)[^\S\n]*\n", re.DOTALL)
 _MISSING_BLANK_LINES = "The blank lines between sentences may be missing: restore them."
@@ -23,22 +24,22 @@ _HAS_ROW = re.compile(r"^(?!#)[^\S\n]*\S", re.MULTILINE)
 _NOT_A_NUMBER = -2
 
 
-class Batch(NamedTuple):
+class ReadBatch(NamedTuple):
     """Some sentences of a file, and what was wrong among them.
 
     The `unreadable` sentences are left out. Those in `bad_trees` are kept, without their heads.
     """
 
     sentences: Sentences
-    problems: list[Problem]
+    problems: list[Fault]
     unreadable: int
-    tree_problems: list[Problem]
+    tree_problems: list[Fault]
     bad_trees: list[int]
 
 
 def read_conll(
     blocks: Iterable[str], file: str, layout: Layout, batch_words: int, unread: Collection[str] = ()
-) -> Iterator[Batch]:
+) -> Iterator[ReadBatch]:
     """The `unread` columns are left blank."""
     builder = _Builder(file, layout, unread)
     comments: list[str] = []
@@ -116,7 +117,7 @@ class _Builder:
         self._columns = {name: ColumnBuilder() for name in layout.names if name != "id" and name not in unread}
         self._lengths: list[int] = []
         self._frames: list[Frame] = []
-        self._problems: list[Problem] = []
+        self._problems: list[Fault] = []
         self._unreadable = 0
 
     def add_tidy(self, text: str, first_line: int) -> bool:
@@ -223,16 +224,16 @@ class _Builder:
         return row
 
     def _report(self, line: int, message: str) -> None:
-        self._problems.append(Problem(self.file, line, message))
+        self._problems.append(Fault(self.file, line, message))
 
-    def finish(self) -> Batch:
+    def finish(self) -> ReadBatch:
         self._code_cells()
         columns = {name: _tidied(column.finish(), name) for name, column in self._columns.items()}
         written = columns.pop("head", Column.blank(self.word_count))
         heads = written.compute(_head_number, np.int32)
         sentences = Sentences(columns, heads, offsets_of(self._lengths), self._frames, self.layout)
         sentences, tree_problems, bad_trees = _without_bad_trees(sentences, written)
-        return Batch(sentences, self._problems, self._unreadable, tree_problems, bad_trees)
+        return ReadBatch(sentences, self._problems, self._unreadable, tree_problems, bad_trees)
 
 
 def _tidied(column: Column, name: str) -> Column:
@@ -248,7 +249,7 @@ def _head_number(cell: str) -> int:
     return int(cell) if cell.isascii() and cell.isdecimal() and len(cell) < 10 else _NOT_A_NUMBER
 
 
-def _without_bad_trees(sentences: Sentences, written: Column) -> tuple[Sentences, list[Problem], list[int]]:
+def _without_bad_trees(sentences: Sentences, written: Column) -> tuple[Sentences, list[Fault], list[int]]:
     owners = sentences.sentence_of_words()
     lengths = sentences.lengths[owners]
     impossible = (sentences.heads == _NOT_A_NUMBER) | (sentences.heads > lengths)
@@ -261,12 +262,12 @@ def _without_bad_trees(sentences: Sentences, written: Column) -> tuple[Sentences
     sentences = replace(sentences, heads=np.where(impossible, np.int32(NO_HEAD), sentences.heads))
     for cycle in cycles(sentences):
         ids = [str(word - sentences.offsets[owners[word]] + 1) for word in cycle]
-        path = " → ".join([*ids[:12], *["…"] * (len(ids) > 12), ids[0]])
+        path = " → ".join([*ids[:12], *(["…"] if len(ids) > 12 else []), ids[0]])
         faults[cycle[0]] = f"The heads form a cycle: {path}."
     problems = []
     for word, message in sorted(faults.items()):
         frame = sentences.frames[owners[word]]
-        problems.append(Problem(frame.file, frame.line_of(word - int(sentences.offsets[owners[word]])), message))
+        problems.append(Fault(frame.file, frame.line_of(word - int(sentences.offsets[owners[word]])), message))
     bad = sorted({int(owners[word]) for word in faults})
     sentences.heads[np.isin(owners, bad)] = NO_HEAD
     return sentences, problems, bad

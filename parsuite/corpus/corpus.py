@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 
+from parsuite.checks import require_choice
 from parsuite.corpus.confidence import read_confidences
 from parsuite.corpus.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
-from parsuite.errors import counted, require_choice
 from parsuite.files import PathLike, write_text
+from parsuite.messages import counted
 
 if TYPE_CHECKING:
     from conllu import TokenList

@@ -50,15 +50,21 @@ def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
         raise InputError(f"{name}: the compressed data is damaged or cut short. Get it again.") from error
 
 
-def numbered_lines(blocks: Iterable[str], check: Callable[[int, str], None]) -> Iterator[tuple[int, str]]:
-    """`check` sees each line that is still unfinished at the end of a block, and can refuse one that is too long."""
+def numbered_lines(
+    blocks: Iterable[str], check: Callable[[int, str], None] = lambda number, line: None
+) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank, with their numbers.
+
+    `check` sees each line that is still unfinished at the end of a block, and can refuse one that is too long.
+    """
     number, unfinished = 1, ""
     for block in blocks:
         *lines, unfinished = (unfinished + block).split("\n")
-        yield from enumerate(lines, number)
+        yield from ((at, line) for at, line in enumerate(lines, number) if line.strip())
         number += len(lines)
         check(number, unfinished)
-    yield number, unfinished
+    if unfinished.strip():
+        yield number, unfinished
 
 
 class _Rewound(io.RawIOBase):

@@ -1,43 +1,51 @@
-"""Splitting a table whose cells are running text, with any line breaks, quotes and delimiters."""
+"""Splitting a table into cells, by whichever separator fits it best."""
 
 import csv
 import io
+import re
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from parsuite.corpus.spreadsheet import Row
 
-TITLE_LINES = 5  # the header is among so many rows
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
 class Split(NamedTuple):
-    """`tidiness` is the share of rows with the header's width. The rows end at a `broken` line, if there is one."""
+    """The rows that are not blank. They end at the `broken` line, if there is one whose quotes are wrong."""
 
     rows: list[Row]
-    tidiness: float
     broken: int | None
 
 
-def split_table(text: str) -> Split:
-    """Split by whichever of tab, comma and semicolon gives most rows one width."""
+def split_table(text: str, separators: Sequence[str], tidiness: Callable[[list[Row]], float], *, strict: bool) -> Split:
+    """Split by the separator whose rows are tidiest. Unless it is `strict`, a stray quote is part of its cell."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    quoted, plain = _split(text, "\t", csv.QUOTE_MINIMAL), _split(text, "\t", csv.QUOTE_NONE)
-    # Many TSV files quote nothing, and their texts' own quotes may pair up across rows by chance.
-    is_plain = quoted.broken or (plain.tidiness >= quoted.tidiness > 0 and len(plain.rows) > len(quoted.rows))
-    splits = [plain if is_plain else quoted, *(_split(text, each, csv.QUOTE_MINIMAL) for each in ",;")]
-    return max(splits, key=lambda each: each.tidiness)
+
+    def split(separator: str) -> Split:
+        quoted = _split(text, separator, csv.QUOTE_MINIMAL, strict)
+        if separator != "\t":
+            return quoted
+        # Many TSV files quote nothing, and their texts' own quotes may pair up across rows by chance.
+        plain = _split(text, separator, csv.QUOTE_NONE, strict)
+        is_tidier = tidiness(plain.rows) >= tidiness(quoted.rows) > 0 and len(plain.rows) > len(quoted.rows)
+        return plain if quoted.broken or (strict and is_tidier) else quoted
+
+    return max(map(split, separators), key=lambda each: tidiness(each.rows))
 
 
-def _split(text: str, delimiter: str, quoting: int) -> Split:
-    options = {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": delimiter != "\t", "strict": True}
-    reader = csv.reader(io.StringIO(text), **options)  # type: ignore[arg-type]
-    rows, line, broken = [], 1, None
+def _split(text: str, separator: str, quoting: int, strict: bool) -> Split:
+    if separator == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
+    options = {"quoting": quoting, "skipinitialspace": separator != "\t" or not strict, "strict": strict}
+    reader = csv.reader(io.StringIO(text), delimiter=separator, **options)  # type: ignore[arg-type]
+    rows, line = [], 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
                 rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
-        broken = line
-    widths = [len(row.cells) for row in rows]
-    tidiness = max((widths.count(each) / len(rows) for each in widths[:TITLE_LINES] if each > 1), default=0)
-    return Split(rows, tidiness, broken)
+        return Split(rows, line)
+    return Split(rows, None)

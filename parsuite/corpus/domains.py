@@ -11,8 +11,9 @@ import numpy as np
 from parsuite.arrays import Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.frame import Frame
-from parsuite.errors import InputError, UsageError, counted, excerpt
+from parsuite.errors import InputError, UsageError
 from parsuite.files import without_suffixes
+from parsuite.messages import counted, excerpt
 
 UNNAMED = "(none)"
 
@@ -36,6 +37,11 @@ class Domains:
     source: str | None = None
     doubt: str | None = None
 
+    @classmethod
+    def of_runs(cls, runs: Sequence[tuple[str, int]], source: str | None = None) -> "Domains":
+        """Each run is a name, and a number of sentences."""
+        return cls(Column.of([name for name, length in runs for _ in range(length)]) if runs else None, source)
+
     def groups(self) -> dict[str, Longs]:
         """Return the sentences of each domain."""
         if self.names is None:
@@ -54,7 +60,7 @@ def document_numbers(frames: Sequence[Frame]) -> Longs:
     return np.cumsum(starts, dtype=np.int64) - 1
 
 
-class Setting:
+class HeldComments:
     """Follows the comments that hold beyond their own sentence, so that a sample can keep them."""
 
     def __init__(self, key: str | None) -> None:
@@ -65,7 +71,7 @@ class Setting:
         """Return the number of the frame's document and those comments, a line for each."""
         if (mark := _document_mark(frame)) is not None or frame.file != self._file:
             self._file, self._documents = frame.file, self._documents + 1
-            self._held = {} if mark is None else {"": "# newdoc" + f" id = {mark}" * bool(mark)}
+            self._held = {} if mark is None else {"": f"# newdoc id = {mark}" if mark else "# newdoc"}
         self._held |= {key: f"# {key} = {value}" for key in self._keys if (value := frame.comment(key))}
         return "\n".join([str(self._documents), *self._held.values()])
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from parsuite.errors import InputError, counted
+from parsuite.errors import InputError
+from parsuite.messages import counted
 
 MAX_SENTENCE_WORDS = 100_000
 MAX_DISTINCT_TAGS = 10_000
@@ -11,7 +12,7 @@ MAX_LINE_CHARACTERS = 1 << 20
 
 
 @dataclass(frozen=True)
-class Problem:
+class Fault:
     """One fault in a file."""
 
     file: str
@@ -25,7 +26,7 @@ class Problem:
 class TreebankError(InputError):
     """Sentences are invalid. `problems` lists every fault."""
 
-    def __init__(self, problems: Sequence[Problem]) -> None:
+    def __init__(self, problems: Sequence[Fault]) -> None:
         super().__init__(problems)
         self.problems = tuple(problems)
 

@@ -13,17 +13,19 @@ from typing import Literal
 import numpy as np
 
 from parsuite.arrays import shared_length
+from parsuite.checks import require_choice
 from parsuite.corpus import catalogue
-from parsuite.corpus.conll import Batch, read_conll
+from parsuite.corpus.conll import ReadBatch, read_conll
 from parsuite.corpus.decoding import display_name, text_blocks
 from parsuite.corpus.layout import DECLARATION, Layout, guess_layout
-from parsuite.corpus.problems import Problem, TreebankError
+from parsuite.corpus.problems import Fault, TreebankError
 from parsuite.corpus.segmenter import Rules, Segmenter
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text import TextReader
 from parsuite.corpus.tokens import read_tokens
-from parsuite.errors import InputError, counted, require_choice
+from parsuite.errors import InputError
 from parsuite.files import PathLike
+from parsuite.messages import counted
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
 BATCH_WORDS = 20_000
@@ -50,7 +52,7 @@ class Reader:
     bad_trees: Literal["invalid", "unannotated", "ignored"] = "invalid"
     segmenter: Segmenter = field(default_factory=Rules)
     unread: Collection[str] = ()
-    problems: list[Problem] = field(default_factory=list, init=False)
+    problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     _sentences_read: int = field(default=0, init=False)
     _warned_of_run_ons: bool = field(default=False, init=False)
@@ -115,7 +117,7 @@ class Reader:
         files = files_in(folder)
         treebanks = [path for path in files if self.input_format not in _TEXT_FORMATS and self._is_treebank(path)]
         if treebanks and (others := sorted(set(files) - set(treebanks))):
-            names = ", ".join(path.name for path in others[:5]) + ", …" * (len(others) > 5)
+            names = ", ".join(path.name for path in others[:5]) + (", …" if len(others) > 5 else "")
             _log.warning("%s: left out %s not in CoNLL format: %s", folder, counted(len(others), "file"), names)
         return treebanks or files
 
@@ -157,7 +159,7 @@ class Reader:
                 reader.run_on,
             )
 
-    def _accept(self, batch: Batch) -> Sentences:
+    def _accept(self, batch: ReadBatch) -> Sentences:
         tree_problems = [] if self.bad_trees == "ignored" else batch.tree_problems
         self.problems += sorted(batch.problems + tree_problems, key=lambda problem: problem.line)
         self.skipped += batch.unreadable + (len(batch.bad_trees) if tree_problems else 0)

@@ -7,12 +7,11 @@ import numpy as np
 
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
-from parsuite.corpus.domains import Setting
+from parsuite.corpus.domains import HeldComments
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
 MAX_SAMPLE_WORDS = 2_000_000
-MAX_COUNTED_WORDS = 10_000_000  # for embeddings, which need only the forms
 
 _SETTING = " setting"  # no file can declare a column of this name
 
@@ -35,15 +34,15 @@ def sample_sentences(batches: Iterable[Sentences], max_words: int, seed: int) ->
 
 def sample_with_domains(batches: Iterable[Sentences], max_words: int, seed: int, key: str | None) -> Sentences:
     """A comment that starts a document or names a domain moves to the next sentence of the sample."""
-    setting = Setting(key)
+    held = HeldComments(key)
 
     def marked() -> Iterator[Sentences]:
         for batch in batches:
-            settings = Column.of([setting.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
+            settings = Column.of([held.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
             yield replace(batch, cells={**batch.cells, _SETTING: settings})
 
     sample = sample_sentences(marked(), max_words, seed)
-    frames = Setting.restored(sample.frames, sample[_SETTING].take(sample.offsets[:-1]).tolist())
+    frames = HeldComments.restored(sample.frames, sample[_SETTING].take(sample.offsets[:-1]).tolist())
     return replace(sample.without([_SETTING]), frames=frames)
 
 

@@ -10,7 +10,7 @@ from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.writer import declaration_for, format_sentences
-from parsuite.errors import counted
+from parsuite.messages import counted
 
 NO_HEAD = -1
 TREE_COLUMNS = frozenset(("head", "deprel", "deps", "phead", "pdeprel"))

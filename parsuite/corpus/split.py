@@ -8,7 +8,8 @@ import numpy as np
 from parsuite.arrays import Longs
 from parsuite.corpus.domains import document_numbers, find_domains
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError, UsageError, counted
+from parsuite.errors import InputError, UsageError
+from parsuite.messages import counted
 
 _log = logging.getLogger(__name__)
 _RUNS_PER_PART = 20

@@ -1,7 +1,5 @@
 """Tables of numbers, as people and spreadsheets save them."""
 
-import csv
-import io
 import math
 import re
 import unicodedata
@@ -9,23 +7,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from parsuite.corpus.decoding import display_name, text_blocks
-from parsuite.errors import InputError, counted, excerpt
+from parsuite.corpus.delimited import Row, split_table
+from parsuite.errors import InputError
 from parsuite.files import PathLike
+from parsuite.messages import counted, excerpt
 
 _GIVEN_ROWS = "the given rows"
 _LARGEST = 1e100  # its square must not overflow
-_DELIMITERS = ("\t", ";", "|", ",", " ")
+_SEPARATORS = "\t;|, "
+_RULE = re.compile("[-:=]{3}[-:= ]*")  # of Markdown and terminal tables
 _MISSING = {"", "-", "--", "–", "—", "_", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -78,10 +73,11 @@ def read_sheet(path: PathLike, encoding: str | None = None) -> Sheet:
     if not text.strip():
         raise InputError(f"{name} is empty. It should hold a table.")
     first, *rest = text.strip().split("\n")
-    if (is_number(first) or "," not in first) and all(is_number(line) for line in rest if line.strip()):
-        rows = _split(text, "\t")  # one column, whose commas are decimal
-    else:
-        rows = max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_tidiness)
+    # In a table of one column, commas are decimal.
+    one_column = (is_number(first) or "," not in first) and all(is_number(line) for line in rest if line.strip())
+    split = split_table(text, "\t" if one_column else _SEPARATORS, _tidiness, strict=False)
+    rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in split.rows]
+    rows = [row for row in rows if not _RULE.fullmatch("".join(row.cells))]
     rows = _rectangular(_without_captions(rows), name)
     return Sheet(name, rows, _decimal_mark(_bare(cell) for row in rows for cell in row.cells if is_number(cell)))
 
@@ -102,18 +98,6 @@ def _bare(cell: str) -> str:
         .strip()
     )
     return re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", re.sub(r"^[−–](?=[\d.,])", "-", text))
-
-
-def _split(text: str, delimiter: str) -> list[Row]:
-    if delimiter == " ":
-        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error:
-        return []
-    # Rules of dashes belong to Markdown and terminal tables.
-    return [row for row in rows if not re.fullmatch(r"([-:=]{3}[-:= ]*)?", "".join(row.cells))]
 
 
 def _tidiness(rows: list[Row]) -> int:

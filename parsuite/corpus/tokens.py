@@ -12,7 +12,8 @@ from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.problems import MAX_SENTENCE_WORDS, sentence_too_long
 from parsuite.corpus.sentences import NO_HEAD, Sentences
-from parsuite.errors import InputError, excerpt
+from parsuite.errors import InputError
+from parsuite.messages import excerpt
 
 _LINE_BREAKS = "Tokenised text needs a sentence a line: add line breaks."
 
@@ -28,10 +29,9 @@ def read_tokens(blocks: Iterable[str], file: str, batch_words: int, first_id: in
     numbers: list[int] = []
     words = 0
     for number, line in numbered_lines(blocks, check):
-        if tokens := unicodedata.normalize("NFC", line).split():
-            batch.append(tokens)
-            numbers.append(number)
-            words += len(tokens)
+        batch.append(unicodedata.normalize("NFC", line).split())
+        numbers.append(number)
+        words += len(batch[-1])
         if words >= batch_words:
             yield _build(batch, numbers, file, first_id)
             first_id += len(batch)

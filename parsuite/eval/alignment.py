@@ -9,7 +9,8 @@ import numpy as np
 from parsuite.arrays import Bools, Longs, offsets_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError, excerpt
+from parsuite.errors import InputError
+from parsuite.messages import excerpt
 
 UNALIGNED = -3  # distinct from the root and the missing head of Sentences.head_indices
 

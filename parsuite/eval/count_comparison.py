@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Bools, Doubles, Longs
-from parsuite.errors import InputError, counted, require_choice
+from parsuite.checks import require_choice
+from parsuite.errors import InputError
 from parsuite.eval.comparison import Gain, SystemComparison
 from parsuite.eval.counts import GOLD, f1
 from parsuite.eval.effects import SCALES, error_reduction, errors_of, mistakes, pool_error_reductions
@@ -15,6 +16,7 @@ from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, gain_of, paired_bootstrap, permutation_p
 from parsuite.eval.significance import Significance, adjust_p, mcnemar, p_or_1, paired_t, sign_test
 from parsuite.eval.verdict import across_domains
+from parsuite.messages import counted
 
 
 class Runs(NamedTuple):
@@ -24,7 +26,7 @@ class Runs(NamedTuple):
     right: Bools | None  # [item], for a single run whose metric marks each item right or wrong
 
 
-class Testbed(NamedTuple):
+class ScoredItems(NamedTuple):
     """The gold side of a comparison."""
 
     domains: Mapping[str, Longs]  # their sentences
@@ -45,33 +47,33 @@ class Method:
         return {**asdict(self.resampling), **asdict(self.pooling), "effect": self.effect}
 
 
-def scorable(testbed: Testbed, baseline: Runs) -> tuple[Testbed, list[str]]:
+def scorable(items: ScoredItems, baseline: Runs) -> tuple[ScoredItems, list[str]]:
     """Leave out the domains whose gold has nothing to score, and say so."""
     filled = baseline.counts[:, 0, GOLD] > 0
     if not filled.any():
         raise InputError("The gold file has nothing to score with this metric. Choose another with --metric.")
-    kept = {name: members for name, members in testbed.domains.items() if filled[members].any()}
-    empty = [name for name in testbed.domains if name not in kept]
+    kept = {name: members for name, members in items.domains.items() if filled[members].any()}
+    empty = [name for name in items.domains if name not in kept]
     note = f"Left out {counted(len(empty), 'domain')} without gold annotation: {', '.join(empty)}."
-    return testbed._replace(domains=kept), [note] if empty else []
+    return items._replace(domains=kept), [note] if empty else []
 
 
-def compare_runs(baseline: Runs, system: Runs, testbed: Testbed, method: Method) -> SystemComparison:
+def compare_runs(baseline: Runs, system: Runs, items: ScoredItems, method: Method) -> SystemComparison:
     def counts(members: Longs) -> tuple[Doubles, Doubles]:
-        before, after = (by_unit(each.counts[members], testbed.units[members]) for each in (baseline, system))
+        before, after = (by_unit(each.counts[members], items.units[members]) for each in (baseline, system))
         return before, after
 
-    disagreements = _disagreements(baseline, system, testbed)
-    everything = np.arange(len(testbed.units))
+    disagreements = _disagreements(baseline, system, items)
+    everything = np.arange(len(items.units))
     overall = _gain(*counts(everything), disagreements, method.resampling)
     domains = {
         name: _gain(*counts(members), None if disagreements is None else disagreements[members], method.resampling)
-        for name, members in testbed.domains.items()
+        for name, members in items.domains.items()
     }
     if domains:
         corrected = adjust_p([p_or_1(each._p("permutation")) for each in domains.values()])
         domains = {name: replace(each, p_holm=p) for (name, each), p in zip(domains.items(), corrected, strict=True)}
-    pairs = {name: counts(members) for name, members in (testbed.domains or {"overall": everything}).items()}
+    pairs = {name: counts(members) for name, members in (items.domains or {"overall": everything}).items()}
     errors = {name: (errors_of(before), errors_of(after)) for name, (before, after) in pairs.items()}
     return SystemComparison(
         overall,
@@ -83,12 +85,12 @@ def compare_runs(baseline: Runs, system: Runs, testbed: Testbed, method: Method)
     )
 
 
-def _disagreements(baseline: Runs, system: Runs, testbed: Testbed) -> Longs | None:
+def _disagreements(baseline: Runs, system: Runs, items: ScoredItems) -> Longs | None:
     """Return, for each sentence, the items that only the system gets right, and those that only the baseline does."""
     if baseline.right is None or system.right is None:
         return None
     only = (system.right & ~baseline.right, baseline.right & ~system.right)
-    return np.stack([np.bincount(testbed.owners[each], minlength=len(testbed.units)) for each in only], axis=1)
+    return np.stack([np.bincount(items.owners[each], minlength=len(items.units)) for each in only], axis=1)
 
 
 def _gain(baseline: Doubles, system: Doubles, disagreements: Longs | None, plan: Resampling) -> Gain:

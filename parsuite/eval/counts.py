@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from parsuite.arrays import Array, Doubles, Longs
+from parsuite.checks import require_choice
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import root_labels
-from parsuite.errors import InputError, excerpt, require_choice
+from parsuite.errors import InputError
 from parsuite.eval.alignment import align
 from parsuite.eval.matching import Marks, Matching
+from parsuite.messages import excerpt
 
 METRICS = {
     "tokens_f1": "Token F1",

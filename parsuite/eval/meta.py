@@ -80,7 +80,7 @@ class Heterogeneity:
 
 
 @dataclass(frozen=True)
-class Study:
+class PooledDataset:
     """One dataset. `variance` is on the pooling scale, and the weights are percentages."""
 
     estimate: float
@@ -98,7 +98,7 @@ class MetaAnalysis(Result):
     fixed: Estimate
     random: RandomEstimate
     heterogeneity: Heterogeneity | None
-    studies: dict[str, Study]
+    studies: dict[str, PooledDataset]
     distributions: dict[str, Fit]
     gumbel: GumbelInterval | None
     settings: dict[str, Any]
@@ -166,7 +166,7 @@ def meta_analysis(
         luck = shared(np.eye(1, count, index)[0]) if shared else ()
         own = Mean(effects[index].item(), combined([Uncertainty(variances[index].item()), *luck]))
         weights = (float(100 / each[index] / (1 / each).sum()) for each in (variances, variances + tau2))
-        studies[name] = Study(
+        studies[name] = PooledDataset(
             scale.show(own.value), scale.interval(own.interval(level)), own.uncertainty.variance, *weights
         )
     fits = fit_distributions(np.array([each.estimate for each in studies.values()]))

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize, stats
 
 from parsuite.arrays import Doubles, Interval
-from parsuite.errors import require_choice
+from parsuite.checks import require_choice
 from parsuite.eval.resampling import check_level
 
 TAU2_METHODS = ("reml", "dl")

@@ -11,9 +11,10 @@ from numbers import Integral
 import numpy as np
 
 from parsuite.arrays import Array, Doubles, Interval, Longs
+from parsuite.checks import require_choice
 from parsuite.corpus.domains import document_numbers
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError, UsageError, require_choice
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import GOLD, RIGHT, SYSTEM, f1
 
 UNITS = ("sentence", "document")

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from parsuite.arrays import Doubles
-from parsuite.errors import InputError, UsageError, counted
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import GOLD
 from parsuite.eval.resampling import gain_of, influences
+from parsuite.messages import counted
 from parsuite.tables import Figure, Result, Table, percent
 
 

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from parsuite.corpus.spreadsheet import Row, Sheet, folded, is_missing, is_number
-from parsuite.errors import InputError, counted, excerpt
+from parsuite.corpus.delimited import Row
+from parsuite.corpus.spreadsheet import Sheet, folded, is_missing, is_number
+from parsuite.errors import InputError
+from parsuite.messages import counted, excerpt
 
 _DATASET = {"dataset", "data set", "data", "domain", "genre", "corpus", "treebank", "language", "task", "problem"}
 _DATASET |= {"test set", "study", "name", "label", "id"}

@@ -81,7 +81,10 @@ def summarise(tally: Tally, domains: Domains, resampling: Resampling | None = No
     return _with_intervals(result, tally, domains, resampling) if resampling else result
 
 
-def domains_for(gold: Sentences, wanted: bool, key: str | None, pattern: str | None) -> Domains:
+def domains_for(gold: Sentences, wanted: bool | Domains, key: str | None, pattern: str | None) -> Domains:
+    """Find the domains, unless they are not wanted or a caller such as a study has found them already."""
+    if isinstance(wanted, Domains):
+        return wanted
     if not wanted and key is None and pattern is None:
         return Domains(None)
     domains = find_domains(gold.frames, key, pattern)

@@ -9,11 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from parsuite.arrays import Longs, items_of, offsets_of
+from parsuite.checks import require_choice
 from parsuite.corpus.column import Column
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spreadsheet import folded
-from parsuite.errors import InputError, UsageError, require_choice
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.divergence import jensen_shannon, kullback_leibler, renyi, scatter
 from parsuite.eval.significance import Correlation, pearson, spearman
 from parsuite.tables import Cell, Figure, Result, Table, p_figure
@@ -134,7 +135,8 @@ def measure_shift(source: Sentences, target: Sentences, domains: Domains, counti
 
     by_domain = {name: distance(members) for name, members in domains.groups().items()}
     sizes = [each.words for each in by_domain.values()] or [1]
-    notes = ["The domains differ much in size, and a small text seems further away."] * (max(sizes) > 4 * min(sizes))
+    are_unequal = max(sizes) > 4 * min(sizes)
+    notes = ["The domains differ much in size, and a small text seems further away."] if are_unequal else []
     settings = {**vars(counting), "domains_from": domains.source, "metric": None}
     return Shift(distance(np.arange(len(target))), by_domain, {}, settings, notes)
 

@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from parsuite.arrays import Doubles, Interval
-from parsuite.errors import InputError, require_choice
+from parsuite.checks import require_choice
+from parsuite.errors import InputError
 from parsuite.tables import Cell, Figure, Result, Table
 
+_SIDES = ("two-sided", "greater", "less")
 _DECIMALS = 10  # differences are rounded, or float noise would split ties
 _MAX_EXACT_RANKS = 500
 _MAX_EXACT_ORDERS = 9
@@ -103,8 +105,7 @@ def wilcoxon(x: ArrayLike, y: ArrayLike = 0, *, exact: bool | None = None, conti
         p = 2 * min(greater, less)
     else:
         p, greater, less = (
-            stats.wilcoxon(kept, correction=continuity, alternative=side, method="approx").pvalue
-            for side in ("two-sided", "greater", "less")
+            stats.wilcoxon(kept, correction=continuity, alternative=side, method="approx").pvalue for side in _SIDES
         )
     p, greater, less = (min(1.0, float(each)) for each in (p, greater, less))
     return WilcoxonTest(positive, p, greater, less, len(kept), len(differences) - len(kept), exact)
@@ -131,13 +132,10 @@ def binomial_test(wins: int, losses: int, *, ties: int = 0, chance: float = 0.5)
     """The exact test of whether a win has this `chance`."""
     if not wins + losses:
         return BinomialTest(0.0, 1.0, 1.0, 1.0, 0, 0, ties, (0.0, 1.0))
-    p = stats.binomtest(wins, wins + losses, chance).pvalue
-    greater, less = stats.binom.sf(wins - 1, wins + losses, chance), stats.binom.cdf(wins, wins + losses, chance)
-    low = stats.beta.ppf(0.025, wins, losses + 1) if wins else 0
-    high = stats.beta.ppf(0.975, wins + 1, losses) if losses else 1
-    return BinomialTest(
-        float(wins), float(p), float(greater), float(less), wins, losses, ties, (float(low), float(high))
-    )
+    both, greater, less = (stats.binomtest(wins, wins + losses, chance, side) for side in _SIDES)
+    low, high = map(float, both.proportion_ci())
+    p_values = float(both.pvalue), float(greater.pvalue), float(less.pvalue)
+    return BinomialTest(float(wins), *p_values, wins, losses, ties, (low, high))
 
 
 def paired_t(x: ArrayLike, y: ArrayLike = 0, *, level: float = 0.95) -> TTest:
@@ -148,10 +146,10 @@ def paired_t(x: ArrayLike, y: ArrayLike = 0, *, level: float = 0.95) -> TTest:
         return TTest(0.0, 1.0, 1.0, 1.0, df, 0.0, 0.0, (0.0, 0.0))
     if not np.ptp(differences):
         return TTest(None, None, None, None, df, mean, None, None)
-    se = float(stats.sem(differences))
-    greater, less = float(stats.t.sf(mean / se, df)), float(stats.t.cdf(mean / se, df))
-    reach = se * float(stats.t.ppf((1 + level) / 2, df))
-    return TTest(mean / se, min(1.0, 2 * min(greater, less)), greater, less, df, mean, se, (mean - reach, mean + reach))
+    both, greater, less = (stats.ttest_1samp(differences, 0, alternative=side) for side in _SIDES)
+    low, high = map(float, both.confidence_interval(level))
+    p_values = float(both.pvalue), float(greater.pvalue), float(less.pvalue)
+    return TTest(float(both.statistic), *p_values, df, mean, float(stats.sem(differences)), (low, high))
 
 
 def mcnemar(only_first: int, only_second: int) -> McNemarTest:

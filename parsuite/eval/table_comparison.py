@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 
 from parsuite.corpus.spreadsheet import folded
-from parsuite.errors import InputError, excerpt
+from parsuite.errors import InputError
 from parsuite.eval.comparison import Comparison, Gain, SystemComparison
 from parsuite.eval.effects import error_reduction
 from parsuite.eval.score_tables import ScoreTable
 from parsuite.eval.verdict import across_domains, conclude
+from parsuite.messages import excerpt
 
 
 def compare_table(

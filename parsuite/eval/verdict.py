@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from parsuite.errors import counted
 from parsuite.eval.comparison import Across, Comparison, Gain, SystemComparison
 from parsuite.eval.meta import Estimate, MetaAnalysis
 from parsuite.eval.significance import FriedmanTest, adjust_p, friedman, least_p, p_or_1, paired_t, sign_test, wilcoxon
+from parsuite.messages import counted
 from parsuite.tables import percent
 
 
@@ -85,11 +85,11 @@ def _verdict(name: str, baseline: str, metric: str, system: SystemComparison, le
     change = f"{abs(mean.estimate):.1f} % {'fewer' if mean.estimate >= 0 else 'more'}"
     low, high = mean.ci if mean.estimate >= 0 else (-mean.ci[1], -mean.ci[0])
     interval = f"{percent(level)} interval {low:.1f} to {high:.1f}"
-    outlook = ""
+    posterior = ""
     if system.outcome != "unclear" and (ahead := system.meta.random.prediction_interval):
         either_way = ahead[0] < 0 < ahead[1]
-        outlook = ", but a new domain could go either way" if either_way else ", which should hold in similar domains"
-    return f"{claim}: {record}, with {change} {metric} errors ({interval}; {p}){outlook}. {_caveat(system)}"
+        posterior = ", but a new domain could go either way" if either_way else ", which should hold in similar domains"
+    return f"{claim}: {record}, with {change} {metric} errors ({interval}; {p}){posterior}. {_caveat(system)}"
 
 
 def _caveat(system: SystemComparison) -> str:

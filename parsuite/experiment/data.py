@@ -12,27 +12,15 @@ import numpy as np
 
 from parsuite.arrays import Longs
 from parsuite.corpus import catalogue
-from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains, find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import read_filled
-from parsuite.errors import InputError, excerpt, whole_number
+from parsuite.errors import InputError
 from parsuite.experiment.jobs import File, Job
-from parsuite.experiment.section import Section, suggestion
+from parsuite.messages import excerpt, suggestion
 
 _log = logging.getLogger(__name__)
-_KEYS = (
-    "files",
-    "input_format",
-    "encoding",
-    "skip_invalid",
-    "part",
-    "sample",
-    "domain",
-    "domain_key",
-    "domain_pattern",
-)
 
 
 @dataclass(frozen=True)
@@ -127,50 +115,7 @@ class Data:
         return np.sort(np.random.default_rng(0).permutation(chosen)[: self.sample])
 
 
-class Shelf:
-    """Reads the data of a study, each only once."""
-
-    def __init__(self) -> None:
-        self._seen: dict[Data, Data] = {}
-
-    def treebank(self, section: Section, key: str) -> Data | None:
-        with section.noting_faults(key):
-            data = self.data(section, key)
-            if data and not any(data.sentences.is_annotated(name).any() for name in ("upos", "xpos", "head")):
-                raise InputError(f"{data.sentences.name} has no tags and no heads. Give an annotated treebank.")
-            return data
-        return None
-
-    def data(self, section: Section, key: str) -> Data | None:
-        """The value is a name, a list of names, or a table with those under `files`. A faulty one gives None."""
-        is_table = isinstance(section.values.get(key), dict)
-        table = section.child(key) if is_table else section.holding({})
-        table.allow(_KEYS)
-        if is_table:
-            table.require("files")
-        part = table.get("part", list, [0, 1])
-        if len(part) != 2 or not all(type(each) in (int, float) for each in part) or not 0 <= part[0] < part[1] <= 1:
-            table.fault(f"it is {part}, but must be two shares from 0 to 1, such as [0, 0.5].", "part")
-            return None
-        texts = {name: table.get(name, str) for name in ("encoding", "domain", "domain_key", "domain_pattern")}
-        texts["input_format"] = table.get("input_format", str, "auto")
-        with section.noting_faults(key):
-            if names := table.listed("files", str) if is_table else section.listed(key, str):
-                reader = Reader(texts["input_format"], texts["encoding"])
-                paths = tuple(path for name in names for path in _located(name, section.file.parent, reader))
-                sample = None if (size := table.get("sample", int)) is None else whole_number("sample", size, 1)
-                skips = table.get("skip_invalid", bool, False)
-                data = Data(paths, skip_invalid=skips, part=tuple(part), sample=sample, **texts)
-                if data.encoding:
-                    next(text_blocks(paths[0], data.encoding), None)
-                if not any(path.stat().st_size for path in paths):
-                    raise InputError(f"{', '.join(names)} is empty. Give some text.")
-                data = self._seen.setdefault(data, data)
-                return data if data.inputs else None
-        return None
-
-
-def _located(name: str, folder: Path, reader: Reader) -> list[Path]:
+def located(name: str, folder: Path, reader: Reader) -> list[Path]:
     """A path starts from the study's folder. Unless it exists as it stands, `~`, `$NAME` and `*` are expanded."""
     found = [folder / name] if name and os.path.exists(folder / name) else []  # noqa: PTH110 (it never raises)
     if not found and catalogue.is_name(name):

@@ -1,21 +1,21 @@
 """From a study's file to its jobs. The whole file is checked first."""
 
-from collections.abc import Iterator, Mapping
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from parsuite.errors import excerpt
-from parsuite.eval.counts import metric_named
-from parsuite.experiment.data import Data, Shelf
-from parsuite.experiment.folder import Contents, Problem
+from parsuite.corpus.decoding import text_blocks
+from parsuite.errors import InputError
+from parsuite.experiment.data import Data
+from parsuite.experiment.folder import Contents, StoredProblem
 from parsuite.experiment.jobs import Job, in_order
-from parsuite.experiment.methods import Method, Training, Vote, read_methods
-from parsuite.experiment.options import OptionReader
-from parsuite.experiment.section import Section, suggestion
-
-_KEYS = ("title", "seeds", "baseline", "metric", "no_punct", "full_labels", "defaults", "clusters", "models")
-_GRID = ("sources", "targets", "methods")
+from parsuite.experiment.methods import Training, Vote, read_methods
+from parsuite.experiment.schemas import StudySchema, TargetSchema
+from parsuite.experiment.study_files import StudyFiles
+from parsuite.experiment.validation import Place
+from parsuite.messages import excerpt, suggestion
 
 
 class Design(NamedTuple):
@@ -30,9 +30,10 @@ class Design(NamedTuple):
 
 
 class _Target(NamedTuple):
-    section: Section
+    place: Place
     test: Data | None
     unlabelled: Data | None
+    names_unlabelled: bool  # even if it is faulty
     sources: list[str]
 
 
@@ -45,40 +46,39 @@ class _Reach(NamedTuple):
 
 
 def read_design(file: Path) -> Design:
-    top, shelf = Section.read(file), Shelf()
-    top.allow([*_KEYS, *_GRID])
-    for key in _GRID:
-        top.require(key)
-    sources = {name: shelf.treebank(top.child("sources"), name) for name in top.child("sources").values}
-    targets = {name: _target(each, shelf, list(sources)) for name, each in top.children("targets").items()}
-    methods, seeds = read_methods(top, OptionReader(shelf)), _seeds(top, [0])
+    top, files = Place(file), StudyFiles()
+    try:
+        study = top.checked(StudySchema, tomllib.loads("".join(text_blocks(file))))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file} is not valid TOML: {error}. Mend that line.") from None
+    sources = {name: files.treebank(top / "sources" / name, value) for name, value in study.sources.items()}
+    targets = {name: _target(top / "targets" / name, table, files, sources) for name, table in study.targets.items()}
+    methods = read_methods(top, study, files)
     reaches = {
         name: _Reach(
-            each.section.names("sources", sources), each.section.names("targets", targets), _seeds(each.section, seeds)
+            _chosen(top / "methods" / name / "sources", each.reach.sources, sources),
+            _chosen(top / "methods" / name / "targets", each.reach.targets, targets),
+            each.reach.seeds or study.seeds,
         )
         for name, each in methods.items()
     }
     grid = _Grid(sources, targets, methods, reaches)
     grid.check_texts()
-    baseline, metric = top.get("baseline", str, next(iter(methods), "")), top.get("metric", str)
+    baseline = study.baseline or next(iter(methods), "")
     if methods and baseline not in methods:
-        top.fault(f"there is no method {excerpt(baseline)}. {suggestion(baseline, list(methods))}", "baseline")
-    with top.noting_faults("metric"):
-        metric = metric and metric_named(metric)
-    title, scoring = (
-        top.get("title", str, file.stem),
-        {key: top.get(key, bool, False) for key in ("no_punct", "full_labels")},
-    )
+        (top / "baseline").fault(f"there is no method {excerpt(baseline)}. {suggestion(baseline, methods)}")
     top.raise_faults()
     problems, goals = zip(*(grid.problem(source, target) for source, target in grid.pairs()), strict=True)
-    return Design(Contents(title, baseline, metric, scoring, list(problems)), [job for each in goals for job in each])
+    scoring = {"no_punct": study.no_punct, "full_labels": study.full_labels}
+    contents = Contents(study.title or file.stem, baseline, study.metric, scoring, list(problems))
+    return Design(contents, [job for each in goals for job in each])
 
 
 @dataclass(frozen=True)
 class _Grid:
     sources: Mapping[str, Data | None]
     targets: Mapping[str, _Target]
-    methods: Mapping[str, Method]
+    methods: Mapping[str, Training | Vote]
     reaches: Mapping[str, _Reach]
 
     def pairs(self) -> Iterator[tuple[str, str]]:
@@ -87,16 +87,16 @@ class _Grid:
     def check_texts(self) -> None:
         """Check that each method gets the unlabelled text that it needs."""
         for source, name in self.pairs():
-            section, _, text, _ = self.targets[name]
+            place, _, text, names_text, _ = self.targets[name]
             for method_name, method in self._trained(source, name).items():
-                if method.needs_target and "unlabelled" not in section.values:
-                    section.fault(f"the method {excerpt(method_name)} needs text to adapt to. Add `unlabelled`.")
+                if method.needs_target and not names_text:
+                    place.fault(f"the method {excerpt(method_name)} needs text to adapt to. Add `unlabelled`.")
                 if text and method.options.get("input_format", text.format_of_inputs) != text.format_of_inputs:
-                    section.fault(
-                        f"it and the `text` of {excerpt(method_name)} must have one input_format.", "unlabelled"
+                    (place / "unlabelled").fault(
+                        f"it and the `text` of {excerpt(method_name)} must have one input_format."
                     )
 
-    def problem(self, source: str, target: str) -> tuple[Problem, list[Job]]:
+    def problem(self, source: str, target: str) -> tuple[StoredProblem, list[Job]]:
         """Also return the jobs that its report needs."""
         treebank, test = self.sources[source], self.targets[target].test
         assert treebank and test
@@ -107,7 +107,7 @@ class _Grid:
         arguments = {"source": treebank.inputs, "test": test.copy, "domains": test.domains}
         shift = Job("shift", f"shift from {source} to {target}", arguments)
         keys = {name: _distinct_keys(each) for name, each in runs.items()}
-        problem = Problem(source, target, test.copy.key, test.domains, test.domains_from, shift.key, keys)
+        problem = StoredProblem(source, target, test.copy.key, test.domains, test.domains_from, shift.key, keys)
         return problem, [test.copy, *(job for each in runs.values() for job in each.values()), shift]
 
     def _tried(self, source: str, target: str) -> list[str]:
@@ -127,7 +127,7 @@ class _Grid:
                 self._output(source, target, voter, seed if own is None else own) for voter, own in method.voters
             ]
             return Job("vote", f"vote {title} on {target}", {"outputs": outputs})
-        treebank, (_, test, text, _) = self.sources[source], self.targets[target]
+        treebank, (_, test, text, *_) = self.sources[source], self.targets[target]
         assert treebank and test
         arguments = {**method.options, "command": method.command, "source": treebank.inputs, "seed": seed}
         if method.reads_target and text:
@@ -136,20 +136,22 @@ class _Grid:
         return Job("parse", f"parse {target} with {title}", {"model": model, "test": test.copy})
 
 
-def _target(section: Section, shelf: Shelf, sources: list[str]) -> _Target:
-    section.allow(["test", "unlabelled", "sources"])
-    section.require("test")
-    with section.noting_faults("test"):
-        if test := shelf.treebank(section, "test"):
+def _target(place: Place, table: Any, files: StudyFiles, sources: Collection[str]) -> _Target:
+    checked = place.checked(TargetSchema, table)
+    with (place / "test").noting_faults():
+        if test := files.treebank(place / "test", checked.test):
             test.check_domains()
-    return _Target(section, test, shelf.data(section, "unlabelled"), section.names("sources", sources))
+    text = files.data(place / "unlabelled", checked.unlabelled)
+    chosen = _chosen(place / "sources", checked.sources, sources)
+    return _Target(place, test, text, checked.unlabelled is not None, chosen)
 
 
-def _seeds(section: Section, usual: list[int]) -> list[int]:
-    seeds = section.listed("seeds", int) or usual
-    if "seeds" in section.values and (min(seeds) < 0 or len(set(seeds)) < len(seeds)):
-        section.fault(f"they are {seeds}, but must all differ, and be 0 or more.", "seeds")
-    return seeds
+def _chosen(place: Place, names: list[str], known: Collection[str]) -> list[str]:
+    """Return the known names that are listed or, if none is, all."""
+    for name in names:
+        if name not in known:
+            place.fault(f"there is no {excerpt(name)}. {suggestion(name, known)}")
+    return [name for name in known if name in names or not names]
 
 
 def _distinct_keys(runs: Mapping[int, Job]) -> dict[str, str]:

@@ -2,26 +2,24 @@
 
 import json
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from parsuite.api.comparing import compare, compare_scores
 from parsuite.api.corpora import read
 from parsuite.api.scoring import evaluate
+from parsuite.corpus.domains import Domains
 from parsuite.errors import ParsuiteError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
-from parsuite.eval.scores import Evaluation, describe_settings
+from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import Distance, Shift, with_scores
-from parsuite.experiment.folder import Contents, Folder, Problem
-from parsuite.experiment.results import TABLES, StudyJob, StudyProblem, StudyResult
-from parsuite.experiment.steps import read_test
+from parsuite.experiment.folder import Contents, Folder, StoredProblem
+from parsuite.experiment.results import TABLES, StudyProblem, StudyResult
 from parsuite.files import make_folder, write_text
 from parsuite.report.page import write_report
 from parsuite.tables import as_csv, as_latex
 
 REPORT = "report.html"
-
-Scored = TypeVar("Scored", Evaluation, Comparison, Shift)
 
 _RESULTS = "results.json"
 _USUAL_METRICS = ("las", "uas", "upos", "xpos")
@@ -31,7 +29,7 @@ def findings_in(folder: Folder) -> StudyResult:
     contents, notes = folder.read_contents(), list[str]()
     problems = [_scored(each, contents, folder, notes) for each in contents.problems if folder.is_done(each.test)]
     goals = {key for each in contents.problems for key in each.goals}
-    jobs = [_job(key, contents, folder, key in goals) for key in contents.titles]
+    jobs = [folder.job(key, title, key in goals, contents.failures.get(key)) for key, title in contents.titles.items()]
     return StudyResult(contents.title, contents.baseline, problems, _across(problems, contents.baseline), jobs, notes)
 
 
@@ -51,24 +49,16 @@ def remove_findings(folder: Folder) -> None:
         (folder.path / name).unlink(missing_ok=True)
 
 
-def _job(key: str, contents: Contents, folder: Folder, is_needed: bool) -> StudyJob:
-    title, record = contents.titles[key], folder.record(key)
-    if key in contents.failures:
-        return StudyJob(key, title, "failed", error=contents.failures[key])
-    status = folder.status(key, is_needed)
-    return StudyJob(key, title, status, record.get("seconds"), warnings=tuple(record.get("warnings", ())))
-
-
-def _scored(problem: Problem, contents: Contents, folder: Folder, notes: list[str]) -> StudyProblem:
-    gold, baseline = read_test(folder.output(problem.test), problem.domains), contents.baseline
-    options: dict[str, Any] = {"domains": bool(problem.domains), **contents.scoring}
+def _scored(problem: StoredProblem, contents: Contents, folder: Folder, notes: list[str]) -> StudyProblem:
+    gold, baseline = read(folder.output(problem.test)), contents.baseline
+    options: dict[str, Any] = {"domains": Domains.of_runs(problem.domains, problem.domains_from), **contents.scoring}
     outputs = {
         method: finished
         for method, runs in problem.runs.items()
         if (finished := {int(seed): read(folder.output(key)) for seed, key in runs.items() if folder.is_done(key)})
     }
     scores = {
-        method: {seed: _credited(evaluate(gold, each, **options), problem) for seed, each in runs.items()}
+        method: {seed: evaluate(gold, each, **options) for seed, each in runs.items()}
         for method, runs in outputs.items()
     }
     metric = contents.metric or _usual_metric(scores.get(baseline, {}))
@@ -80,15 +70,11 @@ def _scored(problem: Problem, contents: Contents, folder: Folder, notes: list[st
         notes.append(f"{found.name}: without the baseline, {baseline}, there are no tests.")
     elif len(rivals) > 1:
         try:
-            comparison = _credited(
-                compare(gold, {baseline: rivals[baseline]} | rivals, metric=metric, **options), problem
-            )
-            described = [describe_settings(comparison.settings), *comparison.notes[1:]]
-            found = replace(found, comparison=replace(comparison, notes=described))
+            comparison = compare(gold, {baseline: rivals[baseline]} | rivals, metric=metric, **options)
+            found = replace(found, comparison=comparison)
         except ParsuiteError as error:
             notes.append(f"{found.name}: {error}")
-    shift = _shift(folder, problem.shift, found, baseline if baseline in rivals else None)
-    return replace(found, shift=shift and _credited(shift, problem))
+    return replace(found, shift=_shift(folder, problem, found, baseline if baseline in rivals else None))
 
 
 def _usual_metric(baseline: dict[int, Evaluation]) -> str:
@@ -96,17 +82,13 @@ def _usual_metric(baseline: dict[int, Evaluation]) -> str:
     return next(scored, "las")
 
 
-def _credited(result: Scored, problem: Problem) -> Scored:
-    """Say where the study found the domains, not where they were put for scoring."""
-    return replace(result, settings=result.settings | {"domains_from": problem.domains_from})
-
-
-def _shift(folder: Folder, key: str, problem: StudyProblem, baseline: str | None) -> Shift | None:
-    if not folder.is_done(key):
+def _shift(folder: Folder, planned: StoredProblem, problem: StudyProblem, baseline: str | None) -> Shift | None:
+    if not folder.is_done(planned.shift):
         return None
-    stored = json.loads(folder.output(key).read_bytes())
+    stored = json.loads(folder.output(planned.shift).read_bytes())
     domains = {name: Distance(**each) for name, each in stored["domains"].items()}
-    shift = Shift(Distance(**stored["overall"]), domains, {}, stored["settings"], stored["notes"])
+    settings = stored["settings"] | {"domains_from": planned.domains_from}
+    shift = Shift(Distance(**stored["overall"]), domains, {}, settings, stored["notes"])
     if baseline is None:
         return shift
     scores = {name: problem.mean(baseline, problem.metric, name) for name in domains}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from parsuite.errors import InputError
+from parsuite.experiment.results import StudyJob
 from parsuite.files import write_text
 
 FORMAT_VERSION = 1
@@ -28,7 +29,7 @@ _OUTPUTS = {
 
 
 @dataclass(frozen=True)
-class Problem:
+class StoredProblem:
     """One source with one target. Jobs stand by their keys; `runs` has one for each method and seed."""
 
     source: str
@@ -52,7 +53,7 @@ class Contents:
     baseline: str
     metric: str | None
     scoring: dict[str, bool]
-    problems: list[Problem]
+    problems: list[StoredProblem]
     titles: dict[str, str] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
 
@@ -75,8 +76,12 @@ class Folder:
     def is_done(self, key: str) -> bool:
         return self.output(key).is_file() and bool(self.record(key))
 
-    def status(self, key: str, is_needed: bool) -> str:
-        return "done" if self.is_done(key) else "pending" if is_needed else "unneeded"
+    def job(self, key: str, title: str, is_needed: bool, failure: str | None = None) -> StudyJob:
+        """Return how a job stands."""
+        if failure:
+            return StudyJob(key, title, "failed", error=failure)
+        status, record = "done" if self.is_done(key) else "pending" if is_needed else "unneeded", self.record(key)
+        return StudyJob(key, title, status, record.get("seconds"), warnings=tuple(record.get("warnings", ())))
 
     def record(self, key: str) -> dict[str, Any]:
         """Return what is known of a finished job, and nothing for another."""
@@ -100,7 +105,7 @@ class Folder:
             stored = json.loads((self.path / _INDEX).read_bytes())
             if stored.pop("format") == "parsuite study" and stored.pop("format_version") > FORMAT_VERSION:
                 raise InputError(f"{self.path} was written by a newer parsuite. Upgrade parsuite.")
-            return Contents(**stored | {"problems": [Problem(**each) for each in stored["problems"]]})
+            return Contents(**stored | {"problems": [StoredProblem(**each) for each in stored["problems"]]})
         except InputError:
             raise
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:

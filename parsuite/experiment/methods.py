@@ -1,119 +1,132 @@
-"""The methods of a study, and the clusters and models that they share."""
+"""The methods of a study, and the clusters and models that they share. Each is checked by building its settings."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from parsuite.api import teaching
-from parsuite.api.clusters import clusters
-from parsuite.api.models import train
-from parsuite.experiment.jobs import Job
-from parsuite.experiment.options import OptionReader, Options, check_options, options_of, weighters_in
-from parsuite.experiment.section import Section, suggestion
-
-COMMANDS: dict[str, Callable[..., Any]] = {
-    "train": train,
-    "adapt": teaching.adapt,
-    "self-train": teaching.self_train,
-    "co-train": teaching.co_train,
-    "tri-train": teaching.tri_train,
-    "stack": teaching.stack,
-}
-
-_OWN_KEYS = ("seeds", "sources", "targets")
+from parsuite.adaptation.settings import METHODS
+from parsuite.api.specification import ClustersSpecification, Specification, options_of
+from parsuite.experiment.jobs import File, Job, changed_inputs
+from parsuite.experiment.schemas import (
+    ClustersSchema,
+    MethodSchema,
+    ModelSchema,
+    ReachSchema,
+    StudySchema,
+    VoteSchema,
+    with_options,
+)
+from parsuite.experiment.study_files import StudyFiles
+from parsuite.experiment.validation import Place, Schema
+from parsuite.messages import suggestion
+from parsuite.model.model import load_model
+from parsuite.options import Option
 
 
 @dataclass(frozen=True)
 class Training:
-    """A command with its options."""
+    """A command with its options. One that does not read the target is trained once for all targets."""
 
-    section: Section
+    reach: ReachSchema
     command: str
-    options: Options
-
-    @property
-    def needs_target(self) -> bool:
-        if self.command != "train":
-            return self.options.get("method") != "supervised"
-        weights = self.options.get("weights")
-        weighs = isinstance(weights, str) and bool(weighters_in(weights) - {"random", "none"})
-        return weighs or (self.options.get("em", "none") != "none" and "text" not in self.options)
-
-    @property
-    def reads_target(self) -> bool:
-        """One that does not is trained once for all targets."""
-        return self.needs_target or "text" in self.options
+    options: dict[str, Any]
+    needs_target: bool = False
+    reads_target: bool = False
 
 
 @dataclass(frozen=True)
 class Vote:
     """Each voter is a method's name, with a seed or None for the vote's own."""
 
-    section: Section
+    reach: ReachSchema
     voters: list[tuple[str, int | None]]
 
 
-Method = Training | Vote
-
-
-def read_methods(top: Section, reader: OptionReader) -> dict[str, Method]:
-    """A default is for those commands that have the option."""
-    defaults = top.child("defaults")
-    defaults.allow({name: None for command in COMMANDS.values() for name in options_of(command)})
-    for name, section in top.children("clusters").items():
-        reader.made["clusters", name] = _clusters(name, section, reader)
-    for name, section in top.children("models").items():
-        reader.made["models", name] = _model(name, section, defaults, reader)
-    sections = top.children("methods")
-    trained = [name for name, section in sections.items() if "vote" not in section.values]
+def read_methods(top: Place, study: StudySchema, files: StudyFiles) -> dict[str, Training | Vote]:
+    every_option = {name: each for command in METHODS for name, each in options_of(command).items()}
+    checked = (top / "defaults").checked(with_options(Schema, every_option), study.defaults)
+    reader = _MethodReader(files, top / "defaults", _as_written(checked, study.defaults))
+    for name, table in study.clusters.items():
+        files.made["clusters", name] = reader.clusters(top / "clusters" / name, table)
+    for name, table in study.models.items():
+        files.made["models", name] = reader.model(top / "models" / name, table)
+    trained = [name for name, table in study.methods.items() if not (isinstance(table, dict) and "vote" in table)]
     return {
-        name: _training(section, defaults, reader) if name in trained else _vote(section, trained)
-        for name, section in sections.items()
+        name: reader.training(top / "methods" / name, table)
+        if name in trained
+        else _vote(top / "methods" / name, table, trained)
+        for name, table in study.methods.items()
     }
 
 
-def _training(section: Section, defaults: Section, reader: OptionReader) -> Training:
-    if (command := section.get("command", str, "train")) not in COMMANDS:
-        section.fault(f"there is no command {command!r}. {suggestion(command, list(COMMANDS))}", "command")
-        return Training(section, "train", {})
-    kinds = options_of(COMMANDS[command])
-    section.allow(["command", "vote", *_OWN_KEYS, *kinds])
-    method = Training(section, command, reader.read(defaults, kinds) | reader.read(section, kinds))
-    with section.noting_faults():
-        check_options(COMMANDS[command], method.options, target=method.reads_target)
-    return method
+@dataclass(frozen=True)
+class _MethodReader:
+    files: StudyFiles
+    place_of_defaults: Place
+    defaults: Mapping[str, Any]
+
+    def training(self, place: Place, table: Any) -> Training:
+        command = str(table.get("command", "train")) if isinstance(table, dict) else "train"
+        if command not in METHODS:
+            (place / "command").fault(f"there is no command {command!r}. {suggestion(command, METHODS)}")
+            return Training(ReachSchema(), "train", {})
+        checked, options = self._read(place, table, MethodSchema, options_of(command))
+        with place.noting_faults():
+            wanted = _specification(command, options | {"target": []})  # each target will bring its own text
+            return Training(checked, command, options, wanted.needs_target, wanted.reads_target)
+        return Training(checked, command, options)
+
+    def model(self, place: Place, table: Any) -> Job:
+        checked, options = self._read(place, table, ModelSchema, options_of("train"))
+        source = self.files.treebank(place / "source", checked.source)
+        with place.noting_faults():
+            _specification("train", options)
+        arguments = {"command": "train", "source": source and source.inputs, "seed": 0, **options}
+        return Job("train", f"train {place.keys[-1]}", arguments)
+
+    def clusters(self, place: Place, table: Any) -> Job:
+        known = ClustersSpecification.options() | {"text": options_of("train")["text"]}
+        checked = place.checked(with_options(ClustersSchema, known), table)
+        options = self.files.arguments(place, _as_written(checked, table), known)
+        with place.noting_faults():
+            ClustersSpecification.of(options)
+        return Job("clusters", f"clusters {place.keys[-1]}", options)
+
+    def _read(
+        self, place: Place, table: Any, base: type[Schema], known: Mapping[str, Option]
+    ) -> tuple[Any, dict[str, Any]]:
+        """A default is for those commands that have the option."""
+        checked = place.checked(with_options(base, known), table)
+        options = self.files.arguments(self.place_of_defaults, self.defaults, known)
+        return checked, options | self.files.arguments(place, _as_written(checked, table), known)
 
 
-def _vote(section: Section, trained: list[str]) -> Vote:
-    section.allow(["vote", *_OWN_KEYS])
+def _as_written(checked: Schema, table: Any) -> dict[str, Any]:
+    """Return the sound values unconverted. With 2.0 for 2, the hash of a stored job would change."""
+    return {key: table[key] for key in type(checked).model_fields if key in checked.model_fields_set}
+
+
+def _specification(command: str, options: Mapping[str, Any]) -> Specification:
+    start = options.get("from_model")
+    if isinstance(start, Job) and start.step == "train":
+        own = {name: value for name, value in start.arguments.items() if name not in ("command", "source")}
+        start = _specification("train", own).model.flat()
+    else:
+        start = load_model(start.path).info.settings if isinstance(start, File) else None
+    given = changed_inputs(options, lambda each: each.path if isinstance(each, File) else Path(each.title))
+    return Specification.of(command, given, start)
+
+
+def _vote(place: Place, table: Any, trained: list[str]) -> Vote:
+    checked = place.checked(VoteSchema, table)
     voters: list[tuple[str, int | None]] = []
-    for text in (named := section.listed("vote", str) or []):
+    for text in checked.vote:
         name, _, seed = text.rpartition("/")
         if text in trained or (name in trained and seed.isdecimal()):
             voters.append((text, None) if text in trained else (name, int(seed)))
         else:
-            section.fault(f"{text!r} is no method that trains. {suggestion(text, trained)}", "vote")
-    if len(named) == 1:
-        section.fault("a vote needs two methods or more.", "vote")
-    return Vote(section, voters)
-
-
-def _clusters(name: str, section: Section, reader: OptionReader) -> Job:
-    section.allow(kinds := options_of(clusters) | {"seed": int})
-    section.require("text")
-    options = reader.read(section, kinds)
-    with section.noting_faults():
-        check_options(clusters, {key: value for key, value in options.items() if key != "text"}, target=None)
-    return Job("clusters", f"clusters {name}", options)
-
-
-def _model(name: str, section: Section, defaults: Section, reader: OptionReader) -> Job:
-    section.allow(["source", *(kinds := options_of(train) | {"seed": int})])
-    section.require("source")
-    options, source = (
-        reader.read(defaults, kinds) | reader.read(section, kinds),
-        reader.shelf.treebank(section, "source"),
-    )
-    with section.noting_faults():
-        check_options(train, options, target=False)
-    return Job("train", f"train {name}", {"command": "train", "source": source and source.inputs, "seed": 0, **options})
+            (place / "vote").fault(f"{text!r} is no method that trains. {suggestion(text, trained)}")
+    if len(checked.vote) == 1:
+        (place / "vote").fault("a vote needs two methods or more.")
+    return Vote(checked, voters)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from parsuite.errors import counted
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
 from parsuite.eval.scores import Evaluation, Scores
 from parsuite.eval.shift import Shift
+from parsuite.messages import counted
 from parsuite.tables import Cell, Figure, Result, Table, p_figure
 
 TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across")
@@ -102,7 +102,7 @@ class StudyResult(Result):
         rows = [each._summary(method, metrics) for each, method in runs]
         failed: list[list[Cell]] = [[each.title, each.error] for each in self.failed]
         summary = Table([*header, "outcome"], rows, f"Means over seeds, against {self.baseline}")
-        return [summary, *[Table(["job", "cause"], failed, "Failed jobs")] * bool(failed)]
+        return [summary, Table(["job", "cause"], failed, "Failed jobs")] if failed else [summary]
 
     def _notes(self) -> list[str]:
         judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
@@ -111,12 +111,14 @@ class StudyResult(Result):
             "p is corrected by Holm's method for the number of methods."
         )
         warned = {warning: each.title for each in reversed(self.jobs) for warning in each.warnings}
-        notes = [legend] * any(each.comparison for each in self.problems) + self.notes
+        notes = [legend, *self.notes] if any(each.comparison for each in self.problems) else self.notes
         return notes + [f"{title}: {warning}" for warning, title in warned.items()]
 
     def _conclusions(self) -> list[str]:
         missing = any(each.status in ("failed", "pending") for each in self.jobs)
-        return ["The figures are incomplete, as some jobs did not finish. `parsuite run` takes them up."] * missing
+        return (
+            ["The figures are incomplete: some jobs did not finish. `parsuite run` takes them up."] if missing else []
+        )
 
     def _parts(self) -> Iterator[tuple[str, Result]]:
         if self.across:

@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor, Future
 from parsuite.errors import ParsuiteError
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.jobs import File, Job, changed_inputs
-from parsuite.experiment.steps import Order
+from parsuite.experiment.steps import WorkItem
 from parsuite.experiment.workers import Workers
 
 _log = logging.getLogger(__name__)
@@ -26,9 +26,9 @@ def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> d
             failures[job.key] = failure
             _log.warning("%s: %s", place, failure)
             return
-        record = folder.record(job.key)
-        _log.info("%s: done in %.0f s.", place, record.get("seconds", 0))
-        for warning in record.get("warnings", []):
+        done = folder.job(job.key, job.title, is_needed=True)
+        _log.info("%s: done in %.0f s.", place, done.seconds or 0)
+        for warning in done.warnings:
             _log.warning("%s: %s", job.title, warning)
 
     while unfinished:
@@ -40,18 +40,18 @@ def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> d
             elif workers.has_room() and not any(need.key in unfinished for need in job.needs):
                 threads = max(1, cores // max(1, sum(each.step in _SLOW_STEPS for each in unfinished.values())))
                 waiting.remove(job)
-                running[workers.submit(_order(job, folder, threads))] = job
+                running[workers.submit(_work_item(job, folder, threads))] = job
         for future in workers.wait(running):
             close(running.pop(future), _failure(future))
     return failures
 
 
-def _order(job: Job, folder: Folder, threads: int) -> Order:
+def _work_item(job: Job, folder: Folder, threads: int) -> WorkItem:
     arguments = changed_inputs(
         job.arguments, lambda each: str(each.path if isinstance(each, File) else folder.output(each.key))
     )
     files = {each.path: each.key for each in job.inputs if isinstance(each, File)}
-    return Order(folder, job.key, job.step, job.title, arguments, files, threads)
+    return WorkItem(folder, job.key, job.step, job.title, arguments, files, threads)
 
 
 def _failure(future: "Future[None]") -> str | None:

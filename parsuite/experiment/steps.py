@@ -2,10 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,21 +15,20 @@ from parsuite.api.corpora import read
 from parsuite.api.ensembles import vote
 from parsuite.api.loading import load
 from parsuite.api.shifts import shift
+from parsuite.api.training import run_command
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.decoding import text_blocks
+from parsuite.corpus.domains import Domains
 from parsuite.errors import InputError
 from parsuite.experiment.folder import Folder, write_json
 from parsuite.experiment.jobs import File
-from parsuite.experiment.methods import COMMANDS
 from parsuite.files import make_folder, write_text
 from parsuite.version import __version__
-
-DOMAIN_KEY = "domain"
 
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 
 
-class Order(NamedTuple):
+class WorkItem(NamedTuple):
     """A job as a worker gets it, with paths in the place of its inputs."""
 
     folder: Folder
@@ -46,66 +44,55 @@ class Order(NamedTuple):
         return self.folder.output(self.key)
 
 
-def carry_out(order: Order) -> None:
-    if not order.folder.exists:
-        raise InputError(f"A worker cannot see {order.folder.path}. Put the study's folder on storage that all share.")
-    for path, planned in order.files.items():
+def carry_out(item: WorkItem) -> None:
+    if not item.folder.exists:
+        raise InputError(f"A worker cannot see {item.folder.path}. Put the study's folder on storage that all share.")
+    for path, planned in item.files.items():
         if File(path).key != planned:
             raise InputError(f"{path} is not what it was when the run began. Run the study again.")
-    start, place = time.perf_counter(), make_folder(order.output.parent)
+    start, place = time.perf_counter(), make_folder(item.output.parent)
     with _collected_warnings() as warnings:
-        _STEPS[order.step](order, **order.arguments)
+        _STEPS[item.step](item, **item.arguments)
     for draft in place.glob(".*.part"):  # of a run that was killed
         draft.unlink(missing_ok=True)
-    record = {"title": order.title, "parsuite_version": __version__, "seconds": time.perf_counter() - start}
-    order.folder.finish(order.key, record | {"warnings": list(dict.fromkeys(warnings))})
+    record = {"title": item.title, "parsuite_version": __version__, "seconds": time.perf_counter() - start}
+    item.folder.finish(item.key, record | {"warnings": list(dict.fromkeys(warnings))})
 
 
-def read_test(path: Path | str, domains: Sequence[tuple[str, int]]) -> Corpus:
-    """Name each sentence's domain in a comment, whatever the study took it from."""
-    sentences = read(path)._sentences
-    if not domains:
-        return Corpus(sentences)
-    names = [name for name, length in domains for _ in range(length)]
-    frames = [
-        frame._replace(comments=(f"# {DOMAIN_KEY} = {name}", *frame.comments))
-        for frame, name in zip(sentences.frames, names, strict=True)
-    ]
-    return Corpus(replace(sentences, frames=frames))
+def _copy(item: WorkItem, files: list[str], ranges: list[list[int]], **options: Any) -> None:
+    read(files, **options).select(np.concatenate([np.arange(*each) for each in ranges])).write(item.output)
 
 
-def _copy(order: Order, files: list[str], ranges: list[list[int]], **options: Any) -> None:
-    read(files, **options).select(np.concatenate([np.arange(*each) for each in ranges])).write(order.output)
+def _recode(item: WorkItem, file: str, encoding: str) -> None:
+    write_text(item.output, text_blocks(Path(file), encoding))
 
 
-def _recode(order: Order, file: str, encoding: str) -> None:
-    write_text(order.output, text_blocks(Path(file), encoding))
+def _clusters(item: WorkItem, **options: Any) -> None:
+    clusters(**options).save(item.output)
 
 
-def _clusters(order: Order, **options: Any) -> None:
-    clusters(**options).save(order.output)
+def _train(item: WorkItem, command: str, source: list[str], **options: Any) -> None:
+    run_command(command, source, options | {"checkpoints": item.folder.checkpoints, "jobs": item.threads}).save(
+        item.output
+    )
 
 
-def _train(order: Order, command: str, **options: Any) -> None:
-    COMMANDS[command](**options, checkpoints=order.folder.checkpoints, jobs=order.threads).save(order.output)
-
-
-def _parse(order: Order, model: str, test: str) -> None:
+def _parse(item: WorkItem, model: str, test: str) -> None:
     """A delexicalised model is given the gold tags, which must not pass for its own."""
     loaded, gold = load(model), read(test)
     loaded._warn_if_trained_on(gold._sentences, "the test data")
-    by_tags = loaded._pipeline.pipelines[0].delexicalized
-    annotate = loaded.parse if "head" in loaded._pipeline.columns else loaded.tag
-    parsed = annotate(gold, keep=["upos"] * by_tags, jobs=order.threads)._sentences
-    Corpus(parsed.without(["upos"] * by_tags)).write(order.output)
+    given = ["upos"] if loaded._predictor.delexicalized else []
+    annotate = loaded.parse if "head" in loaded._predictor.columns else loaded.tag
+    parsed = annotate(gold, keep=given, jobs=item.threads)._sentences
+    Corpus(parsed.without(given)).write(item.output)
 
 
-def _vote(order: Order, outputs: list[str]) -> None:
-    vote(outputs).write(order.output)
+def _vote(item: WorkItem, outputs: list[str]) -> None:
+    vote(outputs).write(item.output)
 
 
-def _shift(order: Order, source: list[str], test: str, domains: list[tuple[str, int]]) -> None:
-    write_json(order.output, shift(source, read_test(test, domains), domains=bool(domains)).to_dict())
+def _shift(item: WorkItem, source: list[str], test: str, domains: list[tuple[str, int]]) -> None:
+    write_json(item.output, shift(source, test, domains=Domains.of_runs(domains)).to_dict())
 
 
 _STEPS: dict[str, Callable[..., None]] = {

@@ -4,7 +4,6 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from parsuite.errors import counted
 from parsuite.experiment.design import Design, read_design
 from parsuite.experiment.findings import REPORT, findings_in, remove_findings, write_findings
 from parsuite.experiment.folder import Folder
@@ -13,7 +12,8 @@ from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult
 from parsuite.experiment.running import run_jobs
 from parsuite.experiment.workers import workers_for
 from parsuite.files import PathLike, make_folder
-from parsuite.progress import thread_count
+from parsuite.messages import counted
+from parsuite.threads import thread_count
 
 _log = logging.getLogger(__name__)
 
@@ -21,13 +21,11 @@ _log = logging.getLogger(__name__)
 def plan_study(file: PathLike, folder: PathLike | None = None) -> StudyPlan:
     """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done."""
     design = read_design(Path(file))
-    place = None if folder is None else Folder(Path(folder))
-    left = {job.key for job in _left(design, place)} if place else set()
-
-    def status(key: str) -> str:
-        return place.status(key, key in left) if place else "pending"
-
-    return StudyPlan([StudyJob(job.key, job.title, status(job.key)) for job in design.jobs])
+    if folder is None:
+        return StudyPlan([StudyJob(job.key, job.title, "pending") for job in design.jobs])
+    place = Folder(Path(folder))
+    left = {job.key for job in _left(design, place)}
+    return StudyPlan([place.job(job.key, job.title, job.key in left) for job in design.jobs])
 
 
 def run_study(

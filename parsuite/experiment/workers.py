@@ -12,14 +12,14 @@ from typing import Any, Protocol
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from parsuite.cluster import Cluster, on_cluster
-from parsuite.experiment.steps import Order, carry_out
+from parsuite.dask_cluster import Cluster, on_cluster
+from parsuite.experiment.steps import WorkItem, carry_out
 
 
 class Workers(Protocol):
     def has_room(self) -> bool: ...
 
-    def submit(self, order: Order) -> "Future[None]": ...
+    def submit(self, item: WorkItem) -> "Future[None]": ...
 
     def wait(self, futures: Collection["Future[None]"]) -> set["Future[None]"]:
         """Return those that are done, as soon as any is."""
@@ -35,13 +35,13 @@ class _Processes:
     def has_room(self) -> bool:
         return sum(not future.done() for future in self._last.values()) < self._count
 
-    def submit(self, order: Order) -> "Future[None]":
+    def submit(self, item: WorkItem) -> "Future[None]":
         pool = next((pool for pool, future in self._last.items() if future.done()), None)
         if pool and self._last.pop(pool).exception():
             pool.shutdown(kill_workers=True)
             pool = None
         pool = pool or ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
-        self._last[pool] = pool.submit(carry_out, order)
+        self._last[pool] = pool.submit(carry_out, item)
         return self._last[pool]
 
     def wait(self, futures: Collection["Future[None]"]) -> set["Future[None]"]:
@@ -59,8 +59,8 @@ class _ClusterWorkers:
     def has_room(self) -> bool:
         return True
 
-    def submit(self, order: Order) -> "Future[None]":
-        return self._cluster.submit(carry_out, order._replace(threads=1))
+    def submit(self, item: WorkItem) -> "Future[None]":
+        return self._cluster.submit(carry_out, item._replace(threads=1))
 
     def wait(self, futures: Collection["Future[None]"]) -> set["Future[None]"]:
         return self._cluster.wait(futures)

@@ -16,7 +16,7 @@ from parsuite.intrinsics import LANES, add_lanes
 from parsuite.kernel import f32, i64, inner_kernel, kernel, u32, u64
 from parsuite.learn.features import cut_parts, hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
-from parsuite.learn.table import Table
+from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 
 NONE = -1
@@ -54,7 +54,7 @@ class Guess(NamedTuple):
 
 
 @kernel
-def predict(table: Table, templates: Templates, labels: Labels, items: Items, stretch: Longs) -> Guess:
+def predict(table: WeightTable, templates: Templates, labels: Labels, items: Items, stretch: Longs) -> Guess:
     """Return the best labels that agree with `items.truth`. Work goes from one `stretch` mark to the next."""
     count = len(items.groups)
     guess = Guess(
@@ -70,7 +70,7 @@ def predict(table: Table, templates: Templates, labels: Labels, items: Items, st
 
 
 @kernel
-def teach(learner: Learner, steps: Steps, templates: Templates, labels: Labels, items: Items) -> None:
+def take_steps(learner: Learner, steps: Steps, templates: Templates, labels: Labels, items: Items) -> None:
     """Learn from cost-augmented guesses. Where annotation is missing, the model's own best stands in."""
     table = learner.table
     for at, sentence in enumerate(steps.sentences):
@@ -98,7 +98,7 @@ def _cut(items: Items, start: int, end: int) -> Items:
 
 
 @kernel
-def score_pieces(table: Table, features: Hashes, labels: Labels, groups: Ints) -> Floats:
+def score_pieces(table: WeightTable, features: Hashes, labels: Labels, groups: Ints) -> Floats:
     """Return scores[item, piece], with pieces counted from 1 within the item's group. Piece 0 scores nothing."""
     weights, ranges, label_starts, widest = table.weights, labels.piece_ranges, labels.label_starts, 0
     for group in groups:
@@ -168,7 +168,7 @@ def transition_row(bits: int, margin: int, piece: int) -> int:
 
 
 @inner_kernel
-def _score_links(table: Table, labels: Labels, lattice: Lattice, linked: Bools) -> Floats:
+def _score_links(table: WeightTable, labels: Labels, lattice: Lattice, linked: Bools) -> Floats:
     """Return links[item, its candidate, the candidate before]. Where neither item has a choice, it stays 0."""
     weights, pieces, candidates = table.weights, labels.pieces, lattice.labels
     links = np.zeros((len(candidates), CANDIDATES, CANDIDATES), np.float32)
@@ -217,7 +217,7 @@ def viterbi(lattice: Lattice, links: Floats) -> Ints:
 
 
 @kernel
-def best_labels(table: Table, labels: Labels, items: Items, piece_scores: Floats, cost: float) -> Ints:
+def best_labels(table: WeightTable, labels: Labels, items: Items, piece_scores: Floats, cost: float) -> Ints:
     lattice = shortlist(labels, items, piece_scores, cost)
     path = viterbi(lattice, _score_links(table, labels, lattice, items.linked))
     for item in range(len(path)):
@@ -247,7 +247,7 @@ def _note_guess(values: Ints, lattice: Lattice, links: Floats, ranks: Ints, gues
 @inner_kernel
 def _note_differences(
     changes: Changes,
-    table: Table,
+    table: WeightTable,
     labels: Labels,
     features: Hashes,
     linked: Bools,

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 from parsuite.arrays import Bools, Floats, Ints, batch_bounds
 from parsuite.corpus.column import Column
 from parsuite.learn import chain
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.labels import LabelSet
+from parsuite.learn.linear_model import LinearModel
 from parsuite.learn.stored import State, restore_strings
-from parsuite.learn.table import Table, restore_table, table_for
-from parsuite.learn.templates import PartKind, Templates, attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit
+from parsuite.learn.table import restore_table, table_for
+from parsuite.learn.templates import PartKind
+from parsuite.learn.training import fit
 
 _STRETCH_WORDS = 256  # long enough for vector loops, short enough for the processor's cache
 
@@ -29,46 +30,31 @@ class Chains(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class ChainModel:
-    kind: PartKind
-    templates: tuple[str, ...]
+class ChainModel(LinearModel):
     labels: LabelSet
-    table: Table
 
     @classmethod
     def untrained(cls, kind: PartKind, templates: tuple[str, ...], labels: LabelSet, words: int) -> "ChainModel":
-        return cls(kind, templates, labels, table_for(words, templates, labels.row_width))
+        return cls(kind, templates, table_for(words, templates, labels.row_width), labels)
 
     def widened(self, labels: LabelSet) -> "ChainModel":
         """Make room for further labels. All weights keep their meaning."""
         return replace(self, labels=labels, table=self.table.widened(labels.row_width))
 
-    def trained(self, chains: Chains, weights: Floats, regime: Regime, *, name: str, jobs: int | None) -> "ChainModel":
-        items, templates, labels = self._items(chains), self.compiled, self.labels.arrays
-        table = fit(
-            self.table,
-            lambda learner, steps: chain.teach(learner, steps, templates, labels, items),
-            items.offsets,
-            weights,
-            regime,
-            name=name,
-            jobs=jobs,
+    def trained(
+        self, chains: Chains, weights: Floats, params: Hyperparameters, *, name: str, jobs: int | None
+    ) -> "ChainModel":
+        items = self._items(chains)
+        inputs = self.compiled, self.labels.arrays, items
+        return replace(
+            self, table=fit(self.table, chain.take_steps, inputs, items.offsets, weights, params, name=name, jobs=jobs)
         )
-        return replace(self, table=table)
 
     def predict(self, chains: Chains) -> chain.Guess:
         """Label the items, keeping to whatever annotation they have."""
         offsets = chains.grid.offsets
         stretches = offsets[[0, *(end for _, end in batch_bounds(offsets, _STRETCH_WORDS))]]
         return chain.predict(self.table, self.compiled, self.labels.arrays, self._items(chains), stretches)
-
-    @cached_property
-    def attributes(self) -> tuple[str, ...]:
-        return attributes_in(self.templates)
-
-    @cached_property
-    def compiled(self) -> Templates:
-        return compile_templates(self.templates, self.kind, self.attributes, self.table)
 
     def _items(self, chains: Chains) -> chain.Items:
         groups = chains.groups.codes_in(self.labels.groups)
@@ -78,14 +64,10 @@ class ChainModel:
         return chain.Items(words, chains.parts, chains.grid.offsets, groups.clip(0), chains.linked, truth)
 
     def state(self) -> State:
-        return {
-            "templates": self.templates,
-            "labels": self.labels.state(),
-            "table": self.table.state(),
-        }
+        return super().state() | {"labels": self.labels.state()}
 
     @classmethod
     def restore(cls, kind: PartKind, state: State) -> "ChainModel":
         labels = LabelSet.restore(state["labels"])
         table = restore_table(state["table"], labels.row_width)
-        return cls(kind, restore_strings(state["templates"]), labels, table)
+        return cls(kind, restore_strings(state["templates"]), table, labels)

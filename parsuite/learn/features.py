@@ -5,7 +5,7 @@ import numpy as np
 from parsuite.arrays import Array, Floats, Hashes, Ints
 from parsuite.intrinsics import prefetch
 from parsuite.kernel import f32, inner_kernel, kernel, u32, u64
-from parsuite.learn.table import MASKED, Table
+from parsuite.learn.table import MASKED, WeightTable
 from parsuite.learn.templates import CONTEXT, Templates
 
 _AHEAD = 64  # how many reads of the table are under way at once
@@ -81,7 +81,7 @@ def prefetch_row(weights: Array, start: int, width: int) -> None:
 
 
 @kernel
-def score_parts(table: Table, features: Hashes) -> Floats:
+def score_parts(table: WeightTable, features: Hashes) -> Floats:
     """Return the sum of each part's weights."""
     weights, scores, coming = table.weights, np.zeros(features.shape[1], np.float32), features.ravel()
     for at in range(min(_AHEAD, len(coming))):

@@ -8,8 +8,9 @@ import numpy as np
 
 from parsuite.arrays import Bools, Longs, items_of
 from parsuite.learn.grid import Grid
-from parsuite.learn.training import Regime, derived_seed
-from parsuite.progress import in_threads
+from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.training import derived_seed
+from parsuite.threads import in_threads
 
 Prediction = TypeVar("Prediction")
 
@@ -25,11 +26,11 @@ class Fold(NamedTuple):
     sentences: Longs
     words: Longs
     held_out: Longs
-    regime: Regime
+    params: Hyperparameters
 
 
 def jackknife(
-    grid: Grid, regime: Regime, predict: Callable[[Fold], Prediction], jobs: int | None
+    grid: Grid, params: Hyperparameters, predict: Callable[[Fold], Prediction], jobs: int | None
 ) -> tuple[list[Prediction], Longs]:
     """Return each fold's predictions, and the order that puts their joined words back in place."""
     numbers = fold_numbers(len(grid), _FOLDS)
@@ -37,17 +38,18 @@ def jackknife(
     for number in np.unique(numbers).tolist():
         held_out = np.flatnonzero(numbers == number)
         rest = np.flatnonzero(numbers != number) if len(grid) > 1 else held_out
-        single_run = replace(regime, runs=1, subspace=0, seed=derived_seed(regime.seed, 0, number))
+        single_run = replace(params, runs=1, subspace=0, seed=derived_seed(params.seed, 0, number))
         folds.append(Fold(number + 1, rest, items_of(grid.offsets, rest), held_out, single_run))
     order = np.argsort(items_of(grid.offsets, np.argsort(numbers, kind="stable")))
     return list(in_threads(predict, folds, jobs)), order
 
 
-def calibration_sentences(grid: Grid, own: int) -> Bools:
+def calibration_sentences(offsets: Longs, own: int) -> Bools:
     """Choose a part of the first fold, among the first `own` sentences: an eighth of them, or less of many."""
-    share = min(0.5, _FOLDS * _CALIBRATION_WORDS / grid.offsets[own])
-    numbers, runs = np.arange(len(grid)), min(_RUNS * _FOLDS, len(grid))
-    chosen = (fold_numbers(len(grid), _FOLDS) == 0) & (numbers * runs % len(grid) / len(grid) < share) & (numbers < own)
+    share = min(0.5, _FOLDS * _CALIBRATION_WORDS / offsets[own])
+    count = len(offsets) - 1
+    numbers, runs = np.arange(count), min(_RUNS * _FOLDS, count)
+    chosen = (fold_numbers(count, _FOLDS) == 0) & (numbers * runs % count / count < share) & (numbers < own)
     return chosen & (np.cumsum(chosen) <= own // _FOLDS) & (own >= _RUNS * _FOLDS)
 
 

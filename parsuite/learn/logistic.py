@@ -1,7 +1,6 @@
 """Logistic regression over hashed features, for decisions that stand alone."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +9,13 @@ from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, kernel
 from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.linear_model import LinearModel
 from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
 from parsuite.learn.stored import State, restore_strings
-from parsuite.learn.table import Table, restore_table, table_for
-from parsuite.learn.templates import PartKind, Templates, attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit
+from parsuite.learn.table import WeightTable, restore_table, table_for
+from parsuite.learn.templates import PartKind, Templates
+from parsuite.learn.training import fit
 
 _MOST_ROOM = 50_000  # decisions; most are so easy that they leave no weight
 _PARTS_PER_STEP = 16
@@ -30,31 +31,20 @@ class Decisions(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class LogisticModel:
-    kind: PartKind
-    templates: tuple[str, ...]
-    table: Table
-
+class LogisticModel(LinearModel):
     @classmethod
     def untrained(cls, kind: PartKind, templates: tuple[str, ...], decisions: int) -> "LogisticModel":
         return cls(kind, templates, table_for(min(decisions, _MOST_ROOM), templates))
 
-    def trained(self, decisions: Decisions, truth: Bools, regime: Regime, *, name: str) -> "LogisticModel":
+    def trained(self, decisions: Decisions, truth: Bools, params: Hyperparameters, *, name: str) -> "LogisticModel":
         if not len(truth):
             return self
-        order = np.random.default_rng(regime.seed).permutation(len(truth))
+        order = np.random.default_rng(params.seed).permutation(len(truth))
         parts, prior, truth = np.ascontiguousarray(decisions.parts[:, order]), decisions.prior[order], truth[order]
-        words, compiled = decisions.grid.stack(self.attributes), self.compiled
         offsets = np.append(np.arange(0, len(truth), _PARTS_PER_STEP), len(truth))
-        table = fit(
-            self.table,
-            lambda learner, steps: _teach(learner, steps, compiled, words, parts, offsets, prior, truth),
-            offsets,
-            np.ones(len(offsets) - 1, np.float32),
-            regime,
-            name=name,
-        )
-        return replace(self, table=table)
+        inputs = self.compiled, decisions.grid.stack(self.attributes), parts, offsets, prior, truth
+        weights = np.ones(len(offsets) - 1, np.float32)
+        return replace(self, table=fit(self.table, _take_steps, inputs, offsets, weights, params, name=name))
 
     def scores(self, decisions: Decisions) -> Floats:
         """Return the log odds of each decision."""
@@ -62,24 +52,13 @@ class LogisticModel:
             self.table, self.compiled, decisions.grid.stack(self.attributes), decisions.parts
         )
 
-    @cached_property
-    def attributes(self) -> tuple[str, ...]:
-        return attributes_in(self.templates)
-
-    @cached_property
-    def compiled(self) -> Templates:
-        return compile_templates(self.templates, self.kind, self.attributes, self.table)
-
-    def state(self) -> State:
-        return {"templates": self.templates, "table": self.table.state()}
-
     @classmethod
     def restore(cls, kind: PartKind, state: State) -> "LogisticModel":
         return cls(kind, restore_strings(state["templates"]), restore_table(state["table"]))
 
 
 @kernel
-def _score(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Floats:
+def _score(table: WeightTable, templates: Templates, words: Hashes, parts: Ints) -> Floats:
     scores = np.empty(parts.shape[1], np.float32)
     for start in range(0, len(scores), _PARTS_PER_STRETCH):
         some = cut_parts(parts, start, min(start + _PARTS_PER_STRETCH, len(scores)))
@@ -89,7 +68,7 @@ def _score(table: Table, templates: Templates, words: Hashes, parts: Ints) -> Fl
 
 
 @kernel
-def _teach(
+def _take_steps(
     learner: Learner,
     steps: Steps,
     templates: Templates,

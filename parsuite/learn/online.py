@@ -15,10 +15,9 @@ from parsuite.arrays import Floats, Hashes, Longs
 from parsuite.intrinsics import prefetch
 from parsuite.kernel import f32, inner_kernel, kernel, u32
 from parsuite.learn.features import mask_features
-from parsuite.learn.table import MASKED, Table
+from parsuite.learn.table import MASKED, WeightTable
 from parsuite.learn.templates import Templates
 
-UPDATE_RULES = ("perceptron", "pa", "mira")
 PERCEPTRON, PASSIVE_AGGRESSIVE, MIRA = range(3)
 
 NOISE_FACTORS = 1024
@@ -41,7 +40,7 @@ NO_NOISE = Noise(np.zeros(0, np.float32), 0.0, 0.0)
 
 
 class Learner(NamedTuple):
-    table: Table  # of floats
+    table: WeightTable  # of floats
     average: Floats  # the mean of the weights over all steps, once the last is taken
     scratch: Floats  # zeros between steps
     rule: int

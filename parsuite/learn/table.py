@@ -24,7 +24,7 @@ _MOST_BITS = 30
 _LARGEST_UNIT = 1e3
 
 
-class Table(NamedTuple):
+class WeightTable(NamedTuple):
     weights: Array  # margin + 2 ** bits + margin + LANES of them, each so many times the `unit`
     unit: float
     bits: int
@@ -33,23 +33,23 @@ class Table(NamedTuple):
     def floats(self) -> Floats:
         return self.weights * np.float32(self.unit)
 
-    def holding(self, weights: Floats) -> "Table":
+    def holding(self, weights: Floats) -> "WeightTable":
         """Round the weights to bytes."""
         unit = np.float32(max(weights.max(), -weights.min()) / _MOST_UNITS or 1)
         return self._replace(weights=np.rint(weights / unit).astype(np.int8), unit=float(unit))
 
-    def widened(self, margin: int) -> "Table":
+    def widened(self, margin: int) -> "WeightTable":
         return self._replace(weights=np.pad(self.weights, margin - self.margin), margin=margin)
 
     def state(self) -> State:
         return {"weights": self.weights, "unit": self.unit}
 
 
-def new_table(bits: int, row_width: int = 1) -> Table:
-    return Table(np.zeros(2**bits + 2 * row_width + LANES, np.int8), 1.0, bits, row_width)
+def new_table(bits: int, row_width: int = 1) -> WeightTable:
+    return WeightTable(np.zeros(2**bits + 2 * row_width + LANES, np.int8), 1.0, bits, row_width)
 
 
-def restore_table(state: State, row_width: int = 1) -> Table:
+def restore_table(state: State, row_width: int = 1) -> WeightTable:
     """Refuse a size at which a kernel could read outside the table."""
     weights, unit = state["weights"], float(state["unit"])
     size = weights.size - 2 * row_width - LANES
@@ -57,14 +57,14 @@ def restore_table(state: State, row_width: int = 1) -> Table:
         raise ValueError("a table of weights has the wrong type or size")
     if not 0 < unit < _LARGEST_UNIT:
         raise ValueError("a table of weights has an impossible unit")
-    return Table(weights.copy(), unit, size.bit_length() - 1, row_width)
+    return WeightTable(weights.copy(), unit, size.bit_length() - 1, row_width)
 
 
-def table_for(items: int, templates: Sequence[str], row_width: int = 1) -> Table:
+def table_for(items: int, templates: Sequence[str], row_width: int = 1) -> WeightTable:
     """Size a table by what it will learn, so that a small treebank gives a small model."""
     places = items * (len(templates) // 3 + min(row_width // 100, 8))
     return new_table(int(np.clip(places.bit_length(), 17, 24)), row_width)
 
 
-def mean_table(tables: Sequence[Table]) -> Table:
+def mean_table(tables: Sequence[WeightTable]) -> WeightTable:
     return tables[0].holding(np.asarray(sum(table.floats() for table in tables)) / len(tables))

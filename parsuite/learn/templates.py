@@ -8,13 +8,14 @@ attribute of the word at or near a role. `bias` is the template without atoms.
 import hashlib
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from parsuite.arrays import Hashes, Ints
 from parsuite.learn.grid import REACH
-from parsuite.learn.table import Table
+from parsuite.learn.table import WeightTable
 
 HASH_VERSION = 1
 MAX_ATOMS = 6
@@ -45,31 +46,27 @@ def parse_templates(text: str) -> tuple[str, ...]:
     return tuple(" ".join(template.split()) for template in re.split("[,\n]", text) if template.strip())
 
 
-class Repertoire(NamedTuple):
+class TemplateSet(NamedTuple):
     """The templates for one part of a new model. It gets the `core`, and whichever others apply."""
 
     core: str
     fine: str = ""  # unless it is to be fast
-    features: str = ""  # if the treebank's morphological features tell something
+    features: str = ""  # if the treebank's morphological features are informative
     classes: str = ""  # with a Vocabulary, whose attributes these read
-    advice: str = ""  # if it is stacked on another model
+    stacked: str = ""  # if it is stacked on another model
 
-    def chosen(self, *, fast: bool, classes: bool, features: bool = False, advised: bool = False) -> tuple[str, ...]:
-        parts = (
-            self.core,
-            self.fine * (not fast),
-            self.features * features,
-            self.classes * classes,
-            self.advice * advised,
-        )
-        return parse_templates("\n".join(parts))
+    def chosen(self, *, fast: bool, classes: bool, features: bool = False, stacked: bool = False) -> tuple[str, ...]:
+        applies = (True, not fast, features, classes, stacked)
+        return parse_templates("\n".join(compress(self, applies)))
 
 
 def attributes_in(templates: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted({atom[3] for template in templates for atom in _WORD_ATOM.finditer(template)}))
 
 
-def compile_templates(templates: Sequence[str], kind: PartKind, attributes: Sequence[str], table: Table) -> Templates:
+def compile_templates(
+    templates: Sequence[str], kind: PartKind, attributes: Sequence[str], table: WeightTable
+) -> Templates:
     """Hashes depend on the text alone, so the order of templates, atoms and rows is free to change."""
     split = [[] if template == "bias" else sorted(template.split()) for template in templates]
     names = sorted({atom for atoms in split for atom in atoms})

@@ -7,6 +7,7 @@ import numpy as np
 
 from parsuite.arrays import Array, Hashes, Longs
 from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State, restore_hashes
 from parsuite.words.spelling import spelling_attributes
@@ -57,3 +58,8 @@ class Vocabulary:
 
 def has_classes(grid: Grid) -> bool:
     return "class1" in grid.attributes
+
+
+def grid_of(sentences: Sentences, vocabulary: Vocabulary | None = None) -> Grid:
+    spelling = spelling_attributes(sentences["form"].compact())
+    return Grid(sentences.offsets, spelling | vocabulary.look_up(spelling) if vocabulary else spelling)

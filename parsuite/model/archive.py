@@ -35,21 +35,29 @@ _DAMAGE = (
 
 def write_archive(path: PathLike, content: dict[str, Any], kind: str = MODEL) -> None:
     """The same content gives the same bytes."""
-    members: dict[str, bytes] = {}
-
-    def set_aside(array: Array) -> dict[str, Any]:
-        name, little_endian = (f"arrays/{len(members)}", array.astype(array.dtype.newbyteorder("<"), copy=False))
-        members[name] = little_endian.tobytes()
-        return {"$array": name, "type": little_endian.dtype.str, "shape": array.shape}
-
-    header, document = {"format_version": FORMAT_VERSION, "kind": kind}, json.dumps(content, default=set_aside)
-    members = {_HEADER: json.dumps(header).encode(), _CONTENT: document.encode(), **members}
+    members = {_HEADER: json.dumps({"format_version": FORMAT_VERSION, "kind": kind}).encode(), **_members(content)}
     members[_DIGEST] = _digest(members)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in members.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+
+
+def content_digest(content: object) -> str:
+    """Return a hash of JSON values with arrays among them."""
+    return _digest(_members(content)).decode()
+
+
+def _members(content: object) -> dict[str, bytes]:
+    arrays: dict[str, bytes] = {}
+
+    def set_aside(array: Array) -> dict[str, Any]:
+        name, little_endian = f"arrays/{len(arrays)}", array.astype(array.dtype.newbyteorder("<"), copy=False)
+        arrays[name] = little_endian.tobytes()
+        return {"$array": name, "type": little_endian.dtype.str, "shape": array.shape}
+
+    return {_CONTENT: json.dumps(content, default=set_aside).encode(), **arrays}
 
 
 @contextmanager

@@ -3,48 +3,64 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
+
+from parsuite.arrays import Bools
+from parsuite.corpus.column import Column
 from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import UsageError, counted
+from parsuite.errors import UsageError
 from parsuite.learn.stored import State
-from parsuite.model.pipeline import Pipeline
-from parsuite.model.prediction import Prediction, Request
-from parsuite.model.stack import Stack
+from parsuite.messages import counted
+from parsuite.model.kinds import restore_predictor
+from parsuite.model.prediction import COLUMNS, Prediction, Request
+from parsuite.model.predictor import Predictor
+from parsuite.model.profile import Profile
 from parsuite.model.voting import vote
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
-    """The first member segments raw text."""
+class Committee:
+    """What a model of several members takes from them. The first segments raw text."""
 
-    members: tuple[Pipeline | Stack, ...]
-    weights: tuple[float, ...]
-
-    @classmethod
-    def of(cls, voters: Sequence["Pipeline | Stack | Ensemble"], weights: Sequence[float]) -> "Ensemble":
-        """An ensemble among the voters shares its weight out among its members."""
-        shares = [
-            (member, weight * share / sum(voter.weights))
-            for voter, weight in zip(
-                (each if isinstance(each, Ensemble) else cls((each,), (1.0,)) for each in voters), weights, strict=True
-            )
-            for member, share in zip(voter.members, voter.weights, strict=True)
-        ]
-        return cls(tuple(member for member, _ in shares), tuple(share for _, share in shares))
+    members: tuple[Predictor, ...]
 
     @property
     def segmenter(self) -> Segmenter:
         return self.members[0].segmenter
 
-    @property
-    def pipelines(self) -> tuple[Pipeline, ...]:
-        return tuple(each for member in self.members for each in member.pipelines)
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile.join([member.profile for member in self.members])
 
     @property
     def columns(self) -> list[str]:
-        order = ("lemma", "upos", "xpos", "feats", "head", "deprel")
-        return [name for name in order if any(name in member.columns for member in self.members)]
+        return [name for name in COLUMNS if any(name in member.columns for member in self.members)]
+
+    @property
+    def delexicalized(self) -> bool:
+        return self.members[0].delexicalized
+
+    def knows(self, forms: Column) -> Bools:
+        return np.any([member.knows(forms) for member in self.members], axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble(Committee):
+    weights: tuple[float, ...]
+
+    @classmethod
+    def of(cls, voters: Sequence[Predictor], weights: Sequence[float]) -> "Ensemble":
+        """An ensemble among the voters shares its weight out among its members."""
+        members: list[Predictor] = []
+        shares: list[float] = []
+        for voter, weight in zip(voters, weights, strict=True):
+            inner = voter if isinstance(voter, Ensemble) else cls((voter,), (1.0,))
+            members += inner.members
+            shares += [weight * each / sum(inner.weights) for each in inner.weights]
+        return cls(tuple(members), tuple(shares))
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
         return vote([member.predict(sentences, request) for member in self.members], self.weights, sentences)
@@ -54,7 +70,7 @@ class Ensemble:
 
     @classmethod
     def restore(cls, state: State) -> "Ensemble":
-        members = tuple((Stack if each["kind"] == "stack" else Pipeline).restore(each) for each in state["members"])
+        members = tuple(map(restore_predictor, state["members"]))
         return cls(members, tuple(checked_weights(state["weights"], len(members), "member")))
 
 

@@ -1,11 +1,8 @@
 """What a model says about itself."""
 
-import hashlib
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
-from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import METRICS
 from parsuite.tables import Cell, Result, Table
 
@@ -14,7 +11,7 @@ _APART = ("rounds", "stopped", "steps")
 
 @dataclass(frozen=True, repr=False)
 class ModelInfo(Result):
-    """`data["fingerprint"]` covers the words and annotation trained on, whatever file they came in."""
+    """A model's settings and training data. `data["fingerprint"]` covers the words and annotation alone."""
 
     format_version: int
     parsuite_version: str
@@ -44,26 +41,15 @@ class ModelInfo(Result):
             if f"dev_{key}" in self.data
         ]
         rounds = self.data.get("rounds") or [{}]
-        taught = Table([name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each])
-        tables = Table(["property", "value"], rows), taught, Table(["on the dev data", *times], scores)
+        history = Table(
+            [name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each]
+        )
+        tables = Table(["property", "value"], rows), history, Table(["on the dev data", *times], scores)
         return [table for table in tables if table.rows]
 
     def _notes(self) -> list[str]:
         stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
         return [*stopped, *self.data.get("steps", [])]
-
-
-def describe_data(treebank: Sentences) -> dict[str, Any]:
-    files = dict.fromkeys(PurePath(file).name for file in dict.fromkeys(frame.file for frame in treebank.frames))
-    sizes = {"sentences": len(treebank), "words": treebank.word_count}
-    return {"files": list(files), **sizes, "fingerprint": fingerprint(treebank)}
-
-
-def fingerprint(treebank: Sentences) -> str:
-    digest = hashlib.sha256()
-    for name in ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel"):
-        digest.update(("\t".join(treebank.strings(name)) + "\n").encode())
-    return digest.hexdigest()
 
 
 def _member(settings: dict[str, Any]) -> str:

@@ -5,30 +5,27 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
-import numpy as np
-
-from parsuite.arrays import Bools
-from parsuite.cluster import on_cluster
+from parsuite.checks import require_choice
 from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences, format_batches
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
-from parsuite.errors import InputError, ModelError, UsageError, require_choice
+from parsuite.dask_cluster import on_cluster
+from parsuite.errors import InputError, ModelError, UsageError
 from parsuite.files import PathLike, write_text
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
-from parsuite.model.pipeline import Pipeline, words_as_seen
-from parsuite.model.prediction import Request, predicted
-from parsuite.model.profile import MOST_OVERLAP, Profile
-from parsuite.model.stack import Stack
+from parsuite.model.kinds import UnknownKind, restore_predictor
+from parsuite.model.prediction import Request
+from parsuite.model.predictor import Predictor, predicted
+from parsuite.model.profile import MOST_OVERLAP, words_as_seen
 from parsuite.version import __version__
 from parsuite.words.spelling import spelling_attributes
 
 _log = logging.getLogger(__name__)
-_KINDS: dict[str, type[Pipeline | Ensemble | Stack]] = {"pipeline": Pipeline, "ensemble": Ensemble, "stack": Stack}
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -41,14 +38,14 @@ class Model:
     and `Sentence.confidence` read.
     """
 
-    def __init__(self, pipeline: Pipeline | Ensemble | Stack, about: dict[str, Any]) -> None:
-        self._pipeline, self._about = pipeline, about
+    def __init__(self, predictor: Predictor, about: dict[str, Any]) -> None:
+        self._predictor, self._about = predictor, about
 
     @property
     def info(self) -> ModelInfo:
         about = copy.deepcopy(self._about)
         return ModelInfo(
-            FORMAT_VERSION, about["parsuite_version"], self._pipeline.columns, about["settings"], about["data"]
+            FORMAT_VERSION, about["parsuite_version"], self._predictor.columns, about["settings"], about["data"]
         )
 
     def parse(
@@ -129,26 +126,18 @@ class Model:
         self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
     def save(self, path: PathLike) -> None:
-        write_archive(path, {"hash_version": HASH_VERSION, **self._about, **self._pipeline.state()})
+        write_archive(path, {"hash_version": HASH_VERSION, **self._about, **self._predictor.state()})
 
     def __repr__(self) -> str:
-        predicts = ", ".join(self._pipeline.columns).upper()
+        predicts = ", ".join(self._predictor.columns).upper()
         return f"<Model of {predicts}, trained on {self._about['data']['words']:,} words>"
 
     def _repr_html_(self) -> str:
         return self.info._repr_html_()
 
-    def _knows(self, forms: Column) -> Bools:
-        hashes = spelling_attributes(forms)["form"]
-        return np.any([member.tagger.lexicon.knows(hashes) for member in self._pipeline.pipelines], axis=0)
-
-    @property
-    def _profile(self) -> Profile:
-        return Profile.join([member.profile for member in self._pipeline.pipelines])
-
     def _warn_if_trained_on(self, gold: Sentences, name: str) -> None:
-        if not self._pipeline.pipelines[0].delexicalized:  # tags alone recur by chance
-            overlap = self._profile.overlap(words_as_seen(gold, False), gold.offsets)
+        if not self._predictor.delexicalized:  # tags alone recur by chance
+            overlap = self._predictor.profile.overlap(words_as_seen(gold, False), gold.offsets)
             if overlap > MOST_OVERLAP:
                 _log.warning(
                     "The model was trained on %.0f %% of %s, so its scores there are too high.", 100 * overlap, name
@@ -157,24 +146,24 @@ class Model:
     def _noting(self, *, settings: Mapping[str, Any] = {}, data: Mapping[str, Any] = {}) -> "Model":
         """Return the same model, with more said about it."""
         about = {"settings": self._about["settings"] | settings, "data": self._about["data"] | data}
-        return Model(self._pipeline, self._about | about)
+        return Model(self._predictor, self._about | about)
 
     def _reader(
         self, request: Request, input_format: str = "auto", encoding: str | None = None, skip_invalid: bool = False
     ) -> Reader:
         bad_trees: Literal["invalid", "ignored"] = "invalid" if "head" in request.keep else "ignored"
-        return Reader(input_format, encoding, skip_invalid, bad_trees, self._pipeline.segmenter, request.unread)
+        return Reader(input_format, encoding, skip_invalid, bad_trees, self._predictor.segmenter, request.unread)
 
     def _segmented(self, text: str, input_format: str) -> Iterator[Sentences]:
         require_choice("The input format", input_format, ("text", "lines", "tokens"))
         if not isinstance(text, str):
             raise InputError(f"Expected a string, but got a {type(text).__name__}. For sentences use parse.")
-        return Reader(input_format, segmenter=self._pipeline.segmenter).read_raw_text(text)
+        return Reader(input_format, segmenter=self._predictor.segmenter).read_raw_text(text)
 
     def _annotate(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Iterator[Sentences]:
-        if request.parse and "head" not in self._pipeline.columns:
+        if request.parse and "head" not in self._predictor.columns:
             _log.warning("This model has no parser, so it only tags.")
-        return (found.written_into(batch) for batch, found in predicted(self._pipeline, batches, request, jobs))
+        return (found.written_into(batch) for batch, found in predicted(self._predictor, batches, request, jobs))
 
     def _write(
         self, batches: Iterable[Sentences], output: PathLike, request: Request, jobs: int | None, scheduler: str | None
@@ -187,28 +176,38 @@ class Model:
 
 
 def joined_models(members: Sequence[Model], weights: Sequence[float] | None = None) -> Model:
-    """Return the ensemble of two models or more."""
+    """Return the ensemble of these models, or the only one as it is."""
+    if len(members) == 1:
+        return members[0]
     shares, infos = list(weights or [1.0] * len(members)), [each.info for each in members]
-    settings = {"parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
+    settings = {"kind": "ensemble", "parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
     data = {key: value for key, value in infos[0].data.items() if not key.startswith("dev_")}
     about = {"settings": settings, "data": data | {"members": [each.data for each in infos]}}
-    return Model(Ensemble.of([each._pipeline for each in members], shares), {"parsuite_version": __version__, **about})
+    return Model(Ensemble.of([each._predictor for each in members], shares), {"parsuite_version": __version__, **about})
+
+
+def as_model(given: Model | PathLike) -> Model:
+    return given if isinstance(given, Model) else load_model(given)
 
 
 def load_model(path: PathLike) -> Model:
     # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
     with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
-        if content["kind"] not in _KINDS or content["hash_version"] != HASH_VERSION:
-            raise ModelError(f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite.")
-        model = Model(
-            _KINDS[content["kind"]].restore(content),
-            {key: content[key] for key in ("parsuite_version", "settings", "data")},
-        )
+        try:
+            if content["hash_version"] != HASH_VERSION:
+                raise UnknownKind
+            model = Model(
+                restore_predictor(content), {key: content[key] for key in ("parsuite_version", "settings", "data")}
+            )
+        except UnknownKind:
+            raise ModelError(
+                f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite."
+            ) from None
         # Templates and labels that do not fit together fail here, in plain Python, and not in later use.
         probe = model.segment("A b-c.")._sentences
         tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
         for parse in (True, False):
-            model._pipeline.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
+            model._predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
         repr(model), repr(model.info), model.info.render("json")
         return model
 

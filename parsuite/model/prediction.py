@@ -1,19 +1,19 @@
 """What a model predicts for a batch, and how that is written into it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Doubles, Ints
-from parsuite.cluster import current_cluster
+from parsuite.arrays import Doubles, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import TREE_COLUMNS, Sentences
-from parsuite.learn.stored import State
-from parsuite.progress import in_threads, task
+from parsuite.model.confidence import Analysis, Confidence
+from parsuite.tagger.lemmas import Lemmatiser
+
+COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")  # that a model may predict
 
 _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfeat")
 
@@ -27,6 +27,10 @@ class Request:
     confidence: bool = False
 
     @property
+    def kept_tags(self) -> list[str]:
+        return [name for name in ("upos", "xpos", "feats") if name in self.keep]
+
+    @property
     def unread(self) -> set[str]:
         dropped = set(_ANNOTATION).difference(self.keep)
         return dropped | TREE_COLUMNS if "head" in dropped else dropped
@@ -37,11 +41,38 @@ class Request:
 
 
 class Prediction(NamedTuple):
-    """`confidences` has a probability for each word or, under `sentence`, for each sentence."""
+    """`confidences` has a probability for each word or, under `sentence`, for each sentence.
+
+    `margins` says by how much each tag beat the next best, in a model that knows.
+    """
 
     cells: Mapping[str, Column]
     heads: Ints | None
     confidences: Mapping[str, Doubles]
+    margins: Mapping[str, Floats] = {}
+
+    @classmethod
+    def of(
+        cls,
+        analysis: Analysis,
+        sentences: Sentences,
+        request: Request,
+        lemmatiser: Lemmatiser | None,
+        confidence: Confidence,
+    ) -> "Prediction":
+        """Add lemmas and confidences to a model's tags and trees."""
+        offsets, tagging, parse = analysis
+        cells = dict(tagging.tags)
+        if lemmatiser:
+            cells["lemma"] = lemmatiser.lemmatise(sentences["form"], tagging.tags)
+            if "lemma" in request.keep:
+                cells["lemma"] = cells["lemma"].where(~sentences.is_annotated("lemma"), sentences["lemma"])
+        if parse and parse.relations:
+            cells["deprel"] = parse.relations
+        found = confidence.of_words(analysis) if request.confidence else {}
+        if found := {name: each for name, each in found.items() if name not in request.kept_tags}:
+            found["sentence"] = confidence.of_sentences(found, offsets)
+        return cls(cells, parse.heads if parse else None, found, tagging.margins)
 
     def written_into(self, sentences: Sentences) -> Sentences:
         """A sentence's confidence stands on its first word. Those of an earlier run are removed."""
@@ -52,31 +83,3 @@ class Prediction(NamedTuple):
         if found or any("Conf=" in misc for misc in sentences["misc"].values):
             cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), found)
         return (sentences if self.heads is None else sentences.with_heads(self.heads)).with_cells(cells)
-
-
-class Predictor(Protocol):
-    def predict(self, sentences: Sentences, request: Request) -> Prediction: ...
-
-    def state(self) -> State: ...
-
-    @classmethod
-    def restore(cls, state: State) -> "Predictor": ...
-
-
-def predicted(
-    predictor: Predictor, batches: Iterable[Sentences], request: Request, jobs: int | None
-) -> Iterator[tuple[Sentences, Prediction]]:
-    """Yield each batch, blanked, with its prediction. They are made in threads, or on the cluster in use."""
-    blanked = map(request.blanked, batches)
-    if cluster := current_cluster():
-        results = cluster.map(partial(_predict, request), partial(predictor.restore, predictor.state()), blanked)
-    else:
-        results = in_threads(lambda batch: (batch, predictor.predict(batch, request)), blanked, jobs)
-    with task("Parsing, words" if request.parse else "Tagging, words") as advance:
-        for done in results:
-            advance(done[0].word_count)
-            yield done
-
-
-def _predict(request: Request, predictor: Predictor, batch: Sentences) -> Prediction:
-    return predictor.predict(batch, request)

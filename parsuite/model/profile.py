@@ -8,36 +8,43 @@ from functools import cached_property
 import numpy as np
 
 from parsuite.arrays import Array, Bools, Hashes, Longs, owners_of
+from parsuite.corpus.sentences import Sentences
 from parsuite.eval.divergence import kullback_leibler
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.stored import State, restore_hashes
+from parsuite.words.spelling import spelling_attributes
 
 MOST_OVERLAP = 0.1  # honest splits share a few signatures and notices
 
 _FOLDS = 10
-_TELLING_WORDS = 8
+_FEWEST_WORDS = 8
 _COMMON_WORDS = 100
+_STORED_AS = {"pseudo_labelled": "taught"}
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """All that is hashed is in order. `usual_unknown` is the share of words that one fold alone has."""
+    """The treebank's words with their counts, and its sentences, as sorted hashes.
+
+    `usual_unknown` is the share of words that only one fold has: that of unknown words in new text of the same kind.
+    """
 
     forms: Hashes
     counts: Hashes
     usual_unknown: float
     annotated: Hashes  # the treebank's sentences
-    taught: Hashes  # those that models labelled for it
+    pseudo_labelled: Hashes  # the sentences that other models labelled
     held_out_words: int  # on which its confidence was calibrated
 
     @classmethod
-    def of(cls, forms: Hashes, offsets: Longs, first_taught: int, held_out_words: int) -> "Profile":
-        annotated, taught = map(np.unique, np.split(sentence_hashes(forms, offsets), [first_taught]))
-        distinct, kinds, counts = np.unique(forms[: offsets[first_taught]], return_inverse=True, return_counts=True)
-        folds = fold_numbers(first_taught, _FOLDS)[owners_of(offsets[: first_taught + 1])]
+    def of(cls, forms: Hashes, offsets: Longs, gold: int, held_out_words: int) -> "Profile":
+        """The sentences after the first `gold` are pseudo-labelled, and their words are not counted."""
+        annotated, pseudo_labelled = map(np.unique, np.split(sentence_hashes(forms, offsets), [gold]))
+        distinct, kinds, counts = np.unique(forms[: offsets[gold]], return_inverse=True, return_counts=True)
+        folds = fold_numbers(gold, _FOLDS)[owners_of(offsets[: gold + 1])]
         spread = np.bincount(np.unique(kinds * _FOLDS + folds) // _FOLDS)
         usual_unknown = float(np.mean(spread[kinds] == 1))
-        return cls(distinct, counts.astype(np.uint32), usual_unknown, annotated, taught, held_out_words)
+        return cls(distinct, counts.astype(np.uint32), usual_unknown, annotated, pseudo_labelled, held_out_words)
 
     @classmethod
     def join(cls, parts: Sequence["Profile"]) -> "Profile":
@@ -47,7 +54,7 @@ class Profile:
             np.bincount(kinds, np.concatenate([each.counts for each in parts])).astype(np.uint32),
             min(each.usual_unknown for each in parts),
             np.unique(np.concatenate([each.annotated for each in parts])),
-            np.unique(np.concatenate([each.taught for each in parts])),
+            np.unique(np.concatenate([each.pseudo_labelled for each in parts])),
             max(each.held_out_words for each in parts),
         )
 
@@ -56,8 +63,8 @@ class Profile:
 
     def overlap(self, forms: Hashes, offsets: Longs) -> float:
         """Return the share of these sentences that the treebank has. Short ones recur by chance, and do not count."""
-        telling = sentence_hashes(forms, offsets)[np.diff(offsets) >= _TELLING_WORDS]
-        return float(np.isin(telling, self.annotated).mean()) if len(telling) else 0.0
+        long = sentence_hashes(forms, offsets)[np.diff(offsets) >= _FEWEST_WORDS]
+        return float(np.isin(long, self.annotated).mean()) if len(long) else 0.0
 
     def divergence(self, forms: Hashes) -> float:
         """KL(text ‖ treebank) in bits, over the treebank's commonest words and one class for all the rest.
@@ -80,11 +87,12 @@ class Profile:
         return np.bincount(classes, counts, len(self._common) + 1)
 
     def state(self) -> State:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {_STORED_AS.get(each.name, each.name): getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def restore(cls, state: State) -> "Profile":
-        hashes = {name: restore_hashes(state[name]) for name in ("forms", "counts", "annotated", "taught")}
+        names = ("forms", "counts", "annotated", "pseudo_labelled")
+        hashes = {name: restore_hashes(state[_STORED_AS.get(name, name)]) for name in names}
         profile = cls(
             **hashes, usual_unknown=float(state["usual_unknown"]), held_out_words=int(state["held_out_words"])
         )
@@ -97,3 +105,8 @@ def sentence_hashes(forms: Hashes, offsets: Longs) -> Hashes:
     places = np.arange(len(forms)) - offsets[owners_of(offsets)]
     mixed = (forms + places.astype(np.uint32)) * np.uint32(0x9E3779B1)
     return np.add.reduceat(mixed ^ mixed >> 15, offsets[:-1], dtype=np.uint32)
+
+
+def words_as_seen(sentences: Sentences, delexicalized: bool) -> Hashes:
+    """Return a hash of each word. To a delexicalised model a word is its tag."""
+    return spelling_attributes(sentences["upos" if delexicalized else "form"].compact())["form"]

@@ -8,11 +8,11 @@ import numpy as np
 
 from parsuite.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from parsuite.corpus.column import Column
-from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.learn.forest import Forest
 from parsuite.learn.stored import State, restore_strings, restore_weights, store_weights
-from parsuite.model.pipeline import Pipeline
+from parsuite.model.ensemble import Committee
+from parsuite.model.kinds import restore_predictor
 from parsuite.model.prediction import Prediction, Request
 from parsuite.model.voting import vote
 from parsuite.parser.pieces import MAX_PIECE_WORDS
@@ -27,7 +27,7 @@ _RIVALS = 5  # the likeliest offsets of a word, which enter the search for a tre
 _PARSER_VOTE = 0.7  # what a parser's own arc counts beside a classifier's probability, which alone is too noisy
 
 
-class Tokens(NamedTuple):
+class TokenFeatures(NamedTuple):
     """What the classifiers see. `heads`, `offsets` and `relations` are [word, parser]."""
 
     tags: Ints
@@ -53,16 +53,16 @@ class Alphabet:
     relations: tuple[str, ...]
     root_relations: tuple[str, ...]
 
-    def tokens(self, sentences: Sentences, predictions: Sequence[Prediction]) -> Tokens:
+    def tokens(self, sentences: Sentences, predictions: Sequence[Prediction]) -> TokenFeatures:
         blank, cells = Column.blank(sentences.word_count), predictions[0].cells
         tags = cells.get("upos", cells.get("xpos", blank)).codes_in(self.tags) % (len(self.tags) + 1)
         left_tags = np.where(sentences.word_ids() > 1, np.roll(tags, 1), len(self.tags)).astype(np.int32)
         heads = np.column_stack([each.heads for each in predictions if each.heads is not None])
         relations = np.column_stack([each.cells.get("deprel", blank).codes_in(self.relations) for each in predictions])
         offsets = offset_classes(heads, sentences.word_ids()[:, None])
-        return Tokens(tags, left_tags, heads, offsets, relations % (len(self.relations) + 1))
+        return TokenFeatures(tags, left_tags, heads, offsets, relations % (len(self.relations) + 1))
 
-    def arc_columns(self, sentences: Sentences, tokens: Tokens) -> Longs:
+    def arc_columns(self, sentences: Sentences, tokens: TokenFeatures) -> Longs:
         """Return the one-hot columns of each parser's arc, as [word, parser, feature]."""
         size, starts = len(self.tags) + 1, sentences.offsets[sentences.sentence_of_words()]
         head_tags = np.where(tokens.heads > 0, tokens.tags[starts[:, None] + tokens.heads - 1], size - 1)
@@ -83,32 +83,19 @@ def offset_classes(heads: Array, ids: Array) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Stack:
+class Stack(Committee):
     """`attacher` is a forest that predicts offsets, or the weights of a linear model that scores the parsers' arcs."""
 
-    members: tuple[Pipeline, ...]
     alphabet: Alphabet
     attacher: Forest | Floats
     labeller: Forest | None
-
-    @property
-    def segmenter(self) -> Segmenter:
-        return self.members[0].segmenter
-
-    @property
-    def pipelines(self) -> tuple[Pipeline, ...]:
-        return self.members
-
-    @property
-    def columns(self) -> list[str]:
-        return self.members[0].columns
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
         predictions = [member.predict(sentences, request) for member in self.members]
         tree = self.reparse(sentences, self.alphabet.tokens(sentences, predictions)) if request.parse else None
         return vote(predictions, [1.0] * PARSERS, sentences, tree)
 
-    def reparse(self, sentences: Sentences, tokens: Tokens) -> tuple[Ints, Column | None]:
+    def reparse(self, sentences: Sentences, tokens: TokenFeatures) -> tuple[Ints, Column | None]:
         """A sentence too long for the search gets one of the parsers' trees."""
         candidates, scores = self._candidates(sentences, tokens)
         lengths = np.repeat(sentences.lengths, sentences.lengths)[:, None]
@@ -119,7 +106,7 @@ class Stack:
         heads = voted_heads(proposed.T, strengths.T, sentences.offsets, marks)
         return heads, self._relations(tokens, heads == 0)
 
-    def _candidates(self, sentences: Sentences, tokens: Tokens) -> tuple[Array, Doubles]:
+    def _candidates(self, sentences: Sentences, tokens: TokenFeatures) -> tuple[Array, Doubles]:
         if not isinstance(self.attacher, Forest):
             margins = self.attacher[self.alphabet.arc_columns(sentences, tokens)].sum(axis=2)
             backers = (tokens.heads[:, :, None] == tokens.heads[:, None]).sum(axis=2)
@@ -130,7 +117,7 @@ class Stack:
         heads = np.where(best == REACH, 0, np.where(heads > 0, heads, NO_HEAD))
         return heads, np.take_along_axis(chances, best, axis=1)
 
-    def _relations(self, tokens: Tokens, roots: Bools) -> Column | None:
+    def _relations(self, tokens: TokenFeatures, roots: Bools) -> Column | None:
         """A root's label never goes to another word, nor the reverse."""
         if not self.labeller:
             return None
@@ -152,7 +139,7 @@ class Stack:
 
     @classmethod
     def restore(cls, state: State) -> "Stack":
-        members, stored = tuple(map(Pipeline.restore, state["members"])), state["attacher"]
+        members, stored = tuple(map(restore_predictor, state["members"])), state["attacher"]
         alphabet = Alphabet(*map(restore_strings, state["alphabet"]))
         attacher = Forest.restore(stored, PARSERS + 1, FAR + 1) if isinstance(stored, dict) else restore_weights(stored)
         if len(members) != PARSERS or not (isinstance(attacher, Forest) or attacher.shape == (alphabet.arc_width,)):

@@ -8,7 +8,7 @@ from parsuite.arrays import Floats, Hashes, Ints, Longs
 from parsuite.kernel import f32, i64, inner_kernel, kernel, u64
 from parsuite.learn.features import hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
-from parsuite.learn.table import Table
+from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 from parsuite.parser.transitions import (
     ACTION,
@@ -31,7 +31,7 @@ from parsuite.parser.transitions import (
 DIRECTIONS = 2
 
 
-class Batch(NamedTuple):
+class BeamInput(NamedTuple):
     words: Hashes  # [attribute, place]
     roots: Ints  # [sentence]
     offsets: Longs
@@ -55,7 +55,7 @@ class _Search(NamedTuple):
 
 
 @kernel
-def parse(table: Table, templates: Templates, batch: Batch, width: int) -> Trees:
+def parse(table: WeightTable, templates: Templates, batch: BeamInput, width: int) -> Trees:
     words = batch.offsets[-1]
     trees = Trees(np.zeros(words, np.int32), np.zeros(words, np.int32), np.zeros((2, words), np.float32))
     nothing = np.empty(0, np.int32)
@@ -73,8 +73,8 @@ def parse(table: Table, templates: Templates, batch: Batch, width: int) -> Trees
 
 
 @kernel
-def teach(
-    learner: Learner, steps: Steps, templates: Templates, batch: Batch, width: int, heads: Ints, labels: Ints
+def take_steps(
+    learner: Learner, steps: Steps, templates: Templates, batch: BeamInput, width: int, heads: Ints, labels: Ints
 ) -> None:
     """Update at the step where the beam's best, with its cost, is furthest ahead of the oracle."""
     table = learner.table
@@ -138,7 +138,7 @@ def _all_finished(pool: Pool, beam: Ints) -> bool:
 
 
 @inner_kernel
-def _score_actions(table: Table, features: Hashes, labelling: int) -> Floats:
+def _score_actions(table: WeightTable, features: Hashes, labelling: int) -> Floats:
     """A row has a weight for each kind of action, then one for each labelled arc. Few templates use the latter."""
     weights, actions = table.weights, u64(table.margin - DIRECTIONS)
     scores = np.zeros((features.shape[1], actions), np.float32)
@@ -236,7 +236,7 @@ def _note_paths(
     changes: Changes,
     learner: Learner,
     templates: Templates,
-    batch: Batch,
+    batch: BeamInput,
     pool: Pool,
     gold: int,
     rival: int,

@@ -6,16 +6,16 @@ from functools import cached_property
 
 from parsuite.arrays import Bools, Floats, Ints
 from parsuite.learn.grid import Grid
-from parsuite.learn.online import Learner, Steps
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.stored import State, restore_strings
-from parsuite.learn.table import Table, restore_table, table_for
+from parsuite.learn.table import WeightTable, restore_table, table_for
 from parsuite.learn.templates import attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit, fit_with_understudy
+from parsuite.learn.training import fit, fit_with_held_out_model
 from parsuite.parser import search, templates
 from parsuite.parser.family import family_attributes
-from parsuite.parser.parts import ARC, GRAND, SIBLING, Text
-from parsuite.parser.pruning import Candidates
-from parsuite.parser.search import Design
+from parsuite.parser.parts import ARC, GRAND, SIBLING, ParserInput
+from parsuite.parser.pruner_kernels import Candidates
+from parsuite.parser.search import SearchSpace
 from parsuite.parser.view import View
 
 STACKED = ("stacked", "stacked-mst1")
@@ -28,14 +28,14 @@ _KINDS = {"arcs": ARC, "siblings": SIBLING, "grands": GRAND, "crossings": ARC._r
 class GraphParser:
     templates: Mapping[str, tuple[str, ...]]
     search: str
-    table: Table
+    table: WeightTable
 
     @classmethod
     def untrained(cls, view: View, kind: str, *, projective: bool, words: int) -> "GraphParser":
         first_order, crossings = kind.endswith("mst1"), () if projective else templates.CROSSINGS
-        chosen = {"arcs": view.choose(templates.ARCS, advised=kind in STACKED)}
-        for name, repertoire in (("siblings", templates.SIBLINGS), ("grands", templates.GRANDS)):
-            chosen[name] = () if first_order else view.choose(repertoire, advised=kind in STACKED)
+        chosen = {"arcs": view.choose(templates.ARCS, stacked=kind in STACKED)}
+        for name, template_set in (("siblings", templates.SIBLINGS), ("grands", templates.GRANDS)):
+            chosen[name] = () if first_order else view.choose(template_set, stacked=kind in STACKED)
         chosen["crossings"] = () if first_order else crossings
         method = "spanning" if first_order else "projective" if projective else "rearranged"
         return cls(chosen, method, table_for(words, sum(chosen.values(), ())))
@@ -48,39 +48,36 @@ class GraphParser:
         heads: Ints,
         weights: Floats,
         held_out: Bools,
-        regime: Regime,
+        params: Hyperparameters,
         *,
         jobs: int | None,
     ) -> tuple["GraphParser", "GraphParser"]:
-        """Return the trained parser, and its understudy that never saw the `held_out` sentences."""
-        text, design = self._text(view, grid, candidates), self.design
+        """Return the trained parser, and its held-out model that never saw the `held_out` sentences."""
+        inputs = self.space, self._text(view, grid, candidates), candidates, heads
 
-        def teach(learner: Learner, steps: Steps) -> None:
-            search.teach(learner, steps, design, text, candidates, heads)
+        def train(weights: Floats, params: Hyperparameters, jobs: int) -> WeightTable:
+            return fit(self.table, search.take_steps, inputs, grid.offsets, weights, params, name="Parser", jobs=jobs)
 
-        def train(weights: Floats, regime: Regime, jobs: int) -> Table:
-            return fit(self.table, teach, grid.offsets, weights, regime, name="Parser", jobs=jobs)
-
-        table, understudy = fit_with_understudy(train, weights, held_out, regime, jobs)
-        return replace(self, table=table), replace(self, table=understudy)
+        table, held_out_model = fit_with_held_out_model(train, weights, held_out, params, jobs)
+        return replace(self, table=table), replace(self, table=held_out_model)
 
     def parse(self, view: View, grid: Grid, candidates: Candidates, *, evidence: bool) -> tuple[Ints, Floats]:
         """Return the heads and, if it is wanted, evidence[kind, word] of how sure they are."""
-        return search.parse(self.table, self.design, self._text(view, grid, candidates), candidates, evidence)
+        return search.parse(self.table, self.space, self._text(view, grid, candidates), candidates, evidence)
 
     @cached_property
     def attributes(self) -> tuple[str, ...]:
         return attributes_in([template for some in self.templates.values() for template in some])
 
     @cached_property
-    def design(self) -> Design:
+    def space(self) -> SearchSpace:
         compiled = {
             name: compile_templates(self.templates[name], kind, self.attributes, self.table)
             for name, kind in _KINDS.items()
         }
-        return Design(**compiled, search=_SEARCHES[self.search])
+        return SearchSpace(**compiled, search=_SEARCHES[self.search])
 
-    def _text(self, view: View, grid: Grid, candidates: Candidates) -> Text:
+    def _text(self, view: View, grid: Grid, candidates: Candidates) -> ParserInput:
         family = family_attributes(grid, candidates.guide, view.is_landmark(grid, "commas"))
         return view.text(grid.adding(family), self.attributes)
 

@@ -1,4 +1,4 @@
-"""The transition-based parser's trees as advice to the graph-based parser and the labeller (stacking)."""
+"""The transition-based parser's trees as features of the graph-based parser and the labeller (stacking)."""
 
 from dataclasses import replace
 
@@ -7,11 +7,11 @@ import numpy as np
 from parsuite.arrays import Floats, Hashes, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import Fold, jackknife
 from parsuite.learn.table import mean_table
-from parsuite.learn.training import Regime
 from parsuite.parser.beam import Trees
-from parsuite.parser.pruning import Candidates
+from parsuite.parser.pruner_kernels import Candidates
 from parsuite.parser.transition_parser import TransitionParser
 
 _UNLIKELY = -8.0  # the log probability of a head that only the guide proposes
@@ -19,7 +19,7 @@ _SUPPORT_BINS = (0.5, 0.75, 0.95)
 _MARGIN_BINS = (0.5, 1.5, 3.0)
 
 
-def advice(trees: Trees) -> dict[str, Hashes]:
+def guide_features(trees: Trees) -> dict[str, Hashes]:
     """Return the guide's label for each word, and how sure it was."""
     sureness = np.digitize(trees.evidence[0], _SUPPORT_BINS) + 4 * np.digitize(trees.evidence[1], _MARGIN_BINS)
     return {"guess": trees.labels.astype(np.uint32) + 1, "sureness": sureness.astype(np.uint32)}
@@ -43,7 +43,7 @@ def jackknife_guides(
     heads: Ints,
     relations: Column,
     weights: Floats,
-    regime: Regime,
+    params: Hyperparameters,
     jobs: int | None,
 ) -> tuple[tuple[TransitionParser, TransitionParser], Trees]:
     """Return the mean of the folds' parsers, the first fold's, and each fold's trees by its own parser."""
@@ -51,10 +51,10 @@ def jackknife_guides(
     def parse_fold(fold: Fold) -> tuple[TransitionParser, Trees]:
         rest, name = grid.select(fold.sentences), f"Guide, fold {fold.number}"
         gold = heads[fold.words], relations.take(fold.words), weights[fold.sentences]
-        parser = untrained.trained(rest, *gold, fold.regime, name=name, jobs=1)
+        parser = untrained.trained(rest, *gold, fold.params, name=name, jobs=1)
         return parser, parser.parse(grid.select(fold.held_out))
 
-    results, order = jackknife(grid, regime, parse_fold, jobs)
+    results, order = jackknife(grid, params, parse_fold, jobs)
     trees = Trees(
         *(np.concatenate(arrays, axis=-1)[..., order] for arrays in zip(*(each for _, each in results), strict=True))
     )

@@ -11,11 +11,12 @@ from parsuite.arrays import Bools, Floats, Ints, Longs, owners_of
 from parsuite.corpus.column import Column
 from parsuite.learn.chain_model import ChainModel, Chains
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.labels import LabelSet
 from parsuite.learn.stored import State
-from parsuite.learn.table import Table
+from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import PartKind
-from parsuite.learn.training import Regime, fit_with_understudy
+from parsuite.learn.training import fit_with_held_out_model
 from parsuite.parser import templates
 from parsuite.parser.family import family_attributes
 from parsuite.parser.view import View
@@ -53,24 +54,24 @@ def train_labeller(
     relations: Column,
     weights: Floats,
     held_out: Bools,
-    regime: Regime,
+    params: Hyperparameters,
     start: Labeller | None,
     *,
     jobs: int | None,
 ) -> tuple[Labeller, Labeller]:
-    """Return the labeller and its understudy. Words that lack a head or a relation teach nothing."""
+    """Return the labeller and its held-out model. Words that lack a head or a relation teach nothing."""
     chains, _ = _chains(view, grid, heads, guide, relations.where(heads >= 0, Column.blank(len(heads))))
     labels = LabelSet.observed(
         chains.groups, chains.annotation, _pieces, _FALLBACKS, start.model.labels if start else None
     )
-    chosen = view.choose(templates.LABELS, advised=guide is not None)
+    chosen = view.choose(templates.LABELS, stacked=guide is not None)
     model = start.model.widened(labels) if start else ChainModel.untrained(LABELLED_ARC, chosen, labels, len(heads))
 
-    def train(weights: Floats, regime: Regime, jobs: int) -> Table:
-        return model.trained(chains, weights, regime, name="Labeller", jobs=jobs).table
+    def train(weights: Floats, params: Hyperparameters, jobs: int) -> WeightTable:
+        return model.trained(chains, weights, params, name="Labeller", jobs=jobs).table
 
-    table, understudy = fit_with_understudy(train, weights, held_out, regime, jobs)
-    return Labeller(replace(model, table=table)), Labeller(replace(model, table=understudy))
+    table, held_out_model = fit_with_held_out_model(train, weights, held_out, params, jobs)
+    return Labeller(replace(model, table=table)), Labeller(replace(model, table=held_out_model))
 
 
 def _pieces(label: tuple[str, ...]) -> dict[str, str]:

@@ -21,7 +21,7 @@ def hash_features_named(feats: Column, names: tuple[str, ...]) -> Hashes:
     return feats.compute(chosen, np.uint32)
 
 
-def telling_features(feats: Column, keys: Hashes, roles: Array) -> tuple[str, ...]:
+def informative_features(feats: Column, keys: Hashes, roles: Array) -> tuple[str, ...]:
     """Choose greedily those that predict a word's role beyond its key, as Case does in Hungarian."""
     chosen: tuple[str, ...] = ()
     surprise = _surprise(keys, roles)
@@ -43,7 +43,7 @@ def agreeing_features(feats: Column, heads: Longs) -> tuple[str, ...]:
         if both.mean() > 0.1:
             own, above = values[both], values[heads[both]]
             chance = sum((own == value).mean() * (above == value).mean() for value in np.unique(own))
-            found += [name] * bool((own == above).mean() - chance > 0.5 * (1 - chance))
+            found += [name] if (own == above).mean() - chance > 0.5 * (1 - chance) else []
     return tuple(found[:_MOST_FEATURES])
 
 

@@ -8,7 +8,7 @@ from parsuite.corpus.column import Column
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State
 from parsuite.parser.graph_parser import GraphParser
-from parsuite.parser.guide import advice, guided
+from parsuite.parser.guide import guide_features, guided
 from parsuite.parser.labeller import Labeller
 from parsuite.parser.pieces import joined_heads, piece_offsets
 from parsuite.parser.pruner import Pruner
@@ -50,7 +50,7 @@ class Parser:
         guide = None
         if self.transitions:
             guide = self.transitions.parse(pieces)
-            heads, reasons, pieces = guide.heads, list(guide.evidence), pieces.adding(advice(guide))
+            heads, reasons, pieces = guide.heads, list(guide.evidence), pieces.adding(guide_features(guide))
         if self.pruner and self.search:
             candidates = self.pruner.prune(self.view, pieces)
             heads, further = self.search.parse(
@@ -60,8 +60,8 @@ class Parser:
         heads = joined_heads(heads, grid.offsets, pieces.offsets)
         if not self.labeller:
             return Parse(heads, None, reasons)
-        advised = joined_heads(guide.heads, grid.offsets, pieces.offsets) if guide else None
-        relations, margins = self.labeller.label(self.view, replace(pieces, offsets=grid.offsets), heads, advised)
+        guide_heads = joined_heads(guide.heads, grid.offsets, pieces.offsets) if guide else None
+        relations, margins = self.labeller.label(self.view, replace(pieces, offsets=grid.offsets), heads, guide_heads)
         return Parse(heads, relations, [*reasons, margins])
 
     def state(self) -> State:

@@ -12,7 +12,7 @@ from parsuite.parser.graph import Graph
 LANDMARKS = ("verbs", "commas", "conjunctions", "nouns")
 
 # The contexts after `distance` count words between the two ends, up to 2: those tagged like the head,
-# like the dependent, and as each landmark. `odds` is the pruner's opinion of the arc, and
+# like the dependent, and as each landmark. `odds` is the pruner's score for the arc, and
 # `guided` a stacked parser's guide's.
 ARC = PartKind("arc", ("head", "dep"), ("direction", "distance", "like_head", "like_dep", *LANDMARKS, "odds", "guided"))
 SIBLING = PartKind("sibling", ("head", "inner", "outer"), ("direction", "gap", "commas"))
@@ -26,7 +26,7 @@ _COMMAS = LANDMARKS.index("commas")
 _DISTANCE_BINS = np.searchsorted([0, 1, 2, 3, 4, 5, 7, 10, 15, 24], np.arange(26)).astype(np.int32)
 
 
-class Text(NamedTuple):
+class ParserInput(NamedTuple):
     """A batch of sentences as the parser's kernels read it. Places are those of a Grid."""
 
     words: Hashes  # [attribute, place]
@@ -42,7 +42,7 @@ def distance_bin(distance: int) -> int:
 
 
 @kernel
-def arc_parts(text: Text, sentence: int, heads: Ints, dependents: Ints) -> Ints:
+def arc_parts(text: ParserInput, sentence: int, heads: Ints, dependents: Ints) -> Ints:
     """Return the ARC rows, all but `odds` and `guided`, for arcs between words numbered within the sentence."""
     root, size = text.roots[sentence], text.offsets[sentence + 1] - text.offsets[sentence] + 1
     tags, landmarks = text.tags[root : root + size], text.landmarks
@@ -68,7 +68,7 @@ def arc_parts(text: Text, sentence: int, heads: Ints, dependents: Ints) -> Ints:
 
 
 @kernel
-def sibling_parts(text: Text, sentence: int, graph: Graph) -> Ints:
+def sibling_parts(text: ParserInput, sentence: int, graph: Graph) -> Ints:
     """The marks that open and close a row of siblings are the root and the empty place before it."""
     root, commas = text.roots[sentence], text.landmarks[_COMMAS]
     dependents, outgoing = graph.dependents, graph.outgoing
@@ -90,7 +90,7 @@ def sibling_parts(text: Text, sentence: int, graph: Graph) -> Ints:
 
 
 @kernel
-def grand_parts(text: Text, sentence: int, graph: Graph) -> Ints:
+def grand_parts(text: ParserInput, sentence: int, graph: Graph) -> Ints:
     root, heads, incoming = text.roots[sentence], graph.heads, graph.incoming
     parts, part = np.empty((4, graph.grand_starts[-1]), np.int32), 0
     for arc in range(len(heads)):

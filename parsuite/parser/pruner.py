@@ -1,86 +1,61 @@
 """The pruner, which narrows each word's heads to a few and drafts a tree."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from parsuite.arrays import Array, Floats, Ints
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import Fold, jackknife
+from parsuite.learn.linear_model import LinearModel
 from parsuite.learn.stored import State, restore_strings
-from parsuite.learn.table import Table, mean_table, restore_table, table_for
-from parsuite.learn.templates import Templates, attributes_in, compile_templates
-from parsuite.learn.training import Regime, fit
-from parsuite.parser import pruning, templates
+from parsuite.learn.table import mean_table, restore_table, table_for
+from parsuite.learn.training import fit
+from parsuite.parser import pruner_kernels, templates
+from parsuite.parser.arc_filter import learn_arc_filter, restore_arc_filter
 from parsuite.parser.parts import ARC
-from parsuite.parser.pruning import Candidates
-from parsuite.parser.sieve import learn_sieve, restore_sieve
+from parsuite.parser.pruner_kernels import Candidates
 from parsuite.parser.view import View
 
-# The sieve's least rate of arcs, and the least share of its best head's probability that a candidate has.
+# The arc filter's least rate of arcs, and the least share of its best head's probability that a candidate has.
 _USUAL_LIMITS, _FAST_LIMITS = (0.0003, 0.004), (0.003, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
-class Pruner:
-    templates: tuple[str, ...]
-    table: Table
-    sieve: Array
+class Pruner(LinearModel):
+    arc_filter: Array
     least_share: float
 
     @classmethod
     def untrained(cls, view: View, grid: Grid, heads: Ints) -> "Pruner":
         chosen, (least_rate, least_share) = view.choose(templates.PRUNER), _FAST_LIMITS if view.fast else _USUAL_LIMITS
-        sieve = learn_sieve(view.text(grid, ()), heads, least_rate)
-        return cls(chosen, table_for(grid.word_count, chosen), sieve, least_share)
-
-    @cached_property
-    def attributes(self) -> tuple[str, ...]:
-        return attributes_in(self.templates)
-
-    @cached_property
-    def compiled(self) -> Templates:
-        return compile_templates(self.templates, ARC, self.attributes, self.table)
+        arc_filter = learn_arc_filter(view.text(grid, ()), heads, least_rate)
+        return cls(ARC, chosen, table_for(grid.word_count, chosen), arc_filter, least_share)
 
     def prune(self, view: View, grid: Grid) -> Candidates:
-        return pruning.prune(self.table, self.compiled, self.sieve, view.text(grid, self.attributes), self.least_share)
+        text = view.text(grid, self.attributes)
+        return pruner_kernels.prune(self.table, self.compiled, self.arc_filter, text, self.least_share)
 
     def state(self) -> State:
-        return {
-            "templates": self.templates,
-            "sieve": self.sieve,
-            "least_share": self.least_share,
-            "table": self.table.state(),
-        }
+        return super().state() | {"sieve": self.arc_filter, "least_share": self.least_share}
 
     @classmethod
     def restore(cls, state: State) -> "Pruner":
         if not 0 < state["least_share"] < 1:
             raise ValueError("the pruner's threshold is not between 0 and 1")
-        table = restore_table(state["table"])
-        return cls(
-            restore_strings(state["templates"]), table, restore_sieve(state["sieve"]), float(state["least_share"])
-        )
-
-
-def _train(
-    pruner: Pruner, view: View, grid: Grid, heads: Ints, weights: Floats, regime: Regime, *, name: str
-) -> Pruner:
-    text, compiled = view.text(grid, pruner.attributes), pruner.compiled
-    table = fit(
-        pruner.table,
-        lambda learner, steps: pruning.teach(learner, steps, compiled, pruner.sieve, text, heads),
-        grid.offsets,
-        weights,
-        regime,
-        name=name,
-    )
-    return replace(pruner, table=table)
+        table, arc_filter = restore_table(state["table"]), restore_arc_filter(state["sieve"])
+        return cls(ARC, restore_strings(state["templates"]), table, arc_filter, float(state["least_share"]))
 
 
 def train_pruners(
-    view: View, grid: Grid, heads: Ints, weights: Floats, regime: Regime, start: Pruner | None, jobs: int | None
+    view: View,
+    grid: Grid,
+    heads: Ints,
+    weights: Floats,
+    params: Hyperparameters,
+    start: Pruner | None,
+    jobs: int | None,
 ) -> tuple[tuple[Pruner, Pruner], Candidates]:
     """Return the pruner, the one that never saw the first fold, and each fold's candidates by its own pruner.
 
@@ -90,11 +65,14 @@ def train_pruners(
 
     def prune_fold(fold: Fold) -> tuple[Pruner, Candidates]:
         rest, name = grid.select(fold.sentences), f"Pruner, fold {fold.number}"
-        pruner = _train(untrained, view, rest, heads[fold.words], weights[fold.sentences], fold.regime, name=name)
+        inputs = untrained.compiled, untrained.arc_filter, view.text(rest, untrained.attributes), heads[fold.words]
+        own = weights[fold.sentences]
+        table = fit(untrained.table, pruner_kernels.take_steps, inputs, rest.offsets, own, fold.params, name=name)
+        pruner = replace(untrained, table=table)
         return pruner, pruner.prune(view, grid.select(fold.held_out))
 
     untrained = start or Pruner.untrained(view, grid, heads)
-    results, order = jackknife(grid, regime, prune_fold, jobs)
+    results, order = jackknife(grid, params, prune_fold, jobs)
     candidates = Candidates(
         *(np.concatenate(arrays)[order] for arrays in zip(*(each for _, each in results), strict=True))
     )

@@ -8,11 +8,11 @@ from parsuite.arrays import Floats, Hashes, Ints
 from parsuite.kernel import f64, i64, inner_kernel, kernel
 from parsuite.learn.features import hash_features, score_parts
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
-from parsuite.learn.table import Table
+from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 from parsuite.parser.graph import Graph, PartValues, build_graph, count_parts, no_parts
-from parsuite.parser.parts import GUIDED_ROW, ODDS_ROW, Text, arc_parts, grand_parts, sibling_parts
-from parsuite.parser.pruning import Candidates
+from parsuite.parser.parts import GUIDED_ROW, ODDS_ROW, ParserInput, arc_parts, grand_parts, sibling_parts
+from parsuite.parser.pruner_kernels import Candidates
 from parsuite.parser.rearrange import dominates, rearrange, worth_of_arcs
 from parsuite.parser.second_order import best_second_order_tree
 from parsuite.parser.spanning import best_spanning_tree
@@ -24,7 +24,7 @@ _UNREACHABLE = -1
 _CERTAIN = 1000.0
 
 
-class Design(NamedTuple):
+class SearchSpace(NamedTuple):
     """The templates for each kind of part, and the search: SPANNING, PROJECTIVE or REARRANGED."""
 
     arcs: Templates
@@ -42,18 +42,20 @@ class _Features(NamedTuple):
 
 
 @kernel
-def parse(table: Table, design: Design, text: Text, candidates: Candidates, explain: bool) -> tuple[Ints, Floats]:
+def parse(
+    table: WeightTable, space: SearchSpace, text: ParserInput, candidates: Candidates, explain: bool
+) -> tuple[Ints, Floats]:
     """Return the head of each word and, with `explain`, the evidence for it."""
     heads = np.empty(text.offsets[-1], np.int32)
     evidence = np.full((3, len(heads) * explain), np.inf, np.float32)
     for sentence in range(len(text.roots)):
-        graph, features = _describe(design, text, candidates, sentence)
+        graph, features = _describe(space, text, candidates, sentence)
         scores = _score(table, features)
-        tree = _best_tree(design.search, graph, scores)
+        tree = _best_tree(space.search, graph, scores)
         for word in range(1, len(tree)):
             heads[text.offsets[sentence] + word - 1] = graph.heads[tree[word]]
         if explain:
-            worth = scores.arcs if design.search == SPANNING else worth_of_arcs(graph, scores, tree)
+            worth = scores.arcs if space.search == SPANNING else worth_of_arcs(graph, scores, tree)
             _note_evidence(graph, worth, tree, candidates, evidence, text.offsets[sentence] - 1)
     return heads, evidence
 
@@ -73,25 +75,27 @@ def _note_evidence(
 
 
 @kernel
-def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates: Candidates, gold: Ints) -> None:
+def take_steps(
+    learner: Learner, steps: Steps, space: SearchSpace, text: ParserInput, candidates: Candidates, gold: Ints
+) -> None:
     """Learn from cost-augmented guesses.
 
     A word whose head is not annotated, or was pruned, gets the model's best head that fits the other words.
     """
     for at, sentence in enumerate(steps.sentences):
-        graph, features = _describe(design, text, candidates, sentence)
-        for kind, templates in enumerate((design.arcs, design.siblings, design.grands, design.crossings)):
+        graph, features = _describe(space, text, candidates, sentence)
+        for kind, templates in enumerate((space.arcs, space.siblings, space.grands, space.crossings)):
             weaken(learner, corrupt(learner, templates, features[kind], steps.first + at), steps.first + at)
         scores = _score(learner.table, features)
         for some in features:
             restore(learner, some)
         wanted = _arcs_to(graph, gold[text.offsets[sentence] : text.offsets[sentence + 1]])
-        guess = _best_tree(design.search, graph, _with_bonus(scores, wanted, -1.0))
+        guess = _best_tree(space.search, graph, _with_bonus(scores, wanted, -1.0))
         if _missed(guess, wanted) == 0:
             continue
         target = wanted
         if _UNREACHABLE in wanted:
-            target = _best_tree(design.search, graph, _with_bonus(scores, wanted, _CERTAIN))
+            target = _best_tree(space.search, graph, _with_bonus(scores, wanted, _CERTAIN))
         counts, changes = no_parts(graph), no_changes()
         count_parts(graph, target, counts, 1.0)
         count_parts(graph, guess, counts, -1.0)
@@ -101,7 +105,7 @@ def teach(learner: Learner, steps: Steps, design: Design, text: Text, candidates
 
 
 @inner_kernel
-def _describe(design: Design, text: Text, candidates: Candidates, sentence: int) -> tuple[Graph, _Features]:
+def _describe(space: SearchSpace, text: ParserInput, candidates: Candidates, sentence: int) -> tuple[Graph, _Features]:
     start, end, count = text.offsets[sentence], text.offsets[sentence + 1], 0
     for word in range(start, end):
         count += candidates.counts[word]
@@ -120,13 +124,13 @@ def _describe(design: Design, text: Text, candidates: Candidates, sentence: int)
         arcs[ODDS_ROW, arc] = odds[arc]
         arcs[GUIDED_ROW, arc] = _kinship(guide, i64(heads[arc]), i64(dependents[arc]))
     siblings = grands = np.empty((0, 0), np.int32)
-    if design.search != SPANNING:
+    if space.search != SPANNING:
         siblings, grands = sibling_parts(text, sentence, graph), grand_parts(text, sentence, graph)
     return graph, _Features(
-        hash_features(design.arcs, text.words, arcs),
-        hash_features(design.siblings, text.words, siblings),
-        hash_features(design.grands, text.words, grands),
-        hash_features(design.crossings, text.words, arcs),
+        hash_features(space.arcs, text.words, arcs),
+        hash_features(space.siblings, text.words, siblings),
+        hash_features(space.grands, text.words, grands),
+        hash_features(space.crossings, text.words, arcs),
     )
 
 
@@ -140,7 +144,7 @@ def _kinship(tree: Ints, head: int, dependent: int) -> int:
 
 
 @inner_kernel
-def _score(table: Table, features: _Features) -> PartValues:
+def _score(table: WeightTable, features: _Features) -> PartValues:
     return PartValues(
         score_parts(table, features.arcs),
         score_parts(table, features.siblings),

@@ -1,8 +1,8 @@
 """The features of new parsers. A model carries its own copy, so these may change between releases."""
 
-from parsuite.learn.templates import Repertoire, parse_templates
+from parsuite.learn.templates import TemplateSet, parse_templates
 
-PRUNER = Repertoire(
+PRUNER = TemplateSet(
     core="""
         head.xpos dep.xpos distance, head.key dep.key direction, head.form dep.upos direction
         head.upos dep.form direction, head.upos head+1.upos dep-1.upos dep.upos direction
@@ -23,7 +23,7 @@ PRUNER = Repertoire(
 )
 
 # `guided` says how the guide's tree relates the two words, and `guess` is its label.
-ARCS = Repertoire(
+ARCS = TemplateSet(
     core="""
         odds, odds dep.upos direction, odds head.upos dep.upos, head.form dep.form direction
         head.form dep.xpos direction, head.xpos dep.form direction, head.xpos dep.xpos distance
@@ -70,7 +70,7 @@ ARCS = Repertoire(
         head.class2 head+1.class2 dep.upos direction, head.class2 head-1.class2 dep.upos direction
         head.likely head.upos dep.likely dep.upos direction
     """,
-    advice="""
+    stacked="""
         guided, guided odds, guided dep.sureness, guided dep.sureness odds, guided dep.guess direction
         guided head.upos dep.upos direction, guided dep.guess distance, guided dep.guess head.upos odds
         guided head.guess dep.guess direction, guided dep.key direction, guided dep.guess dep.sureness
@@ -78,7 +78,7 @@ ARCS = Repertoire(
     """,
 )
 
-SIBLINGS = Repertoire(
+SIBLINGS = TemplateSet(
     core="""
         head.xpos inner.xpos outer.xpos direction, head.upos inner.key outer.key direction
         head.upos inner.upos outer.upos commas direction, head.key inner.upos outer.key direction
@@ -89,10 +89,10 @@ SIBLINGS = Repertoire(
         head.upos inner.upos inner.first outer.upos outer.first direction
     """,
     classes="head.class3 inner.upos outer.upos direction, head.upos inner.class2 outer.class2 direction",
-    advice="head.upos inner.guess outer.guess direction",
+    stacked="head.upos inner.guess outer.guess direction",
 )
 
-GRANDS = Repertoire(
+GRANDS = TemplateSet(
     core="""
         grand.upos head.upos dep.upos directions, grand.xpos head.xpos dep.key directions
         grand.form head.upos dep.key directions, grand.upos head.form dep.key directions
@@ -103,12 +103,12 @@ GRANDS = Repertoire(
         grand.upos head.upos head.first dep.upos dep.first directions
     """,
     classes="grand.class2 head.upos dep.key directions, grand.upos head.class3 dep.key directions",
-    advice="grand.upos head.guess dep.guess directions",
+    stacked="grand.upos head.guess dep.guess directions",
 )
 
 CROSSINGS = parse_templates("bias, head.upos dep.upos direction, dep.key direction")
 
-LABELS = Repertoire(
+LABELS = TemplateSet(
     core="""
         dep.form direction, dep.xpos distance, head.form dep.upos direction, head.xpos dep.xpos direction
         head.upos dep.upos distance, head.upos dep.form direction, head.key dep.key direction
@@ -133,12 +133,12 @@ LABELS = Repertoire(
         head.class2 dep.class2 direction, head.class2 dep.xpos direction, dep.first dep.class3, dep.first head.class3
         head.class1 dep.class1 distance, dep.surely dep.upos direction
     """,
-    advice="dep.advice, dep.advice dep.upos head.upos direction, dep.guess direction, head.guess dep.advice",
+    stacked="dep.advice, dep.advice dep.upos head.upos direction, dep.guess direction, head.guess dep.advice",
 )
 
 # The transition-based parser sees the `top`, `second` and `third` words of the stack, the `next` and `later` ones
 # of the buffer, and the outermost two dependents on each side of the first two.
-LABELLED_STEPS = Repertoire(
+LABELLED_STEPS = TemplateSet(
     core="""
         bias, top.form top.upos, top.key, second.form second.upos, second.key, top.xpos second.xpos, top.key second.key
         top.form second.xpos, top.xpos second.form, top.upos second.upos distance, second.upos top.upos next.key
@@ -151,7 +151,7 @@ LABELLED_STEPS = Repertoire(
     classes="top.class3, second.class3, top.class2 second.class2",
 )
 
-STEPS = Repertoire(
+STEPS = TemplateSet(
     core="""
         swapped distance, top.xpos, second.xpos, next.form next.upos, next.key, later.key, top.form second.form
         top.prefix4 second.prefix4, top.suffix3 second.upos, top.upos second.suffix3, top.shape second.shape

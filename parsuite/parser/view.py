@@ -11,10 +11,10 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State, restore_hashes, restore_strings
-from parsuite.learn.templates import Repertoire
+from parsuite.learn.templates import TemplateSet
 from parsuite.learn.vocabulary import has_classes
-from parsuite.parser.morphology import agreeing_features, hash_features_named, telling_features
-from parsuite.parser.parts import LANDMARKS, Text
+from parsuite.parser.morphology import agreeing_features, hash_features_named, informative_features
+from parsuite.parser.parts import LANDMARKS, ParserInput
 from parsuite.tagger.tagger import Tagging
 from parsuite.words.normal import is_punctuation
 from parsuite.words.spelling import hash_cells, hash_text
@@ -32,12 +32,12 @@ _UNIVERSAL_LANDMARKS = {
 class View:
     """`keywords` are the commonest words, which carry the grammar. `landmarks` are tags worth counting.
 
-    Of the morphological features, the `telling` ones refine the tags, and the `agreeing` ones are compared.
+    Of the morphological features, the `informative` ones refine the tags, and the `agreeing` ones are compared.
     """
 
     keywords: Hashes
     landmarks: Mapping[str, tuple[str, ...]]
-    telling: tuple[str, ...] = ()
+    informative: tuple[str, ...] = ()
     agreeing: tuple[str, ...] = ()
     has_classes: bool = False
     fast: bool = False
@@ -52,43 +52,45 @@ class View:
             return view
         feats, attached = tagging.tags["feats"], treebank.is_annotated("head")
         roles = 2 * treebank["deprel"].codes + (treebank.heads > treebank.word_ids())
-        telling = telling_features(feats.take(attached), view.describe(grid, tagging)["key"][attached], roles[attached])
-        return replace(view, telling=telling, agreeing=agreeing_features(feats, treebank.head_indices()))
+        informative = informative_features(
+            feats.take(attached), view.describe(grid, tagging)["key"][attached], roles[attached]
+        )
+        return replace(view, informative=informative, agreeing=agreeing_features(feats, treebank.head_indices()))
 
     def describe(self, grid: Grid, tagging: Tagging) -> Grid:
         """Add `upos`, `xpos`, the tagger's `doubt`, and `key`: a keyword itself, or else the word's XPOS."""
         tags, further = tagging.tags, {"doubt": tagging.doubt}
         upos = hash_cells(_coarse(tagging)) if tags.keys() & {"upos", "xpos"} else grid["suffix2"]
         xpos = upos + 3 * hash_cells(tags["xpos"]) if tags.keys() >= {"upos", "xpos"} else upos
-        if self.telling:
-            xpos = xpos + 5 * hash_features_named(tags["feats"], self.telling)
-        if self.telling or self.agreeing:
+        if self.informative:
+            xpos = xpos + 5 * hash_features_named(tags["feats"], self.informative)
+        if self.informative or self.agreeing:
             further["feats"] = upos + 7 * hash_cells(tags["feats"])
             further["agreement"] = upos + 7 * hash_features_named(tags["feats"], self.agreeing)
         key = np.where(np.isin(grid["form"], self.keywords), grid["form"] + upos, xpos)
         return grid.adding({"upos": upos, "xpos": xpos, "key": key, **further})
 
-    def choose(self, repertoire: Repertoire, *, advised: bool = False) -> tuple[str, ...]:
+    def choose(self, template_set: TemplateSet, *, stacked: bool = False) -> tuple[str, ...]:
         """Return the templates that suit this treebank, and what is known of its words."""
-        features = bool(self.telling or self.agreeing)
-        return repertoire.chosen(fast=self.fast, classes=self.has_classes, features=features, advised=advised)
+        features = bool(self.informative or self.agreeing)
+        return template_set.chosen(fast=self.fast, classes=self.has_classes, features=features, stacked=stacked)
 
     def is_landmark(self, grid: Grid, kind: str) -> Bools:
         return (grid["upos"] == np.array([hash_text(tag) for tag in self.landmarks[kind]], np.uint32)[:, None]).any(
             axis=0
         )
 
-    def text(self, grid: Grid, attributes: Sequence[str]) -> Text:
+    def text(self, grid: Grid, attributes: Sequence[str]) -> ParserInput:
         tags = grid.stack(["upos"])[0]
         marks = np.zeros((len(LANDMARKS), len(tags)), np.int32)
         marks[:, grid.places] = [self.is_landmark(grid, kind) for kind in LANDMARKS]
-        return Text(grid.stack(attributes), tags, marks.cumsum(axis=1, dtype=np.int32), grid.roots, grid.offsets)
+        return ParserInput(grid.stack(attributes), tags, marks.cumsum(axis=1, dtype=np.int32), grid.roots, grid.offsets)
 
     def state(self) -> State:
         return {
             "keywords": self.keywords,
             "landmarks": dict(self.landmarks),
-            "telling": self.telling,
+            "telling": self.informative,
             "agreeing": self.agreeing,
             "has_classes": self.has_classes,
             "fast": self.fast,

@@ -9,8 +9,9 @@ from functools import partial
 import matplotlib.style
 from matplotlib.figure import Figure
 
+from parsuite.checks import require_choice
 from parsuite.classify.results import Downstream, Study
-from parsuite.errors import UsageError, require_choice
+from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
 from parsuite.eval.meta import MetaAnalysis

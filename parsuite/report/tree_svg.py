@@ -43,7 +43,7 @@ def _draw(tree: Tree) -> tuple[list[str], float, float]:
     above, below = _levels(found), _levels(gold)
     line = 52 + _STEP * max(above.values(), default=0)
     under = line + (40 if any(node.gold_tag for node in nodes) else 26)
-    title = tree.title + " (wrong in dashed orange, gold in blue below)" * any(node.is_wrong for node in nodes)
+    title = tree.title + (" (wrong in dashed orange, gold in blue below)" if any(n.is_wrong for n in nodes) else "")
     shapes = [_text(_MARGIN, 20, title, 12, _GREY, "start")]
     for x, node in zip(centres, nodes, strict=True):
         shapes.append(_text(x, line, node.form, 15, _WRONG if node.unmatched else _INK))
@@ -53,11 +53,9 @@ def _draw(tree: Tree) -> tuple[list[str], float, float]:
     for arcs, levels, base, outwards in ((found, above, line - 18, -1), (gold, below, under, 1)):
         for word, arc in arcs.items():
             colour = _GOLD if outwards > 0 else _WRONG if nodes[word].gold_arc else _INK
-            start, end, far = (
-                _anchor(centres, word, arc, levels[word]),
-                centres[word],
-                base + outwards * _STEP * levels[word],
-            )
+            start = _anchor(centres, word, arc, levels[word])
+            end = centres[word]
+            far = base + outwards * _STEP * levels[word]
             shapes += _arrow(start, end, base, far, colour)
             middle, half = (start + end) / 2, 3.2 * display_width(arc.label) + 2
             labels.append(

@@ -10,16 +10,16 @@ from parsuite.arrays import Bools, Hashes, Longs
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.multiword import Expander
-from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
+from parsuite.corpus.segmenter import Grouping, Rules, Segmenter, Tokens, expand_all
 from parsuite.corpus.sentences import Sentences
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import LogisticModel
-from parsuite.learn.training import Regime
 from parsuite.segment import templates
 from parsuite.segment.evidence import atom_grid, token_grid
 from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter, decisions_at, lexical, undecided
-from parsuite.segment.lessons import lesson_of
+from parsuite.segment.running_text import running_text_of
 from parsuite.words.spelling import spelling_attributes
 
 _FOLDS = 5
@@ -30,12 +30,12 @@ class LazySegmenter:
     """Trains on first use, which may never come: a target that is already tokenised needs no segmenter."""
 
     treebank: Sentences
-    regime: Regime
-    start: LearntSegmenter | Rules | None = None
+    params: Hyperparameters
+    start: Segmenter | None = None
 
     @cached_property
     def trained(self) -> LearntSegmenter | Rules:
-        return train_segmenter(self.treebank, self.regime, self.start)
+        return train_segmenter(self.treebank, self.params, self.start)
 
     def token_ends(self, atoms: Atoms) -> Bools:
         return self.trained.token_ends(atoms)
@@ -45,18 +45,19 @@ class LazySegmenter:
 
 
 def train_segmenter(
-    treebank: Sentences, regime: Regime, start: LearntSegmenter | Rules | None = None
+    treebank: Sentences, params: Hyperparameters, start: Segmenter | None = None
 ) -> LearntSegmenter | Rules:
     """A treebank that does not show its spaces gets rules."""
-    lesson = lesson_of(treebank)
-    if lesson is None or isinstance(start, Rules):
+    assert start is None or isinstance(start, LearntSegmenter | Rules)
+    text = running_text_of(treebank)
+    if text is None or isinstance(start, Rules):
         return start or Rules.of(treebank)
-    atoms, lasts = lesson.atoms, np.flatnonzero(lesson.ends_token)
+    atoms, lasts = text.atoms, np.flatnonzero(text.ends_token)
     firsts = np.append(0, lasts[:-1] + 1)
     forms = atoms.column(atoms.starts[firsts], atoms.ends[lasts])
-    words = _Vocabulary(treebank, start)
+    words = _HeldOutLexicons(treebank, start)
     spaces = forms.compute(lambda form: " " in form, np.bool_).mean()
-    expander = Expander.of(Counter(zip(forms.tolist(), lesson.expansions, strict=True)))
+    expander = Expander.of(Counter(zip(forms.tolist(), text.expansions, strict=True)))
     if start:
         segmenter = replace(start, expander=start.expander.merged(expander))
     else:
@@ -70,26 +71,24 @@ def train_segmenter(
         )
 
     pieces = atoms.column(atoms.starts, atoms.ends)
-    grid = atom_grid(
-        words.describe(pieces, np.repeat(lesson.first_words, lasts - firsts + 1)), atoms.spaced, atoms.ruled
-    )
+    grid = atom_grid(words.describe(pieces, np.repeat(text.first_words, lasts - firsts + 1)), atoms.spaced, atoms.ruled)
     places = undecided(atoms, segmenter.joins_spaces)
-    cutter = segmenter.tokens.trained(decisions_at(grid, places), lesson.ends_token[places], regime, name="Tokeniser")
+    cutter = segmenter.tokens.trained(decisions_at(grid, places), text.ends_token[places], params, name="Tokeniser")
 
-    paragraphs = np.union1d([0, len(forms)], np.flatnonzero(lesson.ends_paragraph) + 1)
-    grid = token_grid(words.describe(forms, lesson.first_words), Tokens(forms, atoms.spaced[lasts], paragraphs))
-    places = np.flatnonzero(~lesson.ends_paragraph)
+    paragraphs = np.union1d([0, len(forms)], np.flatnonzero(text.ends_paragraph) + 1)
+    grid = token_grid(words.describe(forms, text.first_words), Tokens(forms, atoms.spaced[lasts], paragraphs))
+    places = np.flatnonzero(~text.ends_paragraph)
     splitter = segmenter.sentences.trained(
-        decisions_at(grid, places), lesson.ends_sentence[places], regime, name="Splitter"
+        decisions_at(grid, places), text.ends_sentence[places], params, name="Splitter"
     )
 
-    places = np.flatnonzero((expand_all(segmenter.expander, forms)[1] >= 0) & lesson.natural)
-    several = np.array([len(lesson.expansions[place].words) > 1 for place in places], np.bool_)
-    chooser = segmenter.multiwords.trained(decisions_at(grid, places, ruled=False), several, regime, name="Multiwords")
+    places = np.flatnonzero((expand_all(segmenter.expander, forms)[1] >= 0) & text.natural)
+    several = np.array([len(text.expansions[place].words) > 1 for place in places], np.bool_)
+    chooser = segmenter.multiwords.trained(decisions_at(grid, places, ruled=False), several, params, name="Multiwords")
     return replace(segmenter, tokens=cutter, sentences=splitter, multiwords=chooser)
 
 
-class _Vocabulary:
+class _HeldOutLexicons:
     """The treebank's words, looked up in the other folds so that training meets unknown words too."""
 
     def __init__(self, treebank: Sentences, start: LearntSegmenter | None) -> None:

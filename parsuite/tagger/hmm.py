@@ -48,8 +48,8 @@ class Hmm:
         """Tag the words, keeping to whatever annotation they have. Margins are log odds."""
         return self._guess(chains.grid, self.labels.encode(chains.annotation))
 
-    def advise(self, grid: Grid) -> dict[str, Hashes]:
-        """Return the attributes through which a stacked tagger sees this one's opinion."""
+    def features(self, grid: Grid) -> dict[str, Hashes]:
+        """Return the attributes through which a stacked tagger sees this one's prediction."""
         guess = self._guess(grid, np.full((grid.word_count, len(self.labels.columns)), NONE, np.int32))
         sureness = np.digitize(guess.margins.min(axis=1), _SURENESS_BINS).astype(np.uint32)
         tags = sum(hash_cells(each) * (2 * at + 1) for at, each in enumerate(self.labels.decode(guess.labels)))

@@ -90,7 +90,7 @@ class Lemmatiser:
 
         return [own.get(form) or usual.get(form) or unseen(form) for form in kind.forms]
 
-    def taught(self, forms: Column, tags: Mapping[str, Column], lemmas: Column) -> "Lemmatiser":
+    def extended(self, forms: Column, tags: Mapping[str, Column], lemmas: Column) -> "Lemmatiser":
         """Add some words. A new lemma overrules an old one only under its whole tag, and the old rules stay."""
         newer = train_lemmatiser(forms, tags, lemmas)
         lexicon = _merged(newer.lexicon, self.lexicon)

@@ -1,9 +1,9 @@
 """The features of new taggers. A model carries its own copy, so these may change between releases."""
 
-from parsuite.learn.templates import Repertoire
+from parsuite.learn.templates import TemplateSet
 
 # `hmm` is the tag that the hidden Markov model gave.
-FIRST_LAYER = Repertoire(
+FIRST_LAYER = TemplateSet(
     core="""
         bias, word.form, word.cased, word.shape, word.makeup word.readings, word.prefix2, word.prefix3, word.suffix1
         word.suffix2, word.suffix3, word.suffix4, word.readings word.initial word-1.initial, word.readings
@@ -25,14 +25,14 @@ FIRST_LAYER = Repertoire(
         word+1.likely, word-1.likely, word.coarsely, word.coarse_likelies word.initial, word.open1, word.open2
         word.open3, word.open4, word.open5
     """,
-    advice="""
+    stacked="""
         word.hmm, word.hmm word.hmm_sureness, word.hmm word.readings, word-1.hmm word.hmm, word.hmm word+1.hmm
         word+1.hmm word+2.hmm, word.form word+1.hmm
     """,
 )
 
 # These refine the tag of the layer before, which they see as `coarse`.
-LATER_LAYER = Repertoire(
+LATER_LAYER = TemplateSet(
     core="""
         bias, word.form, word.shape, word.prefix2, word.suffix1, word.suffix2, word.suffix3, word.suffix4, word-2.form
         word-1.form, word+1.form, word-1.coarse word+1.coarse

@@ -8,10 +8,10 @@ from parsuite.arrays import Floats, Hashes, owners_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.learn.chain_model import ChainModel
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import Fold, fold_numbers, jackknife
 from parsuite.learn.labels import LabelSet
 from parsuite.learn.lexicon import Lexicon, held_out_entries
-from parsuite.learn.training import Regime
 from parsuite.learn.vocabulary import has_classes
 from parsuite.tagger import templates
 from parsuite.tagger.hmm import Hmm
@@ -28,7 +28,7 @@ def train_tagger(
     grid: Grid,
     tags: Tags,
     weights: Floats,
-    regime: Regime,
+    params: Hyperparameters,
     start: Tagger | None,
     *,
     name: str,
@@ -57,10 +57,10 @@ def train_tagger(
             if isinstance(before, ChainModel):
                 untrained = before.widened(labels)
             else:
-                repertoire = templates.LATER_LAYER if number else templates.FIRST_LAYER
-                chosen = repertoire.chosen(fast=fast, classes=has_classes(grid), advised="hmm" in grid.attributes)
+                template_set = templates.LATER_LAYER if number else templates.FIRST_LAYER
+                chosen = template_set.chosen(fast=fast, classes=has_classes(grid), stacked="hmm" in grid.attributes)
                 untrained = ChainModel.untrained(WORD, chosen, labels, grid.word_count)
-            layers.append(Layer(names, untrained.trained(chains, weights, regime, name=name, jobs=jobs)))
+            layers.append(Layer(names, untrained.trained(chains, weights, params, name=name, jobs=jobs)))
         if number + 1 < len(plan):  # the annotation, with any gaps in it filled
             groups = layers[-1].groups(layers[-1].model.predict(chains).labels)
     return Tagger(Lexicon.of(grid["form"], lexical, np.ones(grid.word_count, np.bool_), known), tuple(layers), letters)
@@ -70,7 +70,7 @@ def jackknife_tags(
     grid: Grid,
     tags: Tags,
     weights: Floats,
-    regime: Regime,
+    params: Hyperparameters,
     start: Tagger | None,
     *,
     like: Tagger,
@@ -84,29 +84,29 @@ def jackknife_tags(
         gold = {name: column.take(fold.words) for name, column in tags.items()}
         rest, name = grid.select(fold.sentences), f"Tagger, fold {fold.number}"
         tagger = train_tagger(
-            rest, gold, weights[fold.sentences], fold.regime, start, name=name, like=like, hmm=hmm, fast=fast
+            rest, gold, weights[fold.sentences], fold.params, start, name=name, like=like, hmm=hmm, fast=fast
         )
         return tagger.tag(grid.select(fold.held_out), {})
 
-    results, order = jackknife(grid, regime, tag_fold, jobs)
+    results, order = jackknife(grid, params, tag_fold, jobs)
     return Tagging.join(results).take(order)
 
 
-def train_adviser(
-    grid: Grid, tags: Tags, weights: Floats, regime: Regime, em: Em, jobs: int | None
+def train_hmm_features(
+    grid: Grid, tags: Tags, weights: Floats, params: Hyperparameters, em: Em, jobs: int | None
 ) -> tuple[Hmm, dict[str, Hashes]]:
-    """Return the hidden Markov model of a stacked tagger, and its jackknifed advice on the treebank."""
+    """Return the hidden Markov model of a stacked tagger, and its jackknifed features on the treebank."""
     plan, _, gold = _layout(tags, None)
     labels, columns = _labels(Column.blank(grid.word_count), gold, plan, 0, None), [gold[name] for name in plan[0]]
 
-    def advise_fold(fold: Fold) -> dict[str, Hashes]:
+    def features_of_fold(fold: Fold) -> dict[str, Hashes]:
         annotation = [column.take(fold.words) for column in columns]
         model = train_hmm(grid.select(fold.sentences), labels, annotation, weights[fold.sentences], em)
-        return model.advise(grid.select(fold.held_out))
+        return model.features(grid.select(fold.held_out))
 
-    results, order = jackknife(grid, regime, advise_fold, jobs)
-    advice = {name: np.concatenate([each[name] for each in results])[order] for name in results[0]}
-    return train_hmm(grid, labels, columns, weights, em), advice
+    results, order = jackknife(grid, params, features_of_fold, jobs)
+    features = {name: np.concatenate([each[name] for each in results])[order] for name in results[0]}
+    return train_hmm(grid, labels, columns, weights, em), features
 
 
 def _layout(tags: Tags, like: Tagger | None) -> tuple[Plan, int, Tags]:

@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 
 from parsuite.arrays import Array, Floats, Ints
 from parsuite.corpus.column import Column
-from parsuite.progress import one_thread
+from parsuite.threads import one_thread
 from parsuite.words.embeddings import Embeddings, unit_vectors
 
 _WORDS_PER_CLUSTER = 8  # at least, on average

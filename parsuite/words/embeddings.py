@@ -9,11 +9,10 @@ from sklearn.utils.extmath import randomized_svd
 
 from parsuite.arrays import Floats, Ints, Longs, owners_of
 from parsuite.corpus.column import Column
-from parsuite.progress import one_thread
+from parsuite.threads import one_thread
 from parsuite.words.normal import normal_forms
 
 MAX_WORDS = 200_000
-USUAL_DIMENSIONS, USUAL_MIN_COUNT = 64, 2
 
 _NEIGHBOURS = {-2: 0.5, -1: 1.0, 1: 1.0, 2: 0.5}  # by offset, how much each counts
 _CONTEXT_WORDS = 1_000

@@ -13,7 +13,8 @@ from parsuite.arrays import Floats
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
 from parsuite.corpus.problems import MAX_LINE_CHARACTERS
-from parsuite.errors import InputError, counted, excerpt
+from parsuite.errors import InputError
+from parsuite.messages import counted, excerpt
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import MAX_WORDS, Embeddings
 
@@ -110,11 +111,8 @@ def _is_number(cell: str) -> bool:
 
 
 def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
-    """Yield the lines that are not blank, with their numbers."""
-
     def check(number: int, line: str) -> None:
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"{display_name(path)}:{number}: the line is over 1 MB. Give a word on each line.")
 
-    lines = numbered_lines(text_blocks(path, encoding), check)
-    return ((number, bare) for number, line in lines if (bare := line.strip(" \t")))
+    return ((number, line.strip(" \t")) for number, line in numbered_lines(text_blocks(path, encoding), check))

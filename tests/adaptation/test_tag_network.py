@@ -3,7 +3,7 @@ import numpy as np
 import parsuite
 from parsuite.adaptation.tag_network import train_network
 from parsuite.corpus.column import Column
-from parsuite.tagger.tagger import Tagging
+from parsuite.model.prediction import Prediction
 from parsuite.words.embeddings import count_embeddings
 
 
@@ -14,7 +14,7 @@ def test_the_network_overrules_a_tagger_only_where_that_is_in_doubt(gold):
 
     def corrected(tag, margin):
         every = np.ones(text.word_count)
-        guess = Tagging({"upos": Column.of([tag] * text.word_count)}, every, {"upos": margin * every}, every)
+        guess = Prediction({"upos": Column.of([tag] * text.word_count)}, None, {}, {"upos": margin * every})
         return np.array(network.corrected(text, [guess]).tolist())
 
     assert np.mean(corrected("NOUN", 0.01) == gold.column("upos")) > 0.85

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.adaptation import token_teaching, trainer
-from parsuite.adaptation.token_teaching import METHODS, train_s3vm
+from parsuite.adaptation import token_teaching
+from parsuite.adaptation.settings import STACKING_METHODS
+from parsuite.adaptation.token_teaching import train_s3vm
+from parsuite.model import trainer
 from tests.support import conllu, is_tree
 
 TREEBANK, TARGET = parsuite.read("sample:train")[::10], parsuite.read("sample:dev")[::2]
@@ -21,15 +23,15 @@ def small_forests(monkeypatch):
 
 
 @pytest.fixture
-def materials(monkeypatch):
+def trainings(monkeypatch):
     """What each model is trained on, and with which settings."""
-    calls, train = [], trainer.train_pipeline
-    monkeypatch.setattr(trainer, "train_pipeline", lambda *given: calls.append(given[:2]) or train(*given))
+    calls, train = [], trainer.train_predictor
+    monkeypatch.setattr(trainer, "train_predictor", lambda *given: calls.append(given[:2]) or train(*given))
     return calls
 
 
-def added(material):
-    return parsuite.Corpus(material.sentences)[material.own :]
+def added(data):
+    return parsuite.Corpus(data.sentences)[data.own :]
 
 
 @pytest.mark.parametrize(
@@ -50,30 +52,32 @@ def test_neither_the_annotation_of_unlabelled_text_nor_the_threads_change_the_mo
     assert saved(one, tmp_path) == saved(other, tmp_path)
 
 
-def test_self_training_adds_the_confident_sentences_at_their_weight(materials):
+def test_self_training_adds_the_confident_sentences_at_their_weight(trainings):
     first = parsuite.train(TREEBANK, **QUICK).parse(TARGET, confidence=True)
     means = np.array([np.mean([word.confidence["arc"] for word in each]) for each in first])
     ranked = np.sort(means)[5:-5]
     threshold = ranked[np.diff(ranked).argmax() :][:2].mean()  # in a gap, as MISC holds rounded figures
     sure = first.select(np.flatnonzero(means >= threshold))
     model = parsuite.self_train(TREEBANK, target=TARGET, threshold=threshold, weight=0.25, **QUICK)
-    material, record = materials[-1][0], model.info.data
-    taught = [each for each in added(material) if each[0].head is not None]
+    data, record = trainings[-1][0], model.info.data
+    taught = [each for each in added(data) if each[0].head is not None]
     assert [[word[:1] + word[6:8] for word in each] for each in taught] == [
         [word[:1] + word[6:8] for word in each] for each in sure
     ]
-    assert material.weights.tolist() == [1] * len(TREEBANK) + [0.25] * len(added(material))
+    assert data.weights.tolist() == [1] * len(TREEBANK) + [0.25] * len(added(data))
     assert record["rounds"][0]["attached_words"] == sum(map(len, sure))
     assert record["stopped"] == "the last round was reached"
     assert "attached words" in str(model.info)
 
 
-def test_agreement_by_word_teaches_the_partial_trees_on_which_the_other_two_agree(materials):
+def test_agreement_by_word_teaches_the_partial_trees_on_which_the_other_two_agree(trainings):
     model = parsuite.tri_train(TREEBANK, target=TARGET, unit="word", ensemble=True, **QUICK)
-    first, taught = [settings for _, settings in materials[:3]], added(materials[3][0])
-    assert len({each.parser for each in first}) == len(model.info.settings["members"]) == 3
+    first, taught = [settings for _, settings in trainings[:3]], added(trainings[3][0])
+    assert len({each.of_kind.parser for each in first}) == len(model.info.settings["members"]) == 3
     one, other = (
-        parsuite.train(TREEBANK, parser=each.parser, tagger=each.tagger, seed=each.seed, **QUICK).parse(TARGET)
+        parsuite.train(TREEBANK, parser=each.of_kind.parser, tagger=each.of_kind.tagger, seed=each.seed, **QUICK).parse(
+            TARGET
+        )
         for each in first[1:]
     )
     agreed = [
@@ -95,25 +99,25 @@ def test_a_tagger_alone_is_tri_trained_and_disagreement_teaches_it_less():
     assert classic.data["sentences"] == len(TREEBANK)  # the last model has all of them, not a bootstrap sample
 
 
-def test_a_killed_run_resumes_and_gives_the_same_model(cli, tmp_path, monkeypatch, materials):
+def test_a_killed_run_resumes_and_gives_the_same_model(cli, tmp_path, monkeypatch, trainings):
     TREEBANK.write("treebank")
     command = ["co-train", "treebank", "--target", "sample:raw", "--rounds", 2, "--unit", "word", "--epochs", 2, "-o"]
     assert cli(*command, "whole").code == 0
-    steps, train = len(materials), trainer.train_pipeline
+    steps, train = len(trainings), trainer.train_predictor
     with monkeypatch.context() as patch:
-        patch.setattr(trainer, "train_pipeline", lambda *given: train(*given) if len(materials) < steps + 3 else 1 / 0)
+        patch.setattr(trainer, "train_predictor", lambda *given: train(*given) if len(trainings) < steps + 3 else 1 / 0)
         assert cli(*command, "resumed").code == 1
     next((tmp_path / "resumed.steps").iterdir()).write_bytes(b"PK cut short")
     assert "damaged" in cli(*command, "resumed").err
-    assert len(materials) == 2 * steps + 1
+    assert len(trainings) == 2 * steps + 1
     assert (tmp_path / "whole").read_bytes() == (tmp_path / "resumed").read_bytes()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "treebank", "whole"]
 
 
-def test_steps_of_other_data_are_not_resumed_from(tmp_path, materials):
+def test_steps_of_other_data_are_not_resumed_from(tmp_path, trainings):
     for treebank, seed in ((TREEBANK, 0), (TREEBANK[1:], 0), (TREEBANK, 1), (TREEBANK, 0)):
         parsuite.adapt(treebank, target=TARGET, effort="low", checkpoints=tmp_path, parser="none", seed=seed, **QUICK)
-    assert len(materials) == 3
+    assert len(trainings) == 3
 
 
 @pytest.fixture(scope="module")
@@ -121,7 +125,7 @@ def steps(tmp_path_factory):
     return tmp_path_factory.mktemp("steps")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", STACKING_METHODS)
 def test_stacked_classifiers_give_trees_and_the_same_once_saved(method, steps, gold, tmp_path):
     model = parsuite.stack(TREEBANK, target=TARGET, method=method, checkpoints=steps, **QUICK)
     parsed = model.parse(gold, confidence=True)
@@ -171,9 +175,9 @@ def test_adapt_ends_in_one_model_and_says_what_it_did(cli, tmp_path):
         (["train", "--extra", "sample:test=-1"], "above 0"),
     ],
 )
-def test_bad_usage_is_refused_before_any_work(cli, tmp_path, materials, arguments, message):
+def test_bad_usage_is_refused_before_any_work(cli, tmp_path, trainings, arguments, message):
     run = cli(*arguments, "sample:dev")
-    assert (run.code, materials, list(tmp_path.iterdir())) == (2, [], [])
+    assert (run.code, trainings, list(tmp_path.iterdir())) == (2, [], [])
     assert message in run.err
 
 
@@ -193,3 +197,10 @@ def test_an_extra_treebank_counts_by_its_weight(write):
 def test_only_a_bounded_sample_of_the_target_is_labelled():
     model = parsuite.self_train(TREEBANK, target=TARGET, max_words=100, parser="none", **QUICK)
     assert 100 <= model.info.data["unlabelled_words"] < 100 + max(map(len, TARGET))
+
+
+def test_a_fast_adapted_model_has_teachers_that_are_not_fast(trainings):
+    model = parsuite.adapt(TREEBANK[:16], target=TARGET, fast=True, **QUICK)
+    assert [settings.of_kind.fast for _, settings in trainings] == [False, False, False, True]
+    assert model.info.settings["fast"]
+    assert model.info.data["pseudo_labels_from"] == "a vote of 3 models and a neural tagger"

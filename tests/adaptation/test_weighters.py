@@ -5,9 +5,9 @@ from sklearn.metrics import roc_auc_score
 
 import parsuite
 from benchmarks.weighters import shifted_texts
-from parsuite.adaptation import densities
-from parsuite.adaptation.sentence_weights import METHODS
-from parsuite.adaptation.weighting import Shaping
+from parsuite.adaptation import densities, weight_shaping
+from parsuite.adaptation.settings import WEIGHTERS as METHODS
+from parsuite.adaptation.settings import Shaping
 from tests.support import conllu
 
 
@@ -68,7 +68,7 @@ def test_a_sentence_is_drawn_towards_its_document(write):
     ],
 )
 def test_shaping(options, expected):
-    shaped = Shaping(**options).apply(np.array([1.0, 0, 10, 2, 3]))
+    shaped = weight_shaping.shaped(np.array([1.0, 0, 10, 2, 3]), Shaping(**options))
     assert shaped == pytest.approx(np.array(expected) / np.mean([each for each in expected if each]))
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import parsuite
 from parsuite.adaptation.given_weights import given_weights
-from parsuite.adaptation.weighting import effective_sample_size
+from parsuite.model.training_data import effective_sample_size
 from tests.support import conllu
 
 

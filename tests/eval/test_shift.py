@@ -44,3 +44,10 @@ def test_measures_are_correlated_with_scores(cli, write, parsed, model_file):
 
 def test_tags_need_a_tagged_target(cli):
     assert "parsuite tag" in cli("shift", "sample:train", "sample:raw", "--over", "tags").err
+
+
+def test_with_kept_tags_the_model_is_scored_on_its_parses_from_them(cli, model, model_file, gold):
+    found = cli("shift", "sample:train", "sample:test", "--model", model_file, "--keep-tags", "--format", "json").json
+    kept, predicted = (parsuite.evaluate(gold, model=model, keep_tags=each, domains=True) for each in (True, False))
+    assert found["overall"]["score"] == kept.overall.las != predicted.overall.las
+    assert found["domains"]["email"]["score"] == kept.domains["email"].las

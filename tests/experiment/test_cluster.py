@@ -107,7 +107,7 @@ def test_a_mistaken_address_is_explained(cli, model_file):
     assert "tcp://HOST:8786" in run.err
 
 
-@pytest.mark.examples
+@pytest.mark.slow
 def test_the_script_for_slurm_runs(model, write, tmp_path):
     """Here `srun` starts one task on this machine. Left alone, the scheduler would serve HTTP on all addresses."""
     script = re.search(r"(?s)```bash\n(.*?)```", (Path(__file__).parents[2] / "docs/studies.md").read_text("utf-8"))[1]

@@ -8,7 +8,7 @@ import pytest
 import parsuite
 from parsuite.experiment.design import read_design
 from parsuite.experiment.folder import Folder
-from parsuite.experiment.steps import Order, carry_out
+from parsuite.experiment.steps import WorkItem, carry_out
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 STUDY = """
@@ -201,7 +201,7 @@ def test_a_sample_of_raw_text_is_read_in_its_format_and_then_as_a_treebank(tmp_p
 
 
 def test_a_file_that_changes_during_the_run_fails_its_job(done, tmp_path):
-    order = Order(Folder(done[0] / "out"), "copy-0", "copy", "", {}, {done[0] / "tiny.conllu": "an earlier hash"}, 1)
+    order = WorkItem(Folder(done[0] / "out"), "copy-0", "copy", "", {}, {done[0] / "tiny.conllu": "an earlier hash"}, 1)
     with pytest.raises(parsuite.InputError, match="not what it was"):
         carry_out(order)
 
@@ -216,7 +216,7 @@ def test_a_dry_run_lists_the_jobs_and_writes_nothing(cli, tmp_path):
 def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     """The sample stands in for each corpus, so that this needs none."""
     sample = [Path(parsuite.read("sample:dev")._sentences.name)]
-    monkeypatch.setattr("parsuite.experiment.data._located", lambda *_: sample)
+    monkeypatch.setattr("parsuite.experiment.study_files.located", lambda *_: sample)
     text = (EXPERIMENTS / name).read_text("utf-8")
     for domain in ("answers", "newsgroup", "reviews", "weblog"):
         text = text.replace(f'domain = "{domain}"', 'domain = "email"')

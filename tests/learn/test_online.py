@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numba.typed import List
 
-from parsuite.learn.online import UPDATE_RULES, Steps, update
+from parsuite.learn.hyperparameters import UPDATE_RULES
+from parsuite.learn.online import Steps, update
 from parsuite.learn.table import new_table
 from tests.support import learner_for
 

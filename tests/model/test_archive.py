@@ -66,7 +66,7 @@ def test_damaged_and_foreign_files(model_file, write, tmp_path):
         (["hash_version"], 99, "Upgrade parsuite"),
         (["parser", "search", "table", "weights"], np.zeros(100, np.int8), "wrong type or size"),
         (["parser", "pruner", "table", "unit"], float("nan"), "impossible unit"),
-        (["parser", "pruner", "sieve"], np.ones(9, np.int8), "sieve"),
+        (["parser", "pruner", "sieve"], np.ones(9, np.int8), "arc filter"),
         (["parser", "pruner", "templates"], ["head+9.form"], "unknown feature atom"),
         (["parser", "labeller", "templates"], ["dep.colour"], "colour"),
         (["tagger", "layers", 0, "labels"], [], "empty"),

@@ -29,3 +29,13 @@ def test_the_forecasts_interval_holds_the_score(real_model):
     text = real_corpus("ewt:dev")
     low, high = parsuite.forecast(real_model, text).overall.interval
     assert low < parsuite.evaluate(text, model=real_model).overall.las < high < low + 12
+
+
+@pytest.mark.slow
+def test_adapt_beats_the_plain_model():
+    treebank, target = parsuite.read(real_corpus("gum:dev"))[::2], parsuite.read(real_corpus("ewt:train"))[::5]
+    gold = parsuite.read(real_corpus("ewt:dev"))
+    plain, adapted = parsuite.train(treebank), parsuite.adapt(treebank, target=target)
+    result = parsuite.compare(gold, {"plain": plain.parse(gold)}, {"adapted": adapted.parse(gold)}).systems["adapted"]
+    assert result.overall.gain > 1
+    assert result.p < 0.01

@@ -2,16 +2,17 @@ import numpy as np
 import pytest
 
 import parsuite
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.online import corrupt, restore, weaken
 from parsuite.learn.table import MASKED, new_table
 from parsuite.learn.templates import PartKind, compile_templates
-from parsuite.learn.training import Regime, _noise
+from parsuite.learn.training import _noise
 from tests.support import conllu, is_tree, learner_for
 
 
 def learner_with(corruption, subspace=0.0):
     table = new_table(16)._replace(weights=np.random.default_rng(0).normal(size=2**16 + 18).astype(np.float32))
-    noise = _noise(Regime(epochs=1, rate=1, corruption=corruption, dropout=0.3), table.weights)
+    noise = _noise(Hyperparameters(epochs=1, rate=1, corruption=corruption, dropout=0.3), table.weights)
     return learner_for(table, subspace=subspace, noise=noise)
 
 
@@ -62,10 +63,14 @@ def test_robust_learning_changes_the_model_but_not_its_size(parser, options):
 
 
 def weight_tables(model):
-    parser = model._pipeline.parser
+    parser = model._predictor.parser
     return [
         part.table.weights
-        for part in (model._pipeline.tagger.layers[0].model, parser.search or parser.transitions, parser.labeller.model)
+        for part in (
+            model._predictor.tagger.layers[0].model,
+            parser.search or parser.transitions,
+            parser.labeller.model,
+        )
     ]
 
 

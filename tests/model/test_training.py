@@ -7,7 +7,7 @@ from tests.support import SAMPLE, conllu, crossing_pairs, is_tree
 
 def learnt(model, tmp_path):
     """Everything that a model has learnt, as bytes."""
-    parsuite.Model(model._pipeline, {}).save(tmp_path / "learnt")
+    parsuite.Model(model._predictor, {}).save(tmp_path / "learnt")
     return (tmp_path / "learnt").read_bytes()
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from parsuite.parser.eisner import best_projective_tree
 from parsuite.parser.graph import build_graph, count_parts, no_parts
-from parsuite.parser.parts import Text, grand_parts, sibling_parts
+from parsuite.parser.parts import ParserInput, grand_parts, sibling_parts
 from parsuite.parser.rearrange import rearrange
 from parsuite.parser.second_order import best_second_order_tree
 from parsuite.parser.spanning import best_spanning_tree
@@ -62,7 +62,7 @@ class SecondOrder:
         for values in self.scores:
             values[:] = random.normal(size=len(values))
         none = np.zeros((4, length + 2), np.int32)
-        text = Text(
+        text = ParserInput(
             none.astype(np.uint32), none[0].astype(np.uint32), none, np.zeros(1, np.int32), np.array([0, length])
         )
         self.siblings = list(map(tuple, sibling_parts(text, 0, self.graph)[:4].T.tolist()))

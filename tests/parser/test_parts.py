@@ -6,10 +6,10 @@ import pytest
 from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
 from parsuite.learn.templates import compile_templates
-from parsuite.parser import pruning
+from parsuite.parser import pruner_kernels
+from parsuite.parser.arc_filter import BITS, filtered_arcs, learn_arc_filter
 from parsuite.parser.family import family_attributes
-from parsuite.parser.parts import ARC, Text, arc_parts
-from parsuite.parser.sieve import BITS, learn_sieve, sifted_arcs
+from parsuite.parser.parts import ARC, ParserInput, arc_parts
 from tests.support import crossing_pairs, is_tree, random_table
 
 
@@ -17,7 +17,7 @@ def random_text(length):
     random, grid = np.random.default_rng(length), Grid(np.array([0, length]), {})
     words = grid.adding({"upos": random.integers(3, size=length, dtype=np.uint32)}).stack(["upos"])
     marks = random.integers(2, size=(4, words.shape[1]))
-    return Text(words, words[0], marks.cumsum(axis=1, dtype=np.int32), grid.roots, grid.offsets), marks
+    return ParserInput(words, words[0], marks.cumsum(axis=1, dtype=np.int32), grid.roots, grid.offsets), marks
 
 
 def test_arcs_count_what_lies_between_their_ends():
@@ -33,14 +33,14 @@ def test_arcs_count_what_lies_between_their_ends():
 @pytest.mark.parametrize("length", [1, 2, 9, 30])
 def test_the_pruner_keeps_the_likeliest_heads_and_a_tree(length):
     (text, _), random = random_text(length), np.random.default_rng(0)
-    table, sieve = random_table(random, 12, unit=0.025), (random.random(2**BITS) < 0.8).astype(np.int8)
+    table, arc_filter = random_table(random, 12, unit=0.025), (random.random(2**BITS) < 0.8).astype(np.int8)
     templates = compile_templates(
         ["head.upos dep.upos distance", "head-1.upos head+1.upos nouns"], ARC, ["upos"], table
     )
-    kept = pruning.prune(table, templates, sieve, text, 0.05)
+    kept = pruner_kernels.prune(table, templates, arc_filter, text, 0.05)
     assert is_tree(kept.draft)
     assert not crossing_pairs(kept.draft)
-    sifted, dependents = sifted_arcs(sieve, text, 0)
+    sifted, dependents = filtered_arcs(arc_filter, text, 0)
     odds = np.exp(
         table.floats()[hash_features(templates, text.words, arc_parts(text, 0, sifted, dependents))].sum(axis=0)
     )
@@ -52,21 +52,21 @@ def test_the_pruner_keeps_the_likeliest_heads_and_a_tree(length):
             [chances[h] for h in heads], abs=1e-4
         )
         likely = {head for head, chance in chances.items() if chance >= 0.05 * max(chances.values())}
-        if len(likely) < pruning.MAX_HEADS:
+        if len(likely) < pruner_kernels.MAX_HEADS:
             assert set(heads) == likely | {kept.draft[word]}
 
 
-def test_the_sieve_stops_the_kinds_of_pair_that_are_hardly_ever_arcs():
+def test_the_arc_filter_stops_the_kinds_of_pair_that_are_hardly_ever_arcs():
     grid = Grid(np.arange(0, 301, 3), {"upos": np.tile(np.array([11, 22, 33], np.uint32), 100)})
     words = grid.stack(["upos"])
     text, heads = (
-        Text(words, words[0], words.astype(np.int32), grid.roots, grid.offsets),
+        ParserInput(words, words[0], words.astype(np.int32), grid.roots, grid.offsets),
         np.tile(np.int32([3, 3, 0]), 100),
     )
     heads[:15:3] = 2
 
     def arcs(least_rate):
-        return set(zip(*sifted_arcs(learn_sieve(text, heads, least_rate), text, 0), strict=True))
+        return set(zip(*filtered_arcs(learn_arc_filter(text, heads, least_rate), text, 0), strict=True))
 
     usual, from_the_word_before = {(3, 1), (3, 2), (0, 3)}, {(0, 1), (1, 2), (2, 3)}
     assert arcs(0.1) == usual | from_the_word_before

@@ -12,7 +12,8 @@ import typer
 
 import parsuite
 from parsuite import classify
-from parsuite.api.teaching import SHARED_OPTIONS
+from parsuite.adaptation.settings import METHODS
+from parsuite.api.specification import options_of
 from parsuite.cli.main import application
 
 _HERE = Path(__file__).parent
@@ -25,7 +26,10 @@ def surface():
         {
             *_library(parsuite, "parsuite"),
             *_commands(),
-            *(f"option of teaching: {each}" for each in SHARED_OPTIONS),
+            *(
+                f"option of teaching: {each}"
+                for each in options_of("adapt").keys() - METHODS["adapt"].options() - {"target"}
+            ),
             *_json_keys(),
         }
     )

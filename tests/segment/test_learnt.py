@@ -4,9 +4,9 @@ import pytest
 import parsuite
 from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.logistic import Decisions, LogisticModel
 from parsuite.learn.templates import PartKind
-from parsuite.learn.training import Regime
 
 
 def treebank(*sentences):
@@ -66,7 +66,7 @@ def test_the_logistic_model_sums_its_weights_and_learns_odds():
     )
     decisions = Decisions(grid, grid.places[None], np.full(len(kinds), 1, np.float32))
     model = LogisticModel.untrained(PartKind("item", ("item",)), ("item.kind", "bias"), len(kinds))
-    model = model.trained(decisions, truth, Regime(epochs=3, rate=0.3), name="Test")
+    model = model.trained(decisions, truth, Hyperparameters(epochs=3, rate=0.3), name="Test")
     scores, features = (
         model.scores(decisions),
         hash_features(model.compiled, grid.stack(["kind"]), decisions.parts),

@@ -73,7 +73,7 @@ def test_the_parser_finds_the_features_that_matter(write):
         ]
 
     model = parsuite.train(write(rows(*(sentence() for _ in range(300)))), epochs=2)
-    assert model._pipeline.parser.view.telling == ("Case",)
+    assert model._predictor.parser.view.informative == ("Case",)
 
 
 def columns(words):
@@ -87,5 +87,5 @@ def test_a_capital_that_lowers_to_two_characters():
 
 
 def test_a_new_lemma_overrules_only_under_its_own_tag():
-    lemmatiser = train_lemmatiser(*columns("saw/V/VBD/see")).taught(*columns("saw/V/VB/saw"))
+    lemmatiser = train_lemmatiser(*columns("saw/V/VBD/see")).extended(*columns("saw/V/VB/saw"))
     assert lemmatiser.lemmatise(*columns("saw/V/VBD/_ saw/V/VB/_")[:2]).tolist() == ["see", "saw"]

@@ -1,6 +1,7 @@
 """From the evidence about some texts to the scores to expect: a Bayesian regression on the log odds of an error.
 
-    logit(errors) = logit(1 − confidence) + weights · (1, novelty, √divergence, schooling, taught) + domain + chance
+    logit(errors) = logit(1 − confidence) + weights · traits + domain + chance
+    traits = (1, novelty, √divergence, pseudo-labelled share of training, share of the text that was in it)
 
 Confidence is calibrated on the treebank, so it is too high on other text, and the weights say by how much. Texts with
 known scores move the weights, and teach most about their own domain.
@@ -33,14 +34,14 @@ _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the
 _SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
 
 
-class Text(NamedTuple):
+class TextEvidence(NamedTuple):
     """Texts of the same `domain` err alike."""
 
     domain: str | None
     evidence: Evidence
 
 
-class Outlook(NamedTuple):
+class Posterior(NamedTuple):
     """The log odds of an error in each of some texts, as a normal distribution.
 
     Its covariance is shared·sharedᵀ + diag(own) − learnt·learntᵀ, which stays small for thousands of texts.
@@ -53,11 +54,9 @@ class Outlook(NamedTuple):
 
     def score(self, texts: Longs, shares: Doubles, level: float) -> tuple[float, Interval]:
         """Return the percentage right, with its interval, in a mix of some of the texts."""
-        errors, shared, learnt = (
-            shares @ special.expit(self.means[texts]),
-            shares @ self.shared[texts],
-            shares @ self.learnt[texts],
-        )
+        errors = shares @ special.expit(self.means[texts])
+        shared = shares @ self.shared[texts]
+        learnt = shares @ self.learnt[texts]
         margin = special.ndtri((1 + level) / 2) * np.sqrt(
             shared @ shared + shares**2 @ self.own[texts] - learnt @ learnt
         )
@@ -65,7 +64,9 @@ class Outlook(NamedTuple):
         return float(100 * (1 - errors)), (float(low), float(high))
 
 
-def outlook(metric: str, texts: Sequence[Text], scored: Sequence[tuple[Text, float]], prior: Prior) -> Outlook:
+def posterior(
+    metric: str, texts: Sequence[TextEvidence], scored: Sequence[tuple[TextEvidence, float]], prior: Prior
+) -> Posterior:
     """`scored` has annotated texts, each with its share of errors."""
     before = _unaided(metric, texts, prior)
     if not scored:
@@ -79,17 +80,17 @@ def outlook(metric: str, texts: Sequence[Text], scored: Sequence[tuple[Text, flo
     return before._replace(means=before.means + learnt @ np.linalg.solve(root, surprises), learnt=learnt)
 
 
-def _unaided(metric: str, texts: Sequence[Text], prior: Prior) -> Outlook:
+def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior) -> Posterior:
     traits = np.array([traits_of(each.evidence) for each in texts])
     means = np.array([expected_odds(each.evidence, metric) for each in texts]) + traits @ prior.weights
     sizes = np.array([(each.evidence.words, max(1, each.evidence.held_out_words)) for each in texts]).T
     by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
     shared = np.column_stack([np.sqrt(_SHARED * prior.spread**2 + of_calibration), traits[:, 1:] * _SLOPE_DOUBTS])
-    return Outlook(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
+    return Posterior(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
 
 
 def traits_of(evidence: Evidence) -> tuple[float, ...]:
-    return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.schooling, evidence.taught
+    return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.pseudo_labelled_share, evidence.trained_on_share
 
 
 def expected_odds(evidence: Evidence, metric: str) -> float:

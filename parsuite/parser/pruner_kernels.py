@@ -8,15 +8,15 @@ from parsuite.arrays import Array, Floats, Ints
 from parsuite.kernel import f32, inner_kernel, kernel, u32
 from parsuite.learn.features import hash_features, score_parts
 from parsuite.learn.online import NEGLIGIBLE, Learner, Steps, adagrad, corrupt
-from parsuite.learn.table import Table
+from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
+from parsuite.parser.arc_filter import filtered_arcs
 from parsuite.parser.eisner import best_projective_tree
-from parsuite.parser.parts import Text, arc_parts
-from parsuite.parser.sieve import sifted_arcs
+from parsuite.parser.parts import ParserInput, arc_parts
 
 MAX_HEADS = 10
 
-_SIFTED_OUT = -30.0  # a log probability; the draft takes such an arc only to be a tree
+_FILTERED_OUT = -30.0  # a log probability; the draft takes such an arc only to be a tree
 
 
 class Candidates(NamedTuple):
@@ -30,7 +30,9 @@ class Candidates(NamedTuple):
 
 
 @kernel
-def prune(table: Table, templates: Templates, sieve: Array, text: Text, least_share: float) -> Candidates:
+def prune(
+    table: WeightTable, templates: Templates, arc_filter: Array, text: ParserInput, least_share: float
+) -> Candidates:
     """Keep the heads that are at least `least_share` as likely as a word's best."""
     words = text.offsets[-1]
     drafts = np.zeros(words, np.int32)
@@ -42,10 +44,10 @@ def prune(table: Table, templates: Templates, sieve: Array, text: Text, least_sh
         drafts,
     )
     for sentence in range(len(text.roots)):
-        heads, dependents = sifted_arcs(sieve, text, sentence)
+        heads, dependents = filtered_arcs(arc_filter, text, sentence)
         scores = score_parts(table, hash_features(templates, text.words, arc_parts(text, sentence, heads, dependents)))
         starts = _log_softmax(scores, dependents)
-        square = np.full((len(starts), len(starts)), _SIFTED_OUT, np.float32)
+        square = np.full((len(starts), len(starts)), _FILTERED_OUT, np.float32)
         for arc in range(len(heads)):
             square[u32(dependents[arc]), u32(heads[arc])] = scores[arc]
         draft = best_projective_tree(square)
@@ -78,10 +80,12 @@ def _floor(scores: Floats, start: int, end: int, log_share: float) -> float:
 
 
 @kernel
-def teach(learner: Learner, steps: Steps, templates: Templates, sieve: Array, text: Text, gold: Ints) -> None:
-    """AdaGrad on the log-likelihood of those annotated heads that pass the sieve."""
+def take_steps(
+    learner: Learner, steps: Steps, templates: Templates, arc_filter: Array, text: ParserInput, gold: Ints
+) -> None:
+    """AdaGrad on the log-likelihood of those annotated heads that pass the arc filter."""
     for at, sentence in enumerate(steps.sentences):
-        heads, dependents = sifted_arcs(sieve, text, sentence)
+        heads, dependents = filtered_arcs(arc_filter, text, sentence)
         features = hash_features(templates, text.words, arc_parts(text, sentence, heads, dependents))
         scores = score_parts(learner.table, corrupt(learner, templates, features, steps.first + at))
         starts, remaining = _log_softmax(scores, dependents), f32(1 - (steps.first + at) / steps.total)

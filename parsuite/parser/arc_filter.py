@@ -7,37 +7,37 @@ import numpy as np
 
 from parsuite.arrays import Array, Ints
 from parsuite.kernel import kernel, u32
-from parsuite.parser.parts import Text, distance_bin
+from parsuite.parser.parts import ParserInput, distance_bin
 
 BITS = 16
 
 
-def learn_sieve(text: Text, heads: Ints, least_rate: float) -> Array:
+def learn_arc_filter(text: ParserInput, heads: Ints, least_rate: float) -> Array:
     """Return 1 for each kind of pair that is an arc at `least_rate` or more, or is too rare to judge."""
     pairs, arcs = _count_kinds(text, heads)
     return (arcs + 1 >= least_rate * pairs).astype(np.int8)
 
 
-def restore_sieve(stored: Array) -> Array:
+def restore_arc_filter(stored: Array) -> Array:
     if stored.dtype != np.int8 or stored.shape != (2**BITS,) or not np.isin(stored, (0, 1)).all():
-        raise ValueError("the pruner's sieve has the wrong type or size")
+        raise ValueError("the pruner's arc filter has the wrong type or size")
     return stored.copy()
 
 
 @kernel
-def sifted_arcs(sieve: Array, text: Text, sentence: int) -> tuple[Ints, Ints]:
+def filtered_arcs(arc_filter: Array, text: ParserInput, sentence: int) -> tuple[Ints, Ints]:
     """Return the heads and the dependents, sorted by the latter. The word before, or the root, always passes."""
     root, size = text.roots[sentence], text.offsets[sentence + 1] - text.offsets[sentence] + 1
-    tags, heads, dependents = (
-        text.tags[root : root + size],
-        np.empty(size * size, np.int32),
-        np.empty(size * size, np.int32),
-    )
+    tags = text.tags[root : root + size]
+    heads = np.empty(size * size, np.int32)
+    dependents = np.empty(size * size, np.int32)
     count = 0
     for dependent in range(1, size):
         for head in range(size):
             heads[u32(count)], dependents[u32(count)] = head, dependent
-            passes = sieve[_kind(tags[u32(head)], tags[u32(dependent)], dependent - head)] | (head == dependent - 1)
+            passes = arc_filter[_kind(tags[u32(head)], tags[u32(dependent)], dependent - head)] | (
+                head == dependent - 1
+            )
             count += passes & (head != dependent)
     return heads[:count], dependents[:count]
 
@@ -49,7 +49,7 @@ def _kind(head_tag: int, tag: int, distance: int) -> int:
 
 
 @kernel
-def _count_kinds(text: Text, heads: Ints) -> tuple[Ints, Ints]:
+def _count_kinds(text: ParserInput, heads: Ints) -> tuple[Ints, Ints]:
     pairs, arcs = np.zeros(2**BITS, np.int32), np.zeros(2**BITS, np.int32)
     for sentence, root in enumerate(text.roots):
         own = heads[text.offsets[sentence] : text.offsets[sentence + 1]]

@@ -18,7 +18,7 @@ _RUN = 50  # sentences
 _GOLDEN_RATIO = 0.618034
 
 
-class Lesson(NamedTuple):
+class RunningText(NamedTuple):
     """Tokens that meet inside an atom, as `do` and `n't` may, count as one, whose expansion is not ranged."""
 
     atoms: Atoms
@@ -30,7 +30,7 @@ class Lesson(NamedTuple):
     natural: Bools  # [token]: whether it is from the text as written, not from a variant
 
 
-def lesson_of(treebank: Sentences) -> Lesson | None:
+def running_text_of(treebank: Sentences) -> RunningText | None:
     """Return None if the treebank does not show where its text had spaces."""
     sentences = list(written_tokens(treebank))
     if all(token.spaced for tokens in sentences for token in tokens[:-1]):
@@ -53,7 +53,7 @@ def lesson_of(treebank: Sentences) -> Lesson | None:
         for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True)
     ]
     first_words = np.array([token.first_word for token in tokens])[firsts]
-    return Lesson(atoms, np.isin(atoms.ends, ends), expansions, first_words, *np.array(marks)[lasts].T)
+    return RunningText(atoms, np.isin(atoms.ends, ends), expansions, first_words, *np.array(marks)[lasts].T)
 
 
 def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Iterator[tuple[list[Written], bool, bool]]:

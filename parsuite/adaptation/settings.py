@@ -1,0 +1,192 @@
+"""The settings of each method of training: with weights, with unlabelled text, or by the recipe of `adapt`."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from parsuite.errors import UsageError
+from parsuite.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option
+
+OVER_TAGS = ("ppl", "ppl-ratio", "classifier")  # the weighters that can read tags in place of words
+WEIGHTERS = (*OVER_TAGS, "wh", "commas", "lsi", "kmm", "kliep", "random", *(f"{name}-tags" for name in OVER_TAGS))
+STACKING_METHODS = ("tri-training", "self-training", "original", "co-forests", "s3vm", "supervised")
+
+_SYSTEM = ("ppl", "wh", "commas", "lsi")  # the lecture's ensemble
+
+
+def _between(metavar: str, low: float, high: float, wanted: str) -> Range:
+    def check(name: str, value: float) -> float:
+        if not low <= value <= high:
+            raise UsageError(f"{name} is {value}, but must be {wanted}.")
+        return value
+
+    return Range(float, metavar, check)
+
+
+_KEPT_SHARE = _between("SHARE", math.ulp(0), 1, "above 0 and at most 1, such as 0.9")
+_MULTIPLE = _between("C", 1, math.nextafter(math.inf, 0), "1 or more: it is a multiple of the mean weight")
+WEIGHTS = Range(str, "NAME|FILE")
+WORDS = Range(str, "LIST|FILE")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shaping(Settings):
+    """These are applied in this order."""
+
+    keep_share: float | None = option(None, _KEPT_SHARE, "Keep only the best sentences, such as 0.9.")
+    clip: float | None = option(None, _MULTIPLE, "Cap the weights at C times their mean.")
+    quantiles: int | None = option(None, at_least(1), "Replace each weight by its quantile.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeighterSettings(Settings):
+    context: float = option(0.5, _between("SHARE", 0, 1, "from 0 to 1"), "How far a weight is drawn to its document's.")
+    rank: int = option(100, at_least(1, 1_000), "The dimensions of lsi, kmm and kliep.")
+    wh_words: Any = option(None, WORDS, "The words that wh counts; by default English.")
+    target_tags: bool = option(False, SWITCH, "Read the target's UPOS, to weigh across languages.")
+
+    def check_methods(self, methods: list[str], *, has_target: bool) -> None:
+        if not has_target and (needy := [method for method in methods if method != "random"]):
+            raise UsageError(
+                f"The weights {needy[0]} need text of the target domain. For example: "
+                f"parsuite train sample:train --target sample:raw --weights {needy[0]}"
+            )
+        if self.target_tags and not any(method.endswith("-tags") for method in methods):
+            raise UsageError("--target-tags needs a method that reads tags, such as ppl-tags.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClusterSettings(Settings):
+    size: int = option(1_000, at_least(2, 10_000), "Clusters, at most.")
+    dimensions: int = option(64, at_least(2, 1_000), "The length of a vector.")
+    min_count: int = option(2, at_least(1), "Leave out rarer words.")
+    max_words: int = option(10_000_000, at_least(1), "The size of the sample of text.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodSettings(Settings):
+    command: ClassVar[str]
+
+    @property
+    def needs_target(self) -> bool:
+        return True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Supervised(MethodSettings):
+    """Train a segmenter, a tagger and a parser on a treebank."""
+
+    command = "train"
+    weights: Any = option(None, WEIGHTS, f"{', '.join(WEIGHTERS)}. Several (ppl,lsi), or system, give an ensemble.")
+    shaping: Shaping
+    weighter: WeighterSettings
+    bagging: int | None = option(None, at_least(2), "An ensemble from N bootstrap samples.")
+
+    def check(self) -> None:
+        is_name = isinstance(self.weights, str) and self.weights != "-"
+        if is_name and not weighters_in(self.weights) and not os.path.exists(self.weights):  # noqa: PTH110 (it never raises)
+            known = ", ".join(WEIGHTERS)
+            raise UsageError(f"The weights {self.weights!r} are neither a file nor a method. Methods: {known}, system.")
+        if self.weights is None and self.shaping != Shaping():
+            raise UsageError(
+                "--quantiles, --clip and --keep-share reshape weights. Add --weights, such as --weights ppl."
+            )
+
+    @property
+    def needs_target(self) -> bool:
+        return bool(set(weighters_in(self.weights)) - {"random", "none"})
+
+
+def weighters_in(weights: object, *, over_tags: bool = False) -> list[str]:
+    """Return the methods that `weights` names, among which `none` may be. A file or a list names none."""
+    given = [name.strip() for name in weights.split(",")] if isinstance(weights, str) else []
+    names = [each for name in given for each in (_SYSTEM if name == "system" else [name])]
+    if not set(names) <= {*WEIGHTERS, "none"}:
+        return []
+    return list(dict.fromkeys(f"{name}-tags" if over_tags and name in OVER_TAGS else name for name in names))
+
+
+def _unit(default: str) -> Any:
+    return option(default, one_of(("sentence", "word")), "Add whole sentences, or single tags and arcs.")
+
+
+def _as_ensemble() -> Any:
+    return option(False, SWITCH, "Save all the learners as a vote, not one fast model.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OnSample(MethodSettings):
+    max_words: int = option(250_000, at_least(1), "The size of the sample that is labelled.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PseudoLabelling(_OnSample):
+    unit: str = _unit("word")
+    weight: float = option(1.0, WEIGHT, "What an added sentence counts beside the treebank's.")
+    rounds: int = option(1, at_least(1), "Label and train anew this often, at most.")
+    random: bool = option(False, SWITCH, "A control: add as many words, in random sentences.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfTrain(PseudoLabelling):
+    """Train anew with the parts of the target that the model is sure of."""
+
+    command = "self-train"
+    unit: str = _unit("sentence")
+    threshold: float = option(0.85, SHARE, "The least mean confidence of what is added.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoTrain(PseudoLabelling):
+    """Let two different parsers teach each other where they agree."""
+
+    command = "co-train"
+    ensemble: bool = _as_ensemble()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriTrain(CoTrain):
+    """Teach each of three models what the other two agree on."""
+
+    command = "tri-train"
+    disagreement: bool = option(False, SWITCH, "Teach only what the student has otherwise.")
+    diversity: str = option("kind", one_of(("kind", "bootstrap")), "How the learners differ.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stacking(_OnSample):
+    """Train token classifiers on the output of three parsers, and reparse."""
+
+    command = "stack"
+    method: str = option("tri-training", one_of(STACKING_METHODS), "How the classifiers learn.")
+
+    @property
+    def needs_target(self) -> bool:
+        return self.method != "supervised"
+
+
+class Effort(NamedTuple):
+    rounds: int
+    pool_words: int
+
+
+EFFORTS = {"low": Effort(0, 0), "medium": Effort(1, 600_000), "high": Effort(2, 1_200_000)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adapt(MethodSettings):
+    """Train a model for your text, by the best recipe known. With --dev, keep the unadapted one if it is better."""
+
+    command = "adapt"
+    effort: str = option("medium", one_of(EFFORTS), "Trades time for accuracy.")
+    ensemble: bool = _as_ensemble()
+
+    def check(self) -> None:
+        if self.ensemble and not EFFORTS[self.effort].rounds:
+            raise UsageError(f"The effort {self.effort} trains one model. Leave out --ensemble, or raise --effort.")
+
+
+METHODS: dict[str, type[MethodSettings]] = {
+    each.command: each for each in (Supervised, Adapt, SelfTrain, CoTrain, TriTrain, Stacking)
+}

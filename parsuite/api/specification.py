@@ -1,0 +1,153 @@
+"""The one specification of a training run. The library, the command line and studies all build it, before any work."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from parsuite.adaptation.settings import (
+    METHODS,
+    WEIGHTERS,
+    ClusterSettings,
+    MethodSettings,
+    Shaping,
+    Stacking,
+    Supervised,
+    WeighterSettings,
+    weighters_in,
+)
+from parsuite.errors import UsageError
+from parsuite.files import PathLike
+from parsuite.model.kinds import require_support
+from parsuite.model.settings import ModelSettings
+from parsuite.options import CORPORA, SWITCH, Option, Range, Settings, at_least, one_of, option, require_known, same_as
+
+WORD_FILE = Range(str, "FILE")
+MODEL = Range(str, "MODEL")
+WEIGHTED_CORPORA = Range(list[str], "FILE[=WEIGHT]")
+
+_LABELLING_COMMANDS = tuple(name for name in METHODS if name != "train")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources(Settings):
+    """What is read beside the treebank. The library takes objects as well as files."""
+
+    target: Any = option(None, CORPORA, "Text of the target domain; repeatable.")
+    text: Any = option(None, CORPORA, "General raw text, for word clusters; repeatable.")
+    clusters: Any = option(None, WORD_FILE, "From `parsuite clusters`, or a Brown paths file.")
+    embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
+    extra: Any = option(None, WEIGHTED_CORPORA, "A further treebank; repeatable.")
+    dev: Any = option(None, CORPORA, "A treebank to score at the end.")
+    from_model: Any = option(None, MODEL, "Go on training this one.", only_for=("train",))
+
+    @property
+    def of_word_vectors(self) -> list[str]:
+        """Return the flags of those that give word clusters or vectors."""
+        return [f"--{name}" for name in ("text", "clusters", "embeddings") if getattr(self, name) is not None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Settings):
+    input_format: str = option("auto", Range(str, "NAME"), "Of unlabelled text: auto, text, lines or tokens.")
+    encoding: str | None = option(None, Range(str, "NAME"), "For files that are not in UTF-8 or UTF-16.")
+    skip_invalid: bool = option(False, SWITCH, "Go on past invalid sentences, and count them.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution(Settings):
+    """Where and how the work is done."""
+
+    checkpoints: PathLike | None = option(None, Range(str, "DIR"), "Keep finished steps here, not in MODEL.steps.")
+    jobs: int | None = option(None, at_least(1), "Threads; by default the cores, up to 8.")
+    scheduler: str | None = option(
+        None, Range(str, "ADDRESS"), "A Dask cluster: tcp://HOST:8786, or its file.", only_for=_LABELLING_COMMANDS
+    )
+
+
+def options_of(command: str) -> dict[str, Option]:
+    parts = Sources, METHODS[command], ModelSettings, Execution, Reading
+    options = {name: each for part in parts for name, each in part.options().items()}
+    return {name: each for name, each in options.items() if command in each.only_for or not each.only_for}
+
+
+@dataclass(frozen=True)
+class Specification:
+    method: MethodSettings
+    model: ModelSettings
+    sources: Sources
+    reading: Reading
+    execution: Execution
+
+    @classmethod
+    def of(cls, command: str, given: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> "Specification":
+        """`start` has the settings of the model that `from_model` names."""
+        require_known(given, options_of(command))
+        method, model = METHODS[command].of(given), ModelSettings.for_training(given, start)
+        if isinstance(method, Stacking) and given.get("parser"):
+            raise UsageError("Stacking has three parsers of its own. Leave out --parser.")
+        return cls(method, model, Sources.of(given), Reading.of(given), Execution.of(given))
+
+    def __post_init__(self) -> None:
+        of_kind, word_vectors = self.model.of_kind, self.sources.of_word_vectors
+        for wanted in (self.method.command, *word_vectors):
+            require_support(self.model.kind, wanted)
+        if self.model.continued and (word_vectors or of_kind.reads_unlabelled):
+            raise UsageError(
+                "A model that goes on training keeps what it learnt from raw text. "
+                "Leave out --text, --clusters, --embeddings and --em."
+            )
+        if word_vectors and of_kind.delexicalized:
+            raise UsageError("A delexicalised model reads no words. Leave out --text, --clusters and --embeddings.")
+        if isinstance(self.method, Supervised):
+            self._check_weighters(self.method.weighter)
+        if self.needs_target and self.sources.target is None:
+            raise UsageError(
+                "EM needs unlabelled text. Add --target or --text."
+                if of_kind.reads_unlabelled
+                else "This needs unlabelled text of the target domain. For example: "
+                "parsuite adapt sample:train --target sample:raw"
+            )
+
+    @property
+    def needs_target(self) -> bool:
+        return self.method.needs_target or (self.model.of_kind.reads_unlabelled and self.sources.text is None)
+
+    @property
+    def reads_target(self) -> bool:
+        """Word vectors are learnt from the target too, if there is one."""
+        return self.needs_target or self.sources.text is not None
+
+    @property
+    def weighters(self) -> list[str]:
+        weights = self.method.weights if isinstance(self.method, Supervised) else None
+        return weighters_in(weights, over_tags=self.model.of_kind.delexicalized)
+
+    def _check_weighters(self, weighter: WeighterSettings) -> None:
+        names, delexicalized = [name for name in self.weighters if name != "none"], self.model.of_kind.delexicalized
+        if weighter.target_tags and not delexicalized:
+            raise UsageError("The target's tags are read only for transfer between languages. Add --delexicalize.")
+        compares_tags = weighter.target_tags and all(name.endswith("-tags") for name in names)
+        if delexicalized and set(names) - {"random"} and not compares_tags:
+            raise UsageError("Across languages only tags can be compared. Use --weights ppl-tags with --target-tags.")
+        weighter.check_methods(names, has_target=self.sources.target is not None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightsSpecification(Settings):
+    target: Any = same_as(Sources, "target")
+    method: str = option("ppl", one_of(WEIGHTERS)._replace(metavar="NAME"), f"{', '.join(WEIGHTERS)}.")
+    shaping: Shaping
+    weighter: WeighterSettings
+    seed: int = same_as(ModelSettings, "seed")
+    reading: Reading
+
+    def check(self) -> None:
+        self.weighter.check_methods([self.method], has_target=self.target is not None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClustersSpecification(Settings):
+    clusters: ClusterSettings
+    model: Any = option(None, MODEL, "Cut words as this model does.")
+    seed: int = same_as(ModelSettings, "seed")
+    reading: Reading

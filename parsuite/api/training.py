@@ -1,0 +1,120 @@
+"""Training models: plainly, with weights, or with unlabelled text.
+
+Every function takes the options of its command, with `_` for `-`; `parsuite COMMAND --help` describes them.
+Only the target's word forms are read. What was done is in the model's `info`.
+"""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from parsuite.adaptation.pseudo_labelling import train_with_pseudo_labels
+from parsuite.adaptation.recipe import adapted, the_better
+from parsuite.adaptation.settings import Adapt, PseudoLabelling, Stacking, Supervised
+from parsuite.adaptation.stacking import train_stack
+from parsuite.adaptation.weighted_training import train_weighted
+from parsuite.api.inputs import Inputs
+from parsuite.api.specification import Specification, options_of
+from parsuite.corpus.sources import Source
+from parsuite.dask_cluster import on_cluster
+from parsuite.model.model import Model, as_model
+from parsuite.options import takes
+from parsuite.progress import progress_bars
+
+_log = logging.getLogger(__name__)
+
+
+@takes(options_of("train"))
+def train(source: Source, *, progress: bool = False, **options: Any) -> Model:
+    """Train a segmenter, a tagger, a lemmatiser and a parser on a treebank.
+
+    `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
+    a number for each sentence. Several methods (`"ppl,lsi"`, or `"system"`) and `bagging` give an ensemble.
+    `from_model` is a model to go on training; it keeps its kind.
+    Word clusters and vectors come from `clusters` and `embeddings`, or are learnt from the general raw `text`, the
+    target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight.
+    `checkpoints` is a folder that keeps each finished model, for a later call to take up.
+    `dev` is scored at the end, and changes nothing else. `parsuite train --help` describes every option.
+    """
+    return run_command("train", source, options, progress=progress)
+
+
+@takes(options_of("self-train"))
+def self_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+    """Train, label a sample of `max_words` of the target, and train anew with what the model is sure of.
+
+    A `unit` (`sentence` or `word`) is added if its words' mean confidence reaches the `threshold`, and then counts
+    `weight` times as much as the treebank. `random` is a control, which adds as many words in random sentences.
+    """
+    return run_command("self-train", source, options | {"target": target}, progress=progress)
+
+
+@takes(options_of("co-train"))
+def co_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+    """Let two different parsers teach each other where they agree (Sagae and Tsujii 2007).
+
+    The result is the first of them or, with `ensemble`, both. The other arguments are those of `self_train`.
+    """
+    return run_command("co-train", source, options | {"target": target}, progress=progress)
+
+
+@takes(options_of("tri-train"))
+def tri_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+    """Teach each of three models what the other two agree on; with `disagreement`, only where it differs.
+
+    Their `diversity` is in `kind`, or from `bootstrap` samples. The result is one model or, with `ensemble`, the vote
+    of all three. The other arguments are those of `self_train`.
+    """
+    return run_command("tri-train", source, options | {"target": target}, progress=progress)
+
+
+@takes(options_of("stack"))
+def stack(source: Source, *, progress: bool = False, **options: Any) -> Model:
+    """Train token classifiers on the output of three parsers, and reparse (Søgaard and Rishøj 2010).
+
+    `method` is `tri-training`, `self-training`, `original`, `co-forests` or `s3vm`; `supervised` needs no target.
+    """
+    return run_command("stack", source, options, progress=progress)
+
+
+@takes(options_of("adapt"))
+def adapt(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+    """Train a model for the target text by the best recipe known. `model.info` says what was done.
+
+    `effort` is `low`, `medium` or `high`. `ensemble` ends in a vote of three, which is slower and more accurate.
+    With `dev`, a treebank of the target's kind, the unadapted model is returned if it scores higher.
+    """
+    return run_command("adapt", source, options | {"target": target}, progress=progress)
+
+
+def run_command(
+    command: str, source: Source, options: Mapping[str, Any], *, progress: bool = False, steps: Path | None = None
+) -> Model:
+    """`steps` is a folder for checkpoints, in case that the options name none and the run has use for one."""
+    start = None if options.get("from_model") is None else as_model(options["from_model"])
+    specification = Specification.of(command, options, start.info.settings if start else None)
+    method, settings, execution = specification.method, specification.model, specification.execution
+    is_read = specification.reads_target or "random" in specification.weighters
+    if specification.sources.target is not None and isinstance(method, Supervised) and not is_read:
+        _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
+    steps = None if isinstance(method, Supervised) else steps
+    inputs = Inputs(source, specification, start, execution.checkpoints or steps)
+    with progress_bars(progress), on_cluster(execution.scheduler):
+        trainer = inputs.trainer()
+        match method:
+            case Supervised():
+                model = train_weighted(trainer, settings, method, inputs.sentence_weights(method))
+            case PseudoLabelling():
+                model = train_with_pseudo_labels(trainer, settings, method, inputs.target_sample(method.max_words))
+            case Stacking():
+                pool = inputs.target_sample(method.max_words) if method.needs_target else None
+                model = train_stack(trainer, settings, pool, method.method)
+            case Adapt():
+                model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings)
+                if inputs.dev is not None:
+                    plain = replace(trainer, vocabulary=None, about={}).train(settings)
+                    model = the_better(inputs.scored(model, plain), inputs.scored(plain))
+                return model._noting(settings={"method": "adapt", "effort": method.effort})
+        return inputs.scored(model, start)

@@ -1,0 +1,59 @@
+"""Flags that are made from options, and whose values a command passes on to the library."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any
+
+import typer
+
+from parsuite.options import Option
+
+Command = Callable[..., None]
+
+
+def with_flags(*options: Option, defaults: bool = True) -> Callable[[Command], Command]:
+    """Give a command a flag for each option, whose value it gets in `**given`.
+
+    Without `defaults` it gets only those that the user set.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**values: Any) -> None:
+            for each in options:
+                if (value := values.pop(each.name)) not in (None, []) and value is not False:
+                    values[each.name] = False if each.default is True else value  # such a flag turns it off
+                elif defaults:
+                    values[each.name] = each.default
+            command(**values)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        parameters = [*own, *map(_parameter, options)]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+def _parameter(option: Option) -> inspect.Parameter:
+    kind, metavar, _, least = option.range
+    if kind is bool:
+        flag, unset = typer.Option(option.flag, help=option.help), False
+    else:
+        text = option.help + ("" if option.default is None else f"  [default: {option.default}]")
+        flag = typer.Option(option.flag, metavar=metavar, help=text, show_default=False, min=least)
+        kind, unset = kind | None, None
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=unset, annotation=Annotated[kind, flag]
+    )
+
+
+def files_among(given: Mapping[str, Any], options: Iterable[Option]) -> list[str]:
+    """List the files that the given options may name. One that ends in `=WEIGHT` is listed without that too."""
+    values = [given.get(each.name) or [] for each in options if re.search("FILE|MODEL", each.range.metavar)]
+    names = [each for value in values for each in ([value] if isinstance(value, str) else value)]
+    weighted = (each.rpartition("=") for each in names)
+    return names + [name for name, _, weight in weighted if name and weight[-1:].isdecimal()]

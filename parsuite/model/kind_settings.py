@@ -1,0 +1,110 @@
+"""The settings that belong to one kind of model."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from parsuite.errors import UsageError
+from parsuite.learn.hyperparameters import CORRUPTIONS, UPDATE_RULES
+from parsuite.options import SHARE, SWITCH, WEIGHT, Settings, at_least, one_of, option
+
+_PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
+_TAGGERS = ("perceptron", "hmm", "stacked")
+_TRAIN = ("train",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KindSettings(Settings):
+    """What the rest of parsuite may ask of any kind's settings. Unless a kind knows better, only seeds differ."""
+
+    implied_by: ClassVar[tuple[str, ...]] = ()  # options that choose this kind
+
+    @property
+    def parses(self) -> bool:
+        return True
+
+    @property
+    def delexicalized(self) -> bool:
+        return False
+
+    @property
+    def reads_unlabelled(self) -> bool:
+        return False
+
+    def check_continuable(self) -> None:
+        """Refuse settings with which a model cannot go on training."""
+
+    def rivals(self) -> list[Self]:
+        """Return two others that err in other places, for co- and tri-training."""
+        return [self] * 2
+
+    def teachers(self, *, kept: bool) -> list[Self]:
+        """Return those that vote in `adapt`. They need to be as fast as this one only if they are `kept`."""
+        return [self] * 3
+
+    def stack_members(self) -> list[Self]:
+        return [self] * 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class PerceptronSettings(KindSettings):
+    parser: str = option("mst2", one_of(_PARSERS), "none gives a tagger alone.", inherited=True)
+    tagger: str = option("perceptron", one_of(_TAGGERS), "stacked is a perceptron on an HMM.", inherited=True)
+    fast: bool = option(False, SWITCH, "Give up some accuracy for a model that parses sooner.", inherited=True)
+    delexicalize: bool = option(
+        False, SWITCH, "Parse from UPOS alone, in any language.", only_for=_TRAIN, inherited=True
+    )
+    em: str = option("none", one_of(("soft", "hard", "none")), "Train the HMM on unlabelled text too.", only_for=_TRAIN)
+    em_weight: float = option(0.1, WEIGHT, "What a count from unlabelled text weighs.", only_for=_TRAIN)
+    em_iterations: int = option(3, at_least(1), "Passes of EM.", only_for=_TRAIN)
+    update: str = option("pa", one_of(UPDATE_RULES), "The learning rule.", only_for=_TRAIN)
+    rlrs: int | None = option(None, at_least(2), "Average N runs, each in a random subspace.", only_for=_TRAIN)
+    tagger_rlrs: int | None = option(None, at_least(2), "The same for the tagger alone.", only_for=_TRAIN)
+    parser_rlrs: int | None = option(None, at_least(2), "The same for the parser alone.", only_for=_TRAIN)
+    rlrs_share: float = option(0.1, SHARE, "The features that a subspace lacks.", only_for=_TRAIN)
+    corruption: str = option("deletion", one_of(CORRUPTIONS), "The noise on the features.", only_for=_TRAIN)
+    corruption_rate: float | None = option(None, SHARE, "By default 0.15 to 0.2.", only_for=_TRAIN)
+
+    def check(self) -> None:
+        for name in ("tagger_rlrs", "parser_rlrs"):
+            object.__setattr__(self, name, getattr(self, name) or self.rlrs)
+        if self.corruption_rate is not None and self.corruption in ("zipfian", "none"):
+            raise UsageError(f"The corruption {self.corruption} has no rate. Leave out --corruption-rate.")
+        if self.em != "none" and self.tagger == "perceptron":
+            raise UsageError("EM trains the hidden Markov model. Add --tagger hmm or --tagger stacked.")
+        if self.delexicalize and self.tagger != "perceptron":
+            raise UsageError("A delexicalised model has no tagger. Leave out --tagger.")
+        if self.delexicalize and self.parser == "none":
+            raise UsageError("A delexicalised model is a parser alone. Leave out --parser none.")
+
+    @property
+    def parses(self) -> bool:
+        return self.parser != "none"
+
+    @property
+    def delexicalized(self) -> bool:
+        return self.delexicalize
+
+    @property
+    def reads_unlabelled(self) -> bool:
+        return self.em != "none"
+
+    def check_continuable(self) -> None:
+        if self.tagger == "hmm":
+            raise UsageError(
+                "A hidden Markov model cannot go on training. Train anew, with the new sentences as --extra."
+            )
+
+    def rivals(self) -> list[Self]:
+        """A hidden Markov model is too weak to tag for a parser, unless it is stacked."""
+        parsers = [each for each in ("transition", "stacked", "mst2") if each != self.parser]
+        taggers = [each for each in ("stacked", "perceptron", "hmm") if each != self.tagger]
+        if not self.parses:
+            return [replace(self, tagger=taggers[1]), replace(self, tagger=taggers[0])]
+        return [replace(self, parser=parsers[0], tagger=taggers[0]), replace(self, parser=parsers[1])]
+
+    def teachers(self, *, kept: bool) -> list[Self]:
+        parsers = ("stacked", "transition", "mst2") if self.parses else ("none",) * 3
+        return [replace(self, parser=each, fast=self.fast and kept) for each in parsers]
+
+    def stack_members(self) -> list[Self]:
+        return [replace(self, parser=each) for each in ("stacked", "mst2", "stacked-mst1")]

@@ -1,0 +1,56 @@
+"""The table of the kinds of model. A new kind is one more row."""
+
+from collections.abc import Mapping
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from parsuite.errors import UsageError
+from parsuite.model.kind_settings import KindSettings, PerceptronSettings
+
+if TYPE_CHECKING:
+    from parsuite.model.predictor import Predictor
+
+
+class Kind(NamedTuple):
+    """The class and the function are given as `module:name`, so that a kind is imported only when it is used.
+
+    `trainer` takes the training data, the settings and a `TrainingRun`. `unsupported` has a remedy for each command
+    or flag that the kind cannot serve.
+    """
+
+    predictor: str
+    trainer: str | None = None
+    settings: type[KindSettings] = KindSettings
+    unsupported: Mapping[str, str] = {}
+
+
+_JOINED = {"--from": "Train its members, and join them with `parsuite ensemble`."}
+
+KINDS = {
+    "perceptron": Kind(
+        "parsuite.model.pipeline:Pipeline", "parsuite.model.pipeline_training:train_pipeline", PerceptronSettings
+    ),
+    "ensemble": Kind("parsuite.model.ensemble:Ensemble", unsupported=_JOINED),
+    "stack": Kind("parsuite.model.stack:Stack", unsupported=_JOINED),
+}
+
+
+class UnknownKind(LookupError):
+    """A file names a kind that a later parsuite may have."""
+
+
+def restore_predictor(state: dict[str, Any]) -> "Predictor":
+    name = "perceptron" if state["kind"] == "pipeline" else state["kind"]  # its name in format 1
+    if name not in KINDS:
+        raise UnknownKind(name)
+    return resolve_name(KINDS[name].predictor).restore(state)
+
+
+def kind_in(settings: Mapping[str, Any]) -> str:
+    """Return the kind of a model from the settings in its `info`. Format 1 names a joined model as its parser."""
+    return settings.get("kind") or (settings["parser"] if settings.get("parser") in KINDS else "perceptron")
+
+
+def require_support(kind: str, wanted: str) -> None:
+    if remedy := KINDS[kind].unsupported.get(wanted):
+        raise UsageError(f"{wanted} does not work with a model of the kind {kind}. {remedy}")

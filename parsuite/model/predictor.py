@@ -1,0 +1,65 @@
+"""The interface of every kind of model, and running one over batches of sentences."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Protocol
+
+from parsuite.arrays import Bools
+from parsuite.corpus.column import Column
+from parsuite.corpus.segmenter import Segmenter
+from parsuite.corpus.sentences import Sentences
+from parsuite.dask_cluster import current_cluster
+from parsuite.learn.stored import State
+from parsuite.model.prediction import Prediction, Request
+from parsuite.model.profile import Profile
+from parsuite.progress import task
+from parsuite.threads import in_threads
+
+
+class Predictor(Protocol):
+    """All that the rest of parsuite knows of a trained model. It never changes, so threads can share it."""
+
+    @property
+    def segmenter(self) -> Segmenter: ...
+
+    @property
+    def profile(self) -> Profile: ...
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it predicts, in CoNLL-U's order."""
+
+    @property
+    def delexicalized(self) -> bool:
+        """Whether it reads the input's UPOS in place of its words."""
+
+    def knows(self, forms: Column) -> Bools:
+        """Return which of these words it was trained on."""
+
+    def predict(self, sentences: Sentences, request: Request) -> Prediction:
+        """`sentences` must have been blanked by the request."""
+
+    def state(self) -> State:
+        """Return all that is saved of it. `kind` names its row in the table of kinds."""
+
+    @classmethod
+    def restore(cls, state: State) -> "Predictor": ...
+
+
+def predicted(
+    predictor: Predictor, batches: Iterable[Sentences], request: Request, jobs: int | None
+) -> Iterator[tuple[Sentences, Prediction]]:
+    """Yield each batch, blanked, with its prediction. They are made in threads, or on the cluster in use."""
+    blanked = map(request.blanked, batches)
+    if cluster := current_cluster():
+        results = cluster.map(partial(_predict, request), partial(predictor.restore, predictor.state()), blanked)
+    else:
+        results = in_threads(lambda batch: (batch, predictor.predict(batch, request)), blanked, jobs)
+    with task("Parsing, words" if request.parse else "Tagging, words") as advance:
+        for done in results:
+            advance(done[0].word_count)
+            yield done
+
+
+def _predict(request: Request, predictor: Predictor, batch: Sentences) -> Prediction:
+    return predictor.predict(batch, request)

@@ -1,0 +1,120 @@
+"""Training models of any kind on one treebank, and keeping each one so that a long run can resume."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Doubles
+from parsuite.corpus.column import Column
+from parsuite.corpus.segmenter import Rules
+from parsuite.corpus.sentences import Sentences
+from parsuite.errors import ModelError
+from parsuite.files import CHECKPOINT_SUFFIX
+from parsuite.learn.vocabulary import Vocabulary
+from parsuite.messages import counted
+from parsuite.model.archive import content_digest
+from parsuite.model.kinds import KINDS
+from parsuite.model.model import Model, load_model
+from parsuite.model.predictor import Predictor
+from parsuite.model.settings import ModelSettings
+from parsuite.model.trainable import check_trainable
+from parsuite.model.training_data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
+from parsuite.segment.learnt import LearntSegmenter, segmenter_state
+from parsuite.segment.training import LazySegmenter
+from parsuite.version import __version__
+
+_log = logging.getLogger(__name__)
+
+
+class TrainingRun(NamedTuple):
+    """What a kind's trainer gets beside its data and settings. `start` is of its own kind, or None."""
+
+    segmenter: LearntSegmenter | Rules
+    start: Any
+    jobs: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trainer:
+    """`start` is a model to go on from. `about` is said of every model, among its data."""
+
+    treebank: Sentences
+    segmenter: LazySegmenter
+    jobs: int
+    extras: tuple[Extra, ...] = ()
+    vocabulary: Vocabulary | None = None
+    unlabelled: Sentences | None = None  # for EM
+    start: Model | None = None
+    checkpoints: Path | None = None
+    about: Mapping[str, Any]
+
+    def train(
+        self,
+        settings: ModelSettings,
+        weights: Doubles | None = None,
+        *,
+        bootstrap: bool = False,
+        added: Extra | None = None,
+    ) -> Model:
+        """`weights` are those of the treebank's sentences, and `bootstrap` draws a sample of them."""
+        start = self.start._predictor if self.start else None
+        treebank, segmenter = self.treebank, self.segmenter
+        weights = np.ones(len(treebank)) if weights is None else weights
+        weights = _resampled(weights, settings.seed) if bootstrap else weights
+        if not weights.all():
+            treebank, weights = treebank.select(np.flatnonzero(weights)), weights[weights > 0]
+            check_trainable(treebank, settings, "the sentences with a weight above 0", start)
+            segmenter = segmenter if bootstrap else replace(segmenter, treebank=treebank)
+        facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
+        if self.start:
+            facts["continued_from"] = self.start.info.data["fingerprint"]
+        if added and added.labelled_by:
+            facts["pseudo_labels_from"] = added.labelled_by
+        about = {"parsuite_version": __version__, "settings": settings.flat(), "data": facts}
+        extras = [*self.extras, added] if added else self.extras
+        data = TrainingData.of(treebank, weights, extras, vocabulary=self.vocabulary, unlabelled=self.unlabelled)
+        run = TrainingRun(segmenter.trained, start, self.jobs)
+        path = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
+        if path and (kept := _resumed(path)):
+            return Model(kept, about)
+        sizes = counted(len(data.sentences), "sentence"), counted(data.sentences.word_count, "word")
+        _log.info("Training on %s, %s.", *sizes)
+        model = Model(train_predictor(data, settings, run), about)
+        if path:
+            model.save(path)
+        return model
+
+
+def train_predictor(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Predictor:
+    return resolve_name(str(KINDS[settings.kind].trainer))(data, settings, run)
+
+
+def _resampled(weights: Doubles, seed: int) -> Doubles:
+    """Return a bootstrap sample as weights. Copies of a sentence would leak between the folds of the jackknife."""
+    kept = np.flatnonzero(weights)
+    return weights * np.bincount(np.random.default_rng(seed).choice(kept, len(kept)), minlength=len(weights))
+
+
+def _digest(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> str:
+    """Return a name for all that a model depends on."""
+    texts = [fingerprint(each) for each in (data.sentences, data.unlabelled) if each is not None]
+    files = Column.of([frame.file for frame in data.sentences.frames]).codes
+    parts = [segmenter_state(run.segmenter), *(each and each.state() for each in (data.vocabulary, run.start))]
+    return content_digest([__version__, settings.flat(), data.own, data.gold, data.weights, texts, files, parts])[:32]
+
+
+def _resumed(path: Path) -> Predictor | None:
+    if not path.exists():
+        return None
+    try:
+        model = load_model(path)
+    except ModelError:
+        _log.warning("%s is damaged, so that step is done again.", path)
+        return None
+    _log.info("Taking a finished step from %s.", path.parent)
+    return model._predictor

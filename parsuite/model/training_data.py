@@ -1,0 +1,76 @@
+"""What one model is trained on: the treebank, further treebanks, and pseudo-labelled text."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Array, Bools, Doubles, Floats
+from parsuite.corpus.sentences import Sentences
+from parsuite.learn.vocabulary import Vocabulary
+from parsuite.model.profile import Profile, words_as_seen
+from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
+
+
+class Extra(NamedTuple):
+    """Each of these sentences counts `weight` times as much as an average one of the treebank.
+
+    Pseudo-labels name the models that they were `labelled_by`, and are never taken for gold.
+    """
+
+    sentences: Sentences
+    weight: float
+    labelled_by: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """Only the first `own` sentences, the treebank's, may calibrate a model. Pseudo-labels start at `gold`."""
+
+    sentences: Sentences
+    weights: Floats  # all above zero
+    own: int
+    gold: int
+    vocabulary: Vocabulary | None = None
+    unlabelled: Sentences | None = None  # for EM
+
+    @classmethod
+    def of(cls, treebank: Sentences, weights: Doubles, extras: Sequence[Extra], **rest: Any) -> "TrainingData":
+        extras = sorted(extras, key=lambda each: each.labelled_by is not None)
+        sentences = Sentences.join([treebank, *(each.sentences for each in extras)])
+        shares = [weights / weights.mean(), *(np.full(len(each.sentences), each.weight) for each in extras)]
+        gold = len(treebank) + sum(len(each.sentences) for each in extras if each.labelled_by is None)
+        return cls(sentences, np.concatenate(shares).astype(np.float32), len(treebank), gold, **rest)
+
+    def profile(self, held_out: Bools, start: Any, *, delexicalized: bool = False) -> Profile:
+        """`start` is a model to go on from, or None."""
+        forms, held_out_words = words_as_seen(self.sentences, delexicalized), self.sentences.lengths[held_out].sum()
+        profile = Profile.of(forms, self.sentences.offsets, self.gold, int(held_out_words))
+        return Profile.join([start.profile, profile]) if start else profile
+
+    def lemmatiser(self, tag_columns: Sequence[str], start: Any) -> Lemmatiser | None:
+        words = self.sentences["form"], {name: self.sentences[name] for name in tag_columns}, self.sentences["lemma"]
+        if start:
+            return start.lemmatiser and start.lemmatiser.extended(*words)
+        return train_lemmatiser(*words) if self.sentences.is_annotated("lemma").any() else None
+
+
+def describe_data(treebank: Sentences) -> dict[str, Any]:
+    files = dict.fromkeys(PurePath(file).name for file in dict.fromkeys(frame.file for frame in treebank.frames))
+    sizes = {"sentences": len(treebank), "words": treebank.word_count}
+    return {"files": list(files), **sizes, "fingerprint": fingerprint(treebank)}
+
+
+def fingerprint(treebank: Sentences) -> str:
+    digest = hashlib.sha256()
+    for name in ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel"):
+        digest.update(("\t".join(treebank.strings(name)) + "\n").encode())
+    return digest.hexdigest()
+
+
+def effective_sample_size(weights: Array) -> float:
+    """Kish's: how many equally weighted sentences would carry as much information."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
