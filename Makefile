@@ -1,10 +1,12 @@
 # Each target sets up what it needs in .venv. Only Python 3.11+ and make must be there.
 PYTHON ?= python3
 BIN := .venv/bin
+# What pip is given to install PyTorch, such as a version, or the index of its CPU build.
+TORCH ?= torch
 KERNEL_TESTS := tests/learn tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
 	tests/classify/test_learners.py
 
-.PHONY: demo test lint test-slow test-bounds test-wheel test-git test-lowest clean
+.PHONY: demo test lint test-slow test-neural test-bounds test-wheel test-git test-lowest clean
 
 demo: .venv/installed
 	$(BIN)/parsuite demo
@@ -20,6 +22,11 @@ lint: .venv/installed-lint
 
 test-slow: .venv/installed-test
 	$(BIN)/python -m pytest -m slow
+
+# PyTorch gets an environment of its own, so that the other tests run without it. Its threads must not spin
+# while they wait, as CI runs other tests beside these.
+test-neural: build/neural/installed
+	OMP_WAIT_POLICY=passive build/neural/bin/python -m pytest --numprocesses=0 tests/neural tests/released/test_files.py -k 'neural or transformer'
 
 # One process, as the time goes to compiling.
 test-bounds: .venv/installed-test
@@ -46,6 +53,12 @@ clean:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "parsuite needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+build/neural/installed: pyproject.toml
+	$(PYTHON) -m venv build/neural
+	build/neural/bin/python -m pip install --quiet --disable-pip-version-check $(TORCH)
+	build/neural/bin/python -m pip install --quiet --disable-pip-version-check --editable '.[test,neural]'
 	touch $@
 
 .venv/installed-%: .venv/installed

@@ -146,9 +146,9 @@ def suggestions() -> None:
     for seed in range(3):
         order = np.random.default_rng(seed).permutation(len(pool))
         drawn = pool.select(np.sort(order[np.cumsum(pool._sentences.lengths[order]) <= chosen.word_count]))
-        for name, lesson in (("suggested", chosen), ("random", drawn)):
-            scores = parsuite.evaluate("ewt:test", model=parsuite.train(lesson, from_model=model, seed=seed)).overall
-            print(f"{name}: {lesson}, UPOS {scores.upos:.2f}, LAS {scores.las:.2f}", flush=True)
+        for name, annotated in (("suggested", chosen), ("random", drawn)):
+            scores = parsuite.evaluate("ewt:test", model=parsuite.train(annotated, from_model=model, seed=seed)).overall
+            print(f"{name}: {annotated}, UPOS {scores.upos:.2f}, LAS {scores.las:.2f}", flush=True)
 
 
 if __name__ == "__main__":

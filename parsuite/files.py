@@ -3,6 +3,7 @@
 import bz2
 import errno
 import gzip
+import hashlib
 import lzma
 import os
 import re
@@ -48,6 +49,15 @@ def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
         draft = _draft_for(Path(path).resolve())
         draft.touch(exist_ok=False)
         draft.unlink()
+
+
+def content_hash(path: Path) -> str:
+    """Return the SHA-256 of a file or, for a folder, of the names and hashes of the files directly in it."""
+    if path.is_dir():
+        listed = [(each.name, content_hash(each)) for each in sorted(path.iterdir()) if each.is_file()]
+        return hashlib.sha256(repr(listed).encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_out_of_room(error: BaseException) -> bool:

@@ -54,6 +54,10 @@ class Option:
     def flag(self) -> str:
         return "--" + ("no-" if self.default is True else "") + self.name.removesuffix("_model").replace("_", "-")
 
+    def checked(self, value: Any) -> Any:
+        is_unset = value is None and (self.default is None or self.inherited)
+        return None if is_unset else self.range.check(self.name, value)
+
 
 def option(default: Any, range: Range, help: str, **traits: Any) -> Any:
     """Declare a field of some settings as an option."""
@@ -68,9 +72,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            value = getattr(self, each.name)
-            if each.metadata and not (value is None and each.default is None):
-                object.__setattr__(self, each.name, self.options()[each.name].range.check(each.name, value))
+            if each.metadata:
+                object.__setattr__(
+                    self, each.name, each.metadata["option"](each.name).checked(getattr(self, each.name))
+                )
         self.check()
 
     def check(self) -> None:

@@ -29,6 +29,7 @@ def progress_bars(wanted: bool = True) -> Iterator[None]:
         rich.BarColumn(),
         rich.TaskProgressColumn(text_format_no_percentage="{task.completed:,.0f}"),
         rich.TimeElapsedColumn(),
+        rich.TimeRemainingColumn(),
         console=console,
         transient=True,
         redirect_stdout=False,
@@ -42,6 +43,10 @@ def progress_bars(wanted: bool = True) -> Iterator[None]:
             yield
     finally:
         _bars.reset(token)
+
+
+def is_showing_progress() -> bool:
+    return _bars.get() is not None
 
 
 @contextmanager

@@ -57,7 +57,7 @@ class Inputs:
         folder = None if self._checkpoints is None else make_folder(self._checkpoints)
         if folder:
             check_writable(folder / "checkpoint")
-        treebank, extras, _ = self._treebank, self._extras, self.dev
+        treebank, extras, _ = self.treebank, self._extras, self.dev
         vocabulary, about = self._vocabulary()
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
@@ -65,6 +65,7 @@ class Inputs:
             treebank=treebank,
             segmenter=self._segmenter,
             jobs=self._jobs,
+            device=self._specification.execution.device,
             extras=extras,
             vocabulary=vocabulary,
             unlabelled=self._em_text() if self._settings.of_kind.reads_unlabelled else None,
@@ -88,7 +89,7 @@ class Inputs:
 
     def sentence_weights(self, method: Supervised) -> dict[str | None, Doubles]:
         """Return the treebank's weights under each name, with equal ones under None."""
-        treebank, equal, encoding = self._treebank, np.ones(len(self._treebank)), self._reader.encoding
+        treebank, equal, encoding = self.treebank, np.ones(len(self.treebank)), self._reader.encoding
         if names := self._specification.weighters:
             target = treebank if self._sources.target is None else self.target_text
             weighter = SentenceWeighter.of(treebank, target, method.weighter, self._settings.seed, encoding)
@@ -148,14 +149,14 @@ class Inputs:
         about: dict[str, object] = {"clustered_words": len(vocabulary.spellings)}
         if self._counted_text:
             return vocabulary, {"counted_words": self._counted_text.word_count, **about}
-        if (covered := vocabulary.coverage(self._treebank["form"])) < 0.5:
+        if (covered := vocabulary.coverage(self.treebank["form"])) < 0.5:
             _log.warning(
                 "The clusters or vectors know %.0f %% of the treebank's words. Check their language.", 100 * covered
             )
         return vocabulary, about
 
     @cached_property
-    def _treebank(self) -> Sentences:
+    def treebank(self) -> Sentences:
         treebank = visible_annotation(load_sentences(self._source, self._reader), self._settings)
         start = self._start._predictor if self._start else None
         check_trainable(treebank, self._settings, name_of(self._source, treebank), start)
@@ -173,12 +174,12 @@ class Inputs:
 
     @property
     def _treebanks(self) -> Sentences:
-        return Sentences.join([self._treebank, *(each.sentences for each in self._extras)])
+        return Sentences.join([self.treebank, *(each.sentences for each in self._extras)])
 
     @cached_property
     def _segmenter(self) -> LazySegmenter:
         start = self._start._predictor.segmenter if self._start else None
-        return LazySegmenter(self._treebank, segmenter_hyperparameters(self._settings), start)
+        return LazySegmenter(self.treebank, segmenter_hyperparameters(self._settings), start)
 
     def _em_text(self) -> Sentences:
         text = self.general_text if self._sources.target is None else self.target_text

@@ -59,6 +59,7 @@ class Execution(Settings):
 
     checkpoints: PathLike | None = option(None, Range(str, "DIR"), "Keep finished steps here, not in MODEL.steps.")
     jobs: int | None = option(None, at_least(1), "Threads; by default the cores, up to 8.")
+    device: str = option("auto", one_of(("auto", "cpu", "cuda", "mps")), "Where a transformer runs.")
     scheduler: str | None = option(
         None, Range(str, "ADDRESS"), "A Dask cluster: tcp://HOST:8786, or its file.", only_for=_LABELLING_COMMANDS
     )

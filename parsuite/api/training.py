@@ -19,7 +19,9 @@ from parsuite.api.inputs import Inputs
 from parsuite.api.specification import Specification, options_of
 from parsuite.corpus.sources import Source
 from parsuite.dask_cluster import on_cluster
+from parsuite.model.kinds import KINDS
 from parsuite.model.model import Model, as_model
+from parsuite.model.trainer import prepared
 from parsuite.options import takes
 from parsuite.progress import progress_bars
 
@@ -32,6 +34,7 @@ def train(source: Source, *, progress: bool = False, **options: Any) -> Model:
 
     `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
     a number for each sentence. Several methods (`"ppl,lsi"`, or `"system"`) and `bagging` give an ensemble.
+    `encoder` names a pretrained encoder to fine-tune, for a model of the `kind` `transformer`.
     `from_model` is a model to go on training; it keeps its kind.
     Word clusters and vectors come from `clusters` and `embeddings`, or are learnt from the general raw `text`, the
     target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight.
@@ -64,8 +67,8 @@ def co_train(source: Source, *, target: Source, progress: bool = False, **option
 def tri_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
     """Teach each of three models what the other two agree on; with `disagreement`, only where it differs.
 
-    Their `diversity` is in `kind`, or from `bootstrap` samples. The result is one model or, with `ensemble`, the vote
-    of all three. The other arguments are those of `self_train`.
+    They differ in their parsers and taggers or, with `diversity="bootstrap"`, in their samples of the treebank. The
+    result is one model or, with `ensemble`, the vote of all three. The other arguments are those of `self_train`.
     """
     return run_command("tri-train", source, options | {"target": target}, progress=progress)
 
@@ -92,16 +95,19 @@ def adapt(source: Source, *, target: Source, progress: bool = False, **options: 
 def run_command(
     command: str, source: Source, options: Mapping[str, Any], *, progress: bool = False, steps: Path | None = None
 ) -> Model:
-    """`steps` is a folder for checkpoints, in case that the options name none and the run has use for one."""
+    """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
     start = None if options.get("from_model") is None else as_model(options["from_model"])
     specification = Specification.of(command, options, start.info.settings if start else None)
     method, settings, execution = specification.method, specification.model, specification.execution
     is_read = specification.reads_target or "random" in specification.weighters
     if specification.sources.target is not None and isinstance(method, Supervised) and not is_read:
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
-    steps = None if isinstance(method, Supervised) else steps
+    steps = steps if keeps_steps(command, uses_torch=bool(KINDS[settings.kind].preparer)) else None
+    if start:
+        start = Model(start._predictor.on(execution.device), start._about)
     inputs = Inputs(source, specification, start, execution.checkpoints or steps)
     with progress_bars(progress), on_cluster(execution.scheduler):
+        settings = prepared(settings, inputs.treebank, execution.device)
         trainer = inputs.trainer()
         match method:
             case Supervised():
@@ -118,3 +124,8 @@ def run_command(
                     model = the_better(inputs.scored(model, plain), inputs.scored(plain))
                 return model._noting(settings={"method": "adapt", "effort": method.effort})
         return inputs.scored(model, start)
+
+
+def keeps_steps(command: str, uses_torch: bool) -> bool:
+    """One quick model is not worth saving twice."""
+    return command != "train" or uses_torch

@@ -96,7 +96,7 @@ class ImportanceWeighted(_SemiSupervised):
 
 
 class _PseudoLabelling(_SemiSupervised):
-    """`rounds_` has, for each round, how many rows each learner was added, and `stopped_` why there were no more."""
+    """`rounds_` has, for each round, how many rows each learner was taught, and `stopped_` why there were no more."""
 
     estimator: Any
     rounds: int
@@ -156,7 +156,7 @@ class SelfTraining(_PseudoLabelling):
 
 
 class TriTraining(_PseudoLabelling):
-    """Three learners from bootstrap samples are each added what the other two agree on, and then vote."""
+    """Three learners from bootstrap samples are each taught what the other two agree on, and then vote."""
 
     def __init__(
         self,

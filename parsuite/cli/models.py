@@ -12,6 +12,7 @@ import parsuite
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import (
     CORPUS,
+    DEVICE,
     ENCODING,
     JOBS,
     READING,
@@ -56,7 +57,7 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
         Option("keep_tags", False, SWITCH, "Keep and use the input's LEMMA, UPOS, XPOS and FEATS."),
         Option("keep", None, Range(str, "NAMES"), "Keep some of lemma,upos,xpos,feats and, in `tag`, tree."),
         Option("confidence", False, SWITCH, "Add calibrated probabilities to MISC."),
-        *(*READING, JOBS, SCHEDULER),
+        *(*READING, JOBS, DEVICE, SCHEDULER),
         defaults=False,
     )
     def command(
@@ -65,7 +66,7 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
         if not inputs and sys.stdin.isatty():
             raise UsageError("Name an input file, or pipe text in. To type it, give - as the input.")
         check_writable(output, inputs=[model, *(inputs or [])])
-        annotate = getattr(parsuite.load(model), method)
+        annotate = getattr(parsuite.load(model, device=given.pop("device", DEVICE.default)), method)
         with progress_bars(output != "-" or not sys.stdout.isatty()):
             annotate(inputs or "-", output, **given)
 

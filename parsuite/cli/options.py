@@ -32,7 +32,7 @@ Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Write the main p
 
 _TRAINING = options_of("adapt")
 ENCODING, SKIP_INVALID, SEED, JOBS = (_TRAINING[name] for name in ("encoding", "skip_invalid", "seed", "jobs"))
-SCHEDULER = _TRAINING["scheduler"]
+DEVICE, SCHEDULER = _TRAINING["device"], _TRAINING["scheduler"]
 NAME = Range(str, "NAME")
 INPUT_FORMAT = Option(
     "input_format", "auto", NAME, "auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."

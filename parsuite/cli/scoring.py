@@ -8,7 +8,7 @@ import typer
 import parsuite
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
-from parsuite.cli.options import DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
+from parsuite.cli.options import DEVICE, DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
 from parsuite.errors import UsageError
 from parsuite.files import check_writable
 from parsuite.options import CORPORA, SWITCH, Option, Range, at_least
@@ -21,7 +21,7 @@ _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the go
     Option("intervals", False, SWITCH, "Add bootstrap intervals."),
     Option("breakdown", False, SWITCH, "Add scores by kind of word, and confusions."),
     Option("train", None, CORPORA, "The training data, to tell known words from unknown."),
-    *(_GOLD_TAGS, *DOMAINS, *SCORING, UNIT, replace(RESAMPLES, default=2_000), LEVEL, *READING, SEED, JOBS),
+    *(_GOLD_TAGS, *DOMAINS, *SCORING, UNIT, replace(RESAMPLES, default=2_000), LEVEL, *READING, SEED, JOBS, DEVICE),
 )
 def evaluate(
     corpora: Annotated[list[str], typer.Argument(metavar="GOLD SYSTEM", help="Or, with --model, gold files alone.")],
@@ -37,9 +37,10 @@ def evaluate(
     if model is None and len(corpora) != 2:
         raise UsageError("Give two corpora, as in `parsuite eval GOLD SYSTEM`, or `parsuite eval GOLD --model MODEL`.")
     outputs = options.Outputs([*corpora, model, *(given["train"] or [])], report, main=plot)
+    device = given.pop("device")
     with progress_bars(model is not None):
         if model:
-            result = parsuite.evaluate(corpora, model=parsuite.load(model), **given)
+            result = parsuite.evaluate(corpora, model=parsuite.load(model, device=device), **given)
         else:
             result = parsuite.evaluate(*corpora, **given)
     outputs.show(result, format)
@@ -51,7 +52,7 @@ def evaluate(
     Option("alpha", 0.5, Range(float, "A"), "The order of the Rényi divergence."),
     Option("system", None, Range(str, "FILE"), "Correlate with this output's scores."),
     Option("scores", None, Range(str, "TABLE"), "Correlate with these scores."),
-    *(_GOLD_TAGS, METRIC, *DOMAINS, *READING, SEED, JOBS),
+    *(_GOLD_TAGS, METRIC, *DOMAINS, *READING, SEED, JOBS, DEVICE),
 )
 def shift(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help=options.CORPUS)],
@@ -66,9 +67,10 @@ def shift(
 ) -> None:
     """Measure how far text is from the source, and how that goes with the scores."""
     outputs = options.Outputs([source, *targets, given["system"], model, given["scores"]], report, main=plot)
+    device = given.pop("device")
     target = targets[0] if len(targets) == 1 else targets
     with progress_bars(model is not None):
-        result = parsuite.shift(source, target, model=parsuite.load(model) if model else None, **given)
+        result = parsuite.shift(source, target, model=parsuite.load(model, device=device) if model else None, **given)
     outputs.show(result, format)
 
 
@@ -76,7 +78,7 @@ def shift(
     Option("annotated", None, CORPORA, "A treebank not trained on, to sharpen it; repeatable."),
     Option("suggest", 10, at_least(0), "How many sentences to suggest annotating."),
     Option("max_words", 500_000, at_least(1), "A longer text is sampled."),
-    *(*DOMAINS, replace(LEVEL, default=0.9), *READING, SEED, JOBS),
+    *(*DOMAINS, replace(LEVEL, default=0.9), *READING, SEED, JOBS, DEVICE),
 )
 def forecast(
     model: options.ModelPath,
@@ -93,7 +95,8 @@ def forecast(
     outputs = options.Outputs(inputs, report)
     if output:
         check_writable(output, inputs=inputs)
-    result = parsuite.forecast(model, texts, progress=True, **given)
+    loaded = parsuite.load(model, device=given.pop("device"))
+    result = parsuite.forecast(loaded, texts, progress=True, **given)
     if output:
         result.drafts.write(output)
     if output != "-":

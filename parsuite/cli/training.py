@@ -1,8 +1,8 @@
 """Commands that train models, and that prepare for it: weights and clusters."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,12 +32,20 @@ def _training(name: str) -> Callable[..., None]:
         format: options.Format = "table",
         **given: Any,
     ) -> None:
-        from parsuite.api.training import run_command
+        from parsuite.api.training import keeps_steps, run_command
 
         check_writable(output, inputs=[*treebanks, *files_among(given, flags)])
-        with _steps_beside(output) as steps:
-            model = run_command(name, treebanks, given, progress=True, steps=None if "checkpoints" in given else steps)
+        steps = None if "checkpoints" in given or is_stream(output) else Path(output + ".steps")
+        try:
+            model = run_command(name, treebanks, given, progress=True, steps=steps)
             model.save(output)
+            if steps and keeps_steps(name, model._predictor.uses_torch):
+                for path in [*steps.glob(f"*{CHECKPOINT_SUFFIX}"), *steps.glob(".*.part")]:
+                    path.unlink()
+        finally:
+            if steps:
+                with suppress(OSError):  # it holds steps to resume from
+                    steps.rmdir()
         _log.info("Wrote %s.", output)
         if output != "-" and (name != "train" or "dev" in given):
             options.show(model.info, format)
@@ -49,22 +57,6 @@ def _training(name: str) -> Callable[..., None]:
 train, adapt, self_train, co_train, tri_train, stack = map(
     _training, ("train", "adapt", "self-train", "co-train", "tri-train", "stack")
 )
-
-
-@contextmanager
-def _steps_beside(output: str) -> Iterator[Path | None]:
-    """Yield a folder for the finished steps. They stay there only if the run fails."""
-    if is_stream(output):
-        yield None
-        return
-    folder = Path(output + ".steps")
-    try:
-        yield folder
-        for path in [*folder.glob(f"*{CHECKPOINT_SUFFIX}"), *folder.glob(".*.part")]:
-            path.unlink()
-    finally:
-        with suppress(OSError):
-            folder.rmdir()
 
 
 @with_flags(*_WEIGHTS)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from parsuite.errors import InputError
+from parsuite.files import content_hash
 from parsuite.version import __version__
 
 
@@ -21,8 +22,7 @@ class File:
     @cached_property
     def key(self) -> str:
         try:
-            with self.path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+            return content_hash(self.path)
         except OSError as error:
             raise InputError(f"Cannot read {self.path}: {error.strerror}. Check the path.") from error
 

@@ -21,6 +21,7 @@ from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place, Schema
 from parsuite.messages import suggestion
 from parsuite.model.model import load_model
+from parsuite.model.trainer import prepared
 from parsuite.options import Option
 
 
@@ -115,7 +116,9 @@ def _specification(command: str, options: Mapping[str, Any]) -> Specification:
     else:
         start = load_model(start.path).info.settings if isinstance(start, File) else None
     given = changed_inputs(options, lambda each: each.path if isinstance(each, File) else Path(each.title))
-    return Specification.of(command, given, start)
+    specification = Specification.of(command, given, start)
+    prepared(specification.model, None, "cpu")
+    return specification
 
 
 def _vote(place: Place, table: Any, trained: list[str]) -> Vote:

@@ -12,10 +12,11 @@ from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.reading import Reader
 from parsuite.errors import InputError
 from parsuite.experiment.data import Data, located
-from parsuite.experiment.jobs import Job
+from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.schemas import DataSchema
 from parsuite.experiment.validation import Place
 from parsuite.messages import suggestion
+from parsuite.model.kind_settings import ENCODER
 from parsuite.options import CORPORA, Option, Range
 
 _TABLES = {WORD_FILE: "clusters", MODEL: "models"}
@@ -71,6 +72,8 @@ class StudyFiles:
             return self._inputs(place, value)
         if kind is WEIGHTED_CORPORA:
             return [(self._inputs(place, name), weight) for name, weight in weighted_sources(value)]
+        if kind is ENCODER and (folder := place.file.parent / os.path.expanduser(value)).is_dir():  # noqa: PTH111 (Path's own raises without a home)
+            return File(folder.absolute())
         if job := self.made.get((_TABLES.get(kind, ""), str(value))):
             return job
         if kind is WEIGHTS and weighters_in(value):

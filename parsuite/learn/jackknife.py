@@ -16,7 +16,6 @@ Prediction = TypeVar("Prediction")
 
 _FOLDS = 4
 _RUNS = 8  # in each fold
-_CALIBRATION_WORDS = 8_000
 
 
 class Fold(NamedTuple):
@@ -44,9 +43,9 @@ def jackknife(
     return list(in_threads(predict, folds, jobs)), order
 
 
-def calibration_sentences(offsets: Longs, own: int) -> Bools:
-    """Choose a part of the first fold, among the first `own` sentences: an eighth of them, or less of many."""
-    share = min(0.5, _FOLDS * _CALIBRATION_WORDS / offsets[own])
+def calibration_sentences(offsets: Longs, own: int, most_words: int = 8_000, most_share: float = 1 / 8) -> Bools:
+    """Choose a part of the first fold, among the first `own` sentences."""
+    share = min(_FOLDS * most_share, _FOLDS * most_words / offsets[own])
     count = len(offsets) - 1
     numbers, runs = np.arange(count), min(_RUNS * _FOLDS, count)
     chosen = (fold_numbers(count, _FOLDS) == 0) & (numbers * runs % count / count < share) & (numbers < own)

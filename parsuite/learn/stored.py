@@ -14,9 +14,13 @@ def store_weights(weights: Floats) -> Array:
 
 
 def restore_weights(stored: Array) -> Floats:
+    return check_weights(stored).astype(np.float32)
+
+
+def check_weights(stored: Array) -> Array:
     if stored.dtype != np.float16 or (stored.view(np.uint16) & 0x7C00).max(initial=0) == 0x7C00:
         raise ValueError("a table holds something other than finite weights")
-    return stored.astype(np.float32)
+    return stored
 
 
 def restore_hashes(stored: Array) -> Array:

@@ -16,7 +16,7 @@ from parsuite.arrays import Array
 from parsuite.errors import ModelError, ParsuiteError
 from parsuite.files import PathLike, is_out_of_room, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL, CLUSTERS, CLASSIFIER = "model", "clusters", "classifier"
 
 _KINDS = {
@@ -27,6 +27,7 @@ _KINDS = {
 _HEADER, _CONTENT, _DIGEST = "parsuite.json", "content.json", "sha256"
 _ARRAY_TYPES = ("|i1", "<f2", "<f4", "<u4", "<i4")
 _MAX_UNPACKED_BYTES = 4 << 30
+_SAMPLE_BYTES = 1 << 16
 _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
@@ -41,7 +42,10 @@ def write_archive(path: PathLike, content: dict[str, Any], kind: str = MODEL) ->
         for name, data in members.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+            # A network's weights are too random to be worth the time of packing and unpacking.
+            sample = memoryview(data)[len(data) // 2 :][:_SAMPLE_BYTES]
+            is_random = len(sample) == _SAMPLE_BYTES and len(zlib.compress(sample, 1)) > 0.9 * len(sample)
+            archive.writestr(member, data, zipfile.ZIP_STORED if is_random else zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def content_digest(content: object) -> str:
@@ -142,7 +146,7 @@ def _read(path: Path, kind: str, foreign: ModelError) -> dict[str, Any]:
             raise ValueError("an array has an unknown type")
         return np.frombuffer(members[value["$array"]], value["type"]).reshape(value["shape"])
 
-    return json.loads(members[_CONTENT], object_hook=with_arrays)
+    return json.loads(members[_CONTENT], object_hook=with_arrays) | {"format_version": header["format_version"]}
 
 
 def _digest(members: dict[str, bytes]) -> bytes:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -42,6 +43,13 @@ class Committee:
     @property
     def delexicalized(self) -> bool:
         return self.members[0].delexicalized
+
+    @property
+    def uses_torch(self) -> bool:
+        return any(member.uses_torch for member in self.members)
+
+    def on(self, device: str) -> Self:
+        return replace(self, members=tuple(member.on(device) for member in self.members))
 
     def knows(self, forms: Column) -> Bools:
         return np.any([member.knows(forms) for member in self.members], axis=0)

@@ -53,7 +53,8 @@ class ModelInfo(Result):
 
 
 def _member(settings: dict[str, Any]) -> str:
-    return ", ".join(f"{key} {settings[key]}" for key in ("parser", "weights", "seed") if settings.get(key) is not None)
+    keys = ("parser", "encoder", "encoder_revision", "weights", "seed")
+    return ", ".join(f"{key.replace('_', ' ')} {settings[key]}" for key in keys if settings.get(key) is not None)
 
 
 def _in_words(value: object) -> str:

@@ -1,15 +1,17 @@
 """The settings that belong to one kind of model."""
 
+import os
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from parsuite.errors import UsageError
 from parsuite.learn.hyperparameters import CORRUPTIONS, UPDATE_RULES
-from parsuite.options import SHARE, SWITCH, WEIGHT, Settings, at_least, one_of, option
+from parsuite.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option
 
 _PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
 _TAGGERS = ("perceptron", "hmm", "stacked")
 _TRAIN = ("train",)
+_FINE_TUNING = ("train", "self-train", "co-train", "tri-train", "stack")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,3 +110,16 @@ class PerceptronSettings(KindSettings):
 
     def stack_members(self) -> list[Self]:
         return [replace(self, parser=each) for each in ("stacked", "mst2", "stacked-mst1")]
+
+
+ENCODER = Range(str, "NAME|FOLDER", lambda name, value: os.fspath(value))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TransformerSettings(KindSettings):
+    implied_by = ("encoder", "encoder_layers")
+    encoder: str | None = option(
+        None, ENCODER, "Fine-tune this encoder, from Hugging Face or a folder.", only_for=_FINE_TUNING, inherited=True
+    )
+    encoder_layers: int | None = option(None, at_least(1), "Use its lowest N; by default 8 of 12.", inherited=True)
+    encoder_revision: str | None = None

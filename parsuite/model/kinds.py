@@ -5,14 +5,14 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parsuite.errors import UsageError
-from parsuite.model.kind_settings import KindSettings, PerceptronSettings
+from parsuite.model.kind_settings import KindSettings, PerceptronSettings, TransformerSettings
 
 if TYPE_CHECKING:
     from parsuite.model.predictor import Predictor
 
 
 class Kind(NamedTuple):
-    """The class and the function are given as `module:name`, so that a kind is imported only when it is used.
+    """The class and the functions are given as `module:name`, so that a kind is imported only when it is used.
 
     `trainer` takes the training data, the settings and a `TrainingRun`. `unsupported` has a remedy for each command
     or flag that the kind cannot serve.
@@ -22,6 +22,7 @@ class Kind(NamedTuple):
     trainer: str | None = None
     settings: type[KindSettings] = KindSettings
     unsupported: Mapping[str, str] = {}
+    preparer: str | None = None  # of a kind that trains with PyTorch: it checks the machine, and completes the settings
 
 
 _JOINED = {"--from": "Train its members, and join them with `parsuite ensemble`."}
@@ -29,6 +30,16 @@ _JOINED = {"--from": "Train its members, and join them with `parsuite ensemble`.
 KINDS = {
     "perceptron": Kind(
         "parsuite.model.pipeline:Pipeline", "parsuite.model.pipeline_training:train_pipeline", PerceptronSettings
+    ),
+    "transformer": Kind(
+        "parsuite.model.transformer:Transformer",
+        "parsuite.model.transformer_training:train_transformer",
+        TransformerSettings,
+        {
+            "adapt": "Its recipe is for the perceptron. Use `parsuite train`.",
+            **dict.fromkeys(("--text", "--clusters", "--embeddings"), "Its encoder has word vectors. Leave it out."),
+        },
+        "parsuite.model.transformer_training:prepare",
     ),
     "ensemble": Kind("parsuite.model.ensemble:Ensemble", unsupported=_JOINED),
     "stack": Kind("parsuite.model.stack:Stack", unsupported=_JOINED),
@@ -54,3 +65,8 @@ def kind_in(settings: Mapping[str, Any]) -> str:
 def require_support(kind: str, wanted: str) -> None:
     if remedy := KINDS[kind].unsupported.get(wanted):
         raise UsageError(f"{wanted} does not work with a model of the kind {kind}. {remedy}")
+
+
+def refuse_gpu(device: str) -> None:
+    if device not in ("auto", "cpu"):
+        raise UsageError(f"Only a transformer can use --device {device}, and this model is none. Leave out --device.")

@@ -26,6 +26,7 @@ from parsuite.version import __version__
 from parsuite.words.spelling import spelling_attributes
 
 _log = logging.getLogger(__name__)
+_ABOUT = ("format_version", "parsuite_version", "settings", "data")
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -45,7 +46,11 @@ class Model:
     def info(self) -> ModelInfo:
         about = copy.deepcopy(self._about)
         return ModelInfo(
-            FORMAT_VERSION, about["parsuite_version"], self._predictor.columns, about["settings"], about["data"]
+            about.get("format_version", FORMAT_VERSION),
+            about["parsuite_version"],
+            self._predictor.columns,
+            about["settings"],
+            about["data"],
         )
 
     def parse(
@@ -126,7 +131,8 @@ class Model:
         self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
     def save(self, path: PathLike) -> None:
-        write_archive(path, {"hash_version": HASH_VERSION, **self._about, **self._predictor.state()})
+        about = {key: value for key, value in self._about.items() if key != "format_version"}
+        write_archive(path, {"hash_version": HASH_VERSION, **about, **self._predictor.state()})
 
     def __repr__(self) -> str:
         predicts = ", ".join(self._predictor.columns).upper()
@@ -196,20 +202,23 @@ def load_model(path: PathLike) -> Model:
         try:
             if content["hash_version"] != HASH_VERSION:
                 raise UnknownKind
-            model = Model(
-                restore_predictor(content), {key: content[key] for key in ("parsuite_version", "settings", "data")}
-            )
+            model = Model(restore_predictor(content), {key: content[key] for key in _ABOUT})
         except UnknownKind:
             raise ModelError(
                 f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
-        # Templates and labels that do not fit together fail here, in plain Python, and not in later use.
-        probe = model.segment("A b-c.")._sentences
-        tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
-        for parse in (True, False):
-            model._predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
+        if not model._predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
+            _probe(model)
         repr(model), repr(model.info), model.info.render("json")
         return model
+
+
+def _probe(model: Model) -> None:
+    """Templates and labels that do not fit together fail here, in plain Python, and not in later use."""
+    probe = model.segment("A b-c.")._sentences
+    tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
+    for parse in (True, False):
+        model._predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
 
 
 def _request(keep: Iterable[str], keep_tags: bool, confidence: bool, *, parse: bool) -> Request:

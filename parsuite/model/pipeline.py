@@ -1,6 +1,7 @@
 """The kind `perceptron`: a tagger, a lemmatiser and a parser in a row."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -38,10 +39,15 @@ class Pipeline:
     vocabulary: Vocabulary | None = None
     hmm: Hmm | None = None  # of a stacked tagger
 
+    uses_torch: ClassVar[bool] = False
+
     @property
     def columns(self) -> list[str]:
         parts = {"lemma": self.lemmatiser, "head": self.parser, "deprel": self.parser and self.parser.labeller}
         return [name for name in COLUMNS if parts.get(name) or name in self.tagger.columns]
+
+    def on(self, device: str) -> "Pipeline":
+        return self
 
     def knows(self, forms: Column) -> Bools:
         return self.tagger.lexicon.knows(spelling_attributes(forms)["form"])
@@ -60,7 +66,7 @@ class Pipeline:
 
     def state(self) -> State:
         return {
-            "kind": "pipeline",
+            "kind": "perceptron",
             "delexicalized": self.delexicalized,
             "segmenter": segmenter_state(self.segmenter),
             "tagger": self.tagger.state(),
@@ -69,11 +75,12 @@ class Pipeline:
             "confidence": self.confidence.state(),
             "profile": self.profile.state(),
             "vocabulary": self.vocabulary and self.vocabulary.state(),
-            "adviser": self.hmm and self.hmm.state(),
+            "hmm": self.hmm and self.hmm.state(),
         }
 
     @classmethod
     def restore(cls, state: State) -> "Pipeline":
+        hmm = state["hmm"] if "hmm" in state else state["adviser"]  # its name in format 1
         return cls(
             restore_segmenter(state["segmenter"]),
             Tagger.restore(state["tagger"]),
@@ -83,7 +90,7 @@ class Pipeline:
             Profile.restore(state["profile"]),
             bool(state["delexicalized"]),
             Vocabulary.restore(state["vocabulary"]) if state["vocabulary"] else None,
-            Hmm.restore(state["adviser"]) if state["adviser"] else None,
+            Hmm.restore(hmm) if hmm else None,
         )
 
 

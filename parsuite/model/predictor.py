@@ -15,6 +15,8 @@ from parsuite.model.profile import Profile
 from parsuite.progress import task
 from parsuite.threads import in_threads
 
+_SLOW_BATCH_WORDS = 1_500  # so that short texts are shared among threads too, and Ctrl-C is heard soon
+
 
 class Predictor(Protocol):
     """All that the rest of parsuite knows of a trained model. It never changes, so threads can share it."""
@@ -33,6 +35,13 @@ class Predictor(Protocol):
     def delexicalized(self) -> bool:
         """Whether it reads the input's UPOS in place of its words."""
 
+    @property
+    def uses_torch(self) -> bool:
+        """Whether predicting needs PyTorch, and is slow."""
+
+    def on(self, device: str) -> "Predictor":
+        """Return the same model, to predict on this device."""
+
     def knows(self, forms: Column) -> Bools:
         """Return which of these words it was trained on."""
 
@@ -50,6 +59,8 @@ def predicted(
     predictor: Predictor, batches: Iterable[Sentences], request: Request, jobs: int | None
 ) -> Iterator[tuple[Sentences, Prediction]]:
     """Yield each batch, blanked, with its prediction. They are made in threads, or on the cluster in use."""
+    if predictor.uses_torch:
+        batches = (part for batch in batches for part in batch.batches(_SLOW_BATCH_WORDS))
     blanked = map(request.blanked, batches)
     if cluster := current_cluster():
         results = cluster.map(partial(_predict, request), partial(predictor.restore, predictor.state()), blanked)

@@ -1,7 +1,7 @@
 """The settings of one model: those that all kinds share, and inside them those of its own kind."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
 from parsuite.checks import require_choice
@@ -41,19 +41,20 @@ class ModelSettings(Settings):
     def for_training(cls, given: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> Self:
         """`start` has the settings of a model to go on from, as its `info` gives them."""
         options = cls.options()
-        given = {name: given[name] for name in options if name in given}
-        given = {name: value for name, value in given.items() if value is not None or not options[name].inherited}
-        implied = [name for name, kind in KINDS.items() if given.keys() & kind.settings.implied_by]
-        given = {"kind": implied[0], **given} if implied else given
+        checked = {name: each.checked(given[name]) for name, each in options.items() if name in given}
+        given = {name: value for name, value in checked.items() if value or not options[name].inherited}
         if start is not None:
             require_support(kind_in(start), "--from")
             given |= _inherited(options, given, {**start, "kind": kind_in(start)})
-        kind = _KIND.check("kind", given.get("kind", cls.kind))
+        implied = (name for name, kind in KINDS.items() if given.keys() & kind.settings.implied_by)
+        kind = given.setdefault("kind", next(implied, cls.kind))
         own = super().options() | KINDS[kind].settings.options()
         for name, value in given.items():
             if name not in own and value != options[name].default:
                 raise UsageError(f"{options[name].flag} does not apply to a model of the kind {kind}. Leave it out.")
-        return cls.of(given, of_kind=KINDS[kind].settings.of(given), continued=start is not None)
+        of_kind = KINDS[kind].settings
+        recorded = {each.name: start[each.name] for each in fields(of_kind) if start and not each.metadata}
+        return cls.of(given, of_kind=of_kind.of(given, **recorded), continued=start is not None)
 
     def check(self) -> None:
         if self.continued:
@@ -68,7 +69,7 @@ class ModelSettings(Settings):
 def _inherited(options: Mapping[str, Option], given: Mapping[str, Any], start: Mapping[str, Any]) -> dict[str, Any]:
     kept = {name: start[name] for name, each in options.items() if each.inherited and name in start}
     for name, value in kept.items():
-        if given.get(name, False) not in (False, value):
+        if given.get(name, value) != value:
             flag = options[name].flag
             has = f"was trained without {flag}" if value is False else f"has the {name} {value}, not {given[name]}"
             raise UsageError(f"The model to go on from {has}. Leave out {flag}.")

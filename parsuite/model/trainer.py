@@ -18,7 +18,7 @@ from parsuite.files import CHECKPOINT_SUFFIX
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.messages import counted
 from parsuite.model.archive import content_digest
-from parsuite.model.kinds import KINDS
+from parsuite.model.kinds import KINDS, refuse_gpu
 from parsuite.model.model import Model, load_model
 from parsuite.model.predictor import Predictor
 from parsuite.model.settings import ModelSettings
@@ -32,11 +32,16 @@ _log = logging.getLogger(__name__)
 
 
 class TrainingRun(NamedTuple):
-    """What a kind's trainer gets beside its data and settings. `start` is of its own kind, or None."""
+    """What a kind's trainer gets beside its data and settings. `start` is of its own kind, or None.
+
+    A slow kind may keep its unfinished work in the file `checkpoint`.
+    """
 
     segmenter: LearntSegmenter | Rules
     start: Any
     jobs: int
+    device: str
+    checkpoint: Path | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +51,7 @@ class Trainer:
     treebank: Sentences
     segmenter: LazySegmenter
     jobs: int
+    device: str
     extras: tuple[Extra, ...] = ()
     vocabulary: Vocabulary | None = None
     unlabelled: Sentences | None = None  # for EM
@@ -78,16 +84,26 @@ class Trainer:
         about = {"parsuite_version": __version__, "settings": settings.flat(), "data": facts}
         extras = [*self.extras, added] if added else self.extras
         data = TrainingData.of(treebank, weights, extras, vocabulary=self.vocabulary, unlabelled=self.unlabelled)
-        run = TrainingRun(segmenter.trained, start, self.jobs)
+        run = TrainingRun(segmenter.trained, start, self.jobs, self.device)
         path = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
         if path and (kept := _resumed(path)):
-            return Model(kept, about)
+            return Model(kept.on(self.device), about)
         sizes = counted(len(data.sentences), "sentence"), counted(data.sentences.word_count, "word")
         _log.info("Training on %s, %s.", *sizes)
-        model = Model(train_predictor(data, settings, run), about)
-        if path:
+        unfinished = path and path.with_suffix(".unfinished" + CHECKPOINT_SUFFIX)
+        model = Model(train_predictor(data, settings, run._replace(checkpoint=unfinished)), about)
+        if path and unfinished:
             model.save(path)
+            unfinished.unlink(missing_ok=True)
         return model
+
+
+def prepared(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:
+    """Return the settings with all that their kind settles before training. Without a treebank, only check them."""
+    if preparer := KINDS[settings.kind].preparer:
+        return resolve_name(preparer)(settings, treebank, device)
+    refuse_gpu(device)
+    return settings
 
 
 def train_predictor(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Predictor:

@@ -52,7 +52,7 @@ class GraphParser:
         *,
         jobs: int | None,
     ) -> tuple["GraphParser", "GraphParser"]:
-        """Return the trained parser, and its held-out model that never saw the `held_out` sentences."""
+        """Return the trained parser, and a held-out model that never saw the `held_out` sentences."""
         inputs = self.space, self._text(view, grid, candidates), candidates, heads
 
         def train(weights: Floats, params: Hyperparameters, jobs: int) -> WeightTable:

@@ -64,7 +64,7 @@ def parse(
 def _note_evidence(
     graph: Graph, worth: Floats, tree: Ints, candidates: Candidates, evidence: Floats, before: int
 ) -> None:
-    """Note the pruner's opinion of each arc, and its margins over the heads outside and inside its own phrase."""
+    """Note the pruner's score for each arc, and its margins over the heads outside and inside its own phrase."""
     for word in range(1, len(tree)):
         first = graph.incoming[word]
         evidence[0, before + word] = candidates.log_probabilities[before + word, tree[word] - first]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Array, Bools, Floats, Hashes, Ints
-from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.column import Column
 from parsuite.learn.chain import NONE
 from parsuite.learn.chain_model import ChainModel, Chains
 from parsuite.learn.grid import Grid
@@ -15,7 +15,7 @@ from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.stored import State, restore_strings
 from parsuite.learn.templates import PartKind
 from parsuite.tagger.hmm import Hmm
-from parsuite.tagger.tagset import NO_FEATURES, TAG_COLUMNS
+from parsuite.tagger.tagset import TAG_COLUMNS, as_written
 from parsuite.words.spelling import hash_cells
 
 WORD = PartKind("word", roles=("word",))
@@ -82,9 +82,7 @@ class Tagger:
                 tags[name] = given[name].where(given[name].is_annotated(), column) if name in given else column
             margins |= dict(zip(layer.columns, guess.margins.T, strict=True))
             groups = layer.groups(guess.labels)
-        if "feats" in tags:
-            tags["feats"] = tags["feats"].map(lambda feats: BLANK if feats == NO_FEATURES else feats)
-        return Tagging({name: tags[name] for name in self.columns}, doubt, margins, grid["usual"] != 0)
+        return Tagging(as_written({name: tags[name] for name in self.columns}), doubt, margins, grid["usual"] != 0)
 
     def state(self) -> State:
         layers = [{"columns": names, **model.state()} for names, model in self.layers]

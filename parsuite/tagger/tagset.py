@@ -36,6 +36,12 @@ def tags_to_keep(sentences: Sentences, names: list[str]) -> dict[str, Column]:
     }
 
 
+def as_written(tags: dict[str, Column]) -> dict[str, Column]:
+    if "feats" not in tags:
+        return tags
+    return tags | {"feats": tags["feats"].map(lambda feats: BLANK if feats == NO_FEATURES else feats)}
+
+
 def _features(sentences: Sentences, scopes: Array) -> Column:
     filled, tagged = sentences.is_annotated("feats"), sentences.is_annotated("upos") | sentences.is_annotated("xpos")
     empty = ~filled & np.isin(scopes, scopes[filled]) & (tagged | ~np.isin(scopes, scopes[tagged]))

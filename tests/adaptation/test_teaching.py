@@ -204,3 +204,10 @@ def test_a_fast_adapted_model_has_teachers_that_are_not_fast(trainings):
     assert [settings.of_kind.fast for _, settings in trainings] == [False, False, False, True]
     assert model.info.settings["fast"]
     assert model.info.data["pseudo_labels_from"] == "a vote of 3 models and a neural tagger"
+
+
+def test_steps_are_removed_only_by_the_run_that_chose_their_folder(cli, tmp_path):
+    command = ["sample:dev", "--parser", "none", "--epochs", 1, "-o", "model"]
+    assert cli("adapt", *command, "--target", "sample:raw", "--effort", "low", "--checkpoints", "model.steps").code == 0
+    assert cli("train", *command).code == 0
+    assert len(list((tmp_path / "model.steps").iterdir())) == 1

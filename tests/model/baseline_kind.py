@@ -22,7 +22,10 @@ class Baseline:
     profile: Profile
     tags: dict
     columns = ("upos", "head", "deprel")
-    delexicalized = False
+    delexicalized = uses_torch = False
+
+    def on(self, device):
+        return self
 
     def knows(self, forms):
         return forms.compute(self.tags.__contains__, np.bool_)

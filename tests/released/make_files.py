@@ -1,10 +1,12 @@
-"""Save a tiny file of each kind in today's format, with what it gives. Run it once for each new format:
+"""Save a tiny file of each kind in today's format, with what it gives. Run it once for each new format, with the
+extra `neural`:
 
 python -m tests.released.make_files tests/released/format-N
 
 Files that a release has made are never changed or removed. All are learnt from the model-labelled sample.
 """
 
+import contextlib
 import json
 import re
 import shutil
@@ -14,6 +16,7 @@ from pathlib import Path
 
 import parsuite
 from parsuite import classify
+from tests.neural.tiny import save_encoder
 from tests.released.results import results_of
 from tests.support import conllu
 
@@ -32,6 +35,11 @@ def from_text(text):
         return parsuite.read(Path(folder, "treebank"))
 
 
+def transformer(treebank):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):  # so that the file names no local path
+        return parsuite.train(treebank, encoder=save_encoder(Path("tiny")), epochs=60)
+
+
 def models():
     whole = parsuite.read("sample:train")
     treebank, tiny = whole[::9], whole[::30]
@@ -47,6 +55,7 @@ def models():
         "ruled-text": parsuite.train(spaceless, **tagger),
         "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),
         "adapted": parsuite.adapt(tiny, effort="low", **target),
+        "transformer": transformer(treebank),
         "ensemble": parsuite.train(tiny[:6], bagging=2),
         "stack-forest": parsuite.stack(tiny[:8], method="original", epochs=2, features=False, **target),
         "stack-svm": parsuite.stack(tiny[:8], method="s3vm", epochs=2, features=False, **target),

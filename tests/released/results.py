@@ -1,5 +1,7 @@
 """What a saved file gives, as plain values. Later releases must give the same, so this only ever gains cases."""
 
+from unittest import mock
+
 import parsuite
 from parsuite import classify
 
@@ -18,6 +20,9 @@ def results_of(path):
         return [[word, clusters.path_of(word), *clusters.neighbours(word, 1)] for word in clusters.words[:10]]
     if path.stem.startswith("classifier"):
         return classify.load(path).predict([*TEXT.split(","), "Add the sugar and stir.", "Please send the report."])
+    if path.stem == "transformer":  # in float32: rounding to 8 bits magnifies what differs between processors
+        with mock.patch("parsuite.neural.inference.has_eight_bit_products", return_value=False):
+            return _of_model(parsuite.load(path, device="cpu"))
     return _of_model(parsuite.load(path))
 
 

@@ -25,6 +25,8 @@ def test_todays_format_has_its_files():
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_released_file_gives_what_it_always_did(name):
+    if "transformer" in name:
+        pytest.importorskip("torch", reason="`make test-neural` runs this")
     assert flat(results_of(HERE / name)) == pytest.approx(flat(EXPECTED[name]), abs=0.0015)
 
 

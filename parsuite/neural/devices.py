@@ -1,0 +1,55 @@
+"""Where PyTorch works: the device, its precision, its threads and its memory."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psutil
+import torch
+from llvmlite import binding
+
+from parsuite.errors import InputError, UsageError
+
+_LESS_MEMORY = "Close other programs, lower --encoder-layers, or choose a smaller --encoder."
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if name == "auto":
+        return torch.device(next(each for each in present if present[each]))
+    if not present[name]:
+        raise UsageError(
+            f"PyTorch {torch.__version__} finds no {name} device here. Use --device cpu, or install a build of "
+            "PyTorch for your GPU, and its driver."
+        )
+    return torch.device(name)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """PyTorch also offers bfloat16 where it has to imitate it, which is far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and bool(binding.get_host_cpu_features().get("avx512bf16"))
+
+
+def require_memory(device: torch.device, needed: float, work: str) -> None:
+    free = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
+    if needed > free:
+        raise InputError(
+            f"{work} needs about {needed / 1e9:.1f} GB of memory, and the {device.type} has {free / 1e9:.1f} GB free. "
+            + _LESS_MEMORY
+        )
+
+
+@contextmanager
+def torch_work(threads: int, remedy: str = _LESS_MEMORY) -> Iterator[None]:
+    """Use so many threads in this block, and explain a lack of memory."""
+    usual = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    except RuntimeError as error:
+        if not any(sign in str(error) for sign in ("out of memory", "can't allocate memory", "not enough memory")):
+            raise
+        raise InputError(f"The transformer ran out of memory. {remedy}") from error
+    finally:
+        torch.set_num_threads(usual)

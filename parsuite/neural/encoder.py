@@ -1,0 +1,78 @@
+"""The encoder's forward pass (Devlin et al. 2019), over windows that are packed without padding.
+
+It is written out here, and not taken from `transformers`, so that a saved model outlives that package's versions,
+and so that no time goes to padding.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from parsuite.arrays import Longs, batch_bounds, owners_of
+from parsuite.corpus.column import Column
+from parsuite.neural.network import EMBEDDINGS, Network
+
+_SUBWORDS_PER_PASS = 512  # more would not stay in the processor's cache
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "gelu": functional.gelu,
+    "gelu_new": partial(functional.gelu, approximate="tanh"),
+    "relu": functional.relu,
+}
+
+Linear = Callable[[str, Tensor], Tensor]
+
+
+def linear(weights: Mapping[str, Tensor], name: str, inputs: Tensor) -> Tensor:
+    return functional.linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """The embeddings are never trained, and stay in the CPU's memory. `linear` applies a layer by its name."""
+
+    network: Network
+    weights: Mapping[str, Tensor]
+    linear: Linear
+
+    def word_vectors(self, forms: Column, sentences: Longs) -> Tensor:
+        """Return vectors[word, width]: the mean of each word's first and last subword, where its affixes are."""
+        ids, offsets, firsts, lasts = self.network.subwords.windows(forms, sentences, self.network.architecture.window)
+        passes = (offsets[start : end + 1] for start, end in batch_bounds(offsets, _SUBWORDS_PER_PASS))
+        states = torch.cat([self.subword_vectors(ids[each[0] : each[-1]], each - each[0]) for each in passes])
+        first, last = (states.index_select(0, torch.from_numpy(each).to(states.device)) for each in (firsts, lasts))
+        return (first + last) / 2
+
+    def subword_vectors(self, ids: Longs, offsets: Longs) -> Tensor:
+        """Return vectors[subword, width] for windows that are in order of length."""
+        architecture = self.network.architecture
+        subwords, positions = (self.network.weights[name] for name in EMBEDDINGS)
+        embedded = subwords[ids].astype(np.float32) + positions[np.arange(len(ids)) - offsets[owners_of(offsets)]]
+        states = self._norm("input_norm", torch.from_numpy(embedded).to(self.weights["input_norm.bias"].device))
+        for number in range(architecture.layers):
+            layer = f"layer.{number}."
+            attended = self._attend(self.linear(layer + "attention_in", states), offsets)
+            states = self._norm(layer + "attention_norm", states + self.linear(layer + "attention_out", attended))
+            inner = _ACTIVATIONS[architecture.activation](self.linear(layer + "inner", states))
+            states = self._norm(layer + "output_norm", states + self.linear(layer + "outer", inner))
+        return states
+
+    def _attend(self, projected: Tensor, offsets: Longs) -> Tensor:
+        """Windows of the same length go together, so that none needs a mask."""
+        lengths, counts = np.unique(np.diff(offsets), return_counts=True)
+        attended = []
+        for group, count in zip(projected.split((lengths * counts).tolist()), counts.tolist(), strict=True):
+            shaped = group.view(count, len(group) // count, 3, self.network.architecture.attention_heads, -1)
+            queries, keys, values = shaped.permute(2, 0, 3, 1, 4)
+            # On short sentences this is faster than PyTorch's fused attention.
+            mixed = (queries @ keys.mT * queries.shape[-1] ** -0.5).softmax(dim=-1) @ values
+            attended.append(mixed.transpose(1, 2).reshape(len(group), -1))
+        return torch.cat(attended)
+
+    def _norm(self, name: str, states: Tensor) -> Tensor:
+        scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return functional.layer_norm(states, scale.shape, scale, shift, self.network.architecture.norm_epsilon)

@@ -1,0 +1,85 @@
+"""Running a trained transformer: from sentences to tags and trees, with the evidence for their confidence."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parsuite.arrays import Doubles, Floats
+from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
+from parsuite.neural.decoding import best_labels, best_tree
+from parsuite.neural.devices import choose_device, torch_work
+from parsuite.neural.eight_bit import EightBitLinear, has_eight_bit_products
+from parsuite.neural.encoder import Encoder, linear
+from parsuite.neural.inventory import root_contexts
+from parsuite.neural.network import EMBEDDINGS, Network
+from parsuite.neural.scorer import Scorer
+from parsuite.parser.parser import Parse
+from parsuite.parser.pieces import joined_heads, piece_offsets
+from parsuite.tagger.tagger import Tagging
+from parsuite.tagger.tagset import as_written
+from parsuite.words.normal import is_punctuation
+
+_LESS_MEMORY = "Close other programs, or try fewer --jobs or another --device."
+
+
+class Inference:
+    """Threads can share it. Each uses one core, as batches side by side are faster than one batch on several cores."""
+
+    def __init__(self, network: Network, device_name: str, *, projective: bool) -> None:
+        self._network, self._projective, device = network, projective, choose_device(device_name)
+        with torch_work(1, _LESS_MEMORY):
+            weights = {
+                name: torch.tensor(each, dtype=torch.float32, device=device)
+                for name, each in network.weights.items()
+                if name not in EMBEDDINGS
+            }
+            rounded = {
+                name: EightBitLinear(weights.pop(f"{name}.weight"), weights[f"{name}.bias"], torch.tensor(each).float())
+                for name, each in network.statistics.items()
+                if has_eight_bit_products(device)
+            }
+
+        def apply(name: str, inputs: Tensor) -> Tensor:
+            return rounded[name](inputs) if name in rounded else linear(weights, name, inputs)
+
+        self._encoder = Encoder(network, weights, apply)
+        self._scorer = Scorer(weights, network.inventory)
+
+    def analyse(
+        self, sentences: Sentences, given: Mapping[str, Column], *, parse: bool
+    ) -> tuple[Tagging, Parse | None]:
+        """Annotated cells of the `given` tags are kept."""
+        with torch_work(1, _LESS_MEMORY), torch.inference_mode():
+            words = self._encoder.word_vectors(sentences["form"], sentences.offsets)
+            return self._tag(words, given), self._parse(words, sentences) if parse and self._network.parses else None
+
+    def _tag(self, words: Tensor, given: Mapping[str, Column]) -> Tagging:
+        """A word's later tags are among those that the treebank has with its first."""
+        inventory, count = self._network.inventory, len(words)
+        tags: dict[str, Column] = {}
+        margins: dict[str, Floats] = {}
+        for name in inventory.tag_columns:
+            allowed = inventory.allowed(name, next(iter(tags.values()), Column.blank(count)))
+            found, margins[name] = best_labels(_array(self._scorer.tags(name, words)), inventory.labels[name], allowed)
+            tags[name] = given[name].where(given[name].is_annotated(), found) if name in given else found
+        return Tagging(as_written(tags), np.zeros(count, np.uint32), margins, np.ones(count, np.bool_))
+
+    def _parse(self, words: Tensor, sentences: Sentences) -> Parse:
+        pieces = piece_offsets(sentences.offsets, sentences["form"].compute(is_punctuation, np.bool_))
+        trees = [best_tree(_array(each), projective=self._projective) for each in self._scorer.arcs(words, pieces)]
+        heads, head_odds = map(np.concatenate, zip(*trees, strict=True))
+        heads = joined_heads(heads, sentences.offsets, pieces)
+        if "deprel" not in (inventory := self._network.inventory).labels:
+            return Parse(heads, None, [head_odds])
+        scores = _array(self._scorer.relations(words, sentences.with_heads(heads).head_indices()))
+        relations, odds = best_labels(
+            scores, inventory.labels["deprel"], inventory.allowed("deprel", root_contexts(heads))
+        )
+        return Parse(heads, relations, [head_odds, odds])
+
+
+def _array(scores: Tensor) -> Doubles:
+    return scores.cpu().numpy().astype(np.float64)

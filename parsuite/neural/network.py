@@ -1,0 +1,76 @@
+"""A transformer as plain data: what is stored of it, and what training and parsing both start from."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+
+import numpy as np
+
+from parsuite.arrays import Array
+from parsuite.learn.stored import State, check_weights
+from parsuite.neural.architecture import ACTIVATIONS, Architecture, Shapes, output_shapes
+from parsuite.neural.inventory import Inventory
+from parsuite.neural.subwords import Subwords
+
+EMBEDDINGS = ("subwords", "positions")
+
+_STARTING_AT_ZERO = ("upos", "xpos", "feats", "features", "deprel", "arc", "label_distance")
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A pretrained encoder has an empty `inventory`, and no output layers.
+
+    `statistics` describes the usual inputs of each of the encoder's linear layers, for rounding them to 8 bits.
+    """
+
+    architecture: Architecture
+    subwords: Subwords
+    inventory: Inventory
+    weights: Mapping[str, Array]
+    statistics: Mapping[str, Array] = field(default_factory=dict)
+
+    @property
+    def parses(self) -> bool:
+        return "output.root" in self.weights
+
+    @property
+    def shapes(self) -> Shapes:
+        return self.architecture.shapes() | output_shapes(self.architecture.width, self.inventory, parses=self.parses)
+
+    def with_outputs(self, inventory: Inventory, *, parses: bool, seed: int) -> "Network":
+        """Add output layers for these labels. Those that it has keep their weights, and gain rows for new labels."""
+        random, weights = np.random.default_rng(seed), dict(self.weights)
+        for name, shape in output_shapes(self.architecture.width, inventory, parses=parses).items():
+            is_zero = name.endswith(".bias") or name.split(".")[1] in _STARTING_AT_ZERO
+            fresh = np.zeros(shape) if is_zero else random.normal(0, shape[1] ** -0.5, shape)
+            if name in weights:
+                fresh[: len(weights[name])] = weights[name]
+            weights[name] = fresh.astype(np.float32)
+        return replace(self, inventory=inventory, weights=weights)
+
+    def state(self) -> State:
+        return {
+            "architecture": asdict(self.architecture),
+            "subwords": self.subwords.state(),
+            "inventory": self.inventory.state(),
+            "weights": dict(self.weights),
+            "statistics": dict(self.statistics),
+        }
+
+    @classmethod
+    def restore(cls, state: State) -> "Network":
+        architecture, inventory = Architecture(**state["architecture"]), Inventory.restore(state["inventory"])
+        weights, statistics = (
+            {name: check_weights(each) for name, each in state[part].items()} for part in ("weights", "statistics")
+        )
+        network = cls(architecture, Subwords.restore(state["subwords"]), inventory, weights, statistics)
+        is_sound = architecture.window > 2 and architecture.width % architecture.attention_heads == 0
+        marks = network.subwords.start, network.subwords.end, network.subwords.unknown
+        is_sound &= all(0 <= each < architecture.vocabulary for each in marks)
+        if not is_sound or architecture.layers > len(weights) or architecture.activation not in ACTIVATIONS:
+            raise ValueError("the encoder's description is wrong")
+        if {name: each.shape for name, each in weights.items()} != network.shapes:
+            raise ValueError("the network's weights do not fit its description")
+        if any(each.shape != (3, weights[f"{name}.weight"].shape[1]) for name, each in statistics.items()):
+            raise ValueError("the statistics of the network's layers do not fit them")
+        return network

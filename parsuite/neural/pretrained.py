@@ -1,0 +1,155 @@
+"""Pretrained encoders, from the Hugging Face hub or a folder. None of their own code is run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import transformers
+from huggingface_hub import errors, hf_hub_download
+
+from parsuite.arrays import Array
+from parsuite.errors import InputError
+from parsuite.files import content_hash
+from parsuite.neural.architecture import ACTIVATIONS, Architecture
+from parsuite.neural.inventory import Inventory
+from parsuite.neural.network import Network
+from parsuite.neural.subwords import Subwords
+from parsuite.progress import is_showing_progress
+
+_CONFIG = "config.json"
+_LONGEST_WINDOW = 512
+_GIVE_AN_ENCODER = "Give an encoder of the BERT, RoBERTa or XLM-R family, such as FacebookAI/roberta-base."
+_FETCH_AGAIN = "Check the network and the free disk space, or download it elsewhere and give its folder."
+_ROBERTA_TYPES = ("roberta", "xlm-roberta", "camembert")  # their positions start after the padding's id
+_BERT_LAYER = {
+    "attention_in": ("attention.self.query", "attention.self.key", "attention.self.value"),
+    "attention_out": ("attention.output.dense",),
+    "attention_norm": ("attention.output.LayerNorm",),
+    "inner": ("intermediate.dense",),
+    "outer": ("output.dense",),
+    "output_norm": ("output.LayerNorm",),
+}
+_DISTILBERT_LAYER = {
+    "attention_in": ("attention.q_lin", "attention.k_lin", "attention.v_lin"),
+    "attention_out": ("attention.out_lin",),
+    "attention_norm": ("sa_layer_norm",),
+    "inner": ("ffn.lin1",),
+    "outer": ("ffn.lin2",),
+    "output_norm": ("output_layer_norm",),
+}
+
+
+def revision_of(name: str) -> str:
+    """Return an encoder's commit on the hub, or a hash of its folder. Of the hub's files it takes one small one."""
+    if Path(name).exists():
+        if not Path(name, _CONFIG).is_file():
+            raise InputError(f"{name} is no folder with a {_CONFIG}. Give one that `save_pretrained` wrote.")
+        return f"sha256:{content_hash(Path(name))}"
+    try:
+        return Path(hf_hub_download(name, _CONFIG)).parent.name
+    except errors.HFValidationError:
+        raise InputError(f"There is no folder {name}, and it is no name on the Hugging Face hub. Check it.") from None
+    except Exception as error:  # each HTTP library and proxy has errors of its own
+        statuses = (getattr(getattr(each, "response", None), "status_code", None) for each in (error, error.__cause__))
+        if {401, 403, 404}.intersection(statuses):
+            raise InputError(
+                f"There is no folder {name}, and the Hugging Face hub does not give a model of that name. Check the "
+                "spelling; for a private or gated model, log in with `hf auth login`."
+            ) from error
+        raise InputError(f"Cannot fetch {name} from the Hugging Face hub ({_cause(error)}). {_FETCH_AGAIN}") from error
+
+
+def read_architecture(name: str) -> Architecture:
+    with _reading(name):
+        return _architecture(name, transformers.AutoConfig.from_pretrained(name, trust_remote_code=False))
+
+
+def load_pretrained(name: str, layers: int) -> Network:
+    """Return the encoder's lowest `layers`."""
+    with _reading(name):
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model, report = transformers.AutoModel.from_pretrained(
+            name, trust_remote_code=False, weights_only=True, output_loading_info=True, num_hidden_layers=layers
+        )
+    architecture = _architecture(name, model.config)
+    # `transformers` fills what a folder lacks with random weights, and with a tokeniser that knows no words.
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):
+        raise InputError(f"The encoder {name} lacks the weights {missing[0]}. Download or save it again.")
+    marks = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id
+    fits = architecture.vocabulary / 2 < len(tokenizer) <= architecture.vocabulary and None not in marks
+    if not fits or not hasattr(tokenizer, "backend_tokenizer"):
+        raise InputError(
+            f"The encoder {name} has no tokenizer.json that fits its weights. Save its tokeniser beside them."
+        )
+    stored = {key: each.float().numpy() for key, each in model.state_dict().items()}
+    weights = {key: each.astype(np.float16) for key, each in _renamed(stored, model.config, architecture)}
+    return Network(architecture, Subwords(tokenizer.backend_tokenizer.to_str(), *marks), Inventory({}, {}), weights)
+
+
+def _architecture(name: str, config: Any) -> Architecture:
+    if config.model_type not in ("bert", "distilbert", *_ROBERTA_TYPES) or getattr(config, "is_decoder", False):
+        is_decoder = re.search("CausalLM|LMHead", str(config.architectures)) or getattr(config, "is_decoder", False)
+        cause = (
+            "a decoder, which never sees the words after the one that it reads" if is_decoder else "of another design"
+        )
+        raise InputError(f"{name} is {cause} ({config.model_type}). {_GIVE_AN_ENCODER}")
+    is_distilbert = config.model_type == "distilbert"
+    activation = config.activation if is_distilbert else config.hidden_act
+    if activation not in ACTIVATIONS or getattr(config, "position_embedding_type", "absolute") != "absolute":
+        raise InputError(f"{name} departs from BERT's design in its activation or its positions. {_GIVE_AN_ENCODER}")
+    return Architecture(
+        layers=config.num_hidden_layers,
+        width=config.hidden_size,
+        attention_heads=config.num_attention_heads,
+        inner_width=config.hidden_dim if is_distilbert else config.intermediate_size,
+        window=min(config.max_position_embeddings - _first_position(config), _LONGEST_WINDOW),
+        vocabulary=config.vocab_size,
+        activation=activation,
+        norm_epsilon=1e-12 if is_distilbert else config.layer_norm_eps,
+    )
+
+
+def _first_position(config: Any) -> int:
+    return config.pad_token_id + 1 if config.model_type in _ROBERTA_TYPES else 0
+
+
+def _renamed(stored: dict[str, Array], config: Any, architecture: Architecture) -> Iterator[tuple[str, Array]]:
+    """Yield the weights under the architecture's names. Every subword is of the first token type."""
+    positions = stored["embeddings.position_embeddings.weight"][_first_position(config) :][: architecture.window]
+    yield "subwords", stored["embeddings.word_embeddings.weight"]
+    yield "positions", positions + stored.get("embeddings.token_type_embeddings.weight", [0])[0]
+    stack, parts = ("transformer", _DISTILBERT_LAYER) if config.model_type == "distilbert" else ("encoder", _BERT_LAYER)
+    for kind in ("weight", "bias"):
+        yield f"input_norm.{kind}", stored[f"embeddings.LayerNorm.{kind}"]
+        for layer in range(architecture.layers):
+            for ours, theirs in parts.items():
+                arrays = [stored[f"{stack}.layer.{layer}.{each}.{kind}"] for each in theirs]
+                yield f"layer.{layer}.{ours}.{kind}", np.concatenate(arrays)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Keep `transformers` from reporting the weights that are not needed, and explain its errors."""
+    log = transformers.logging
+    usual, had_bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    if not is_showing_progress():
+        log.disable_progress_bar()
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each kind of file has errors of its own
+        remedy = "Save it again with `save_pretrained`." if Path(name).exists() else _FETCH_AGAIN
+        raise InputError(f"Cannot load the encoder {name}: {_cause(error)}. {remedy}") from error
+    finally:
+        log.set_verbosity(usual)
+        if had_bars:
+            log.enable_progress_bar()
+
+
+def _cause(error: Exception) -> str:
+    return re.split(r"\.\s|\n", str(error).strip())[0].rstrip(".")
