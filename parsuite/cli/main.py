@@ -5,7 +5,8 @@ import logging
 import os
 import signal
 import sys
-from importlib import import_module
+from collections.abc import Collection
+from pkgutil import resolve_name
 from typing import Annotated, NoReturn
 
 import typer
@@ -15,39 +16,39 @@ from parsuite.files import is_out_of_room
 from parsuite.tables import visible
 from parsuite.version import __version__
 
-# Each command's module and function. Only the one that is asked for is imported.
+# Each command's function and summary. Only the one that is asked for is imported.
 _COMMANDS = {
-    "demo": "models.demo",
-    "train": "training.train",
-    "adapt": "training.adapt",
-    "clusters": "training.learn_clusters",
-    "self-train": "training.self_train",
-    "co-train": "training.co_train",
-    "tri-train": "training.tri_train",
-    "stack": "training.stack",
-    "weights": "training.weigh",
-    "ensemble": "models.ensemble",
-    "vote": "models.vote",
-    "parse": "models.parse",
-    "tag": "models.tag",
-    "eval": "scoring.evaluate",
-    "compare": "comparing.compare",
-    "meta": "comparing.meta",
-    "shift": "scoring.shift",
-    "forecast": "scoring.forecast",
-    "run": "studies.run",
-    "sample-size": "comparing.sample_size",
-    "show": "corpora.show_trees",
-    "info": "models.info",
-    "check": "corpora.check",
-    "split": "corpora.split",
-    "classify": "classifying.app",
-    "corpora": "corpora.catalogue",
+    "demo": ("models.demo", "Try parsuite on the sample corpus, offline."),
+    "train": ("training.train", "Train a model on a treebank."),
+    "adapt": ("training.adapt", "Train a model for your own text."),
+    "clusters": ("training.learn_clusters", "Learn word clusters and vectors from raw text."),
+    "self-train": ("training.self_train", "Train anew with what a model is sure of."),
+    "co-train": ("training.co_train", "Let two parsers teach each other."),
+    "tri-train": ("training.tri_train", "Let three models teach each other."),
+    "stack": ("training.stack", "Stack token classifiers on three parsers."),
+    "weights": ("training.weigh", "Weigh sentences by their likeness to a text."),
+    "ensemble": ("models.ensemble", "Join models into one that lets them vote."),
+    "vote": ("models.vote", "Combine parsed files by votes."),
+    "parse": ("models.parse", "Parse raw text or a treebank."),
+    "tag": ("models.tag", "Tag without parsing."),
+    "eval": ("scoring.evaluate", "Score tags and trees, overall and by domain."),
+    "compare": ("comparing.compare", "Test systems against a baseline."),
+    "meta": ("comparing.meta", "Pool a table of effects."),
+    "shift": ("scoring.shift", "Measure how far a text is from the source."),
+    "forecast": ("scoring.forecast", "Estimate the scores on unannotated text."),
+    "run": ("studies.run", "Run a study: a grid of methods."),
+    "sample-size": ("comparing.sample_size", "Say how large a test set must be."),
+    "show": ("corpora.show_trees", "Draw parses as trees."),
+    "info": ("models.info", "Describe a model or a study."),
+    "check": ("corpora.check", "List the faults in treebanks."),
+    "split": ("corpora.split", "Split a treebank by document."),
+    "classify": ("classifying.app", "Classify documents across domains."),
+    "corpora": ("corpora.catalogue", "List or download the corpora that have names."),
 }
 
 
-def application(wanted: str | None = None) -> typer.Typer:
-    """Return the command line with the `wanted` command or, if that is none of them, with all."""
+def application(wanted: Collection[str] = _COMMANDS) -> typer.Typer:
+    """Return the command line with the `wanted` commands. The others are only listed."""
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -56,13 +57,12 @@ def application(wanted: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_main)
-    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
-        module, attribute = _COMMANDS[name].split(".")
-        command = getattr(import_module(f"parsuite.cli.{module}"), attribute)
+    for name, (function, summary) in _COMMANDS.items():
+        command = resolve_name(f"parsuite.cli.{function.replace('.', ':')}") if name in wanted else lambda: None
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, short_help=summary)(command)
     return app
 
 
@@ -95,7 +95,7 @@ def main(arguments: list[str]) -> int:
     log.setLevel(logging.INFO)
     try:
         given = [argument for argument in arguments if argument != "--debug"]
-        application(given[0] if given else None)(given, prog_name="parsuite")
+        application([each for each in given if each in _COMMANDS][:1])(given, prog_name="parsuite")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Exception as error:
