@@ -6,6 +6,7 @@ from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
 from parsuite.parser import transitions as system
 from parsuite.parser.transition_parser import TransitionParser
+from parsuite.parser.transitions import STEP
 from parsuite.parser.view import View
 from parsuite.parser.voting import voted_heads
 from tests.support import all_trees, crossing_pairs, is_tree, random_table
@@ -42,7 +43,7 @@ def test_a_wide_beam_finds_the_best_of_all_derivations(seed):
     table = random_table(random, 12, system.ARCS + 4)
     weights = table.floats()
     parser = TransitionParser(
-        ("top.form second.form next.form", "topleft.form topright_count swapped"), 1, (), 256, table
+        STEP, ("top.form second.form next.form", "topleft.form topright_count swapped"), table, 1, (), 256
     )
     grid = Grid(np.array([0, length]), {"form": random.integers(2**32, size=length, dtype=np.uint32)})
     batch = parser._batch(grid)
