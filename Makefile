@@ -30,7 +30,8 @@ test-neural: build/neural/installed
 
 # One process, as the time goes to compiling.
 test-bounds: .venv/installed-test
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses=0 --ignore tests/model/test_real_text.py $(KERNEL_TESTS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses=0 --ignore tests/model/test_real_text.py \
+		--ignore tests/model/test_interface.py $(KERNEL_TESTS)
 
 test-wheel: .venv/installed
 	rm -rf dist

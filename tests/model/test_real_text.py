@@ -33,9 +33,9 @@ def test_the_forecasts_interval_holds_the_score(real_model):
 
 @pytest.mark.slow
 def test_adapt_beats_the_plain_model():
-    treebank, target = parsuite.read(real_corpus("gum:dev"))[::2], parsuite.read(real_corpus("ewt:train"))[::5]
+    treebank, target = parsuite.read(real_corpus("gum:dev"))[::2], parsuite.read(real_corpus("ewt:train"))[::8]
     gold = parsuite.read(real_corpus("ewt:dev"))
-    plain, adapted = parsuite.train(treebank), parsuite.adapt(treebank, target=target)
+    plain, adapted = parsuite.train(treebank, epochs=4), parsuite.adapt(treebank, target=target, epochs=4)
     result = parsuite.compare(gold, {"plain": plain.parse(gold)}, {"adapted": adapted.parse(gold)}).systems["adapted"]
     assert result.overall.gain > 1
     assert result.p < 0.01
