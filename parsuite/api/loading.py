@@ -14,4 +14,4 @@ def load(path: PathLike, *, device: str = Execution.device) -> Model:
     device, model = Execution(device=device).device, load_model(path)
     if not model._predictor.uses_torch:
         refuse_gpu(device)
-    return Model(model._predictor.on(device), model._about)
+    return model._on(device)

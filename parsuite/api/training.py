@@ -103,8 +103,7 @@ def run_command(
     if specification.sources.target is not None and isinstance(method, Supervised) and not is_read:
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
     steps = steps if keeps_steps(command, uses_torch=bool(KINDS[settings.kind].preparer)) else None
-    if start:
-        start = Model(start._predictor.on(execution.device), start._about)
+    start = start._on(execution.device) if start else None
     inputs = Inputs(source, specification, start, execution.checkpoints or steps)
     with progress_bars(progress), on_cluster(execution.scheduler):
         settings = prepared(settings, inputs.treebank, execution.device)

@@ -149,6 +149,9 @@ class Model:
                     "The model was trained on %.0f %% of %s, so its scores there are too high.", 100 * overlap, name
                 )
 
+    def _on(self, device: str) -> "Model":
+        return Model(self._predictor.on(device), self._about)
+
     def _noting(self, *, settings: Mapping[str, Any] = {}, data: Mapping[str, Any] = {}) -> "Model":
         """Return the same model, with more said about it."""
         about = {"settings": self._about["settings"] | settings, "data": self._about["data"] | data}

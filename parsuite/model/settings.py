@@ -48,11 +48,11 @@ class ModelSettings(Settings):
             given |= _inherited(options, given, {**start, "kind": kind_in(start)})
         implied = (name for name, kind in KINDS.items() if given.keys() & kind.settings.implied_by)
         kind = given.setdefault("kind", next(implied, cls.kind))
-        own = super().options() | KINDS[kind].settings.options()
+        of_kind = KINDS[kind].settings
+        own = super().options() | of_kind.options()
         for name, value in given.items():
             if name not in own and value != options[name].default:
                 raise UsageError(f"{options[name].flag} does not apply to a model of the kind {kind}. Leave it out.")
-        of_kind = KINDS[kind].settings
         recorded = {each.name: start[each.name] for each in fields(of_kind) if start and not each.metadata}
         return cls.of(given, of_kind=of_kind.of(given, **recorded), continued=start is not None)
 

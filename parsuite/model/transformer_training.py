@@ -48,7 +48,7 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
     if settings.continued or not name:
         return settings
     revision, whole = revision_of(name), read_architecture(name)
-    # The top layers serve the task of pretraining, and add more to the time than to the accuracy.
+    # Leaving out the top third saves a third of the time.
     layers = own.encoder_layers or max(math.ceil(2 * whole.layers / 3), min(whole.layers, _FEWEST_USUAL_LAYERS))
     if layers > whole.layers:
         raise UsageError(f"--encoder-layers is {layers}, but {name} has {whole.layers}. Give at most that many.")
@@ -105,9 +105,8 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
     )
     if start:
         return model
-    judged = treebank.select(
-        np.flatnonzero(held_out) if held_out.any() else np.arange(data.own)
-    )  # a handful can spare none
+    # A handful of sentences can spare none, and is judged as it was trained on.
+    judged = treebank.select(np.flatnonzero(held_out) if held_out.any() else np.arange(data.own))
     return replace(model, confidence=Confidence.of(model.analyse(judged, Request()), judged))
 
 
