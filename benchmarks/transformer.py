@@ -26,7 +26,7 @@ def report_memory(model: str, sample: parsuite.Corpus) -> None:
 
 def report_speed(path: str, sample: parsuite.Corpus) -> None:
     models = {name: parsuite.load(path, device="cpu") for name in ("8-bit", "float32")}
-    with mock.patch("parsuite.neural.inference.has_eight_bit_products", return_value=False):
+    with mock.patch("parsuite.neural.transformer.inference.has_eight_bit_products", return_value=False):
         models["float32"].parse(sample[:1])
     runs = {name: partial(model.parse, sample, jobs=1) for name, model in models.items()}
     for name, seconds in best_times(runs, rounds=2).items():

@@ -14,14 +14,14 @@ from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.neural.extra import require_extra
-from parsuite.neural.network import Network
+from parsuite.neural.transformer.weights import TransformerWeights
 from parsuite.segment.learnt import LearntSegmenter, restore_segmenter, segmenter_state
 from parsuite.tagger.lemmas import Lemmatiser
 from parsuite.tagger.tagset import tags_to_keep
 from parsuite.words.spelling import spelling_attributes
 
 if TYPE_CHECKING:
-    from parsuite.neural.inference import Inference
+    from parsuite.neural.transformer.inference import Inference
 
 _setting_up = threading.Lock()  # or each thread would make its own copy of the weights
 
@@ -31,7 +31,7 @@ class Transformer:
     """Its trees are `projective` if its treebank had no crossing arcs."""
 
     segmenter: LearntSegmenter | Rules
-    network: Network
+    network: TransformerWeights
     projective: bool
     lemmatiser: Lemmatiser | None
     confidence: Confidence
@@ -63,8 +63,8 @@ class Transformer:
 
     @cached_property
     def _inference(self) -> "Inference":
-        require_extra()
-        from parsuite.neural.inference import Inference
+        require_extra("A transformer")
+        from parsuite.neural.transformer.inference import Inference
 
         return Inference(self.network, self.device, projective=self.projective)
 
@@ -83,7 +83,7 @@ class Transformer:
     def restore(cls, state: State) -> "Transformer":
         return cls(
             restore_segmenter(state["segmenter"]),
-            Network.restore(state["network"]),
+            TransformerWeights.restore(state["network"]),
             bool(state["projective"]),
             Lemmatiser.restore(state["lemmatiser"]) if state["lemmatiser"] else None,
             Confidence.restore(state["confidence"]),

@@ -38,9 +38,9 @@ _CONTINUED_RATE_SHARE = 0.3  # small steps, or a few sentences would undo much o
 
 def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:
     """Refuse what is known to fail, and settle the encoder, its revision and its layers."""
-    require_extra()
+    require_extra("A transformer")
     from parsuite.neural.devices import choose_device, require_memory
-    from parsuite.neural.pretrained import read_architecture, revision_of
+    from parsuite.neural.transformer.pretrained import read_architecture, revision_of
 
     own, chosen = settings.of_kind, choose_device(device)
     assert isinstance(own, TransformerSettings)
@@ -60,8 +60,8 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
 def train_transformer(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Transformer:
     """The settings must have been prepared. Going on from a model keeps its columns and its calibration."""
     from parsuite.neural.devices import choose_device, require_memory
-    from parsuite.neural.fine_tuning import FineTuning, fine_tune
-    from parsuite.neural.pretrained import load_pretrained
+    from parsuite.neural.transformer.fine_tuning import FineTuning, fine_tune
+    from parsuite.neural.transformer.pretrained import load_pretrained
 
     own, treebank = settings.of_kind, with_single_roots(data.sentences)
     assert isinstance(own, TransformerSettings) and own.encoder and own.encoder_layers

@@ -1,7 +1,7 @@
-"""The state of an unfinished training run, as a safetensors file: its weights, its optimiser and its step."""
+"""The state of an unfinished training run, as a safetensors file: its weights, its optimisers and its step."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -13,27 +13,35 @@ from torch.optim import Optimizer
 from parsuite.files import replacing
 
 _log = logging.getLogger(__name__)
-_ADAM = ("step", "exp_avg", "exp_avg_sq")
 
 
-def save_checkpoint(path: Path, parameters: Mapping[str, Tensor], optimiser: Optimizer, steps: int) -> None:
-    adam = {f"{name}/{key}": optimiser.state[each][key] for name, each in parameters.items() for key in _ADAM}
+def save_checkpoint(path: Path, parameters: Mapping[str, Tensor], optimisers: Sequence[Optimizer], steps: int) -> None:
+    moments = {
+        f"{number}/{parameter}/{key}": value
+        for number, optimiser in enumerate(optimisers)
+        for parameter, state in optimiser.state_dict()["state"].items()
+        for key, value in state.items()
+    }
     with replacing(path) as file:
-        file.write(save({"steps": torch.tensor(steps), **parameters, **adam}))
+        file.write(save({"steps": torch.tensor(steps), **parameters, **moments}))
 
 
-def load_checkpoint(path: Path, parameters: Mapping[str, Tensor], optimiser: Optimizer) -> int:
+def load_checkpoint(path: Path, parameters: Mapping[str, Tensor], optimisers: Sequence[Optimizer]) -> int:
     """Put the stored state in place, if there is one. Return the steps that were taken."""
     if not path.exists():
         return 0
+    states: list[dict[int, dict[str, Tensor]]] = [{} for _ in optimisers]
     try:
-        stored = load_file(path)
-        adam = {at: {key: stored[f"{name}/{key}"].clone() for key in _ADAM} for at, name in enumerate(parameters)}
-        weights, steps = [stored[name] for name in parameters], int(stored["steps"])
-    except (SafetensorError, KeyError):
-        _log.warning("%s is damaged, so fine-tuning starts again.", path)
+        moments = load_file(path)
+        weights, steps = [moments.pop(name) for name in parameters], int(moments.pop("steps"))
+        for name, value in moments.items():
+            number, parameter, key = name.split("/")
+            states[int(number)].setdefault(int(parameter), {})[key] = value.clone()
+    except (SafetensorError, LookupError, ValueError):
+        _log.warning("%s is damaged, so that training starts again.", path)
         return 0
-    optimiser.load_state_dict({**optimiser.state_dict(), "state": adam})
+    for optimiser, state in zip(optimisers, states, strict=True):
+        optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
     for each, weight in zip(parameters.values(), weights, strict=True):
         each.detach().copy_(weight)
     _log.info("Resuming after step %d, from %s.", steps, path.parent)

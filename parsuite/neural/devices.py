@@ -1,7 +1,7 @@
 """Where PyTorch works: the device, its precision, its threads and its memory."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import psutil
 import torch
@@ -31,6 +31,11 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(binding.get_host_cpu_features().get("avx512bf16"))
 
 
+def low_precision(device: torch.device) -> AbstractContextManager[object]:
+    """Multiply in bfloat16 in this block, where that is faster."""
+    return torch.autocast(device.type, torch.bfloat16) if has_bfloat16(device) else nullcontext()
+
+
 def require_memory(device: torch.device, needed: float, work: str) -> None:
     free = torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else psutil.virtual_memory().available
     if needed > free:
@@ -50,6 +55,6 @@ def torch_work(threads: int, remedy: str = _LESS_MEMORY) -> Iterator[None]:
     except RuntimeError as error:
         if not any(sign in str(error) for sign in ("out of memory", "can't allocate memory", "not enough memory")):
             raise
-        raise InputError(f"The transformer ran out of memory. {remedy}") from error
+        raise InputError(f"PyTorch ran out of memory. {remedy}") from error
     finally:
         torch.set_num_threads(usual)

@@ -7,10 +7,10 @@ from parsuite.errors import UsageError
 _PACKAGES = ("torch", "transformers", "psutil")
 
 
-def require_extra() -> None:
+def require_extra(work: str) -> None:
     if missing := [name for name in _PACKAGES if not find_spec(name)]:
         raise UsageError(
-            f"A transformer needs parsuite's extra `neural`, and {missing[0]} is not installed. In parsuite's folder:\n"
+            f"{work} needs parsuite's extra `neural`, and {missing[0]} is not installed. In parsuite's folder:\n"
             "  pip install '.[neural]'\n"
             "On Linux that takes PyTorch's build for GPUs, of several GB. For its small CPU build, first run:\n"
             "  pip install torch --index-url https://download.pytorch.org/whl/cpu"

@@ -1,6 +1,6 @@
 """Scores for tags, arcs and relations, from a vector for each word. Arcs are biaffine (Dozat and Manning 2017)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,16 +8,22 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.arrays import Array, Longs
-from parsuite.neural.architecture import ARC_WIDTH, DISTANCES, LABEL_WIDTH, REACH
-from parsuite.neural.encoder import linear
+from parsuite.arrays import Array, Longs, owners_of
 from parsuite.neural.inventory import Inventory
+from parsuite.neural.outputs import DISTANCES, REACH
+
+_IMPOSSIBLE = -1e4
+
+
+def linear(weights: Mapping[str, Tensor], name: str, inputs: Tensor) -> Tensor:
+    return functional.linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
     weights: Mapping[str, Tensor]
     inventory: Inventory
+    activation: Callable[[Tensor], Tensor] = functional.gelu
 
     def tags(self, name: str, words: Tensor) -> Tensor:
         """Return scores[word, label]. A FEATS label also gets those of its features, which rare labels share."""
@@ -26,26 +32,31 @@ class Scorer:
             return scores + self._linear("features", words) @ self._tensor(self.inventory.features).T
         return scores
 
-    def arcs(self, words: Tensor, offsets: Longs) -> Iterator[Tensor]:
-        """Yield each sentence's scores[word, head], where head 0 is the root."""
-        lengths = np.diff(offsets).tolist()
-        dependents = self._linear("arc", functional.gelu(self._linear("arc_dependent", words)))
-        root, *heads = functional.gelu(self._linear("arc_head", self._after_root(words))).split([1, *lengths])
-        for own, candidates in zip(dependents.split(lengths), heads, strict=True):
-            queries, by_distance = own.split([ARC_WIDTH, DISTANCES], dim=1)
-            places = np.arange(len(own) + 1)
-            distances = self._tensor(_distance_classes(places, places[1:, None]))
-            scores = queries @ torch.cat([root, candidates]).T / ARC_WIDTH**0.5 + by_distance.gather(1, distances)
-            yield scores.masked_fill(self._tensor(places == places[1:, None]), -1e4)
+    def arcs(self, words: Tensor, offsets: Longs) -> Tensor:
+        """Return scores[word, head], where head 0 is the root. Heads past the end of a word's sentence score lowest."""
+        lengths, owners = np.diff(offsets), owners_of(offsets)
+        places = np.arange(lengths.max() + 1)
+        own_places = np.arange(len(words)) - offsets[owners] + 1
+        # Each sentence is padded to the longest. These are indices into the root and the words after it.
+        padded = self._tensor(np.where((places > 0) & (places <= lengths[:, None]), offsets[:-1, None] + places, 0))
+        dependents = self._linear("arc", self.activation(self._linear("arc_dependent", words)))
+        queries, by_distance = dependents.split([dependents.shape[1] - DISTANCES, DISTANCES], dim=1)
+        heads = self.activation(self._linear("arc_head", self._after_root(words)))
+        products = functional.embedding((padded - 1).clamp(min=0), queries) @ functional.embedding(padded, heads).mT
+        scores = products.flatten(0, 1).index_select(0, self._tensor(owners * len(places) + own_places))
+        distances = self._tensor(_distance_classes(places, own_places[:, None]))
+        scores = scores.float() / queries.shape[1] ** 0.5 + by_distance.float().gather(1, distances)
+        impossible = (places == own_places[:, None]) | (places > lengths[owners, None])
+        return scores.masked_fill(self._tensor(impossible), _IMPOSSIBLE)
 
     def relations(self, words: Tensor, heads: Longs) -> Tensor:
         """Return scores[word, label], where `heads` are indices into `words`, with -1 for the root."""
         as_head = self._after_root(words).index_select(0, self._tensor(heads + 1))
-        own_sum, own_product = self._linear("label_dependent", words).split(LABEL_WIDTH, dim=1)
-        head_sum, head_product = self._linear("label_head", as_head).split(LABEL_WIDTH, dim=1)
+        own_sum, own_product = self._linear("label_dependent", words).chunk(2, dim=1)
+        head_sum, head_product = self._linear("label_head", as_head).chunk(2, dim=1)
         classes = self._tensor(_distance_classes(heads + 1, np.arange(len(heads)) + 1))
         summed = own_sum + head_sum + self.weights["output.label_distance"].index_select(0, classes)
-        return self._linear("deprel", torch.cat([functional.gelu(summed), own_product * head_product.tanh()], dim=1))
+        return self._linear("deprel", torch.cat([self.activation(summed), own_product * head_product.tanh()], dim=1))
 
     def _after_root(self, words: Tensor) -> Tensor:
         return torch.cat([self.weights["output.root"], words])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parsuite.neural.rounding import rounded_rows
+from parsuite.neural.transformer.rounding import rounded_rows
 
 
 @pytest.mark.parametrize("offset", [0, -50, 50])

@@ -19,9 +19,10 @@ from hypothesis import strategies as st
 import parsuite
 from parsuite.arrays import offsets_of
 from parsuite.corpus.column import Column
-from parsuite.neural.eight_bit import EightBitLinear, has_eight_bit_products, input_statistics
-from parsuite.neural.encoder import Encoder, linear
-from parsuite.neural.pretrained import load_pretrained
+from parsuite.neural.scorer import linear
+from parsuite.neural.transformer.eight_bit import EightBitLinear, has_eight_bit_products, input_statistics
+from parsuite.neural.transformer.encoder import Encoder
+from parsuite.neural.transformer.pretrained import load_pretrained
 from tests.neural.tiny import FAMILIES, WINDOW, save_encoder
 
 AWKWARD = ["\u200b", "\xad", "<s>", "</s>", "<mask>", "[CLS]", "[SEP]", "<pad>", "a b", "x" * 900, "é😀" * 99, "\ud800"]
@@ -177,6 +178,6 @@ def test_the_default_encoder_suits_the_language_and_is_named(cli, write, monkeyp
     def stop(name):
         raise parsuite.InputError(f"Fetching {name}")
 
-    monkeypatch.setattr("parsuite.neural.pretrained.revision_of", stop)
+    monkeypatch.setattr("parsuite.neural.transformer.pretrained.revision_of", stop)
     treebank = write("".join(f"1\t{word}\t_\tX\t_\t_\t0\troot\t_\t_\n\n" for word in words.split()))
     assert cli("train", treebank, "--kind", "transformer").err.count(f"FacebookAI/{name}") == 2

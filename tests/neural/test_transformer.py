@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.neural import fine_tuning
+from parsuite.neural import devices, learner
 from tests.model.test_archive import alter
 from tests.neural.test_encoders import AWKWARD
 from tests.neural.tiny import FAMILIES
@@ -93,7 +93,7 @@ def test_a_perceptron_never_loads_pytorch():
 
 @pytest.mark.parametrize("in_bfloat16", [False, True])
 def test_training_repeats_for_the_same_seed(encoder, tmp_path, monkeypatch, in_bfloat16):
-    monkeypatch.setattr(fine_tuning, "has_bfloat16", lambda device: in_bfloat16)
+    monkeypatch.setattr(devices, "has_bfloat16", lambda device: in_bfloat16)
     first, again, other = (parsuite.train(FEW, encoder=encoder, epochs=2, seed=seed, jobs=2) for seed in (1, 1, 2))
     assert saved(first, tmp_path) == saved(again, tmp_path)
     assert first.parse(FEW).column("head") != other.parse(FEW).column("head")
@@ -104,16 +104,14 @@ def test_a_killed_run_resumes_and_gives_the_same_model(cli, encoder, tmp_path, m
     command, steps, step = (
         ["train", "sample:dev", "--encoder", encoder, "--epochs", 3, "-o"],
         [],
-        fine_tuning._Learner.step,
+        learner.Learner.step,
     )
-    monkeypatch.setattr(fine_tuning, "_CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(fine_tuning._Learner, "step", lambda *given: steps.append(1) or step(*given))
+    monkeypatch.setattr(learner, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(learner.Learner, "step", lambda *given: steps.append(1) or step(*given))
     assert "minute left" in cli(*command, "whole").err
     total = len(steps)
     with monkeypatch.context() as patch:
-        patch.setattr(
-            fine_tuning, "_schedule", lambda at, of, usual=fine_tuning._schedule: usual(at, of) if at < 4 else 1 / 0
-        )
+        patch.setattr(learner, "_schedule", lambda at, of, usual=learner._schedule: usual(at, of) if at < 4 else 1 / 0)
         assert cli(*command, "resumed").code == 1
     if damaged:
         next((tmp_path / "resumed.steps").iterdir()).write_bytes(b"cut short")

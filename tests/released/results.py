@@ -21,7 +21,7 @@ def results_of(path):
     if path.stem.startswith("classifier"):
         return classify.load(path).predict([*TEXT.split(","), "Add the sugar and stir.", "Please send the report."])
     if path.stem == "transformer":  # in float32: rounding to 8 bits magnifies what differs between processors
-        with mock.patch("parsuite.neural.inference.has_eight_bit_products", return_value=False):
+        with mock.patch("parsuite.neural.transformer.inference.has_eight_bit_products", return_value=False):
             return _of_model(parsuite.load(path, device="cpu"))
     return _of_model(parsuite.load(path))
 

@@ -13,10 +13,10 @@ from huggingface_hub import errors, hf_hub_download
 from parsuite.arrays import Array
 from parsuite.errors import InputError
 from parsuite.files import content_hash
-from parsuite.neural.architecture import ACTIVATIONS, Architecture
 from parsuite.neural.inventory import Inventory
-from parsuite.neural.network import Network
-from parsuite.neural.subwords import Subwords
+from parsuite.neural.transformer.architecture import ACTIVATIONS, Architecture
+from parsuite.neural.transformer.subwords import Subwords
+from parsuite.neural.transformer.weights import TransformerWeights
 from parsuite.progress import is_showing_progress
 
 _CONFIG = "config.json"
@@ -67,7 +67,7 @@ def read_architecture(name: str) -> Architecture:
         return _architecture(name, transformers.AutoConfig.from_pretrained(name, trust_remote_code=False))
 
 
-def load_pretrained(name: str, layers: int) -> Network:
+def load_pretrained(name: str, layers: int) -> TransformerWeights:
     """Return the encoder's lowest `layers`."""
     with _reading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -86,7 +86,9 @@ def load_pretrained(name: str, layers: int) -> Network:
         )
     stored = {key: each.float().numpy() for key, each in model.state_dict().items()}
     weights = {key: each.astype(np.float16) for key, each in _renamed(stored, model.config, architecture)}
-    return Network(architecture, Subwords(tokenizer.backend_tokenizer.to_str(), *marks), Inventory({}, {}), weights)
+    return TransformerWeights(
+        architecture, Subwords(tokenizer.backend_tokenizer.to_str(), *marks), Inventory({}, {}), weights
+    )
 
 
 def _architecture(name: str, config: Any) -> Architecture:

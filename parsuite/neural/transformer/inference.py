@@ -9,13 +9,13 @@ from torch import Tensor
 from parsuite.arrays import Doubles, Floats
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.neural.decoding import best_labels, best_tree
 from parsuite.neural.devices import choose_device, torch_work
-from parsuite.neural.eight_bit import EightBitLinear, has_eight_bit_products
-from parsuite.neural.encoder import Encoder, linear
 from parsuite.neural.inventory import root_contexts
-from parsuite.neural.network import EMBEDDINGS, Network
-from parsuite.neural.scorer import Scorer
+from parsuite.neural.scorer import Scorer, linear
+from parsuite.neural.transformer.decoding import best_labels, best_tree
+from parsuite.neural.transformer.eight_bit import EightBitLinear, has_eight_bit_products
+from parsuite.neural.transformer.encoder import Encoder
+from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 from parsuite.parser.parser import Parse
 from parsuite.parser.pieces import joined_heads, piece_offsets
 from parsuite.tagger.tagger import Tagging
@@ -28,7 +28,7 @@ _LESS_MEMORY = "Close other programs, or try fewer --jobs or another --device."
 class Inference:
     """Threads can share it. Each uses one core, as batches side by side are faster than one batch on several cores."""
 
-    def __init__(self, network: Network, device_name: str, *, projective: bool) -> None:
+    def __init__(self, network: TransformerWeights, device_name: str, *, projective: bool) -> None:
         self._network, self._projective, device = network, projective, choose_device(device_name)
         with torch_work(1, _LESS_MEMORY):
             weights = {
@@ -69,7 +69,8 @@ class Inference:
 
     def _parse(self, words: Tensor, sentences: Sentences) -> Parse:
         pieces = piece_offsets(sentences.offsets, sentences["form"].compute(is_punctuation, np.bool_))
-        trees = [best_tree(_array(each), projective=self._projective) for each in self._scorer.arcs(words, pieces)]
+        arcs = np.split(_array(self._scorer.arcs(words, pieces)), pieces[1:-1])
+        trees = [best_tree(each[:, : len(each) + 1], projective=self._projective) for each in arcs]
         heads, head_odds = map(np.concatenate, zip(*trees, strict=True))
         heads = joined_heads(heads, sentences.offsets, pieces)
         if "deprel" not in (inventory := self._network.inventory).labels:

@@ -13,7 +13,7 @@ import platform
 import torch
 from torch import Tensor
 
-from parsuite.neural.rounding import rounded_rows
+from parsuite.neural.transformer.rounding import rounded_rows
 
 # Without VNNI, two products are summed in 16 bits. Weights of 7 bits keep that from overflowing.
 _LARGEST_WEIGHT = 63

@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from parsuite.arrays import Longs, batch_bounds, owners_of
 from parsuite.corpus.column import Column
-from parsuite.neural.network import EMBEDDINGS, Network
+from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 
 _SUBWORDS_PER_PASS = 512  # more would not stay in the processor's cache
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -27,15 +27,11 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 Linear = Callable[[str, Tensor], Tensor]
 
 
-def linear(weights: Mapping[str, Tensor], name: str, inputs: Tensor) -> Tensor:
-    return functional.linear(inputs, weights[f"{name}.weight"], weights[f"{name}.bias"])
-
-
 @dataclass(frozen=True, eq=False)
 class Encoder:
     """The embeddings are never trained, and stay in the CPU's memory. `linear` applies a layer by its name."""
 
-    network: Network
+    network: TransformerWeights
     weights: Mapping[str, Tensor]
     linear: Linear
 

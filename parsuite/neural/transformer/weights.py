@@ -3,21 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
-import numpy as np
-
 from parsuite.arrays import Array
 from parsuite.learn.stored import State, check_weights
-from parsuite.neural.architecture import ACTIVATIONS, Architecture, Shapes, output_shapes
 from parsuite.neural.inventory import Inventory
-from parsuite.neural.subwords import Subwords
+from parsuite.neural.outputs import Shapes, initial_outputs, output_shapes
+from parsuite.neural.transformer.architecture import ACTIVATIONS, Architecture
+from parsuite.neural.transformer.subwords import Subwords
 
 EMBEDDINGS = ("subwords", "positions")
 
-_STARTING_AT_ZERO = ("upos", "xpos", "feats", "features", "deprel", "arc", "label_distance")
-
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class TransformerWeights:
     """A pretrained encoder has an empty `inventory`, and no output layers.
 
     `statistics` describes the usual inputs of each of the encoder's linear layers, for rounding them to 8 bits.
@@ -35,18 +32,15 @@ class Network:
 
     @property
     def shapes(self) -> Shapes:
-        return self.architecture.shapes() | output_shapes(self.architecture.width, self.inventory, parses=self.parses)
+        architecture = self.architecture
+        return architecture.shapes() | output_shapes(architecture.output_widths, self.inventory, parses=self.parses)
 
-    def with_outputs(self, inventory: Inventory, *, parses: bool, seed: int) -> "Network":
-        """Add output layers for these labels. Those that it has keep their weights, and gain rows for new labels."""
-        random, weights = np.random.default_rng(seed), dict(self.weights)
-        for name, shape in output_shapes(self.architecture.width, inventory, parses=parses).items():
-            is_zero = name.endswith(".bias") or name.split(".")[1] in _STARTING_AT_ZERO
-            fresh = np.zeros(shape) if is_zero else random.normal(0, shape[1] ** -0.5, shape)
-            if name in weights:
-                fresh[: len(weights[name])] = weights[name]
-            weights[name] = fresh.astype(np.float32)
-        return replace(self, inventory=inventory, weights=weights)
+    def with_outputs(self, inventory: Inventory, *, parses: bool, seed: int) -> "TransformerWeights":
+        """Add output layers for these labels."""
+        shapes = output_shapes(self.architecture.output_widths, inventory, parses=parses)
+        return replace(
+            self, inventory=inventory, weights={**self.weights, **initial_outputs(shapes, self.weights, seed)}
+        )
 
     def state(self) -> State:
         return {
@@ -58,7 +52,7 @@ class Network:
         }
 
     @classmethod
-    def restore(cls, state: State) -> "Network":
+    def restore(cls, state: State) -> "TransformerWeights":
         architecture, inventory = Architecture(**state["architecture"]), Inventory.restore(state["inventory"])
         weights, statistics = (
             {name: check_weights(each) for name, each in state[part].items()} for part in ("weights", "statistics")

@@ -1,0 +1,1 @@
+"""The small network: trained with PyTorch, stored in 8 bits, and run by Numba."""

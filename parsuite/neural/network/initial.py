@@ -1,0 +1,83 @@
+"""A network before training: its lexicon, the word vectors that it is given, and its first weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from parsuite.arrays import Floats
+from parsuite.corpus.sentences import Sentences
+from parsuite.learn.training import derived_seed
+from parsuite.neural.inventory import Inventory
+from parsuite.neural.network.architecture import GATES, Architecture
+from parsuite.neural.network.lexicon import FORM, Lexicon, keys_of
+from parsuite.neural.network.weights import NetworkWeights
+from parsuite.neural.outputs import initial_outputs, output_shapes
+from parsuite.words.embeddings import Embeddings, unit_vectors
+
+_MOST_VECTORS = 80_000
+_ROW_SIZE = 0.1
+_VECTOR_SIZE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Initial:
+    """The table of the `weights` has a row for each of the `trained_lexicon`.
+
+    The `lexicon` also has the words that only have a vector. `vectors` has one for each of its rows, or zeros. They
+    stay as they are, and enter through the weights' `projection`, so that what is learnt holds for unseen words too.
+    """
+
+    architecture: Architecture
+    inventory: Inventory
+    trained_lexicon: Lexicon
+    lexicon: Lexicon
+    vectors: Floats
+    weights: Mapping[str, Floats]
+
+    @classmethod
+    def at_random(
+        cls, architecture: Architecture, sentences: Sentences, embeddings: Embeddings | None, seed: int
+    ) -> "Initial":
+        random, inventory, trained = np.random.default_rng(seed), Inventory.of(sentences), Lexicon.of(sentences["form"])
+        lexicon, vectors = _with_vectors(trained, embeddings)
+        weights = {
+            "table": random.normal(0, _ROW_SIZE, (len(trained), architecture.input_width)),
+            "projection": random.normal(0, _VECTOR_SIZE, (vectors.shape[1], architecture.input_width))
+            / max(1, vectors.shape[1]) ** 0.5,
+        }
+        for name, shape in architecture.lstm_shapes().items():
+            if name.endswith(".bias"):  # the forget gate starts open
+                weights[name] = np.repeat(np.arange(GATES) == 1, architecture.state_width)
+            else:
+                weights[name] = random.normal(0, 0.5 * shape[1] ** -0.5, shape)
+        shapes = output_shapes(architecture.output_widths, inventory, parses=sentences.is_annotated("head").any())
+        weights |= initial_outputs(shapes, {}, derived_seed(seed, 1))
+        return cls(architecture, inventory, trained, lexicon, vectors, _in_float32(weights))
+
+    @classmethod
+    def from_trained(cls, start: NetworkWeights, sentences: Sentences, seed: int) -> "Initial":
+        """A new word's row starts as that of an unknown one."""
+        architecture, inventory = start.architecture, Inventory.of(sentences, start.inventory)
+        lexicon, vectors = _with_vectors(start.lexicon.including(Lexicon.of(sentences["form"]).keys), None)
+        weights = {name: each.values() for name, each in start.weights.items()}
+        weights["table"] = weights["table"][lexicon.rows_in(start.lexicon)]
+        weights["projection"] = np.zeros((0, architecture.input_width), np.float32)
+        shapes = output_shapes(architecture.output_widths, inventory, parses=start.parses)
+        weights |= initial_outputs(shapes, weights, seed)
+        return cls(architecture, inventory, lexicon, lexicon, vectors, _in_float32(weights))
+
+
+def _with_vectors(lexicon: Lexicon, embeddings: Embeddings | None) -> tuple[Lexicon, Floats]:
+    """Of words that are spelt alike, the commonest gives the vector."""
+    if not embeddings:
+        return lexicon, np.zeros((len(lexicon), 0), np.float32)
+    keys, firsts = np.unique(keys_of(embeddings.words[:_MOST_VECTORS])[:, FORM], return_index=True)
+    lexicon, width = lexicon.including(keys), embeddings.vectors.shape[1]
+    vectors = np.zeros((len(lexicon), width), np.float32)
+    vectors[lexicon.rows(keys)] = unit_vectors(embeddings.vectors[firsts]) * width**0.5
+    return lexicon, vectors
+
+
+def _in_float32(weights: Mapping[str, Floats]) -> dict[str, Floats]:
+    return {name: np.ascontiguousarray(each, np.float32) for name, each in weights.items()}

@@ -1,0 +1,113 @@
+"""Training a network, from nothing or on from a trained one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from parsuite.arrays import Floats, Longs, batch_bounds, items_of, offsets_of
+from parsuite.corpus.sentences import Sentences
+from parsuite.learn.training import derived_seed
+from parsuite.neural.devices import low_precision, torch_work
+from parsuite.neural.learner import Learner
+from parsuite.neural.loss import Loss
+from parsuite.neural.network.initial import Initial
+from parsuite.neural.network.lexicon import FORM, keys_of
+from parsuite.neural.network.optimisers import Muon, RowRmsProp
+from parsuite.neural.network.twin import summed_rows, word_vectors
+from parsuite.neural.network.weights import NetworkWeights, Rounded
+from parsuite.neural.scorer import Scorer
+
+_FEWEST_STEPS = 1_500  # batches are as large as this allows
+_SMALLEST_BATCH, _LARGEST_BATCH = 200, 2_000  # in words
+_SORTED_BATCHES = 12  # so many are sorted by length together, to save padding
+_MATRIX_RATE, _MATRIX_DECAY, _TABLE_RATE, _OTHER_RATE = 6e-3, 0.05, 0.03, 3e-3
+_HIDDEN_FORMS, _HIDDEN_VECTORS = 0.15, 0.05  # the shares of the words that are taken for unknown ones
+_HIDDEN_MATRICES = ("input", "state", "arc_dependent", "arc_head", "label_dependent", "label_head")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """`rate_share` scales the learning rates. A run that is killed resumes from its `checkpoint` file."""
+
+    epochs: int
+    dropout: float
+    rate_share: float
+    seed: int
+    threads: int
+    checkpoint: Path | None
+
+
+def train_weights(initial: Initial, sentences: Sentences, weights: Floats, plan: Training) -> NetworkWeights:
+    """Learn from whatever is annotated. Each sentence's loss counts by its weight."""
+    size = int(np.clip(plan.epochs * sentences.word_count / _FEWEST_STEPS, _SMALLEST_BATCH, _LARGEST_BATCH))
+    with torch_work(plan.threads, "Close other programs, or train on less text."):
+        learner = _NetworkLearner(initial, sentences, weights / size, plan)
+        learner.run(_batches(sentences.lengths, size, plan), plan.seed, plan.checkpoint)
+        return learner.trained()
+
+
+def _batches(lengths: Longs, size: int, plan: Training) -> list[Longs]:
+    """Return the sentences of each step, which are of about the same length."""
+    random, batches = np.random.default_rng(derived_seed(plan.seed, 0)), []
+    order = np.concatenate([random.permutation(len(lengths)) for _ in range(plan.epochs)])
+    for start, end in batch_bounds(offsets_of(lengths[order]), _SORTED_BATCHES * size):
+        by_length = order[start:end][np.argsort(lengths[order[start:end]], kind="stable")]
+        bounds = random.permutation(batch_bounds(offsets_of(lengths[by_length]), size))
+        batches += [by_length[first:last] for first, last in bounds]
+    return batches
+
+
+class _NetworkLearner(Learner):
+    work = "Training the network"
+
+    def __init__(self, initial: Initial, sentences: Sentences, weights: Floats, plan: Training) -> None:
+        self._initial, self._offsets, self._dropout = initial, sentences.offsets, plan.dropout
+        forms = sentences["form"].compact()
+        keys = keys_of(forms.values)
+        self._codes, self._rows = forms.codes, initial.trained_lexicon.rows(keys)
+        self._vector_rows = initial.lexicon.rows(keys[:, FORM])
+        self._vectors = torch.from_numpy(initial.vectors)
+        self._loss = Loss(sentences, weights, initial.inventory, parses="output.root" in initial.weights)
+        self.parameters = {name: torch.tensor(each, requires_grad=True) for name, each in initial.weights.items()}
+        self._scorer = Scorer(self.parameters, initial.inventory, functional.relu)
+        others = {name: each for name, each in self.parameters.items() if name != "table"}
+        hidden = [name for name in others if name.removesuffix(".weight").endswith(_HIDDEN_MATRICES)]
+        self.optimisers = [
+            RowRmsProp(self.parameters["table"], plan.rate_share * _TABLE_RATE),
+            Muon([others.pop(name) for name in hidden], plan.rate_share * _MATRIX_RATE, _MATRIX_DECAY),
+            torch.optim.Adam(
+                [{"params": list(others.values()), "peak": plan.rate_share * _OTHER_RATE}],
+                betas=(0.9, 0.98),
+                fused=True,
+            ),
+        ]
+
+    def loss(self, batch: Longs, seed: int) -> Tensor:
+        random, codes = np.random.default_rng(seed), self._codes[items_of(self._offsets, batch)]
+        rows, vector_rows = self._rows[codes], self._vector_rows[codes]
+        lots = random.random(len(codes))
+        rows[lots < _HIDDEN_FORMS, FORM] = vector_rows[lots < _HIDDEN_VECTORS] = FORM
+
+        def dropout(states: Tensor) -> Tensor:
+            """A sentence loses the same dimensions in all its words (Gal and Ghahramani 2016)."""
+            kept = random.random(states.shape[1:], np.float32) >= self._dropout
+            return states * torch.from_numpy(kept / np.float32(1 - self._dropout))
+
+        inputs = summed_rows(self.parameters["table"], rows)
+        inputs = inputs + self._vectors[torch.from_numpy(vector_rows).long()] @ self.parameters["projection"]
+        offsets = offsets_of(self._offsets[batch + 1] - self._offsets[batch])
+        with low_precision(inputs.device):
+            words = word_vectors(self._initial.architecture, self.parameters, inputs, offsets, dropout)
+            return self._loss(self._scorer, words, batch)
+
+    def trained(self) -> NetworkWeights:
+        """Each word's vector is added to its row for good, so that parsing needs only the table."""
+        initial, weights = self._initial, {name: each.detach() for name, each in self.parameters.items()}
+        rows = torch.from_numpy(initial.lexicon.rows_in(initial.trained_lexicon)).long()
+        weights["table"] = weights["table"][rows] + self._vectors @ weights.pop("projection")
+        rounded = {name: Rounded.of(each.numpy()) for name, each in weights.items()}
+        return NetworkWeights(initial.architecture, initial.lexicon, initial.inventory, rounded)

@@ -1,0 +1,1 @@
+"""The pretrained encoder of the kind `transformer`."""

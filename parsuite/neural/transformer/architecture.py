@@ -1,0 +1,51 @@
+"""The names and shapes of a transformer's weights. Nothing here needs PyTorch, so a file can be checked without it."""
+
+import math
+from dataclasses import dataclass
+
+from parsuite.neural.outputs import OutputWidths, Shapes, linear_shapes
+
+ACTIVATIONS = ("gelu", "gelu_new", "relu")
+
+_ARC_WIDTH = _LABEL_WIDTH = 256
+
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """An encoder of BERT's design, which RoBERTa, XLM-R and DistilBERT share. It reads `window` subwords at once."""
+
+    layers: int
+    width: int
+    attention_heads: int
+    inner_width: int
+    window: int
+    vocabulary: int
+    activation: str
+    norm_epsilon: float
+
+    @property
+    def output_widths(self) -> OutputWidths:
+        return OutputWidths(self.width, _ARC_WIDTH, _LABEL_WIDTH)
+
+    @property
+    def training_bytes(self) -> int:
+        """Estimate the memory for fine-tuning. A trained weight has a gradient, two moments and copies for saving."""
+        sizes = {name: math.prod(shape) for name, shape in self.shapes().items()}
+        return 8 * sizes.pop("subwords") + 40 * sum(sizes.values())
+
+    def shapes(self) -> Shapes:
+        width = self.width
+        shapes: Shapes = {"subwords": (self.vocabulary, width), "positions": (self.window, width)}
+        shapes |= _norm("input_norm", width)
+        for layer in range(self.layers):
+            shapes |= linear_shapes(f"layer.{layer}.attention_in", width, 3 * width)
+            shapes |= linear_shapes(f"layer.{layer}.attention_out", width, width)
+            shapes |= _norm(f"layer.{layer}.attention_norm", width)
+            shapes |= linear_shapes(f"layer.{layer}.inner", width, self.inner_width)
+            shapes |= linear_shapes(f"layer.{layer}.outer", self.inner_width, width)
+            shapes |= _norm(f"layer.{layer}.output_norm", width)
+        return shapes
+
+
+def _norm(name: str, width: int) -> Shapes:
+    return {f"{name}.weight": (width,), f"{name}.bias": (width,)}
