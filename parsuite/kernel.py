@@ -3,6 +3,7 @@
 Numba's own cache misses edits to a callee in another file, ignores NUMBA_BOUNDSCHECK, and fails at import
 when nothing is writable. So each module's kernels are cached in a folder named after the bounds setting and
 the source of everything that the module imports, and are not cached at all where that folder cannot be made.
+Each kind of processor has its own folder too: two that wrote into one at once could get each other's code.
 """
 
 import functools
@@ -16,17 +17,19 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import binding
 from numba.core import event
+from numba.core.codegen import get_host_cpu_features
 from numba.core.registry import CPUDispatcher
 
 from parsuite.files import cache_folder
 
 # Casts for kernels, where a number's width matters. To the type checker they give plain numbers.
 if TYPE_CHECKING:
-    i64 = u32 = u64 = int
+    i32 = i64 = u32 = u64 = int
     f32 = f64 = float
 else:
-    i64, u32, u64, f32, f64 = np.int64, np.uint32, np.uint64, np.float32, np.float64
+    i32, i64, u32, u64, f32, f64 = np.int32, np.int64, np.uint32, np.uint64, np.float32, np.float64
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,6 +59,17 @@ class _InnerKernel(CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.__name__} is an inner kernel: only a kernel may call it.")
 
 
+def processor_features() -> set[str]:
+    """Return LLVM's names for the instructions that kernels may use."""
+    return {each[1:] for each in _processor()[1].split(",") if each.startswith("+")}
+
+
+def _processor() -> tuple[str, str]:
+    """Return the name and the features of what Numba compiles for, which its settings may override."""
+    name, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
+    return name or binding.get_host_cpu_name(), get_host_cpu_features() if features is None else features
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     folder = _cache_for(function.__module__)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
@@ -73,7 +87,8 @@ def _cache_for(module: str) -> str | None:
     base = Path(numba.config.CACHE_DIR or cache_folder() / "kernels")
     try:
         checks = "checked" if numba.config.BOUNDSCHECK else "unchecked"
-        folder = base / f"{module}-{checks}-{_source_digest(module)}"
+        processor = hashlib.sha256(repr(_processor()).encode()).hexdigest()[:8]
+        folder = base / f"{module}-{checks}-{processor}-{_source_digest(module)}"
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:
         return None

@@ -107,7 +107,7 @@ class Settings:
 def same_as(settings: type[Settings], name: str) -> Any:
     """Declare an option that other settings have too."""
     same = settings.options()[name]
-    return option(same.default, same.range, same.help)
+    return option(same.default, same.range, same.help, inherited=same.inherited)
 
 
 class _UnknownOption(UsageError, TypeError):

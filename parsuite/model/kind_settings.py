@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 from parsuite.errors import UsageError
 from parsuite.learn.hyperparameters import CORRUPTIONS, UPDATE_RULES
-from parsuite.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option
+from parsuite.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option, same_as
 
 _PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
 _TAGGERS = ("perceptron", "hmm", "stacked")
@@ -110,6 +110,11 @@ class PerceptronSettings(KindSettings):
 
     def stack_members(self) -> list[Self]:
         return [replace(self, parser=each) for each in ("stacked", "mst2", "stacked-mst1")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings(KindSettings):
+    fast: bool = same_as(PerceptronSettings, "fast")
 
 
 ENCODER = Range(str, "NAME|FOLDER", lambda name, value: os.fspath(value))

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parsuite.errors import UsageError
-from parsuite.model.kind_settings import KindSettings, PerceptronSettings, TransformerSettings
+from parsuite.model.kind_settings import KindSettings, NetworkSettings, PerceptronSettings, TransformerSettings
 
 if TYPE_CHECKING:
     from parsuite.model.predictor import Predictor
@@ -30,6 +30,13 @@ _JOINED = {"--from": "Train its members, and join them with `parsuite ensemble`.
 KINDS = {
     "perceptron": Kind(
         "parsuite.model.pipeline:Pipeline", "parsuite.model.pipeline_training:train_pipeline", PerceptronSettings
+    ),
+    "network": Kind(
+        "parsuite.model.network:Network",
+        "parsuite.model.network_training:train_network",
+        NetworkSettings,
+        {"--clusters": "It reads word vectors: give the file as --embeddings."},
+        "parsuite.model.network_training:prepare",
     ),
     "transformer": Kind(
         "parsuite.model.transformer:Transformer",

@@ -13,6 +13,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.profile import Profile, words_as_seen
 from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
+from parsuite.words.embeddings import Embeddings
 
 
 class Extra(NamedTuple):
@@ -35,6 +36,7 @@ class TrainingData:
     own: int
     gold: int
     vocabulary: Vocabulary | None = None
+    embeddings: Embeddings | None = None
     unlabelled: Sentences | None = None  # for EM
 
     @classmethod

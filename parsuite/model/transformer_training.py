@@ -6,34 +6,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.arrays import Floats, Longs
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
 from parsuite.errors import UsageError
-from parsuite.learn.jackknife import calibration_sentences
 from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
-from parsuite.model.confidence import Confidence
 from parsuite.model.kind_settings import TransformerSettings
-from parsuite.model.prediction import Request
+from parsuite.model.neural_training import CONTINUED_RATE_SHARE, NeuralTraining
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import TrainingRun
 from parsuite.model.training_data import TrainingData
 from parsuite.model.transformer import Transformer
 from parsuite.neural.extra import require_extra
 from parsuite.neural.inventory import Inventory
-from parsuite.parser.pieces import heads_in_pieces, piece_offsets
-from parsuite.words.normal import is_punctuation, normal_forms
-from parsuite.words.respelling import respelt
+from parsuite.words.normal import normal_forms
 
 _log = logging.getLogger(__name__)
 _ENGLISH_ENCODER, _MULTILINGUAL_ENCODER = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 _ENGLISH_WORDS = ("the", "and", "to", "of", "you", "that", "with", "from", "for")
 _ENGLISH_SHARE = 0.06  # English text has about twice this share of those words
 _FEWEST_USUAL_LAYERS = 6
-_CALIBRATION_WORDS, _CALIBRATION_SHARE = 4_000, 1 / 16  # at most: unlike a perceptron, it never learns from them
 _USUAL_WORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 200_000, 2, 20
-_CONTINUED_RATE_SHARE = 0.3  # small steps, or a few sentences would undo much of a trained model
 
 
 def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:
@@ -58,12 +50,13 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
 
 
 def train_transformer(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Transformer:
-    """The settings must have been prepared. Going on from a model keeps its columns and its calibration."""
+    """The settings must have been prepared."""
     from parsuite.neural.devices import choose_device, require_memory
     from parsuite.neural.transformer.fine_tuning import FineTuning, fine_tune
     from parsuite.neural.transformer.pretrained import load_pretrained
 
-    own, treebank = settings.of_kind, with_single_roots(data.sentences)
+    training = NeuralTraining(data, settings, run)
+    own, treebank = settings.of_kind, training.sentences
     assert isinstance(own, TransformerSettings) and own.encoder and own.encoder_layers
     start: Transformer | None = run.start
     network = start.network if start else load_pretrained(own.encoder, own.encoder_layers)
@@ -71,16 +64,12 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
     has_new_labels = not start or inventory.labels != network.inventory.labels
     parses = network.parses if start else bool(treebank.is_annotated("head").any())
     network = network.with_outputs(inventory, parses=parses, seed=derived_seed(settings.seed, 12))
-    held_out = np.zeros(len(treebank), np.bool_)
     if start:
         require_memory(choose_device(run.device), network.architecture.training_bytes, f"Fine-tuning {own.encoder}")
-    else:
-        own_offsets = treebank.offsets[: data.own + 1]
-        held_out[: data.own] = calibration_sentences(own_offsets, data.own, _CALIBRATION_WORDS, _CALIBRATION_SHARE)
     plan = FineTuning(
         epochs=settings.epochs or _usual_epochs(treebank.word_count),
-        encoder_share=_CONTINUED_RATE_SHARE if start else 1.0,
-        output_share=1.0 if has_new_labels else _CONTINUED_RATE_SHARE,
+        encoder_share=CONTINUED_RATE_SHARE if start else 1.0,
+        output_share=1.0 if has_new_labels else CONTINUED_RATE_SHARE,
         seed=derived_seed(settings.seed, 13),
         device=run.device,
         threads=run.jobs,
@@ -92,22 +81,7 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
         own.encoder,
         counted(plan.epochs, "epoch"),
     )
-    spelt = respelt(treebank, settings.respell, derived_seed(settings.seed, 8))
-    network = fine_tune(network, *_in_pieces(spelt, data.weights, np.flatnonzero(~held_out)), plan)
-    model = Transformer(
-        run.segmenter,
-        network,
-        not has_crossing_arcs(treebank).any() and (not start or start.projective),
-        data.lemmatiser(inventory.tag_columns, start),
-        start.confidence if start else Confidence({}),
-        data.profile(held_out, start),
-        run.device,
-    )
-    if start:
-        return model
-    # A handful of sentences can spare none, and is judged as it was trained on.
-    judged = treebank.select(np.flatnonzero(held_out) if held_out.any() else np.arange(data.own))
-    return replace(model, confidence=Confidence.of(model.analyse(judged, Request()), judged))
+    return training.finished(Transformer, fine_tune(network, *training.examples(), plan))
 
 
 def _default_encoder(treebank: Sentences) -> str:
@@ -120,12 +94,3 @@ def _default_encoder(treebank: Sentences) -> str:
 def _usual_epochs(words: int) -> int:
     """A small treebank needs more passes, to give the optimiser enough steps."""
     return round(min(max(_FEWEST_EPOCHS * (_USUAL_WORDS / words) ** 0.6, _FEWEST_EPOCHS), _MOST_EPOCHS))
-
-
-def _in_pieces(treebank: Sentences, weights: Floats, chosen: Longs) -> tuple[Sentences, Floats]:
-    """Return the chosen sentences and their weights, with very long ones cut as they are for parsing."""
-    whole = treebank.select(chosen)
-    pieces = piece_offsets(whole.offsets, whole["form"].compute(is_punctuation, np.bool_))
-    owners = whole.sentence_of_words()[pieces[:-1]]
-    heads, frames = heads_in_pieces(whole.heads, whole.offsets, pieces), [whole.frames[at] for at in owners.tolist()]
-    return replace(whole, heads=heads, offsets=pieces, frames=frames), weights[chosen][owners]

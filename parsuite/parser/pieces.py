@@ -3,7 +3,8 @@
 import numpy as np
 
 from parsuite.arrays import Bools, Ints, Longs, owners_of
-from parsuite.corpus.sentences import NO_HEAD
+from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.words.normal import is_punctuation
 
 MAX_PIECE_WORDS = 300
 
@@ -19,6 +20,12 @@ def piece_offsets(offsets: Longs, is_punctuation: Bools) -> Longs:
             start += marks[-1] + 1 if late else MAX_PIECE_WORDS
             cuts.append(start)
     return np.union1d(offsets, cuts).astype(np.int64) if cuts else offsets
+
+
+def pieces_of(sentences: Sentences) -> Longs:
+    if sentences.lengths.max(initial=0) <= MAX_PIECE_WORDS:
+        return sentences.offsets
+    return piece_offsets(sentences.offsets, sentences["form"].compute(is_punctuation, np.bool_))
 
 
 def heads_in_pieces(heads: Ints, offsets: Longs, pieces: Longs) -> Ints:

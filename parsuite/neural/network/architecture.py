@@ -9,6 +9,7 @@ DIRECTIONS = ("forward", "backward")
 GATES = 4  # of an LSTM, in PyTorch's order: input, forget, cell and output
 
 _WIDEST = 2_048  # so that no sum of integers can overflow
+_MOST_LAYERS = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,7 @@ class Architecture:
     label_width: int
 
     def __post_init__(self) -> None:
-        if not all(isinstance(each, int) and 0 < each <= _WIDEST for each in astuple(self)):
+        if not all(type(each) is int and 0 < each <= _WIDEST for each in astuple(self)) or self.layers > _MOST_LAYERS:
             raise ValueError("the network's description is wrong")
 
     @property
@@ -47,9 +48,11 @@ class Architecture:
         return shapes
 
     def shapes(self, rows: int, inventory: Inventory, *, parses: bool) -> Shapes:
+        """Single features have no weights of their own here: after training, theirs are added to those of FEATS."""
         outputs = output_shapes(self.output_widths, inventory, parses=parses)
+        outputs = {name: shape for name, shape in outputs.items() if not name.startswith("output.features.")}
         return {"table": (rows, self.input_width)} | self.lstm_shapes() | outputs
 
 
 USUAL = Architecture(layers=2, input_width=128, state_width=192, arc_width=128, label_width=64)
-FAST = Architecture(layers=2, input_width=96, state_width=96, arc_width=96, label_width=48)
+FAST = Architecture(layers=2, input_width=96, state_width=96, arc_width=64, label_width=32)

@@ -15,7 +15,7 @@ from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.outputs import initial_outputs, output_shapes
 from parsuite.words.embeddings import Embeddings, unit_vectors
 
-_MOST_VECTORS = 80_000
+_MOST_VECTORS = 60_000
 _ROW_SIZE = 0.1
 _VECTOR_SIZE = 0.5
 

@@ -14,7 +14,7 @@ FORM = 0  # its place among them
 
 _SLOTS = 16  # at least as many as attributes
 _FEWEST_USES = 2
-_MOST_KEYS = 150_000  # of those that are counted
+_MOST_KEYS = 120_000  # of those that are counted
 
 
 @dataclass(frozen=True, eq=False)

@@ -105,9 +105,13 @@ class _NetworkLearner(Learner):
             return self._loss(self._scorer, words, batch)
 
     def trained(self) -> NetworkWeights:
-        """Each word's vector is added to its row for good, so that parsing needs only the table."""
-        initial, weights = self._initial, {name: each.detach() for name, each in self.parameters.items()}
+        """Word vectors are added to the table, and the weights of features to those of FEATS, for good."""
+        initial, weights = self._initial, {name: each.detach().clone() for name, each in self.parameters.items()}
         rows = torch.from_numpy(initial.lexicon.rows_in(initial.trained_lexicon)).long()
         weights["table"] = weights["table"][rows] + self._vectors @ weights.pop("projection")
+        if "feats" in initial.inventory.labels:
+            features = torch.from_numpy(initial.inventory.features)
+            for part in ("weight", "bias"):
+                weights[f"output.feats.{part}"] += features @ weights.pop(f"output.features.{part}")
         rounded = {name: Rounded.of(each.numpy()) for name, each in weights.items()}
         return NetworkWeights(initial.architecture, initial.lexicon, initial.inventory, rounded)

@@ -17,10 +17,9 @@ from parsuite.neural.transformer.eight_bit import EightBitLinear, has_eight_bit_
 from parsuite.neural.transformer.encoder import Encoder
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 from parsuite.parser.parser import Parse
-from parsuite.parser.pieces import joined_heads, piece_offsets
+from parsuite.parser.pieces import joined_heads, pieces_of
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import as_written
-from parsuite.words.normal import is_punctuation
 
 _LESS_MEMORY = "Close other programs, or try fewer --jobs or another --device."
 
@@ -68,7 +67,7 @@ class Inference:
         return Tagging(as_written(tags), np.zeros(count, np.uint32), margins, np.ones(count, np.bool_))
 
     def _parse(self, words: Tensor, sentences: Sentences) -> Parse:
-        pieces = piece_offsets(sentences.offsets, sentences["form"].compute(is_punctuation, np.bool_))
+        pieces = pieces_of(sentences)
         arcs = np.split(_array(self._scorer.arcs(words, pieces)), pieces[1:-1])
         trees = [best_tree(each[:, : len(each) + 1], projective=self._projective) for each in arcs]
         heads, head_odds = map(np.concatenate, zip(*trees, strict=True))

@@ -1,0 +1,64 @@
+"""Choosing tags and relations, each among those that the treebank has in the word's context."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Bools, Floats, Ints, Longs, offsets_of
+from parsuite.kernel import f32, inner_kernel
+from parsuite.neural.network.products import Activations, Matrix, linear
+
+WIDEST_MARGIN = 20.0  # also that of a choice without a rival
+NOT_GIVEN = -1
+
+
+class Labeller(NamedTuple):
+    """It scores the labels of several columns at once, and a column's labels begin at its entry in `starts`.
+
+    `choices[offsets[n] : offsets[n + 1]]` are the outputs to choose from, where n is `column * contexts + context`.
+    """
+
+    matrix: Matrix
+    starts: Longs
+    contexts: int
+    offsets: Longs
+    choices: Longs
+
+
+def labeller_of(matrix: Matrix, allowed: Sequence[Bools]) -> Labeller:
+    """`allowed` has a table [context, label] for each column."""
+    starts = offsets_of([table.shape[1] for table in allowed])[:-1]
+    lists = [start + np.flatnonzero(row) for start, table in zip(starts, allowed, strict=True) for row in table]
+    offsets, choices = offsets_of([len(each) for each in lists]), np.concatenate([np.zeros(0, np.int64), *lists])
+    return Labeller(matrix, starts, len(allowed[0]) if allowed else 0, offsets, choices)
+
+
+@inner_kernel
+def best_tags(labeller: Labeller, words: Activations, given: Ints) -> tuple[Ints, Floats]:
+    """Return tags[column, word], and by how much each beat the next best.
+
+    The first column is chosen in the last context. Its label is the context of the others, unless one is `given`.
+    """
+    scores = linear(labeller.matrix, words, np.arange(len(given)))
+    shape = len(labeller.starts), len(given)
+    labels, margins = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    for word in range(len(given)):
+        context = labeller.contexts - 1
+        for column, start in enumerate(labeller.starts):
+            best, margins[column, word] = best_choice(labeller, column * labeller.contexts + context, scores, word)
+            labels[column, word] = best - start
+            context = labels[0, word] if given[word] == NOT_GIVEN else given[word]
+    return labels, margins
+
+
+@inner_kernel
+def best_choice(labeller: Labeller, number: int, scores: Floats, word: int) -> tuple[int, float]:
+    """Return the best output on the list of this `number`, and its margin. Ties keep the earlier one."""
+    best, best_score, next_score = labeller.choices[labeller.offsets[number]], f32(-np.inf), f32(-np.inf)
+    for at in range(labeller.offsets[number], labeller.offsets[number + 1]):
+        score = scores[word, labeller.choices[at]]
+        next_score = max(next_score, min(score, best_score))
+        if score > best_score:
+            best, best_score = labeller.choices[at], score
+    return best, min(best_score - next_score, f32(WIDEST_MARGIN))
