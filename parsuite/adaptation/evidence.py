@@ -10,6 +10,7 @@ import numpy as np
 from parsuite.arrays import Bools, Doubles, Hashes, Longs, items_of
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
+from parsuite.model.kinds import kind_in
 from parsuite.model.model import Model
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import predicted
@@ -30,6 +31,22 @@ class Evidence(NamedTuple):
     trained_on_share: float  # of the text's words, those that were among them
     held_out_words: int
 
+    @classmethod
+    def of(
+        cls, profile: Profile, forms: Hashes, confidence: Mapping[str, float], trained_on_share: float
+    ) -> "Evidence":
+        pseudo_labelled = len(profile.pseudo_labelled)
+        return cls(
+            words=len(forms),
+            confidence=confidence,
+            unknown=1 - float(profile.knows(forms).mean()),
+            usual_unknown=profile.usual_unknown,
+            divergence=profile.divergence(forms),
+            pseudo_labelled_share=pseudo_labelled / (pseudo_labelled + len(profile.annotated)),
+            trained_on_share=trained_on_share,
+            held_out_words=profile.held_out_words,
+        )
+
     @property
     def novelty(self) -> float:
         """Of the words that would usually be known, the share that is not."""
@@ -44,6 +61,7 @@ class ParsedText:
     confidences: Mapping[str, Doubles]
     forms: Hashes
     profile: Profile
+    kind: str
 
     @classmethod
     def of(cls, model: Model, text: Sentences, jobs: int | None) -> "ParsedText":
@@ -57,7 +75,8 @@ class ParsedText:
             if name in parts[0][1].confidences
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
-        return cls(parsed, confidences, words_as_seen(text, by_tags), model._predictor.profile)
+        kind = kind_in(model.info.settings)
+        return cls(parsed, confidences, words_as_seen(text, by_tags), model._predictor.profile, kind)
 
     @property
     def overlap(self) -> float:
@@ -66,21 +85,7 @@ class ParsedText:
     def evidence(self, sentences: Longs) -> Evidence:
         words = items_of(self.sentences.offsets, sentences)
         confidence = {metric: float(each[words].mean()) for metric, each in self.confidences.items()}
-        profile, pseudo_labelled = self.profile, len(self.profile.pseudo_labelled)
-        return Evidence(
-            words=len(words),
-            confidence=confidence,
-            unknown=1 - float(self._known[words].mean()),
-            usual_unknown=profile.usual_unknown,
-            divergence=profile.divergence(self.forms[words]),
-            pseudo_labelled_share=pseudo_labelled / (pseudo_labelled + len(profile.annotated)),
-            trained_on_share=float(self._trained_on[words].mean()),
-            held_out_words=profile.held_out_words,
-        )
-
-    @cached_property
-    def _known(self) -> Bools:
-        return self.profile.knows(self.forms)
+        return Evidence.of(self.profile, self.forms[words], confidence, float(self._trained_on[words].mean()))
 
     @cached_property
     def _trained_on(self) -> Bools:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.adaptation.evidence import CONFIDENCES, Evidence, ParsedText
-from parsuite.adaptation.posterior import PRIORS, TextEvidence, posterior
+from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for
 from parsuite.arrays import Interval, Longs
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import Domains
@@ -124,7 +124,8 @@ def expected_scores(
         TextEvidence(None, whole)
     ]
     posteriors = {
-        metric: posterior(metric, texts, scored.get(metric, []), PRIORS[metric]) for metric in whole.confidence
+        metric: posterior(metric, texts, scored.get(metric, []), prior_for(parsed.kind, metric))
+        for metric in whole.confidence
     }
 
     sizes = np.array([each.evidence.words for each in texts])
@@ -152,9 +153,11 @@ def expected_scores(
 
 
 def is_out_of_range(evidence: Evidence) -> bool:
+    return not evidence.held_out_words or is_foreign(evidence)
+
+
+def is_foreign(evidence: Evidence) -> bool:
     """A few words can be strange by chance, and their interval is wide anyway."""
-    if not evidence.held_out_words:
-        return True
     is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > MOST_DIVERGENCE
     return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > _PLAINLY_FOREIGN)
 

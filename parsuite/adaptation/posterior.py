@@ -25,10 +25,10 @@ class Prior(NamedTuple):
     clustering: float  # errors come together, so a score varies this many times as much as independent ones would
 
 
-# Fitted on dev files by benchmarks/forecasts.py.
-_TREES = Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0)
-_TAGS = Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)
-PRIORS = {"las": _TREES, "uas": _TREES, "upos": _TAGS, "xpos": _TAGS}
+# For trees and for tags. Fitted on dev files by benchmarks/forecasts.py.
+_PRIORS = {
+    "perceptron": (Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0), Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)),
+}
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
 _SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
@@ -62,6 +62,12 @@ class Posterior(NamedTuple):
         )
         low, high = 100 * special.expit(-special.logit(errors) + np.array([-margin, margin]))
         return float(100 * (1 - errors)), (float(low), float(high))
+
+
+def prior_for(kind: str, metric: str) -> Prior:
+    """A kind that has none of its own, such as an ensemble, takes the perceptron's."""
+    trees, tags = _PRIORS.get(kind, _PRIORS["perceptron"])
+    return trees if metric in ("las", "uas") else tags
 
 
 def posterior(

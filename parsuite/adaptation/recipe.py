@@ -8,6 +8,7 @@ import numpy as np
 from parsuite.adaptation.semi_supervised import SemiSupervisedTrainer, Student, with_own_seeds
 from parsuite.adaptation.settings import EFFORTS, Adapt
 from parsuite.adaptation.tag_network import TagNetwork, train_network
+from parsuite.adaptation.teaching_text import general_sample
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.teaching import Confident
@@ -24,7 +25,6 @@ from parsuite.words.respelling import oddly_cased_share, respelt
 _log = logging.getLogger(__name__)
 _RESPELT, _FREER_CASING = 0.2, 0.03
 _FEWEST_COUNTED_WORDS = 10_000
-_LONGEST_GENERAL_SENTENCE = 45  # longer ones are slow to learn from, and often no sentences
 
 
 def adapted(
@@ -46,9 +46,7 @@ def adapted(
         )
         if counts and counts < _FEWEST_COUNTED_WORDS:
             steps.append("That is too little text for good vectors, and they may do harm. Add general text as --text.")
-    if oddly_cased_share(target) > oddly_cased_share(trainer.treebank) + _FREER_CASING and not settings.respell:
-        settings = replace(settings, respell=_RESPELT)
-        steps.append(f"Respelt {percent(_RESPELT)} of the treebank's sentences, as the target is freer with capitals.")
+    settings = respelling_for(target, trainer.treebank, settings, steps)
     if not effort.rounds:
         return trainer.train(settings)._noting(data={"steps": steps})
     teachers = Student(with_own_seeds(settings, settings.of_kind.teachers(kept=method.ensemble), 10))
@@ -62,6 +60,14 @@ def adapted(
     steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
     steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
     return model._noting(data=loop.record(history) | {"steps": steps})
+
+
+def respelling_for(target: Sentences, treebank: Sentences, settings: ModelSettings, steps: list[str]) -> ModelSettings:
+    """Return settings that suit the target's casing, and add any change to the `steps`."""
+    if settings.respell or oddly_cased_share(target) <= oddly_cased_share(treebank) + _FREER_CASING:
+        return settings
+    steps.append(f"Respelt {percent(_RESPELT)} of the treebank's sentences, as the target is freer with capitals.")
+    return replace(settings, respell=_RESPELT)
 
 
 def the_better(model: Model, plain: Model) -> Model:
@@ -88,7 +94,4 @@ def _tag_network(trainer: Trainer, settings: ModelSettings, embeddings: Embeddin
 def _pool(target: Sentences, general: Sentences | None, words: int, seed: int) -> Sentences:
     """General text fills what room the target leaves."""
     pool = sample_sentences([target], words, seed)
-    if general is None or pool.word_count >= words:
-        return pool
-    short = general.select(np.flatnonzero(general.lengths < _LONGEST_GENERAL_SENTENCE))
-    return Sentences.join([pool, sample_sentences([short], words - pool.word_count, seed)])
+    return Sentences.join([pool, general_sample(general, words - pool.word_count, seed)])

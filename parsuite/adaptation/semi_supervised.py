@@ -84,9 +84,9 @@ class SemiSupervisedTrainer:
         return {"unlabelled_words": self.pool.word_count, "rounds": rounds, "stopped": history.stopped}
 
     def _members(self, student: Student, pseudo_labels: Longs | None) -> list[Model]:
-        added = None
+        added = []
         if pseudo_labels is not None and np.any(pseudo_labels != UNLABELLED):
-            added = Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)
+            added = [Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)]
         return [self.trainer.train(each, bootstrap=student.bootstrap, added=added) for each in student.members]
 
     def _sizes(self, pseudo_labels: Longs) -> dict[str, int]:

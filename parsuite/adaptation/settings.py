@@ -84,10 +84,7 @@ class Supervised(MethodSettings):
     bagging: int | None = option(None, at_least(2), "An ensemble from N bootstrap samples.")
 
     def check(self) -> None:
-        is_name = isinstance(self.weights, str) and self.weights != "-"
-        if is_name and not weighters_in(self.weights) and not os.path.exists(self.weights):  # noqa: PTH110 (it never raises)
-            known = ", ".join(WEIGHTERS)
-            raise UsageError(f"The weights {self.weights!r} are neither a file nor a method. Methods: {known}, system.")
+        _check_weights(self.weights)
         if self.weights is None and self.shaping != Shaping():
             raise UsageError(
                 "--quantiles, --clip and --keep-share reshape weights. Add --weights, such as --weights ppl."
@@ -95,7 +92,17 @@ class Supervised(MethodSettings):
 
     @property
     def needs_target(self) -> bool:
-        return bool(set(weighters_in(self.weights)) - {"random", "none"})
+        return _weighs_by_target(self.weights)
+
+
+def _check_weights(weights: object) -> None:
+    if isinstance(weights, str) and weights != "-" and not weighters_in(weights) and not os.path.exists(weights):  # noqa: PTH110 (it never raises)
+        known = ", ".join(WEIGHTERS)
+        raise UsageError(f"The weights {weights!r} are neither a file nor a method. Methods: {known}, system.")
+
+
+def _weighs_by_target(weights: object) -> bool:
+    return bool(set(weighters_in(weights)) - {"random", "none"})
 
 
 def weighters_in(weights: object, *, over_tags: bool = False) -> list[str]:
@@ -167,11 +174,32 @@ class Stacking(_OnSample):
 
 
 class Effort(NamedTuple):
+    """The first two are for a vote of perceptrons, and the rest for a teacher.
+
+    The shares are of the encoder's layers, and of the usual epochs of the teacher and of the student.
+    """
+
     rounds: int
     pool_words: int
+    taught_words: int
+    layer_share: float
+    teacher_epoch_share: float
+    student_epoch_share: float
 
 
-EFFORTS = {"low": Effort(0, 0), "medium": Effort(1, 600_000), "high": Effort(2, 1_200_000)}
+EFFORTS = {
+    "low": Effort(0, 0, 600_000, 1 / 2, 0.5, 0.6),
+    "medium": Effort(1, 600_000, 2_000_000, 2 / 3, 1, 1),
+    "high": Effort(2, 1_200_000, 6_000_000, 1, 1.5, 1),
+}
+
+
+def _teacher(name: str, value: Any) -> Any:
+    """The library may give a model itself."""
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+TEACHER = Range(str, "NAME|FOLDER|MODEL", _teacher)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,10 +209,38 @@ class Adapt(MethodSettings):
     command = "adapt"
     effort: str = option("medium", one_of(EFFORTS), "Trades time for accuracy.")
     ensemble: bool = _as_ensemble()
+    teacher: Any = option(None, TEACHER, "Have it label the text: an encoder to fine-tune first, or a trained model.")
+    save_teacher: Any = option(None, Range(str, "FILE"), "Keep the fine-tuned teacher, for the next target.")
+    weights: Any = option(None, WEIGHTS, "With --teacher: weigh the treebank's sentences, as `train` does.")
+    select_text: str = option(
+        "random", one_of(("random", "ppl")), "With --teacher: ppl takes the --text most like the target."
+    )
 
     def check(self) -> None:
+        if self.teacher is None:
+            for name in ("save_teacher", "weights", "select_text"):
+                if getattr(self, name) != (unset := self.options()[name]).default:
+                    raise UsageError(f"{unset.flag} needs a teacher. Add --teacher, or leave it out.")
+        elif self.ensemble:
+            raise UsageError("A teacher teaches one student. Leave out --ensemble.")
+        elif self.save_teacher is not None and self.has_trained_teacher:
+            raise UsageError("The teacher is a trained model, and stays as it is. Leave out --save-teacher.")
         if self.ensemble and not EFFORTS[self.effort].rounds:
             raise UsageError(f"The effort {self.effort} trains one model. Leave out --ensemble, or raise --effort.")
+        _check_weights(self.weights)
+        if len(weighters_in(self.weights)) > 1:
+            raise UsageError("A teacher teaches one student. Give one method as --weights.")
+
+    @property
+    def has_trained_teacher(self) -> bool:
+        """Otherwise it names an encoder, which is a folder or on the hub."""
+        if not isinstance(self.teacher, str):
+            return self.teacher is not None
+        return not os.path.isdir(self.teacher) and (os.path.exists(self.teacher) or self.teacher.endswith(".parsuite"))  # noqa: PTH110, PTH112 (they never raise)
+
+    @property
+    def needs_target(self) -> bool:
+        return self.teacher is None or self.select_text != "random" or _weighs_by_target(self.weights)
 
 
 METHODS: dict[str, type[MethodSettings]] = {

@@ -11,7 +11,7 @@ import numpy as np
 
 from parsuite.adaptation.given_weights import given_weights
 from parsuite.adaptation.sentence_weights import SentenceWeighter
-from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised
+from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised, WeighterSettings
 from parsuite.adaptation.word_classes import build_vocabulary
 from parsuite.api.clusters import read_word_files
 from parsuite.api.extras import weighted_sources
@@ -24,13 +24,14 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
-from parsuite.errors import InputError
+from parsuite.errors import InputError, UsageError
 from parsuite.files import PathLike, check_writable, make_folder
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.hyperparameters import segmenter_hyperparameters
-from parsuite.model.model import Model
+from parsuite.model.model import Model, as_model
+from parsuite.model.settings import ModelSettings
 from parsuite.model.trainable import check_tag_counts, check_trainable, visible_annotation
-from parsuite.model.trainer import Trainer
+from parsuite.model.trainer import Trainer, prepared
 from parsuite.model.training_data import Extra, describe_data
 from parsuite.segment.training import LazySegmenter
 from parsuite.threads import thread_count
@@ -68,6 +69,7 @@ class Inputs:
             device=self._specification.execution.device,
             extras=extras,
             vocabulary=vocabulary,
+            embeddings=self.embeddings if self._settings.of_kind.reads_vectors else None,
             unlabelled=self._em_text() if self._settings.of_kind.reads_unlabelled else None,
             start=self._start,
             checkpoints=folder,
@@ -87,12 +89,13 @@ class Inputs:
                 model = model._noting(data={f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS})
         return model
 
-    def sentence_weights(self, method: Supervised) -> dict[str | None, Doubles]:
+    def sentence_weights(self, method: Supervised | Adapt) -> dict[str | None, Doubles]:
         """Return the treebank's weights under each name, with equal ones under None."""
         treebank, equal, encoding = self.treebank, np.ones(len(self.treebank)), self._reader.encoding
         if names := self._specification.weighters:
             target = treebank if self._sources.target is None else self.target_text
-            weighter = SentenceWeighter.of(treebank, target, method.weighter, self._settings.seed, encoding)
+            settings = method.weighter if isinstance(method, Supervised) else WeighterSettings()
+            weighter = SentenceWeighter.of(treebank, target, settings, self._settings.seed, encoding)
             return dict((None, equal) if name == "none" else (name, weighter.weigh(name)) for name in names)
         if method.weights is None:
             return {None: equal}
@@ -108,6 +111,22 @@ class Inputs:
         method = self._specification.method
         tags = isinstance(method, Supervised) and method.weighter.target_tags
         return self._unlabelled(self._sources.target, tags=tags)
+
+    @property
+    def any_target_text(self) -> Sentences | None:
+        return None if self._sources.target is None else self.target_text
+
+    @cached_property
+    def trained_teacher(self) -> Model | None:
+        method = self._specification.method
+        if not isinstance(method, Adapt) or not method.has_trained_teacher:
+            return None
+        if not isinstance(method.teacher, str | Model):
+            raise UsageError(f"teacher is a {type(method.teacher).__name__}, but must be a name, a path or a Model.")
+        teacher, device = as_model(method.teacher), self._specification.execution.device
+        kind = "transformer" if teacher._predictor.uses_torch else "perceptron"
+        prepared(ModelSettings.for_training({"kind": kind}), None, device)  # so that the machine is checked now
+        return teacher._on(device)
 
     def target_sample(self, words: int) -> Sentences:
         return sample_sentences([self.target_text], words, self._settings.seed)
@@ -132,8 +151,15 @@ class Inputs:
         """Word vectors are counted where none are given, if there is general text or the method is `adapt`."""
         if self._word_files[1] or not (self._sources.text is not None or isinstance(self._specification.method, Adapt)):
             return None
-        target = None if self._sources.target is None else self.target_text
-        return Sentences.join([each for each in (forms_alone(self._treebanks), target, self.general_text) if each])
+        if self._settings.of_kind.reads_vectors and self._teacher_has_vectors:
+            return None
+        texts = forms_alone(self._treebanks), self.any_target_text, self.general_text
+        return Sentences.join([each for each in texts if each])
+
+    @property
+    def _teacher_has_vectors(self) -> bool:
+        trained = self.trained_teacher
+        return trained._predictor.uses_torch if trained else self._specification.teacher is not None
 
     @cached_property
     def _word_files(self) -> tuple[Clusters | None, Embeddings | None]:
@@ -145,6 +171,8 @@ class Inputs:
             _log.warning("Word vectors are given, so none are learnt from the general text.")
         if not clusters and not self.embeddings:
             return None, {}
+        if self._settings.of_kind.reads_vectors:
+            return None, {"counted_words": self._counted_text.word_count} if self._counted_text else {}
         vocabulary = build_vocabulary(clusters, self.embeddings, self._treebanks, self._settings.seed)
         about: dict[str, object] = {"clustered_words": len(vocabulary.spellings)}
         if self._counted_text:

@@ -1,12 +1,14 @@
 """The one specification of a training run. The library, the command line and studies all build it, before any work."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from parsuite.adaptation.settings import (
+    EFFORTS,
     METHODS,
     WEIGHTERS,
+    Adapt,
     ClusterSettings,
     MethodSettings,
     Shaping,
@@ -17,6 +19,7 @@ from parsuite.adaptation.settings import (
 )
 from parsuite.errors import UsageError
 from parsuite.files import PathLike
+from parsuite.model.kind_settings import TransformerSettings
 from parsuite.model.kinds import require_support
 from parsuite.model.settings import ModelSettings
 from parsuite.options import CORPORA, SWITCH, Option, Range, Settings, at_least, one_of, option, require_known, same_as
@@ -33,7 +36,7 @@ class Sources(Settings):
     """What is read beside the treebank. The library takes objects as well as files."""
 
     target: Any = option(None, CORPORA, "Text of the target domain; repeatable.")
-    text: Any = option(None, CORPORA, "General raw text, for word clusters; repeatable.")
+    text: Any = option(None, CORPORA, "General raw text, such as 20news; repeatable.")
     clusters: Any = option(None, WORD_FILE, "From `parsuite clusters`, or a Brown paths file.")
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
     extra: Any = option(None, WEIGHTED_CORPORA, "A further treebank; repeatable.")
@@ -73,20 +76,28 @@ def options_of(command: str) -> dict[str, Option]:
 
 @dataclass(frozen=True)
 class Specification:
+    """`teacher` has the settings of one that is to be fine-tuned."""
+
     method: MethodSettings
     model: ModelSettings
     sources: Sources
     reading: Reading
     execution: Execution
+    teacher: ModelSettings | None = None
 
     @classmethod
     def of(cls, command: str, given: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> "Specification":
         """`start` has the settings of the model that `from_model` names."""
         require_known(given, options_of(command))
-        method, model = METHODS[command].of(given), ModelSettings.for_training(given, start)
+        method, teacher = METHODS[command].of(given), None
+        if isinstance(method, Adapt):
+            teacher = _teacher_settings(method, given)
+            student = {"kind": "network"} if method.teacher is not None and not given.get("kind") else {}
+            given = {**given, **student, "encoder_layers": None}
+        model = ModelSettings.for_training(given, start)
         if isinstance(method, Stacking) and given.get("parser"):
             raise UsageError("Stacking has three parsers of its own. Leave out --parser.")
-        return cls(method, model, Sources.of(given), Reading.of(given), Execution.of(given))
+        return cls(method, model, Sources.of(given), Reading.of(given), Execution.of(given), teacher)
 
     def __post_init__(self) -> None:
         of_kind, word_vectors = self.model.of_kind, self.sources.of_word_vectors
@@ -101,7 +112,8 @@ class Specification:
             raise UsageError("A delexicalised model reads no words. Leave out --text, --clusters and --embeddings.")
         if isinstance(self.method, Supervised):
             self._check_weighters(self.method.weighter)
-        if self.needs_target and self.sources.target is None:
+        is_adapt_without_text = isinstance(self.method, Adapt) and self.sources.text is None
+        if (self.needs_target or is_adapt_without_text) and self.sources.target is None:
             raise UsageError(
                 "EM needs unlabelled text. Add --target or --text."
                 if of_kind.reads_unlabelled
@@ -116,11 +128,11 @@ class Specification:
     @property
     def reads_target(self) -> bool:
         """Word vectors are learnt from the target too, if there is one."""
-        return self.needs_target or self.sources.text is not None
+        return self.needs_target or self.sources.text is not None or isinstance(self.method, Adapt)
 
     @property
     def weighters(self) -> list[str]:
-        weights = self.method.weights if isinstance(self.method, Supervised) else None
+        weights = self.method.weights if isinstance(self.method, Supervised | Adapt) else None
         return weighters_in(weights, over_tags=self.model.of_kind.delexicalized)
 
     def _check_weighters(self, weighter: WeighterSettings) -> None:
@@ -131,6 +143,17 @@ class Specification:
         if delexicalized and set(names) - {"random"} and not compares_tags:
             raise UsageError("Across languages only tags can be compared. Use --weights ppl-tags with --target-tags.")
         weighter.check_methods(names, has_target=self.sources.target is not None)
+
+
+def _teacher_settings(method: Adapt, given: Mapping[str, Any]) -> ModelSettings | None:
+    if method.teacher is None or method.has_trained_teacher:
+        if given.get("encoder_layers") is not None:
+            raise UsageError("--encoder-layers is for a teacher that is fine-tuned. Give an encoder as --teacher.")
+        return None
+    shared = {name: given[name] for name in ("encoder_layers", "features", "lemmas", "seed") if name in given}
+    settings = ModelSettings.for_training({"encoder": method.teacher, **shared})
+    assert isinstance(settings.of_kind, TransformerSettings)
+    return replace(settings, of_kind=replace(settings.of_kind, layer_share=EFFORTS[method.effort].layer_share))
 
 
 @dataclass(frozen=True, kw_only=True)

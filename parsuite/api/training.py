@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from parsuite.adaptation.correction import corrected_for
+from parsuite.adaptation.distillation import Distillation
 from parsuite.adaptation.pseudo_labelling import train_with_pseudo_labels
 from parsuite.adaptation.recipe import adapted, the_better
 from parsuite.adaptation.settings import Adapt, PseudoLabelling, Stacking, Supervised
@@ -19,6 +21,7 @@ from parsuite.api.inputs import Inputs
 from parsuite.api.specification import Specification, options_of
 from parsuite.corpus.sources import Source
 from parsuite.dask_cluster import on_cluster
+from parsuite.files import check_writable
 from parsuite.model.kinds import KINDS
 from parsuite.model.model import Model, as_model
 from parsuite.model.trainer import prepared
@@ -83,10 +86,14 @@ def stack(source: Source, *, progress: bool = False, **options: Any) -> Model:
 
 
 @takes(options_of("adapt"))
-def adapt(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+def adapt(source: Source, *, target: "Source | None" = None, progress: bool = False, **options: Any) -> Model:
     """Train a model for the target text by the best recipe known. `model.info` says what was done.
 
-    `effort` is `low`, `medium` or `high`. `ensemble` ends in a vote of three, which is slower and more accurate.
+    A `teacher` gains most. It is an encoder to fine-tune, such as `"FacebookAI/roberta-base"`, or a trained model. It
+    labels the target and the general `text`, either of which is enough, for a student of the `kind` `network` or
+    `perceptron`. `encoder_layers`, `device` and `save_teacher` are the teacher's options.
+    Without a teacher, perceptrons vote, and `ensemble` keeps all three, which is slower and more accurate.
+    `effort` is `low`, `medium` or `high`.
     With `dev`, a treebank of the target's kind, the unadapted model is returned if it scores higher.
     """
     return run_command("adapt", source, options | {"target": target}, progress=progress)
@@ -102,10 +109,12 @@ def run_command(
     is_read = specification.reads_target or "random" in specification.weighters
     if specification.sources.target is not None and isinstance(method, Supervised) and not is_read:
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
-    steps = steps if keeps_steps(command, uses_torch=bool(KINDS[settings.kind].preparer)) else None
+    steps = steps if keeps_steps(command, settings.kind) else None
     start = start._on(execution.device) if start else None
     inputs = Inputs(source, specification, start, execution.checkpoints or steps)
     with progress_bars(progress), on_cluster(execution.scheduler):
+        if isinstance(method, Adapt):
+            return _adapt(inputs, specification, method)
         settings = prepared(settings, inputs.treebank, execution.device)
         trainer = inputs.trainer()
         match method:
@@ -113,18 +122,35 @@ def run_command(
                 model = train_weighted(trainer, settings, method, inputs.sentence_weights(method))
             case PseudoLabelling():
                 model = train_with_pseudo_labels(trainer, settings, method, inputs.target_sample(method.max_words))
+                model = corrected_for(model, inputs.target_text, settings.seed, trainer.jobs)
             case Stacking():
                 pool = inputs.target_sample(method.max_words) if method.needs_target else None
                 model = train_stack(trainer, settings, pool, method.method)
-            case Adapt():
-                model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings)
-                if inputs.dev is not None:
-                    plain = replace(trainer, vocabulary=None, about={}).train(settings)
-                    model = the_better(inputs.scored(model, plain), inputs.scored(plain))
-                return model._noting(settings={"method": "adapt", "effort": method.effort})
         return inputs.scored(model, start)
 
 
-def keeps_steps(command: str, uses_torch: bool) -> bool:
+def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Model:
+    device, teacher = specification.execution.device, inputs.trained_teacher
+    settings = prepared(specification.model, inputs.treebank, device if method.teacher is None else "cpu")
+    if method.save_teacher is not None:
+        check_writable(method.save_teacher)
+    to_fine_tune = specification.teacher and prepared(specification.teacher, inputs.treebank, device)
+    if method.teacher is None:
+        _log.info("A pretrained teacher gains more: add --teacher FacebookAI/roberta-base, for English.")
+    trainer, target = inputs.trainer(), inputs.any_target_text
+    if any_teacher := teacher or to_fine_tune:
+        (weights,) = inputs.sentence_weights(method).values()
+        model = Distillation(trainer, settings, method, any_teacher, target, inputs.general_text).student(weights)
+    else:
+        model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings)
+    if target:
+        model = corrected_for(model, target, settings.seed, trainer.jobs)
+    if inputs.dev is not None:
+        plain = replace(trainer, vocabulary=None, embeddings=None, about={}).train(settings)
+        model = the_better(inputs.scored(model, plain), inputs.scored(plain))
+    return model._noting(settings={"method": "adapt", "effort": method.effort})
+
+
+def keeps_steps(command: str, kind: str) -> bool:
     """One quick model is not worth saving twice."""
-    return command != "train" or uses_torch
+    return command != "train" or bool(KINDS[kind].preparer)

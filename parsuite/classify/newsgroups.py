@@ -2,8 +2,6 @@
 
 import functools
 import re
-import tarfile
-import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,8 +12,8 @@ import numpy as np
 
 from parsuite.checks import require_choice, whole_number
 from parsuite.classify.documents import Document, Documents
-from parsuite.corpus import catalogue
-from parsuite.errors import InputError, UsageError
+from parsuite.corpus import catalogue, newsgroups
+from parsuite.errors import UsageError
 
 _PAIRED = (
     *(
@@ -54,7 +52,7 @@ class Problem:
         require_choice("part", part, ("train", "test"))
         kinds = [_kind(each) for each in self.source]
         labels = kinds if kinds[0] != kinds[1] else self.source
-        messages = _messages(catalogue.locate("20news:bydate"))
+        messages = _messages(catalogue.locate(newsgroups.ENTRY))
         return Documents(
             tuple(
                 Document(_cleaned(message), label, None, f"{group}/{name}", f"{group}/{name}")
@@ -109,18 +107,10 @@ def _short(group: str) -> str:
 
 @functools.lru_cache(maxsize=1)
 def _messages(path: Path) -> dict[tuple[str, str], dict[str, bytes]]:
-    """Return the messages by part and group. Nothing is unpacked to disk."""
+    """Return the messages by part and group."""
     found: defaultdict[tuple[str, str], dict[str, bytes]] = defaultdict(dict)
-    try:
-        with tarfile.open(path, "r|*") as archive:
-            for member in archive:
-                if member.isfile() and (file := archive.extractfile(member)):
-                    folder, group, name = member.name.split("/")[-3:]
-                    found[folder.rpartition("-")[2], group][name] = file.read()
-    except (tarfile.TarError, zlib.error, EOFError, OSError, ValueError) as error:
-        raise InputError(
-            f"{path} is damaged or cut short. Delete it, and run `parsuite corpora fetch 20news`."
-        ) from error
+    for part, group, name, content in newsgroups.messages(path):
+        found[part, group][name] = content
     return found
 
 

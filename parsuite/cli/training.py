@@ -35,11 +35,16 @@ def _training(name: str) -> Callable[..., None]:
         from parsuite.api.training import keeps_steps, run_command
 
         check_writable(output, inputs=[*treebanks, *files_among(given, flags)])
+        if "save_teacher" in given:
+            check_writable(
+                given["save_teacher"], inputs=[*treebanks, *files_among(given | {"save_teacher": None}, flags)]
+            )
         steps = None if "checkpoints" in given or is_stream(output) else Path(output + ".steps")
         try:
             model = run_command(name, treebanks, given, progress=True, steps=steps)
             model.save(output)
-            if steps and keeps_steps(name, model._predictor.uses_torch):
+            settings = model.info.settings
+            if steps and keeps_steps(name, settings.get("members", [settings])[0]["kind"]):
                 for path in [*steps.glob(f"*{CHECKPOINT_SUFFIX}"), *steps.glob(".*.part")]:
                     path.unlink()
         finally:

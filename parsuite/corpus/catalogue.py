@@ -57,8 +57,8 @@ def entries() -> dict[str, CatalogueEntry]:
 
 
 def is_name(text: str) -> bool:
-    """Tell `ewt:train` from a path. A Windows drive has a single letter."""
-    return bool(re.fullmatch(r"[a-z0-9]{2,}:[a-z]+", text))
+    """Tell `ewt:train` from a path. A Windows drive has a single letter. `20news` has only one part."""
+    return text == "20news" or bool(re.fullmatch(r"[a-z0-9]{2,}:[a-z]+", text))
 
 
 def matching(name: str) -> list[CatalogueEntry]:

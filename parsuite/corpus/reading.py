@@ -14,7 +14,7 @@ import numpy as np
 
 from parsuite.arrays import shared_length
 from parsuite.checks import require_choice
-from parsuite.corpus import catalogue
+from parsuite.corpus import catalogue, newsgroups
 from parsuite.corpus.conll import ReadBatch, read_conll
 from parsuite.corpus.decoding import display_name, text_blocks
 from parsuite.corpus.layout import DECLARATION, Layout, guess_layout
@@ -129,6 +129,10 @@ class Reader:
 
     def _read_file(self, path: Path, document: str) -> Iterator[Sentences]:
         name = display_name(path)
+        if newsgroups.is_archive(path):  # whatever the format of the other files is
+            reader = TextReader(name, self.segmenter, False, self._sentences_read + 1, document)
+            yield from reader.read(newsgroups.bodies(path))
+            return
         lines, blocks = _sample(text_blocks(path, self.encoding))
         if self.input_format in _TEXT_FORMATS or (self.input_format == "auto" and not _is_conll(lines)):
             if self.input_format == "auto" and (suffix := _STRUCTURED.search(path.name)):

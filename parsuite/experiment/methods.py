@@ -116,8 +116,11 @@ def _specification(command: str, options: Mapping[str, Any]) -> Specification:
     else:
         start = load_model(start.path).info.settings if isinstance(start, File) else None
     given = changed_inputs(options, lambda each: each.path if isinstance(each, File) else Path(each.title))
+    if isinstance(options.get("teacher"), Job):  # whose file does not exist yet
+        given["teacher"] = "teacher.parsuite"
     specification = Specification.of(command, given, start)
-    prepared(specification.model, None, "cpu")
+    for settings in filter(None, (specification.model, specification.teacher)):
+        prepared(settings, None, "cpu")
     return specification
 
 

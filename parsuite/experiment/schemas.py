@@ -12,7 +12,17 @@ from parsuite.eval.counts import metric_named
 from parsuite.experiment.validation import OneOrMore, Schema
 from parsuite.options import CORPORA, Option
 
-_SET_BY_THE_STUDY = ("target", "model", "encoding", "input_format", "jobs", "device", "checkpoints", "scheduler")
+_SET_BY_THE_STUDY = (
+    "save_teacher",
+    "target",
+    "model",
+    "encoding",
+    "input_format",
+    "jobs",
+    "device",
+    "checkpoints",
+    "scheduler",
+)
 
 
 def _seeds(seeds: list[int]) -> list[int]:

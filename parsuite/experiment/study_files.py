@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from parsuite.adaptation.settings import WEIGHTERS, WEIGHTS, WORDS, weighters_in
+from parsuite.adaptation.settings import TEACHER, WEIGHTERS, WEIGHTS, WORDS, weighters_in
 from parsuite.api.extras import weighted_sources
 from parsuite.api.specification import MODEL, WEIGHTED_CORPORA, WORD_FILE
 from parsuite.corpus.decoding import text_blocks
@@ -72,7 +72,9 @@ class StudyFiles:
             return self._inputs(place, value)
         if kind is WEIGHTED_CORPORA:
             return [(self._inputs(place, name), weight) for name, weight in weighted_sources(value)]
-        if kind is ENCODER and (folder := place.file.parent / os.path.expanduser(value)).is_dir():  # noqa: PTH111 (Path's own raises without a home)
+        if kind is TEACHER and (("models", value) in self.made or _is_model_file(place, value)):
+            kind = MODEL
+        if kind in (ENCODER, TEACHER) and (folder := place.file.parent / os.path.expanduser(value)).is_dir():  # noqa: PTH111 (Path's own raises without a home)
             return File(folder.absolute())
         if job := self.made.get((_TABLES.get(kind, ""), str(value))):
             return job
@@ -100,3 +102,7 @@ def _is_path(place: Place, value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, dict)
     return os.path.isfile(place.file.parent / value) or ("," not in value and bool(set(value) & set("./$~")))  # noqa: PTH113 (it never raises)
+
+
+def _is_model_file(place: Place, value: str) -> bool:
+    return os.path.isfile(place.file.parent / value) or value.endswith(".parsuite")  # noqa: PTH113 (it never raises)

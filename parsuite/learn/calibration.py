@@ -64,3 +64,8 @@ class Calibrator:
         if not np.isfinite([state["bias"], *offsets.values(), *(x for row in knots + heights for x in row)]).all():
             raise ValueError("a calibration holds something other than finite numbers")
         return cls(float(state["bias"]), knots, heights, offsets)
+
+
+def shifted(probabilities: Doubles, log_odds: float) -> Doubles:
+    raised = probabilities * np.exp(log_odds)
+    return raised / (raised + (1 - probabilities))

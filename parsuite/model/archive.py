@@ -17,12 +17,13 @@ from parsuite.errors import ModelError, ParsuiteError
 from parsuite.files import PathLike, is_out_of_room, replacing
 
 FORMAT_VERSION = 2
-MODEL, CLUSTERS, CLASSIFIER = "model", "clusters", "classifier"
+MODEL, CLUSTERS, CLASSIFIER, LABELS = "model", "clusters", "classifier", "labels"
 
 _KINDS = {
     MODEL: ("model", "train"),
     CLUSTERS: ("file of clusters", "clusters"),
     CLASSIFIER: ("document classifier", "classify train"),
+    LABELS: ("file of a teacher's labels", "adapt"),
 }
 _HEADER, _CONTENT, _DIGEST = "parsuite.json", "content.json", "sha256"
 _ARRAY_TYPES = ("|i1", "<f2", "<f4", "<u4", "<i4")

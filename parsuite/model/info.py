@@ -58,6 +58,8 @@ def _member(settings: dict[str, Any]) -> str:
 
 
 def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_in_words(each)}" for name, each in value.items())
     if isinstance(value, list):
         return str(len(value)) if value and isinstance(value[0], dict) else ", ".join(map(str, value))
     return "–" if value is None else f"{value:,.2f}" if isinstance(value, float) else str(value)

@@ -32,6 +32,11 @@ class KindSettings(Settings):
     def reads_unlabelled(self) -> bool:
         return False
 
+    @property
+    def reads_vectors(self) -> bool:
+        """Whether it takes word vectors as they are, and not through clusters."""
+        return False
+
     def check_continuable(self) -> None:
         """Refuse settings with which a model cannot go on training."""
 
@@ -116,6 +121,10 @@ class PerceptronSettings(KindSettings):
 class NetworkSettings(KindSettings):
     fast: bool = same_as(PerceptronSettings, "fast")
 
+    @property
+    def reads_vectors(self) -> bool:
+        return True
+
 
 ENCODER = Range(str, "NAME|FOLDER", lambda name, value: os.fspath(value))
 
@@ -128,3 +137,4 @@ class TransformerSettings(KindSettings):
     )
     encoder_layers: int | None = option(None, at_least(1), "Use its lowest N; by default 8 of 12.", inherited=True)
     encoder_revision: str | None = None
+    layer_share: float = 2 / 3  # that is used by default: leaving out the top third saves a third of the time

@@ -35,7 +35,7 @@ KINDS = {
         "parsuite.model.network:Network",
         "parsuite.model.network_training:train_network",
         NetworkSettings,
-        {"--clusters": "It reads word vectors: give the file as --embeddings."},
+        {"--clusters": "It reads word vectors, not clusters. Give a file of them as --embeddings."},
         "parsuite.model.network_training:prepare",
     ),
     "transformer": Kind(
@@ -43,7 +43,7 @@ KINDS = {
         "parsuite.model.transformer_training:train_transformer",
         TransformerSettings,
         {
-            "adapt": "Its recipe is for the perceptron. Use `parsuite train`.",
+            "adapt": "Give its encoder as --teacher, or use `parsuite train`.",
             **dict.fromkeys(("--text", "--clusters", "--embeddings"), "Its encoder has word vectors. Leave it out."),
         },
         "parsuite.model.transformer_training:prepare",

@@ -3,6 +3,7 @@
 import copy
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from parsuite.checks import require_choice
@@ -25,8 +26,11 @@ from parsuite.model.profile import MOST_OVERLAP, words_as_seen
 from parsuite.version import __version__
 from parsuite.words.spelling import spelling_attributes
 
+CORRECTIONS = "confidence_corrections"  # the key, among a model's data, of those for the text that it was taught for
+
 _log = logging.getLogger(__name__)
 _ABOUT = ("format_version", "parsuite_version", "settings", "data")
+_LARGEST_CORRECTION = 20
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -149,6 +153,10 @@ class Model:
                     "The model was trained on %.0f %% of %s, so its scores there are too high.", 100 * overlap, name
                 )
 
+    @property
+    def _corrections(self) -> Mapping[str, float]:
+        return self._about["data"].get(CORRECTIONS, {})
+
     def _on(self, device: str) -> "Model":
         return Model(self._predictor.on(device), self._about)
 
@@ -172,6 +180,7 @@ class Model:
     def _annotate(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Iterator[Sentences]:
         if request.parse and "head" not in self._predictor.columns:
             _log.warning("This model has no parser, so it only tags.")
+        request = replace(request, corrections=self._corrections)
         return (found.written_into(batch) for batch, found in predicted(self._predictor, batches, request, jobs))
 
     def _write(
@@ -210,6 +219,8 @@ def load_model(path: PathLike) -> Model:
             raise ModelError(
                 f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
+        if not all(abs(each) <= _LARGEST_CORRECTION for each in model._corrections.values()):
+            raise ValueError("the corrections of its confidences are wrong")
         if not model._predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
             _probe(model)
         repr(model), repr(model.info), model.info.render("json")

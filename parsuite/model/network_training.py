@@ -5,6 +5,7 @@ import logging
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
+from parsuite.model.costs import usual_epochs
 from parsuite.model.kind_settings import NetworkSettings
 from parsuite.model.kinds import refuse_gpu
 from parsuite.model.network import Network
@@ -17,7 +18,7 @@ from parsuite.neural.network.architecture import FAST, USUAL
 from parsuite.neural.network.initial import Initial
 
 _log = logging.getLogger(__name__)
-_USUAL_WORDS, _USUAL_EPOCHS, _FEWEST_EPOCHS, _MOST_EPOCHS = 200_000, 16, 4, 60
+_USUAL_WORDS = 200_000
 _USUAL_DROPOUT, _LEAST_DROPOUT, _MOST_DROPOUT = 0.3, 0.05, 0.4
 
 
@@ -38,7 +39,7 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
         initial = Initial.at_random(FAST if settings.of_kind.fast else USUAL, training.sentences, data.embeddings, seed)
     words = data.sentences.word_count
     plan = Training(
-        epochs=settings.epochs or usual_epochs(words),
+        epochs=settings.epochs or usual_epochs(settings.kind, words),
         dropout=_usual_dropout(words),
         rate_share=CONTINUED_RATE_SHARE if run.start else 1.0,
         seed=derived_seed(settings.seed, 13),
@@ -47,10 +48,6 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
     )
     _log.info("Training the network, for %s.", counted(plan.epochs, "epoch"))
     return training.finished(Network, train_weights(initial, *training.examples(), plan))
-
-
-def usual_epochs(words: int) -> int:
-    return round(min(max(_USUAL_EPOCHS * (_USUAL_WORDS / words) ** 0.6, _FEWEST_EPOCHS), _MOST_EPOCHS))
 
 
 def _usual_dropout(words: int) -> float:

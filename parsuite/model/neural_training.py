@@ -9,7 +9,6 @@ import numpy as np
 from parsuite.arrays import Bools, Floats
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
-from parsuite.learn.jackknife import calibration_sentences
 from parsuite.learn.training import derived_seed
 from parsuite.model.confidence import Confidence
 from parsuite.model.neural_model import NeuralModel
@@ -23,8 +22,6 @@ from parsuite.words.respelling import respelt
 Trained = TypeVar("Trained", bound=NeuralModel[Any])
 
 CONTINUED_RATE_SHARE = 0.3  # small steps, or a few sentences would undo much of a trained model
-
-_CALIBRATION_WORDS, _CALIBRATION_SHARE = 4_000, 1 / 16  # at most: unlike a perceptron, it never learns from them
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +38,7 @@ class NeuralTraining:
 
     @cached_property
     def held_out(self) -> Bools:
-        """They depend on the treebank alone, so that a student holds out those that its teacher did."""
-        held_out, own = np.zeros(len(self.sentences), np.bool_), self.data.own
-        if not self.run.start:
-            offsets = self.sentences.offsets[: own + 1]
-            held_out[:own] = calibration_sentences(offsets, own, _CALIBRATION_WORDS, _CALIBRATION_SHARE)
-        return held_out
+        return self.data.never_learnt() & (self.run.start is None)
 
     def examples(self) -> tuple[Sentences, Floats]:
         """Return the sentences to learn from and their weights, with very long ones cut as they are for parsing."""

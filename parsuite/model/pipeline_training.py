@@ -53,6 +53,8 @@ def train_pipeline(data: TrainingData, settings: ModelSettings, run: TrainingRun
         parser, held_out_parser = train_parser(
             treebank, grid, tagging, weights, held_out, params.parser, parser, kind=own.parser, fast=own.fast, jobs=jobs
         )
+    if data.gold < len(treebank) and (unseen := held_out & data.never_learnt()).any():
+        held_out = unseen  # by a neural teacher too
     judged = np.flatnonzero(held_out) if held_out.any() else np.arange(data.own)  # a handful can spare none
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, held_out_parser, judged)
     lemmatiser = data.lemmatiser(tagger.columns, start)

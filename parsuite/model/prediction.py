@@ -1,7 +1,7 @@
 """What a model predicts for a batch, and how that is written into it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from parsuite.arrays import Doubles, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import TREE_COLUMNS, Sentences
+from parsuite.learn.calibration import shifted
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.tagger.lemmas import Lemmatiser
 
@@ -20,11 +21,15 @@ _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfea
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to predict. `keep` names the columns of the input that stay."""
+    """What to predict. `keep` names the columns of the input that stay.
+
+    `corrections` are log odds to add to the words' confidences, by their names.
+    """
 
     parse: bool = True
     keep: Collection[str] = ()
     confidence: bool = False
+    corrections: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def kept_tags(self) -> list[str]:
@@ -70,6 +75,7 @@ class Prediction(NamedTuple):
         if parse and parse.relations:
             cells["deprel"] = parse.relations
         found = confidence.of_words(analysis) if request.confidence else {}
+        found |= {name: shifted(found[name], by) for name, by in request.corrections.items() if name in found}
         if found := {name: each for name, each in found.items() if name not in request.kept_tags}:
             found["sentence"] = confidence.of_sentences(found, offsets)
         return cls(cells, parse.heads if parse else None, found, tagging.margins)

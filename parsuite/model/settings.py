@@ -52,8 +52,13 @@ class ModelSettings(Settings):
         own = super().options() | of_kind.options()
         for name, value in given.items():
             if name not in own and value != options[name].default:
-                raise UsageError(f"{options[name].flag} does not apply to a model of the kind {kind}. Leave it out.")
-        recorded = {each.name: start[each.name] for each in fields(of_kind) if start and not each.metadata}
+                others = " or ".join(other for other, each in KINDS.items() if name in each.settings.options())
+                raise UsageError(
+                    f"{options[name].flag} does not apply to a model of the kind {kind}. "
+                    f"Leave it out, or use --kind {others}."
+                )
+        settled = {each.name for each in fields(of_kind) if not each.metadata}
+        recorded = {name: value for name, value in (start or {}).items() if name in settled}
         return cls.of(given, of_kind=of_kind.of(given, **recorded), continued=start is not None)
 
     def check(self) -> None:

@@ -1,7 +1,7 @@
 """Training models of any kind on one treebank, and keeping each one so that a long run can resume."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -19,7 +19,7 @@ from parsuite.learn.vocabulary import Vocabulary
 from parsuite.messages import counted
 from parsuite.model.archive import content_digest
 from parsuite.model.kinds import KINDS, refuse_gpu
-from parsuite.model.model import Model, load_model
+from parsuite.model.model import CORRECTIONS, Model, load_model
 from parsuite.model.predictor import Predictor
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainable import check_trainable
@@ -27,6 +27,7 @@ from parsuite.model.training_data import Extra, TrainingData, describe_data, eff
 from parsuite.segment.learnt import LearntSegmenter, segmenter_state
 from parsuite.segment.training import LazySegmenter
 from parsuite.version import __version__
+from parsuite.words.embeddings import Embeddings
 
 _log = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ class Trainer:
     device: str
     extras: tuple[Extra, ...] = ()
     vocabulary: Vocabulary | None = None
+    embeddings: Embeddings | None = None
     unlabelled: Sentences | None = None  # for EM
     start: Model | None = None
     checkpoints: Path | None = None
@@ -65,7 +67,7 @@ class Trainer:
         weights: Doubles | None = None,
         *,
         bootstrap: bool = False,
-        added: Extra | None = None,
+        added: Sequence[Extra] = (),
     ) -> Model:
         """`weights` are those of the treebank's sentences, and `bootstrap` draws a sample of them."""
         start = self.start._predictor if self.start else None
@@ -79,11 +81,19 @@ class Trainer:
         facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
         if self.start:
             facts["continued_from"] = self.start.info.data["fingerprint"]
-        if added and added.labelled_by:
-            facts["pseudo_labels_from"] = added.labelled_by
+            facts |= {key: value for key, value in self.start.info.data.items() if key == CORRECTIONS}
+        if added and added[0].labelled_by:
+            facts["pseudo_labels_from"] = added[0].labelled_by
         about = {"parsuite_version": __version__, "settings": settings.flat(), "data": facts}
-        extras = [*self.extras, added] if added else self.extras
-        data = TrainingData.of(treebank, weights, extras, vocabulary=self.vocabulary, unlabelled=self.unlabelled)
+        extras = [*self.extras, *added]
+        data = TrainingData.of(
+            treebank,
+            weights,
+            extras,
+            vocabulary=self.vocabulary,
+            embeddings=self.embeddings,
+            unlabelled=self.unlabelled,
+        )
         run = TrainingRun(segmenter.trained, start, self.jobs, self.device)
         path = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
         if path and (kept := _resumed(path)):
@@ -121,6 +131,7 @@ def _digest(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> st
     texts = [fingerprint(each) for each in (data.sentences, data.unlabelled) if each is not None]
     files = Column.of([frame.file for frame in data.sentences.frames]).codes
     parts = [segmenter_state(run.segmenter), *(each and each.state() for each in (data.vocabulary, run.start))]
+    parts += [data.embeddings] if data.embeddings else []
     return content_digest([__version__, settings.flat(), data.own, data.gold, data.weights, texts, files, parts])[:32]
 
 

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Doubles, Floats
+from parsuite.arrays import Array, Bools, Doubles, Floats, Longs
 from parsuite.corpus.sentences import Sentences
+from parsuite.learn.jackknife import calibration_sentences
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.profile import Profile, words_as_seen
 from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
 from parsuite.words.embeddings import Embeddings
+
+_CALIBRATION_WORDS, _CALIBRATION_SHARE = 4_000, 1 / 16  # at most
 
 
 class Extra(NamedTuple):
@@ -47,6 +50,12 @@ class TrainingData:
         gold = len(treebank) + sum(len(each.sentences) for each in extras if each.labelled_by is None)
         return cls(sentences, np.concatenate(shares).astype(np.float32), len(treebank), gold, **rest)
 
+    def never_learnt(self) -> Bools:
+        """Return the sentences that a neural kind keeps for its calibration, and never learns from."""
+        chosen = np.zeros(len(self.sentences), np.bool_)
+        chosen[: self.own] = kept_from_networks(self.sentences.offsets[: self.own + 1])
+        return chosen
+
     def profile(self, held_out: Bools, start: Any, *, delexicalized: bool = False) -> Profile:
         """`start` is a model to go on from, or None."""
         forms, held_out_words = words_as_seen(self.sentences, delexicalized), self.sentences.lengths[held_out].sum()
@@ -58,6 +67,11 @@ class TrainingData:
         if start:
             return start.lemmatiser and start.lemmatiser.extended(*words)
         return train_lemmatiser(*words) if self.sentences.is_annotated("lemma").any() else None
+
+
+def kept_from_networks(offsets: Longs) -> Bools:
+    """They depend on the treebank alone, so that a student can calibrate on sentences that its teacher never saw."""
+    return calibration_sentences(offsets, len(offsets) - 1, _CALIBRATION_WORDS, _CALIBRATION_SHARE)
 
 
 def describe_data(treebank: Sentences) -> dict[str, Any]:

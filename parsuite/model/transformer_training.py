@@ -1,7 +1,6 @@
 """Training the kind `transformer`, from a pretrained encoder or on from a trained model."""
 
 import logging
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
 from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
+from parsuite.model.costs import usual_epochs
 from parsuite.model.kind_settings import TransformerSettings
 from parsuite.model.neural_training import CONTINUED_RATE_SHARE, NeuralTraining
 from parsuite.model.settings import ModelSettings
@@ -25,7 +25,6 @@ _ENGLISH_ENCODER, _MULTILINGUAL_ENCODER = "FacebookAI/roberta-base", "FacebookAI
 _ENGLISH_WORDS = ("the", "and", "to", "of", "you", "that", "with", "from", "for")
 _ENGLISH_SHARE = 0.06  # English text has about twice this share of those words
 _FEWEST_USUAL_LAYERS = 6
-_USUAL_WORDS, _FEWEST_EPOCHS, _MOST_EPOCHS = 200_000, 2, 20
 
 
 def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:
@@ -40,8 +39,7 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
     if settings.continued or not name:
         return settings
     revision, whole = revision_of(name), read_architecture(name)
-    # Leaving out the top third saves a third of the time.
-    layers = own.encoder_layers or max(math.ceil(2 * whole.layers / 3), min(whole.layers, _FEWEST_USUAL_LAYERS))
+    layers = own.encoder_layers or max(round(own.layer_share * whole.layers), min(whole.layers, _FEWEST_USUAL_LAYERS))
     if layers > whole.layers:
         raise UsageError(f"--encoder-layers is {layers}, but {name} has {whole.layers}. Give at most that many.")
     if treebank:  # or else it is only being planned, perhaps for another machine
@@ -67,7 +65,7 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
     if start:
         require_memory(choose_device(run.device), network.architecture.training_bytes, f"Fine-tuning {own.encoder}")
     plan = FineTuning(
-        epochs=settings.epochs or _usual_epochs(treebank.word_count),
+        epochs=settings.epochs or usual_epochs(settings.kind, treebank.word_count),
         encoder_share=CONTINUED_RATE_SHARE if start else 1.0,
         output_share=1.0 if has_new_labels else CONTINUED_RATE_SHARE,
         seed=derived_seed(settings.seed, 13),
@@ -89,8 +87,3 @@ def _default_encoder(treebank: Sentences) -> str:
     name, language = (_ENGLISH_ENCODER, "to be") if is_english else (_MULTILINGUAL_ENCODER, "not to be")
     _log.info("The treebank seems %s English, so the encoder is %s. --encoder chooses another.", language, name)
     return name
-
-
-def _usual_epochs(words: int) -> int:
-    """A small treebank needs more passes, to give the optimiser enough steps."""
-    return round(min(max(_FEWEST_EPOCHS * (_USUAL_WORDS / words) ** 0.6, _FEWEST_EPOCHS), _MOST_EPOCHS))

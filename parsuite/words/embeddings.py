@@ -31,7 +31,7 @@ def count_embeddings(
     forms: Column, offsets: Longs, *, dimensions: int, min_count: int, seed: int
 ) -> tuple[Embeddings, Longs]:
     """Return vectors for the normal forms, and their counts. A small text gives fewer dimensions."""
-    text = _by_frequency(normal_forms(forms))
+    text = by_frequency(normal_forms(forms))
     counts = np.bincount(text.codes)
     size = min(int(np.count_nonzero(counts >= min_count)), MAX_WORDS)
     if size < 2:
@@ -48,7 +48,7 @@ def unit_vectors(vectors: Floats) -> Floats:
     return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-20)).astype(np.float32)
 
 
-def _by_frequency(column: Column) -> Column:
+def by_frequency(column: Column) -> Column:
     """Number the values from the commonest on. Ties go by spelling, so that the order of the text does not matter."""
     counts = np.bincount(column.codes, minlength=len(column.values)).tolist()
     order = sorted(range(len(counts)), key=lambda code: (-counts[code], column.values[code]))
@@ -67,6 +67,6 @@ def _neighbour_counts(text: Column, offsets: Longs, size: int) -> Iterator[Any]:
 
 def _context_classes(words: tuple[str, ...]) -> Ints:
     """As a neighbour, a common word stands for itself, and a rare one for its ending."""
-    endings = _by_frequency(Column.of([word[-2:] for word in words])).codes.clip(max=_CONTEXT_ENDINGS)
+    endings = by_frequency(Column.of([word[-2:] for word in words])).codes.clip(max=_CONTEXT_ENDINGS)
     ranks = np.arange(len(words), dtype=np.int32)
     return np.where(ranks < _CONTEXT_WORDS, ranks, _CONTEXT_WORDS + endings)

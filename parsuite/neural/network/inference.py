@@ -85,7 +85,7 @@ class Inference:
 
     def _first_tags(self, given: Mapping[str, Column], words: int) -> Ints:
         """Return the contexts that the given tags set. The last is that of a tag which the network does not know."""
-        first = next(iter(self._network.inventory.tag_columns), None)
+        first = next(iter(self._network.inventory.tag_columns), "")
         if first not in given:
             return np.full(words, NOT_GIVEN, np.int32)
         labels = self._network.inventory.labels[first]

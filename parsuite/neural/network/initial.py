@@ -51,7 +51,8 @@ class Initial:
                 weights[name] = np.repeat(np.arange(GATES) == 1, architecture.state_width)
             else:
                 weights[name] = random.normal(0, 0.5 * shape[1] ** -0.5, shape)
-        shapes = output_shapes(architecture.output_widths, inventory, parses=sentences.is_annotated("head").any())
+        parses = bool(sentences.is_annotated("head").any())
+        shapes = output_shapes(architecture.output_widths, inventory, parses=parses)
         weights |= initial_outputs(shapes, {}, derived_seed(seed, 1))
         return cls(architecture, inventory, trained, lexicon, vectors, _in_float32(weights))
 

@@ -66,7 +66,7 @@ def rounded(values: Floats, width: int) -> Activations:
         bits = i32(0)
         for at in range(width):
             bits = max(bits, i32(np.float32(values[row, at]).view(np.int32) & _ALL_BUT_SIGN))
-        largest = max(np.int32(bits).view(np.float32), f32(_LEAST_VALUE))
+        largest = max(f32(np.int32(bits).view(np.float32)), f32(_LEAST_VALUE))
         units[row], scale = largest / f32(_LARGEST_STEP), f32(_LARGEST_STEP) / largest
         for at in range(width):
             steps[row, at] = i32(values[row, at] * scale + f32(ZERO + 0.5))

@@ -45,7 +45,7 @@ def train_weights(initial: Initial, sentences: Sentences, weights: Floats, plan:
     """Learn from whatever is annotated. Each sentence's loss counts by its weight."""
     size = int(np.clip(plan.epochs * sentences.word_count / _FEWEST_STEPS, _SMALLEST_BATCH, _LARGEST_BATCH))
     with torch_work(plan.threads, "Close other programs, or train on less text."):
-        learner = _NetworkLearner(initial, sentences, weights / size, plan)
+        learner = _NetworkLearner(initial, sentences, weights / np.float32(size), plan)
         learner.run(_batches(sentences.lengths, size, plan), plan.seed, plan.checkpoint)
         return learner.trained()
 

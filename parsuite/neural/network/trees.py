@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.arrays import Bools, Floats, Ints, Longs
-from parsuite.kernel import f32, inner_kernel, u64
+from parsuite.kernel import f32, i64, inner_kernel, u64
 from parsuite.neural.network.labels import WIDEST_MARGIN, Labeller, best_choice
 from parsuite.neural.network.products import Activations, Matrix, dot_product, linear, rounded, tanh
 from parsuite.neural.outputs import REACH
@@ -86,7 +86,7 @@ def best_relations(
     scores = linear(layers.labeller.matrix, rounded(hidden, 2 * layers.by_distance.shape[1]), np.arange(len(heads)))
     relations, margins = np.empty(len(heads), np.int32), np.empty(len(heads), np.float32)
     for word in range(len(heads)):
-        relations[word], margins[word] = best_choice(layers.labeller, np.int64(contexts[word]), scores, word)
+        relations[word], margins[word] = best_choice(layers.labeller, i64(contexts[word]), scores, word)
     return relations, margins
 
 

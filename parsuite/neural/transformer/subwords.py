@@ -59,6 +59,12 @@ class Subwords:
             places[span.used] = np.arange(span.used.start, span.used.stop) - span.start + at + 1
         return Windows(laid_out, offsets, places[words[:-1]], places[words[1:] - 1])
 
+    def whole_words(self, most: int) -> list[str]:
+        """Return the words that are one subword, among the `most` with the lowest ids, which tend to be common."""
+        ids = range(min(most, self._tokenizer.get_vocab_size()))
+        texts = (text.strip() for text in self._tokenizer.decode_batch([[each] for each in ids]))
+        return [text for each, text in zip(ids, texts, strict=True) if text.isalpha() and self._split(text) == [each]]
+
     def _split(self, form: str) -> list[int]:
         """Each word is split as if it followed a space, so that the result does not depend on the text's spacing."""
         ids = self._tokenizer.encode(" " + form.encode(errors="replace").decode(), add_special_tokens=False).ids or [

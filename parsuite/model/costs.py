@@ -1,0 +1,51 @@
+"""How many epochs a neural kind takes, and roughly how long each kind trains and labels on a recent processor."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from parsuite.model.kinds import kind_in
+
+_USUAL_WORDS, _USUAL_LAYERS = 200_000, 8
+_THREAD_POWER = 0.7  # n threads train n to this power times as fast as one
+_FAST_SIZE = 0.5
+
+
+class _Cost(NamedTuple):
+    """The speeds are in words a second, on one core."""
+
+    training: float
+    labelling: float
+    epochs: float  # for the usual number of words
+    fewest_epochs: int
+    most_epochs: int
+
+
+_COSTS = {
+    "perceptron": _Cost(12_000, 50_000, 8, 5, 20),
+    "network": _Cost(8_000, 50_000, 16, 4, 60),
+    "transformer": _Cost(300, 2_000, 2, 2, 20),
+}
+
+
+def usual_epochs(kind: str, words: int) -> int:
+    """A small treebank needs more passes, to give the optimiser enough steps."""
+    cost = _COSTS[kind]
+    return round(min(max(cost.epochs * (_USUAL_WORDS / words) ** 0.6, cost.fewest_epochs), cost.most_epochs))
+
+
+def training_seconds(settings: Mapping[str, Any], words: int, threads: int) -> float:
+    """The `settings` are as a model's `info` gives them."""
+    epochs = settings["epochs"] or usual_epochs(settings["kind"], words)
+    return epochs * words * _relative_size(settings) / (_COSTS[settings["kind"]].training * threads**_THREAD_POWER)
+
+
+def labelling_seconds(settings: Mapping[str, Any], words: int, threads: int) -> float:
+    if "members" in settings:
+        return sum(labelling_seconds(each, words, threads) for each in settings["members"])
+    return words * _relative_size(settings) / (_COSTS.get(kind_in(settings), _COSTS["perceptron"]).labelling * threads)
+
+
+def _relative_size(settings: Mapping[str, Any]) -> float:
+    return (
+        (settings.get("encoder_layers") or _USUAL_LAYERS) / _USUAL_LAYERS * (_FAST_SIZE if settings.get("fast") else 1)
+    )
