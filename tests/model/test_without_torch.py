@@ -1,4 +1,4 @@
-"""What holds of transformers where PyTorch is not installed."""
+"""What holds of the neural kinds where PyTorch is not installed."""
 
 from pathlib import Path
 
@@ -24,6 +24,9 @@ def test_info_names_the_encoder(cli):
         ("parse", FILE, "sample:raw"),
         ("train", "sample:dev", "--encoder", "a/b"),
         ("train", "sample:dev", "--from", FILE),
+        ("train", "sample:dev", "--kind", "network"),
+        ("adapt", "sample:dev", "--target", "sample:raw", "--teacher", "a/b", "--kind", "perceptron"),
+        ("adapt", "sample:dev", "--target", "sample:raw", "--teacher", FILE, "--kind", "perceptron"),
     ],
 )
 def test_the_error_says_how_to_install_the_extra(cli, tmp_path, arguments):

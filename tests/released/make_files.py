@@ -13,9 +13,11 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import parsuite
 from parsuite import classify
+from parsuite.neural.network.architecture import Architecture
 from tests.neural.tiny import save_encoder
 from tests.released.results import results_of
 from tests.support import conllu
@@ -40,6 +42,12 @@ def transformer(treebank):
         return parsuite.train(treebank, encoder=save_encoder(Path("tiny")), epochs=60)
 
 
+def network(treebank):
+    tiny = Architecture(layers=2, input_width=22, state_width=18, arc_width=14, label_width=10)
+    with mock.patch("parsuite.model.network_training.USUAL", tiny):
+        return parsuite.adapt(treebank, target="sample:raw", teacher=parsuite.train("sample:train"), epochs=10)
+
+
 def models():
     whole = parsuite.read("sample:train")
     treebank, tiny = whole[::9], whole[::30]
@@ -55,6 +63,7 @@ def models():
         "ruled-text": parsuite.train(spaceless, **tagger),
         "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),
         "adapted": parsuite.adapt(tiny, effort="low", **target),
+        "network": network(treebank),
         "transformer": transformer(treebank),
         "ensemble": parsuite.train(tiny[:6], bagging=2),
         "stack-forest": parsuite.stack(tiny[:8], method="original", epochs=2, features=False, **target),

@@ -1,0 +1,110 @@
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+
+import parsuite
+from parsuite.neural.network import paths, products
+from parsuite.neural.network.products import ZERO, Activations, linear, normalised, pack, rounded, tanh
+from parsuite.neural.network.weights import Rounded
+
+SHAPES = [(1, 1, 1), (3, 5, 63), (4, 4, 64), (5, 130, 65), (33, 7, 200), (2, 4096, 3), (0, 3, 3)]
+RANDOM = np.random.default_rng(0)
+
+
+@numba.njit
+def multiplied(matrix, inputs, rows):
+    return linear(matrix, inputs, rows)
+
+
+@numba.njit
+def rounded_both_ways(values):
+    return rounded(values, values.shape[1]), normalised(values)
+
+
+def unit_matrix(weights):
+    return pack(Rounded(weights.astype(np.int8), np.ones(len(weights), np.float32)), np.zeros(len(weights), np.float32))
+
+
+def unit_inputs(steps):
+    padded = np.pad(steps, ((0, 0), (0, -steps.shape[1] % paths.GROUP)), constant_values=127)
+    return Activations(padded.astype(np.uint8), np.ones(len(steps), np.float32))
+
+
+@pytest.fixture(params=paths.PATHS)
+def path(request, monkeypatch):
+    if request.param not in paths.usable_paths():
+        pytest.skip("this processor lacks the instructions")
+    monkeypatch.setenv("PARSUITE_KERNELS", request.param)
+    assert list(paths.PATHS)[unit_matrix(np.ones((1, 1))).path] == request.param
+
+
+@pytest.mark.parametrize(("count", "inputs", "outputs"), SHAPES)
+def test_every_path_gives_the_exact_product(path, count, inputs, outputs):
+    def cases(low, high, shape):
+        return (
+            RANDOM.integers(low, high + 1, shape),
+            RANDOM.choice([low, high], shape),
+            *np.full((2, *shape), [[[low]], [[high]]]),
+        )
+
+    rows = RANDOM.integers(0, 6, count)
+    for weights in cases(-128, 127, (outputs, inputs)):
+        for steps in cases(0, 127, (6, inputs)):
+            found = multiplied(unit_matrix(weights), unit_inputs(steps), rows)
+            assert np.array_equal(found[:, :outputs], ((steps[rows] - ZERO) @ weights.T).astype(np.float32))
+
+
+def test_a_layer_is_close_to_its_float_twin_and_each_row_has_its_own_unit(path):
+    weights, biases = RANDOM.normal(size=(70, 50)).astype(np.float32), RANDOM.normal(size=70).astype(np.float32)
+    values = (RANDOM.normal(size=(4, 50)) * [[1], [1e-3], [1e3], [0]]).astype(np.float32)
+    found = multiplied(pack(Rounded.of(weights), biases), rounded_both_ways(values)[0], np.arange(4))[:, :70]
+    errors = np.abs(found - (values @ weights.T + biases)).max(axis=1)
+    assert (errors < 0.4 * np.array([1, 1e-3, 1e3, 1e-6])).all()
+
+
+def test_rounding_takes_the_nearest_step_and_normalising_only_changes_the_unit():
+    values = RANDOM.normal(size=(9, 37)).astype(np.float32)
+    plain, scaled = rounded_both_ways(values)
+    steps = plain.steps[:, :37].astype(int) - ZERO
+    assert (np.abs(steps).max(axis=1) == 63).all()
+    assert (np.abs(values / plain.units[:, None] - steps) <= 0.5001).all()
+    assert np.array_equal(scaled.steps, plain.steps)
+    assert np.mean((steps * scaled.units[:, None]) ** 2, axis=1) == pytest.approx(1)
+
+
+def test_tanh_is_close_and_bounded():
+    values = np.append(np.linspace(-9, 9, 999), [1e30, -1e30]).astype(np.float32)
+    found = np.array([tanh.py_func(each) for each in values])
+    assert np.abs(found - np.tanh(values)).max() < 0.002
+    assert np.abs(found).max() <= 1
+
+
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="`make test-bounds` runs this")
+def test_a_tile_checks_its_indices_when_numba_does(path):
+    with pytest.raises(IndexError):
+        multiplied(unit_matrix(np.ones((3, 8))), unit_inputs(np.ones((2, 4))), np.arange(2))
+
+
+def test_a_path_that_does_not_exist_or_that_the_processor_lacks_is_refused(monkeypatch):
+    monkeypatch.setattr(paths, "processor_features", lambda: {"avx2"})
+    for name, message in (("sse", "must be one of"), ("vnni", "lacks. Choose from: avx2, portable")):
+        monkeypatch.setenv("PARSUITE_KERNELS", name)
+        with pytest.raises(parsuite.UsageError, match=message):
+            paths.chosen_path()
+
+
+def test_another_processor_compiles_its_own_kernels_in_a_shared_cache():
+    script = (
+        "from tests.network.test_products import *\n"
+        "found = multiplied(unit_matrix(np.full((1, 9), -3)), unit_inputs(np.full((1, 9), ZERO + 2)), np.arange(1))\n"
+        "print(found[0, 0], *paths.usable_paths(), linear.stats.cache_path, sep='\\n')"
+    )
+    other = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    run = subprocess.run([sys.executable, "-c", script], env=other, capture_output=True, text=True, check=True)
+    product, usable, folder = run.stdout.splitlines()
+    assert (product, usable) == ("-54.0", "portable")
+    assert folder != products.linear.stats.cache_path
