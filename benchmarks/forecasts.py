@@ -1,11 +1,11 @@
 """Fit the prior of `forecast` on dev files, and judge it on the test domains, each left out of its own fit.
 
-python benchmarks/forecasts.py FOLDER                # the models are kept there
-python benchmarks/forecasts.py FOLDER suggestions    # whether the suggested sentences teach more than random ones
+python benchmarks/forecasts.py FOLDER [--kind KIND]    # the models are kept there
+python benchmarks/forecasts.py FOLDER --suggestions    # whether the suggested sentences teach more than random ones
 """
 
+import argparse
 import logging
-import sys
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,8 +30,16 @@ from parsuite.eval.counts import tally
 
 TASKS = {"gum": "ewt", "ewt": "gum"}
 # A treebank, alone or with one of its domains. Models of a single domain show what happens far from home.
-MODELS = ("gum", "ewt", "gum/news", "gum/conversation", "gum/academic", "ewt/reviews", "szeged")
-ADAPTED = {"gum-adapted": {}, "ewt-adapted": {"features": False, "lemmas": False}}
+MODELS = {
+    "perceptron": ("gum", "ewt", "gum/news", "gum/conversation", "gum/academic", "ewt/reviews", "szeged"),
+    "network": ("gum", "ewt", "gum/news", "szeged"),
+    "transformer": ("gum", "ewt"),
+}
+ADAPTED = {
+    "perceptron": {"gum-adapted": {}, "ewt-adapted": {"features": False, "lemmas": False}},
+    "network": {name: {"teacher": "FacebookAI/roberta-base"} for name in ("gum-adapted", "ewt-adapted")},
+    "transformer": {},
+}
 LANGUAGES = ("bosque", "szeged", "ddt", "alpino", "gsd", "talbanken")
 
 
@@ -51,15 +59,15 @@ def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
 
 @cache
 def model_of(name: str) -> parsuite.Model:
-    if not (path := Path(sys.argv[1], name.replace("/", "-") + ".parsuite")).exists():
+    if not (path := Path(FOLDER, KIND, name.replace("/", "-") + ".parsuite")).exists():
         source, _, domain = name.removesuffix("-adapted").partition("/")
         whole = treebank(source, "train")
-        path.parent.mkdir(exist_ok=True)
-        if name in ADAPTED:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if name in ADAPTED[KIND]:
             texts = {"target": treebank(TASKS[source], "train"), "text": Path(parsuite.list_corpora().folder, "raw")}
-            parsuite.adapt(whole, **texts, **ADAPTED[name]).save(path)
+            parsuite.adapt(whole, **texts, **ADAPTED[KIND][name]).save(path)
         else:
-            parsuite.train(whole.select(domains_of(whole)[domain]) if domain else whole).save(path)
+            parsuite.train(whole.select(domains_of(whole)[domain]) if domain else whole, kind=KIND).save(path)
     return parsuite.load(path)
 
 
@@ -84,10 +92,9 @@ def rows_of(model: str, name: str, part: str) -> list[Row]:
 
 def fitted(metric: str, left_out: str | None = None) -> Prior:
     """Slopes may not be negative: beyond the data, a stranger text must not seem an easier one."""
-    parts = [
-        (model, name, "dev") for model in (*MODELS, *ADAPTED) for name in (TASKS if model[:3] in TASKS else [model])
-    ]
-    parts += [(model, TASKS[model[:3]], "train") for model in ADAPTED]
+    models = *MODELS[KIND], *ADAPTED[KIND]
+    parts = [(model, name, "dev") for model in models for name in (TASKS if model[:3] in TASKS else [model])]
+    parts += [(model, TASKS[model[:3]], "train") for model in ADAPTED[KIND]]
     rows = [row for each in parts for row in rows_of(*each) if row.text.domain != left_out]
     evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])
     expected, traits = (
@@ -129,7 +136,7 @@ def judge(metric: str, suffix: str = "") -> None:
 
 def ranges() -> None:
     """The limits of `out_of_range` must part the two lines."""
-    near = [row for model in MODELS[:-1] for name in TASKS for row in rows_of(model, name, "dev")]
+    near = [row for model in MODELS[KIND][:-1] for name in TASKS for row in rows_of(model, name, "dev")]
     far = [row for model in ("ewt", "gum/conversation") for name in LANGUAGES for row in rows_of(model, name, "dev")]
     for name, rows, extreme in (("English, at most", near, max), ("other languages, at least", far, min)):
         novelty, divergence = (
@@ -152,8 +159,18 @@ def suggestions() -> None:
 
 
 if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("folder")
+    options.add_argument("--kind", choices=MODELS, default="perceptron")
+    options.add_argument("--suggestions", action="store_true")
+    arguments = options.parse_args()
+    FOLDER, KIND = arguments.folder, arguments.kind
     logging.disable(logging.WARNING)
-    if sys.argv[2:]:
+    if arguments.suggestions:
         suggestions()
     else:
-        judge("las"), judge("upos"), judge("las", "-adapted"), ranges()
+        judge("las"), judge("upos")
+        if ADAPTED[KIND]:
+            judge("las", "-adapted")
+        if KIND == "perceptron":  # the limits do not depend on the kind
+            ranges()

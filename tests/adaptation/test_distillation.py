@@ -117,10 +117,10 @@ def test_unsuitable_text_gets_a_warning(caplog, model, target, general, warnings
 def test_copies_swap_whole_phrases_and_words_of_the_same_kind(write):
     first = sentences_of(write, "the/DET/2/det dog/NOUN/3/nsubj barks/VERB/0/root")
     second = sentences_of(write, "big/ADJ/2/amod cats/NOUN/3/nsubj purr/VERB/0/root now/ADV/3/advmod")
-    copies = altered_copies([first, second], [3_000, 0], seed=0)
+    copies = altered_copies([first, second], [30_000, 0], seed=0)
     subjects = [f"{word} {noun}" for word in ("the", "big") for noun in ("dog", "cats")]
     assert set(texts(copies)) == {f"{subject} {verb}" for subject in subjects for verb in ("barks", "purr")}
-    assert copies.word_count == 3_000
+    assert copies.word_count == 30_000
     assert list(copies.cells) == ["form"]
     assert not copies.is_annotated("head").any()
 
@@ -198,4 +198,4 @@ def test_a_study_takes_one_of_its_own_models_as_teacher(tmp_path):
         'methods.c = { command = "adapt", teacher = "big", kind = "perceptron" }'
     )
     titles = [job.title for job in parsuite.plan_study(tmp_path / "study.toml").jobs]
-    assert titles.index("train big") < titles.index("train c, seed 0, from a, for b")
+    assert titles.index("train big") < titles.index("train c, seed 0, from a for b")
