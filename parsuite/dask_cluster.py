@@ -20,6 +20,8 @@ Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
 _current: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
 _PATIENCE_SECONDS = 10
+_MOST_PAUSES = 3
+_MORE_MEMORY = "Start them with a higher --memory-limit, or with fewer threads."
 _LOST = "The Dask scheduler is gone. Start it, and run the command again."
 
 
@@ -46,12 +48,17 @@ class Cluster:
         while pending:
             yield self._finished(*pending.popleft())
 
-    def wait(self, futures: Collection["Future[Result]"]) -> set["Future[Result]"]:
-        """Return those that are done, as soon as any is."""
-        deserted = False
+    def wait(self, futures: Collection["Future[Result]"], *, is_brief: bool = False) -> set["Future[Result]"]:
+        """Return those that are done, as soon as any is. A paused worker may yet finish work that is not brief."""
+        deserted, pauses = False, 0
         while futures and not wait(futures, _PATIENCE_SECONDS, FIRST_COMPLETED).done:
             if not deserted and (deserted := not self._threads()):
                 _log.warning("The cluster has no workers. Waiting for one to join.")
+            pauses = pauses + 1 if self._is_paused() else 0
+            if pauses == _MOST_PAUSES and is_brief:
+                raise InputError(f"Dask has paused every worker, for lack of memory. {_MORE_MEMORY}")
+            if pauses == 1:
+                _log.warning("Dask has paused every worker, for lack of memory. Waiting for one to go on.")
         if any(each.cancelled() for each in futures):
             raise InputError(_LOST)
         return {each for each in futures if each.done()}
@@ -62,8 +69,19 @@ class Cluster:
         except (OSError, RuntimeError) as error:
             raise InputError(_LOST) from error
 
+    def _is_paused(self) -> bool:
+        try:
+            states = self._client.run(_state_of_worker, on_error="ignore")
+        except (OSError, RuntimeError) as error:
+            raise InputError(_LOST) from error
+        return set(states.values()) == {"paused"}
+
     def _finished(self, item: Item, future: "Future[Result]") -> tuple[Item, Result]:
-        self.wait([future])
+        self.wait([future], is_brief=True)
+        if isinstance(error := future.exception(), MemoryError) or type(error).__name__ == "KilledWorker":
+            raise InputError(
+                f"The workers died at this work, most likely for lack of memory. {_MORE_MEMORY}"
+            ) from error
         return item, future.result()
 
 
@@ -101,6 +119,10 @@ def _connected(scheduler: str) -> Any:
             f"Cannot reach a Dask scheduler by {scheduler} ({error}). Start one with `dask scheduler`, "
             "or leave out --scheduler."
         ) from error
+
+
+def _state_of_worker(dask_worker: Any) -> str:
+    return dask_worker.status.name
 
 
 def _on_same_version(version: str, work: Callable[..., Result], *arguments: Any) -> Result:

@@ -4,6 +4,7 @@ import bz2
 import errno
 import gzip
 import hashlib
+import io
 import lzma
 import os
 import re
@@ -13,11 +14,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
 
 from parsuite.errors import OutputError, UsageError
 
 PathLike = str | os.PathLike[str]
+PathOrFile = PathLike | IO[Any]
 CHECKPOINT_SUFFIX = ".checkpoint"
 DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
@@ -39,9 +41,30 @@ def cache_folder() -> Path:
     return Path(os.path.expanduser(base)) / "parsuite"  # noqa: PTH111 (Path's own raises without a home)
 
 
+def is_open(given: object) -> TypeGuard[IO[Any]]:
+    """Whether it is an open file, or one in memory."""
+    if not hasattr(given, "read") or not hasattr(given, "close"):
+        return False
+    if getattr(given, "closed", False):
+        raise UsageError(f"{name_of_file(given)} is closed. Give its path, or keep it open.")
+    return True
+
+
+def as_path(given: object) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise UsageError(f"Expected a path, but got a {type(given).__name__}. Give a string or a pathlib.Path.")
+    return Path(given)
+
+
+def name_of_file(file: object) -> str:
+    if isinstance(file, str | os.PathLike):
+        return os.fspath(file)
+    return name if isinstance(name := getattr(file, "name", None), str) else "the given file"
+
+
 def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
     """Fail now, not after the work, if `path` cannot be written or is one of the `inputs`."""
-    with _explained(path):
+    with _explained(as_path(path)):
         if is_stream(path):
             return
         if Path(path).resolve() in (Path(each).resolve() for each in inputs):
@@ -82,21 +105,31 @@ def short_names(paths: Sequence[PathLike]) -> list[str]:
 
 
 def require_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
-    if (suffix := Path(path).suffix.lower()) not in suffixes:
+    if (suffix := as_path(path).suffix.lower()) not in suffixes:
         raise UsageError(f"Cannot tell the format of {path}. End its name with one of: {', '.join(suffixes)}.")
     return suffix
 
 
 def make_folder(path: PathLike) -> Path:
     with _explained(path):
-        Path(path).mkdir(parents=True, exist_ok=True)
+        as_path(path).mkdir(parents=True, exist_ok=True)
     return Path(path)
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Open a temporary file that takes the place of `path` once it is complete. `-` is standard output."""
-    with _explained(path):
+def replacing(path: PathOrFile) -> Iterator[IO[bytes]]:
+    """Open a temporary file that takes the place of `path` once it is complete. `-` is standard output.
+
+    A file that is open already is written as it is.
+    """
+    if is_open(path):
+        if _takes_text(path):
+            raise UsageError(f"{name_of_file(path)} is open for text, but this is binary. Open it with the mode 'wb'.")
+        with _explained(name_of_file(path)):
+            yield path
+        return
+    path = path if isinstance(path, str) else as_path(path)
+    with _explained("standard output" if os.fspath(path) == "-" else path):
         if os.fspath(path) == "-":
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
@@ -118,15 +151,22 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
                 draft.unlink(missing_ok=True)
 
 
-def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+def write_text(path: PathOrFile, pieces: Iterable[str]) -> None:
     """Write UTF-8 text piece by piece, compressed if the suffix asks for it."""
-    if os.fspath(path) == "-" and not hasattr(sys.stdout, "buffer"):  # as in a notebook
-        sys.stdout.writelines(pieces)
+    if str(path) == "-" and not hasattr(sys.stdout, "buffer"):  # as in a notebook
+        path = sys.stdout
+    if is_open(path) and _takes_text(path):
+        with _explained(name_of_file(path)):
+            path.writelines(pieces)
         return
-    compress = _COMPRESSORS.get(Path(path).suffix.lower(), nullcontext)
+    compress = nullcontext if is_open(path) else _COMPRESSORS.get(as_path(path).suffix.lower(), nullcontext)
     with replacing(path) as file, compress(file) as stream:
         for piece in pieces:
             stream.write(piece.encode())
+
+
+def _takes_text(file: IO[Any]) -> bool:
+    return isinstance(file, io.TextIOBase) or hasattr(file, "encoding")
 
 
 def _draft_for(target: Path) -> Path:

@@ -19,6 +19,7 @@ import numba
 import numpy as np
 from llvmlite import binding
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 from numba.core.registry import CPUDispatcher
 
@@ -34,7 +35,7 @@ else:
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger(__name__)
-_IMPORT = re.compile(r"^from (parsuite[\w.]*) import", re.MULTILINE)
+_IMPORT = re.compile(r"^(?:from (parsuite[\w.]*) import (\([^)]*|.*)|import (parsuite\.[\w.]*))", re.MULTILINE)
 _NO_KERNEL_CODE = {
     f"parsuite.{name}" for name in ("arrays", "checks", "errors", "files", "messages", "progress", "threads")
 }
@@ -59,6 +60,17 @@ class _InnerKernel(CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.__name__} is an inner kernel: only a kernel may call it.")
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A file that a full disk or a crash has cut short is compiled anew."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling can raise anything
+            self.flush()
+            return None
+
+
 def processor_features() -> set[str]:
     """Return LLVM's names for the instructions that kernels may use."""
     return {each[1:] for each in _processor()[1].split(",") if each.startswith("+")}
@@ -79,6 +91,8 @@ def _compiled(function: Function, **options: bool) -> Function:
         )
     finally:
         numba.config.CACHE_DIR = usual
+    if folder and not numba.config.DISABLE_JIT:
+        compiled._cache.__class__ = _Cache
     return cast(Function, compiled)
 
 
@@ -97,9 +111,16 @@ def _cache_for(module: str) -> str | None:
 
 @functools.cache
 def _source_digest(module: str) -> str:
-    source = Path(__file__).parent.parent.joinpath(*module.split(".")).with_suffix(".py").read_text("utf-8")
-    imported = sorted(set(_IMPORT.findall(source)) - _NO_KERNEL_CODE)
+    source, named = _file_of(module).read_text("utf-8"), set()
+    for origin, names, whole in _IMPORT.findall(source):
+        is_package = origin and not _file_of(origin).is_file()
+        named |= {f"{origin}.{name}" for name in re.findall(r"\w+", names)} if is_package else {origin or whole}
+    imported = sorted(name for name in named - _NO_KERNEL_CODE if _file_of(name).is_file())
     return hashlib.sha256("".join([source, *map(_source_digest, imported)]).encode()).hexdigest()[:16]
+
+
+def _file_of(module: str) -> Path:
+    return Path(__file__).parent.parent.joinpath(*module.split(".")).with_suffix(".py")
 
 
 class _CompilationNotice(event.Listener):  # type: ignore[misc]

@@ -8,12 +8,12 @@ from typing import Any
 from parsuite.adaptation.word_clusters import WordClusters, learn_clusters, load_word_clusters
 from parsuite.api.specification import ClustersSpecification
 from parsuite.api.unlabelled import read_unlabelled
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sources import Source
 from parsuite.errors import UsageError
 from parsuite.files import PathLike
-from parsuite.model.archive import is_archive
+from parsuite.model.archive import CLUSTERS, is_archive, kind_of
 from parsuite.model.model import as_model
 from parsuite.options import takes
 from parsuite.progress import progress_bars
@@ -29,7 +29,7 @@ def clusters(text: Source, *, progress: bool = False, **options: Any) -> WordClu
     The text is cut into words as the `model` cuts it, or else by rules.
     """
     wanted = ClustersSpecification.from_keywords(options)
-    segmenter = Rules() if wanted.model is None else as_model(wanted.model)._predictor.segmenter
+    segmenter = AdaptedSegmenter() if wanted.model is None else as_model(wanted.model)._predictor.segmenter
     reader = Reader(**asdict(wanted.reading), segmenter=segmenter)
     with progress_bars(progress):
         sample = read_unlabelled(text, reader, wanted.seed, max_words=wanted.clusters.max_words)
@@ -58,4 +58,5 @@ def _opened(option: str, given: object) -> WordClusters | Path | None:
         return given
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"{option} is a {type(given).__name__}, but must be a path, or from parsuite.clusters.")
-    return load_word_clusters(given) if is_archive(given) else Path(given)
+    is_own = is_archive(given) and (Path(given).suffix != ".zip" or kind_of(given) == CLUSTERS)
+    return load_word_clusters(given) if is_own else Path(given)

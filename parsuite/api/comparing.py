@@ -1,8 +1,9 @@
 """Settling whether one system is better than another. Nothing here loads Numba."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.spreadsheet import read_sheet, sheet_of
+from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs, scorable
 from parsuite.eval.counts import METRICS, Tally, metric_named, tally
@@ -20,10 +22,10 @@ from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, check_level
 from parsuite.eval.sample_size import GainSampleSize, HoeffdingBound, hoeffding, size_for_gain
 from parsuite.eval.score_tables import read_effects, read_scores
-from parsuite.eval.scores import describe_settings, domains_for, settings_of
+from parsuite.eval.scores import describe_settings, describe_unscored, domains_for, settings_of
 from parsuite.eval.table_comparison import compare_table
 from parsuite.eval.verdict import conclude
-from parsuite.files import PathLike
+from parsuite.files import PathOrFile, is_open
 
 
 def compare(
@@ -67,13 +69,14 @@ def compare(
         runs[name] = _runs(tallies, metric)
     baseline, *others = runs
     items, notes = scorable(items, runs[baseline])
+    notes += describe_unscored({metric: tallies[0].unscored(metric, np.arange(len(expected)))})
     results = {name: compare_runs(runs[baseline], runs[name], items, method) for name in others}
     settings = {"metric": metric, **settings_of(tallies[0], found_domains), **method.settings()}
     return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])
 
 
 def compare_scores(
-    table: PathLike | Mapping[str, Mapping[str, float | None]],
+    table: PathOrFile | Mapping[str, Mapping[str, float | None] | Sequence[float | None]],
     baseline: str,
     *,
     metric: str | None = None,
@@ -83,12 +86,12 @@ def compare_scores(
 ) -> Comparison:
     """Compare systems by a table of datasets and systems: a file, or `{system: {dataset: score}}`.
 
+    A system's scores may also be a list, with the datasets in the same order for all.
     `metric` picks the column of scores, where a table in long layout has several.
     """
     check_level(level)
     if isinstance(table, Mapping):
-        rows = [(system, dataset, score) for system, scores in table.items() for dataset, score in scores.items()]
-        sheet = sheet_of(["system", "dataset", "score"], rows)
+        sheet = sheet_of(["system", "dataset", "score"], _score_rows(table))
     else:
         sheet = read_sheet(table, encoding)
     scores = read_scores(sheet, baseline, metric, summaries=not isinstance(table, Mapping))
@@ -98,7 +101,7 @@ def compare_scores(
 
 
 def meta(
-    table: PathLike | Iterable[tuple[str, float, float]],
+    table: PathOrFile | Iterable[tuple[str, float, float]],
     *,
     tau2: str = "reml",
     interval: str = "knapp-hartung",
@@ -108,7 +111,8 @@ def meta(
     """Pool effects of any kind: a file with the columns name, effect and variance, or such rows."""
     pooling = Pooling(tau2=tau2, interval=interval, level=level)
     columns = ["name", "effect", "variance"]
-    sheet = read_sheet(table, encoding) if isinstance(table, str | os.PathLike) else sheet_of(columns, table)
+    is_file = isinstance(table, str | os.PathLike) or is_open(table)
+    sheet = read_sheet(table, encoding) if is_file else sheet_of(columns, table)  # type: ignore[arg-type]
     effects, notes = read_effects(sheet)
     values, variances = np.array(list(effects.values())).T
     return replace(meta_analysis(list(effects), values, variances, pooling), notes=tuple(notes))
@@ -142,6 +146,19 @@ def gain_sample_size(
     tallies = (tally(expected, each, no_punct=no_punct, full_labels=full_labels) for each in outputs)
     before, after = (by_unit(each.counts_of(metric), units) for each in tallies)
     return size_for_gain(before, after, gain, power=power, level=level, metric=METRICS[metric], unit=unit)
+
+
+def _score_rows(table: Mapping[str, Any]) -> list[tuple[str, object, object]]:
+    named = {system: dict(scores.items()) for system, scores in table.items() if hasattr(scores, "items")}
+    if not named and all(isinstance(each, Collection) and not isinstance(each, str) for each in table.values()):
+        if len(sizes := {len(each) for each in table.values()}) > 1:
+            raise UsageError(
+                f"The lists have from {min(sizes)} to {max(sizes)} scores. Give one for each dataset, or None."
+            )
+        named = {system: {f"dataset {at}": each for at, each in enumerate(table[system], 1)} for system in table}
+    if len(named) < len(table):
+        raise UsageError("Give the scores as {system: {dataset: score}}, or as {system: [score, score, …]}.")
+    return [(system, dataset, score) for system, scores in named.items() for dataset, score in scores.items()]
 
 
 def _runs(tallies: Sequence[Tally], metric: str) -> Runs:

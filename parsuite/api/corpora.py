@@ -1,6 +1,5 @@
 """Reading, checking, splitting and fetching corpora."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from parsuite.corpus import catalogue
 from parsuite.corpus.check import CheckResult, check_files
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sources import Source, load_sentences
+from parsuite.corpus.sources import Source, listed, load_sentences
 from parsuite.corpus.split import assign_parts
 from parsuite.errors import UsageError
 from parsuite.files import PathLike
@@ -21,7 +20,7 @@ from parsuite.tables import Result, Table, plain_fields
 def read(
     source: Source, *, input_format: str = "auto", encoding: str | None = None, skip_invalid: bool = False
 ) -> Corpus:
-    """Read a file, a folder, `-`, a catalogue name such as `ewt:train`, or a list of these.
+    """Read a file, by its path or open, a folder, `-`, a catalogue name such as `ewt:train`, or a list of these.
 
     Raw text is segmented by general rules; a model's `parse_file` and `segment` follow its treebank.
     Lists of tokens and `conllu.TokenList`s are converted too.
@@ -32,8 +31,8 @@ def read(
 def check(
     source: PathLike | Iterable[PathLike], *, input_format: str = "auto", encoding: str | None = None
 ) -> CheckResult:
-    """Count what each file holds, and list every fault with its line."""
-    return check_files([source] if isinstance(source, str | os.PathLike) else source, Reader(input_format, encoding))
+    """Count what each file holds, and list every fault and likely slip with its line."""
+    return check_files(listed(source), Reader(input_format, encoding))
 
 
 def split(source: Source, *, shares: Sequence[float] = (80, 10, 10), seed: int = 0) -> list[Corpus]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -27,12 +28,14 @@ from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.errors import InputError, UsageError
 from parsuite.files import PathLike, check_writable, make_folder
 from parsuite.learn.vocabulary import Vocabulary
+from parsuite.model.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels
 from parsuite.model.hyperparameters import segmenter_hyperparameters
 from parsuite.model.model import Model, as_model
 from parsuite.model.settings import ModelSettings
-from parsuite.model.trainable import check_tag_counts, check_trainable, visible_annotation
+from parsuite.model.trainable import check_tag_counts, check_trainable, mention_doubts, visible_annotation
 from parsuite.model.trainer import Trainer, prepared
 from parsuite.model.training_data import Extra, describe_data
+from parsuite.segment.punkt import listed_words, read_abbreviations
 from parsuite.segment.training import LazySegmenter
 from parsuite.threads import thread_count
 from parsuite.words.clusters import Clusters
@@ -58,13 +61,16 @@ class Inputs:
         folder = None if self._checkpoints is None else make_folder(self._checkpoints)
         if folder:
             check_writable(folder / "checkpoint")
-        treebank, extras, _ = self.treebank, self._extras, self.dev
+        treebank, extras, *_ = self.treebank, self._extras, self.dev, self._abbreviations
         vocabulary, about = self._vocabulary()
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
         return Trainer(
             treebank=treebank,
             segmenter=self._segmenter,
+            texts=tuple(
+                filter(None, (self.any_target_text if self._specification.reads_target else None, self.general_text))
+            ),
             jobs=self._jobs,
             device=self._specification.execution.device,
             extras=extras,
@@ -187,6 +193,8 @@ class Inputs:
     def treebank(self) -> Sentences:
         treebank = visible_annotation(load_sentences(self._source, self._reader), self._settings)
         start = self._start._predictor if self._start else None
+        mention_doubts(treebank)
+        treebank = without_foreign_labels(treebank, known_to(start) if start else known_in_largest_file(treebank))
         check_trainable(treebank, self._settings, name_of(self._source, treebank), start)
         return treebank
 
@@ -196,6 +204,8 @@ class Inputs:
         for source, weight in weighted_sources(self._sources.extra):
             sentences = visible_annotation(self._annotated(source, "--extra"), self._settings)
             check_tag_counts(sentences, sentences.name)
+            known = known_to(self._start._predictor) if self._start else known_in(self.treebank)
+            sentences = without_foreign_labels(sentences, known)
             if weight:
                 extras.append(Extra(sentences, weight))
         return tuple(extras)
@@ -207,7 +217,18 @@ class Inputs:
     @cached_property
     def _segmenter(self) -> LazySegmenter:
         start = self._start._predictor.segmenter if self._start else None
-        return LazySegmenter(self.treebank, segmenter_hyperparameters(self._settings), start)
+        return LazySegmenter(self.treebank, segmenter_hyperparameters(self._settings), start, self._abbreviations)
+
+    @cached_property
+    def _abbreviations(self) -> list[str]:
+        given = self._sources.abbreviations
+        if isinstance(given, str) and given.endswith(".") and not os.path.isfile(given):  # noqa: PTH113 (a long list is no path)
+            given = given.split(",")
+        if isinstance(given, str | os.PathLike):
+            return read_abbreviations(Path(given), self._reader.encoding)
+        if not isinstance(given, Iterable | None):
+            raise UsageError(f"abbreviations is a {type(given).__name__}, but must be a path or a list of words.")
+        return [word for entry in given or () for word in listed_words(str(entry), "The given abbreviations")]
 
     def _em_text(self) -> Sentences:
         text = self.general_text if self._sources.target is None else self.target_text

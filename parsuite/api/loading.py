@@ -1,12 +1,12 @@
 """Loading models. It stands apart so that parsing never imports what only training needs."""
 
 from parsuite.api.specification import Execution
-from parsuite.files import PathLike
+from parsuite.files import PathOrFile
 from parsuite.model.kinds import refuse_gpu
 from parsuite.model.model import Model, load_model
 
 
-def load(path: PathLike, *, device: str = Execution.device) -> Model:
+def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
     """Load a saved model. The file is checked, and nothing in it is run.
 
     A transformer predicts on the `device`: `cpu`, `cuda`, `mps` or, with `auto`, a GPU if there is one.

@@ -31,6 +31,7 @@ def evaluate(
     domain_pattern: str | None = None,
     no_punct: bool = False,
     full_labels: bool = False,
+    official: bool = False,
     intervals: bool = False,
     unit: str = "sentence",
     resamples: int = 2_000,
@@ -48,10 +49,13 @@ def evaluate(
     With `keep_tags` the model parses from the gold tags, which are then not scored.
     `intervals` adds bootstrap intervals over each `unit`: `sentence` or `document`. `breakdown` adds scores by
     kind of word; known words are those of `train`, or else of the model.
+    Gold words that lack a column are left out of its score, and counted. `official` scores them as `udeval` does.
     With `skip_invalid`, a broken tree counts as unannotated: not scored in gold, and wrong in the output.
     """
     if (system is None) == (model is None):
         raise UsageError("Give either a system's output or a model to score.")
+    if official and (no_punct or full_labels or keep_tags):
+        raise UsageError("--official scores as udeval does. Leave out --no-punct, --full-labels and --keep-tags.")
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
@@ -62,7 +66,7 @@ def evaluate(
     else:
         assert system is not None
         found = read_output(gold, system, reader)
-    counted = tally(expected, found, no_punct=no_punct, full_labels=full_labels)
+    counted = tally(expected, found, no_punct=no_punct, full_labels=full_labels, official=official)
     result = summarise(counted, found_domains, resampling if intervals or unit != "sentence" else None)
     if train is not None:
         vocabulary = read_filled(train, Reader("auto", encoding, skip_invalid, "ignored"))["form"].compact().values

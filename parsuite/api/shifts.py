@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from parsuite.api.scoring import evaluate, read_output
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
@@ -56,7 +57,7 @@ def shift(
         raise UsageError("--system, --model and --scores exclude each other. Give one.")
     scoring = system is not None or model is not None
     known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
-    rules = Rules.of(next(known.batches(100_000)))  # so that raw text is tokenised like the source
+    rules = AdaptedSegmenter(Rules.of(next(known.batches(100_000))))  # to cut raw text like the source
     reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules)
     is_whole = scoring or isinstance(domains, Domains)
     new = read_filled(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)

@@ -8,6 +8,7 @@ from parsuite.adaptation.settings import (
     EFFORTS,
     METHODS,
     WEIGHTERS,
+    WORDS,
     Adapt,
     ClusterSettings,
     MethodSettings,
@@ -39,6 +40,7 @@ class Sources(Settings):
     text: Any = option(None, CORPORA, "General raw text, such as 20news; repeatable.")
     clusters: Any = option(None, WORD_FILE, "From `parsuite clusters`, or a Brown paths file.")
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
+    abbreviations: Any = option(None, WORDS, "Such as approx.,resp. for cutting raw text; or a file with one a line.")
     extra: Any = option(None, WEIGHTED_CORPORA, "A further treebank; repeatable.")
     dev: Any = option(None, CORPORA, "A treebank to score at the end.")
     from_model: Any = option(None, MODEL, "Go on training this one.", only_for=("train",))

@@ -41,6 +41,7 @@ def train(source: Source, *, progress: bool = False, **options: Any) -> Model:
     `from_model` is a model to go on training; it keeps its kind.
     Word clusters and vectors come from `clusters` and `embeddings`, or are learnt from the general raw `text`, the
     target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight.
+    `abbreviations` is a file or a list of words whose period ends no sentence.
     `checkpoints` is a folder that keeps each finished model, for a later call to take up.
     `dev` is scored at the end, and changes nothing else. `parsuite train --help` describes every option.
     """

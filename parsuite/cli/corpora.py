@@ -24,10 +24,12 @@ Files = Annotated[list[str], typer.Argument(metavar="FILE...", help=CORPUS)]
 
 @with_flags(INPUT_FORMAT, ENCODING)
 def check(files: Files, format: Format = "table", **given: Any) -> None:
-    """Count what treebanks hold, and list every fault with its line."""
+    """Count what treebanks hold, and list every fault and likely slip with its line."""
     result = parsuite.check(files, **given)
     for problem in result.problems:
         typer.echo(visible(str(problem)), err=True)
+    for doubt in result.doubts:
+        typer.echo(visible(f"Doubt: {doubt}"), err=True)
     show(result, format)
     raise typer.Exit(0 if result.ok else 1)
 

@@ -1,11 +1,14 @@
 """The entry point: the list of commands, and errors turned into messages and exit codes."""
 
 import gc
+import glob
+import io
 import logging
 import os
 import signal
 import sys
 from collections.abc import Collection
+from itertools import pairwise
 from pkgutil import resolve_name
 from typing import Annotated, NoReturn
 
@@ -116,11 +119,25 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
+def with_wildcards_expanded(arguments: list[str]) -> list[str]:
+    """Do what the shells of Windows leave to the program. A pattern for domains is no file's."""
+    expanded = []
+    for before, argument in pairwise(["", *arguments]):
+        is_pattern = ("*" in argument or "?" in argument) and before != "--domain-pattern"
+        found = glob.glob(argument.replace("[", "[[]"), recursive=True) if is_pattern else []  # noqa: PTH207 (it may be absolute)
+        expanded += sorted(found) or [argument]
+    return expanded
+
+
 def run() -> NoReturn:
-    # A polite kill unwinds like Ctrl-C, so that temporary files are removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # A polite kill or a closed terminal unwinds like Ctrl-C, so that temporary files are removed.
+    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for help on a terminal that lacks some of its letters
     gc.set_threshold(100_000)  # imports and models make many objects that last, and looking them over is slow
-    code = main(sys.argv[1:])
+    code = main(with_wildcards_expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
     gc.freeze()
     try:
         sys.stdout.flush()

@@ -18,6 +18,7 @@ _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the go
 
 
 @with_flags(
+    Option("official", False, SWITCH, "Score _ like any other value, as udeval does."),
     Option("intervals", False, SWITCH, "Add bootstrap intervals."),
     Option("breakdown", False, SWITCH, "Add scores by kind of word, and confusions."),
     Option("train", None, CORPORA, "The training data, to tell known words from unknown."),

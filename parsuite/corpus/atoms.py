@@ -69,13 +69,17 @@ class Atoms(NamedTuple):
         characters[np.cumsum(ends + 1 - starts) - 1] = ord("\n")
         return Column.of(characters.tobytes().decode("utf-32-le").split("\n")[:-1])
 
+    def written_as(self, text: str) -> "Atoms":
+        """Return the same atoms with the characters of another text, which is as long."""
+        return self._replace(text=text, codes=_code_points(text))
+
     def are_symbols(self, characters: Longs) -> Bools:
         outline = self.outline[characters]
         return (_KINDS[outline] == _ALONE) & (outline != ord(_UNSPACED))
 
 
 def atoms_of(text: str) -> Atoms:
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    codes = _code_points(text)
     present = np.flatnonzero(np.bincount(codes))
     table = np.zeros(int(codes.max(initial=0)) + 1, np.uint8)
     table[present] = [ord(_outline(chr(code))) for code in present.tolist()]
@@ -88,6 +92,10 @@ def atoms_of(text: str) -> Atoms:
     starts, ends = _bounded(starts, ends)
     spaced = ~filled[ends + 1]
     return Atoms(text, codes, outline, starts, ends, spaced, spaced | _pattern_ends(outline, starts, ends, spaced))
+
+
+def _code_points(text: str) -> Hashes:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -112,7 +120,11 @@ def _changes(kinds: Array, codes: Hashes) -> Bools:
     combining = kinds == _COMBINING
     if combining.any():  # a mark is of its base's kind
         kinds = kinds[np.maximum.accumulate(np.where(combining, 0, np.arange(len(kinds))))]
-    return ((kinds != np.roll(kinds, 1)) | (kinds == _ALONE)) & ~combining & (np.roll(codes, 1) != _JOINER)
+    changes = (kinds != np.roll(kinds, 1)) | (kinds == _ALONE)
+    if (is_flag := kinds == _FLAGS).any():  # two of these letters make one flag
+        places = np.arange(len(kinds))
+        changes |= is_flag & ((places - np.maximum.accumulate(places * changes)) % 2 == 0)
+    return changes & ~combining & (np.roll(codes, 1) != _JOINER)
 
 
 def _bounded(starts: Longs, ends: Longs) -> tuple[Longs, Longs]:

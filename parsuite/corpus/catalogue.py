@@ -2,21 +2,26 @@
 
 import functools
 import hashlib
+import io
 import logging
 import os
 import re
+import time
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from parsuite.errors import InputError
-from parsuite.files import cache_folder, make_folder
+from parsuite.files import cache_folder, check_writable, make_folder, replacing
 
 _log = logging.getLogger(__name__)
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the folder inside the package; a checkout has it beside.
 _BUNDLED = _PACKAGE / "corpora" if (_PACKAGE / "corpora").is_dir() else _PACKAGE.parent / "corpora"
 _TIMEOUT_SECONDS = 30
+_RETRY_SECONDS = (1, 3)
+_FINAL_ANSWERS = (401, 403, 404, 410)
 
 
 @dataclass(frozen=True)
@@ -80,26 +85,36 @@ def fetch(entry: CatalogueEntry) -> Path:
         return path
     if not entry.url or not entry.checksum:
         raise InputError(f"The file of {entry.name} is missing from this installation. Reinstall parsuite.")
-    import pooch
-
-    folder = make_folder(data_folder() / entry.name.partition(":")[0])
-    checksum = entry.checksum
-
-    def download(url: str, draft: str, registry: object) -> None:
-        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, draft, registry)
-        # Checked here because pooch does not know git's blob ids.
-        if _checksum(Path(draft).read_bytes(), checksum.partition(":")[0]) != checksum:
-            raise OSError("what arrived has the wrong checksum")
-
-    _log.info("Fetching %s (%s, %s) into %s", entry.name, entry.title, entry.licence, folder)
-    pooch.get_logger().setLevel(logging.WARNING)
+    path = make_folder(data_folder() / entry.name.partition(":")[0]) / entry.file
+    check_writable(path)
+    _log.info("Fetching %s (%s, %s) into %s", entry.name, entry.title, entry.licence, path.parent)
     try:
-        return Path(pooch.retrieve(entry.url, None, fname=entry.file, path=folder, downloader=download))
+        data = _downloaded(entry.url, entry.checksum, _RETRY_SECONDS)
     except OSError as error:
         raise InputError(
             f"Cannot fetch {entry.name} from {entry.url}: {error}. Nothing was kept. "
-            f"Try again, or download the file yourself to {folder / entry.file}."
+            f"Try again, or download the file yourself to {path}."
         ) from error
+    with replacing(path) as file:
+        file.write(data)
+    return path
+
+
+def _downloaded(url: str, checksum: str, pauses: Sequence[float]) -> bytes:
+    """Try again after each pause, unless the server says that the request itself is wrong."""
+    import pooch
+
+    try:
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, file := io.BytesIO(), None)
+        if _checksum(file.getvalue(), checksum.partition(":")[0]) != checksum:  # pooch does not know git's blob ids
+            raise OSError("what arrived has the wrong checksum")
+    except OSError as error:
+        if not pauses or getattr(getattr(error, "response", None), "status_code", None) in _FINAL_ANSWERS:
+            raise
+        _log.info("That failed. Trying again.")
+        time.sleep(pauses[0])
+        return _downloaded(url, checksum, pauses[1:])
+    return file.getvalue()
 
 
 def _checksum(data: bytes, kind: str) -> str:

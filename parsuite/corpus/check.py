@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
+from parsuite.corpus.decoding import display_name
 from parsuite.corpus.domains import document_numbers, find_domains
+from parsuite.corpus.doubts import doubts_in, has_too_many_values
 from parsuite.corpus.problems import MAX_DISTINCT_TAGS, Fault
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import has_crossing_arcs, root_counts
-from parsuite.files import PathLike
+from parsuite.files import PathOrFile
 from parsuite.messages import counted
 from parsuite.tables import Cell, Result, Table
 
@@ -36,12 +39,13 @@ class FileSummary:
 
 @dataclass(frozen=True, repr=False)
 class CheckResult(Result):
-    """What `parsuite.check` found."""
+    """What `parsuite.check` found. The `doubts` are likely slips, which stop nothing."""
 
     ok: bool
     files: list[FileSummary]
     problems: list[Fault]
     warnings: list[str]
+    doubts: list[Fault] = field(default_factory=list)
 
     def _tables(self) -> list[Table]:
         header = ["file", "format", "sentences", "words", "documents", "longest", "non-projective", "invalid"]
@@ -69,17 +73,22 @@ class CheckResult(Result):
         return [Table(header, rows), *(table for table in others if table.rows)]
 
     def _notes(self) -> list[str]:
-        return [*self.warnings, f"{counted(len(self.problems), 'problem')}." if self.problems else "No problems."]
+        problems = counted(len(self.problems), "problem") if self.problems else "No problems"
+        return [*self.warnings, problems + (f", and {counted(len(self.doubts), 'doubt')}." if self.doubts else ".")]
 
 
-def check_files(sources: Iterable[PathLike], reader: Reader) -> CheckResult:
-    summaries = []
-    for path in [path for source in sources for path in reader.files_of(source)]:
+def check_files(sources: Iterable[PathOrFile], reader: Reader) -> CheckResult:
+    summaries, doubts = [], []
+    warnings: list[str] = []
+    for path in reader.all_files(sources):
         skipped = reader.skipped
         sentences = Sentences.join(list(reader.scan([path])))
-        summaries.append(_summarise(str(path), sentences, reader.skipped - skipped))
-    warnings = [warning for summary in summaries for warning in _warnings(summary)]
-    return CheckResult(not reader.problems, summaries, reader.problems, warnings)
+        summaries.append(
+            _summarise(str(path) if isinstance(path, Path) else display_name(path), sentences, reader.skipped - skipped)
+        )
+        warnings += _warnings(summaries[-1], sentences)
+        doubts += doubts_in(sentences)
+    return CheckResult(not reader.problems, summaries, reader.problems, warnings, doubts)
 
 
 def _summarise(file: str, sentences: Sentences, invalid: int) -> FileSummary:
@@ -101,13 +110,15 @@ def _summarise(file: str, sentences: Sentences, invalid: int) -> FileSummary:
     )
 
 
-def _warnings(summary: FileSummary) -> Iterable[str]:
+def _warnings(summary: FileSummary, sentences: Sentences) -> Iterable[str]:
     if not summary.sentences and not summary.invalid_sentences:
         yield f"{summary.file} is empty."
-    if summary.format == "text":
+    if summary.format == "text" and not any(summary.annotated.values()):
         yield f"{summary.file} is not in CoNLL format, so it was read as text. If it is, pass --input-format."
     if summary.several_roots:
         yield f"{summary.file}: several roots in {counted(summary.several_roots, 'sentence')}. A parser learns one."
     for name in ("upos", "xpos", "deprel"):
         if summary.distinct[name] > MAX_DISTINCT_TAGS:
             yield f"{summary.file}: {name.upper()} has {summary.distinct[name]:,} values, too many to train on."
+        elif warning := has_too_many_values(sentences, name):
+            yield f"{summary.file}: {warning}"

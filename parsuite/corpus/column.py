@@ -78,12 +78,21 @@ class Column:
         index = {value: code for code, value in enumerate(values)}
         return self.compute(lambda value: index.get(value, -1), np.int32)
 
+    def equals(self, other: "Column") -> Bools:
+        codes = Column.join([self, other]).codes
+        return codes[: len(self)] == codes[len(self) :]
+
     def is_annotated(self) -> Bools:
         return self.compute(BLANK.__ne__, np.bool_)
 
     def where(self, keep: Bools, other: "Column") -> "Column":
         """Return this column where `keep` holds, and `other` elsewhere."""
         return Column.join([self, other]).take(np.arange(len(self)) + len(self) * ~keep)
+
+    def replaced(self, places: Sequence[int], cells: Sequence[str]) -> "Column":
+        order = np.arange(len(self))
+        order[places] = len(self) + np.arange(len(cells))
+        return Column.join([self, Column.of(cells)]).take(order)
 
     def distinct(self) -> list[str]:
         """Return the annotated values in use, sorted."""

@@ -21,6 +21,7 @@ from parsuite.messages import counted, excerpt
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*(?:^|\n)[^\S\n]*\n", re.DOTALL)
 _MISSING_BLANK_LINES = "The blank lines between sentences may be missing: restore them."
 _HAS_ROW = re.compile(r"^(?!#)[^\S\n]*\S", re.MULTILINE)
+_OWN_LONG_LINE = re.compile(r"(# text = |([^\t]*\t){9}Spaces)[^\t]*")  # parsuite writes these at any length
 _NOT_A_NUMBER = -2
 
 
@@ -74,7 +75,8 @@ def _passages(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str]]:
     number, held = 1, ""
     for block in blocks:
         last_line = held.rfind("\n") + 1
-        if len(held) - last_line + len(block.partition("\n")[0]) > MAX_LINE_CHARACTERS:  # blocks are shorter
+        is_long = len(held) - last_line + len(block.partition("\n")[0]) > MAX_LINE_CHARACTERS  # blocks are shorter
+        if is_long and not _OWN_LONG_LINE.fullmatch(held, last_line):
             raise InputError(
                 f"{file}:{number + held.count(chr(10))}: this line is over 1 MB long. Its line breaks may be lost, "
                 "or the file is not CoNLL: restore them, or pass --input-format."
@@ -139,6 +141,10 @@ class _Builder:
         if length > MAX_SENTENCE_WORDS:
             raise sentence_too_long(self.file, first_line, _MISSING_BLANK_LINES)
         if len(self._problems) > problems_before:
+            sent_id = Frame(comments, (), self.file, first_line).comment("sent_id")
+            self._problems[problems_before:] = [
+                replace(each, sent_id=sent_id) for each in self._problems[problems_before:]
+            ]
             self._unreadable += 1
             return
         self._cells += cells
@@ -207,6 +213,8 @@ class _Builder:
         row = line.split("\t")
         while len(row) > self._width and not row[-1].strip():
             row.pop()
+        if self.layout.ragged and len(cells := row if "\t" in line else line.split()) >= self._width:
+            row = [*cells[: self._width - 1], "\t".join(cells[self._width - 1 :])]
         if len(row) != self._width:
             spaced = re.split("[ \t]+", line.strip(" \t"))
             filled = [cell for cell in row if cell]
@@ -264,10 +272,10 @@ def _without_bad_trees(sentences: Sentences, written: Column) -> tuple[Sentences
         ids = [str(word - sentences.offsets[owners[word]] + 1) for word in cycle]
         path = " → ".join([*ids[:12], *(["…"] if len(ids) > 12 else []), ids[0]])
         faults[cycle[0]] = f"The heads form a cycle: {path}."
-    problems = []
-    for word, message in sorted(faults.items()):
-        frame = sentences.frames[owners[word]]
-        problems.append(Fault(frame.file, frame.line_of(word - int(sentences.offsets[owners[word]])), message))
+    problems = [
+        Fault.at(sentences.frames[owners[word]], word - int(sentences.offsets[owners[word]]), message)
+        for word, message in sorted(faults.items())
+    ]
     bad = sorted({int(owners[word]) for word in faults})
     sentences.heads[np.isin(owners, bad)] = NO_HEAD
     return sentences, problems, bad

@@ -8,9 +8,10 @@ import numpy as np
 
 from parsuite.checks import require_choice
 from parsuite.corpus.confidence import read_confidences
+from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
-from parsuite.files import PathLike, write_text
+from parsuite.files import PathOrFile, write_text
 from parsuite.messages import counted
 
 if TYPE_CHECKING:
@@ -37,12 +38,21 @@ class Word(NamedTuple):
         return {name: value for name, value in read_confidences(self.misc).items() if name != "sentence"}
 
 
+class Origin(NamedTuple):
+    """What a sentence's words and comments leave out: its multiword tokens, empty nodes and further columns."""
+
+    frame: Frame
+    layout: Layout
+    cells: dict[str, list[str]]
+
+
 @dataclass(frozen=True)
 class Sentence(Sequence[Word]):
     """The words of one sentence, and the comment lines above them."""
 
     words: tuple[Word, ...]
     comments: tuple[str, ...]
+    _origin = None  # no field, so that a copy with other words does not keep it
 
     @property
     def forms(self) -> list[str]:
@@ -87,7 +97,7 @@ class Corpus(Sequence[Sentence]):
         """Return the sentences with these indices, in this order."""
         return Corpus(self._sentences.select(np.arange(len(self))[list(sentences)]))
 
-    def write(self, path: PathLike) -> None:
+    def write(self, path: PathOrFile) -> None:
         """Write the corpus in the shape in which it was read; compressed for `.gz`, `.bz2` and `.xz`."""
         write_text(path, self._sentences.formatted())
 
@@ -116,7 +126,10 @@ class Corpus(Sequence[Sentence]):
         cells: dict[str, list[object]] = {name: list(one.strings(name)) for name in CONLLU_NAMES}
         cells["id"] = one.word_ids().tolist()
         cells["head"] = [None if head == NO_HEAD else head for head in one.heads.tolist()]
-        return Sentence(tuple(map(Word._make, zip(*cells.values(), strict=True))), one.frames[0].comments)
+        sentence = Sentence(tuple(map(Word._make, zip(*cells.values(), strict=True))), one.frames[0].comments)
+        further = {name: one.strings(name) for name in one.layout.names if name not in CONLLU_NAMES}
+        object.__setattr__(sentence, "_origin", Origin(one.frames[0], one.layout, further))
+        return sentence
 
     def __add__(self, other: "Corpus") -> "Corpus":
         return Corpus(Sentences.join([self._sentences, other._sentences]))

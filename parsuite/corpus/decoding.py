@@ -14,8 +14,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from parsuite.errors import InputError, UsageError
+from parsuite.files import name_of_file
 
 STANDARD_INPUT = "standard input"
+
+File = Path | IO[Any]
 
 _BLOCK_BYTES = 1 << 18
 _DECOMPRESSORS: dict[bytes, Any] = {
@@ -30,21 +33,31 @@ _BYTE_ORDER_MARKS = {  # UTF-32's mark begins with UTF-16's, so it comes first
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+_JOINED_MARKS = re.compile("(?m)^\ufeff+")  # joined files carry a mark at the start of each
 _BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x28\xb5\x2f\xfd")
 
 
-def display_name(path: Path) -> str:
-    return STANDARD_INPUT if str(path) == "-" else str(path)
+def display_name(file: File) -> str:
+    return STANDARD_INPUT if str(file) == "-" else name_of_file(file)
 
 
-def text_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Yield the file's text, with `\\n` for every line ending. Blocks may end anywhere."""
-    name = display_name(path)
+def text_blocks(file: File, encoding: str | None = None, *, verbatim: bool = False) -> Iterator[str]:
+    """Yield the file's text, with `\\n` for every line ending. Blocks may end anywhere.
+
+    With `verbatim`, bytes that are not valid come as lone surrogates, and only the first byte-order mark is dropped.
+    """
+    name = display_name(file)
     try:
         with ExitStack() as stack:
-            stream = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
-            yield from _decoded(_decompressed(stream), name, encoding)
+            if isinstance(file, Path):
+                file = sys.stdin.buffer if str(file) == "-" else stack.enter_context(file.open("rb"))
+            if isinstance(file.read(0), str):
+                yield from _text_of(file, name)
+            else:
+                yield from _decoded(_decompressed(file), name, encoding, verbatim)
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+        if isinstance(error, io.UnsupportedOperation):
+            raise InputError(f"{name} is not open for reading. Give its path.") from error
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
         raise InputError(f"{name}: the compressed data is damaged or cut short. Get it again.") from error
@@ -92,10 +105,20 @@ def _decompressed(stream: IO[bytes]) -> IO[bytes]:
     return whole
 
 
-def _decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
+def _text_of(file: IO[Any], name: str) -> Iterator[str]:
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    try:
+        while text := file.read(_BLOCK_BYTES):
+            yield _JOINED_MARKS.sub("", newlines.decode(text.encode().decode()))
+    except UnicodeError as error:
+        raise InputError(f"{name} is not valid text ({error}). Open it with its own encoding.") from error
+    yield newlines.decode("", final=True)
+
+
+def _decoded(stream: IO[bytes], name: str, encoding: str | None, verbatim: bool) -> Iterator[str]:
     data = stream.read(_BLOCK_BYTES)
     encoding = _choose_encoding(data, name, encoding)
-    decoder = codecs.getincrementaldecoder(encoding)()
+    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape" if verbatim else "strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line, at_start = 1, True
     while True:
@@ -107,8 +130,8 @@ def _decoded(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str
                 f"{name}:{line}: byte 0x{error.object[error.start]:02X} is not valid {encoding.upper()}. "
                 "Name the file's encoding, for example --encoding cp1252 or --encoding latin-1."
             ) from error
-        if "\ufeff" in text:  # joined files carry a mark at the start of each
-            text = re.sub("(?m)^\ufeff+", "", text)
+        if "\ufeff" in text:
+            text = text.removeprefix("\ufeff" * at_start) if verbatim else _JOINED_MARKS.sub("", text)
         if at_start and _looks_binary(text):
             raise _binary_error(name)
         yield text

@@ -34,6 +34,11 @@ class Frame(NamedTuple):
         found = _comment_pattern(key).search("\n" + "\n".join(self.comments))
         return found[1] if found else None
 
+    def comment_line(self, key: str) -> int:
+        """Return the line of a comment that it has."""
+        at = next(at for at, line in enumerate(self.comments) if _comment_pattern(key).match("\n" + line))
+        return self.line - len(self.comments) + at
+
     def multiword_tokens(self) -> Iterator[tuple[int, int, str]]:
         """Yield the start and end of each token's words, counted from 0, and its form."""
         for insert in self.inserts:

@@ -1,11 +1,13 @@
 """Telling the line breaks that end a sentence from those that only wrap a paragraph."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 _ENDS_SENTENCE = re.compile(r"[.!?…。！？؟।][\"'”’»)\] ]*$")
 _LIST_ITEM = re.compile(r"\s*([-*•–·+]|[0-9]{1,2}[.)]|[A-Z][\w-]{1,15}:)\s")
 _NARROWEST_WRAP, _WIDEST_WRAP = 28, 200
+_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003ffff]"
+_BETWEEN_UNSPACED = re.compile(rf"\n(?<={_UNSPACED}\n)(?<![。！？]\n)(?={_UNSPACED})")
 
 
 def deliberate_breaks(lines: list[str]) -> list[bool]:
@@ -27,3 +29,20 @@ def deliberate_breaks(lines: list[str]) -> list[bool]:
         wrapped = full[at] and width <= _WIDEST_WRAP
         breaks.append(not (wrapped or goes_on) or (is_list and items[at + 1]))
     return breaks
+
+
+def unwrapped(text: str) -> tuple[str, list[int]]:
+    """Take out the breaks that wrap a script without spaces, and return the places in the new text where they were.
+
+    Such text can be wrapped anywhere, so a wrapped line is about as long as the longest of those beside it.
+    """
+    pieces, start = [], 0
+    for found in _BETWEEN_UNSPACED.finditer(text):
+        at = found.start()
+        *earlier, line = text[max(0, at - 3 * _WIDEST_WRAP) : at].split("\n")
+        after = text[at + 1 : at + 2 * _WIDEST_WRAP].partition("\n")[0]
+        longest = max(map(len, (*earlier[-1:], after)))
+        if max(0.85 * longest, _NARROWEST_WRAP / 2) <= len(line) <= _WIDEST_WRAP:
+            pieces.append(text[start:at])
+            start = at + 1
+    return "".join([*pieces, text[start:]]), list(accumulate(map(len, pieces)))

@@ -1,15 +1,19 @@
 """Tokens that stand for several words, such as `don't` and `zum`: learning them, and expanding them."""
 
+import unicodedata
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from parsuite.arrays import shared_length
 
 _LONGEST_AFFIX = 8
 _LEAST_PRECISION = 0.6
+_FEWEST_USES, _LEAST_SHARE = 3, 0.05
 
 
 class Expansion(NamedTuple):
@@ -45,7 +49,7 @@ class Expander:
         rules = cls({}, _ending_rules(usual), _ending_rules(mirrored))
         listed = {}
         for token, each in readings.items():
-            if expansions := [expansion for expansion, _ in each.most_common() if len(expansion.words) > 1]:
+            if expansions := [found for found, uses in each.most_common() if _is_a_reading(found, uses, each.total())]:
                 listed[token] = expansions[0]
             elif rules.expand(token):
                 listed[token] = Expansion((token,))
@@ -72,13 +76,13 @@ class Expander:
             found = mirrored.mirrored()
         if not found or len(found.words) < 2 or not all(word and word == word.strip() for word in found.words):
             return None
-        if "".join(found.words) == key and len(key) == len(token):
-            letters = iter(token)
-            return found._replace(words=tuple("".join(next(letters) for _ in word) for word in found.words))
+        if "".join(found.words) == key and all(words := cut_like(token, found.words)):
+            return found._replace(words=words)
         if not found.ranged:
             return None
         first, *rest = (word.upper() if token.isupper() and len(token) > 1 else word for word in found.words)
-        return Expansion((first[0].upper() + first[1:] if token[0].isupper() else first, *rest))
+        first = first[0].upper() + first[1:] if token[0].isupper() else first
+        return Expansion(tuple(unicodedata.normalize("NFC", word) for word in (first, *rest)))
 
     @cached_property
     def _affixes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -94,6 +98,14 @@ def fold(token: str) -> str:
     return token.lower().replace("’", "'")
 
 
+def cut_like(token: str, words: Sequence[str]) -> tuple[str, ...]:
+    """Cut a token as its folded form was cut. One letter may fold into two, as `İ` does."""
+    is_longer = sum(map(len, words)) > len(token)
+    places = list(accumulate((len(letter.lower()) if is_longer else 1 for letter in token), initial=0))
+    cuts = (bisect_left(places, end) for end in accumulate(map(len, words), initial=0))
+    return tuple(token[start:end] for start, end in pairwise(cuts))
+
+
 def _by_ending(token: str, rules: Mapping[str, Expansion]) -> Expansion | None:
     for start in range(max(1, len(token) - _LONGEST_AFFIX), len(token)):
         if rule := rules.get(token[start:]):
@@ -101,8 +113,17 @@ def _by_ending(token: str, rules: Mapping[str, Expansion]) -> Expansion | None:
     return None
 
 
+def _is_a_reading(expansion: Expansion, uses: int, of_token: int) -> bool:
+    """A rare expansion of a common word, such as `cat` and `s`, is a slip of the pen."""
+    is_common = 2 * uses >= of_token or uses >= max(_FEWEST_USES, _LEAST_SHARE * of_token)
+    return len(expansion.words) > 1 and is_common
+
+
 def _ending_rules(usual: Mapping[str, Expansion]) -> dict[str, Expansion]:
-    """Keep an ending if most kinds of token that have it are expanded in one way, and at least two are."""
+    """Keep an ending if most kinds of token that have it are expanded in one way.
+
+    It takes two such tokens, or one where a hyphen or an apostrophe starts the ending.
+    """
     votes: Counter[tuple[str, Expansion]] = Counter()
     for token, (words, ranged) in usual.items():
         stem = shared_length(token, words[0]) if len(words) > 1 else 0
@@ -112,5 +133,5 @@ def _ending_rules(usual: Mapping[str, Expansion]) -> dict[str, Expansion]:
     return {
         ending: rule
         for (ending, rule), count in votes.items()
-        if count >= 2 and count >= _LEAST_PRECISION * (uses[ending] + 1)
+        if count >= _LEAST_PRECISION * (uses[ending] + (ending[0] not in "-'" or len(ending) == 1))
     }

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from parsuite.corpus.frame import Frame
 from parsuite.errors import InputError
-from parsuite.messages import counted
+from parsuite.messages import counted, excerpt
 
 MAX_SENTENCE_WORDS = 100_000
 MAX_DISTINCT_TAGS = 10_000
@@ -13,14 +14,20 @@ MAX_LINE_CHARACTERS = 1 << 20
 
 @dataclass(frozen=True)
 class Fault:
-    """One fault in a file."""
+    """One fault in a file. `sent_id` is that of its sentence, if it has one."""
 
     file: str
     line: int
     message: str
+    sent_id: str | None = None
+
+    @classmethod
+    def at(cls, frame: Frame, word: int, message: str) -> "Fault":
+        return cls(frame.file, frame.line_of(word), message, frame.comment("sent_id"))
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.message}"
+        sentence = f" (sent_id {excerpt(self.sent_id, 100)})" if self.sent_id else ""
+        return f"{self.file}:{self.line}: {self.message}{sentence}"
 
 
 class TreebankError(InputError):

@@ -7,25 +7,27 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path
-from typing import Literal
+from pathlib import Path, PurePath
+from typing import Any, Literal
 
 import numpy as np
 
 from parsuite.arrays import shared_length
 from parsuite.checks import require_choice
 from parsuite.corpus import catalogue, newsgroups
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.conll import ReadBatch, read_conll
-from parsuite.corpus.decoding import display_name, text_blocks
-from parsuite.corpus.layout import DECLARATION, Layout, guess_layout
+from parsuite.corpus.decoding import File, display_name, text_blocks
+from parsuite.corpus.guessing import guess_layout, is_conll, is_numbered_table, is_tagged_text, tag_column
+from parsuite.corpus.layout import Layout
 from parsuite.corpus.problems import Fault, TreebankError
-from parsuite.corpus.segmenter import Rules, Segmenter
+from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text import TextReader
 from parsuite.corpus.tokens import read_tokens
 from parsuite.errors import InputError
-from parsuite.files import PathLike
-from parsuite.messages import counted
+from parsuite.files import PathLike, PathOrFile, is_open
+from parsuite.messages import counted, excerpt
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
 BATCH_WORDS = 20_000
@@ -33,6 +35,7 @@ BATCH_WORDS = 20_000
 _log = logging.getLogger(__name__)
 _TEXT_FORMATS = ("text", "lines", "tokens")
 _SAMPLE_LINES = 2_000
+_LONGEST_PATH = 1_000
 _STRUCTURED = re.compile(r"\.(csv|tsv|jsonl?|xml|html?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
 
@@ -50,20 +53,21 @@ class Reader:
     encoding: str | None = None
     skip_invalid: bool = False
     bad_trees: Literal["invalid", "unannotated", "ignored"] = "invalid"
-    segmenter: Segmenter = field(default_factory=Rules)
+    segmenter: Segmenter = field(default_factory=AdaptedSegmenter)
     unread: Collection[str] = ()
     problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
+    beside_treebanks: bool = field(default=False, init=False)
     _sentences_read: int = field(default=0, init=False)
     _warned_of_run_ons: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         require_choice("The input format", self.input_format, INPUT_FORMATS)
 
-    def read(self, sources: Iterable[PathLike]) -> Sentences:
+    def read(self, sources: Iterable[PathOrFile]) -> Sentences:
         return Sentences.join(list(self.stream(sources)))
 
-    def stream(self, sources: Iterable[PathLike]) -> Iterator[Sentences]:
+    def stream(self, sources: Iterable[PathOrFile]) -> Iterator[Sentences]:
         """Yield batches in bounded memory."""
         return self._checked(self.scan(sources))
 
@@ -75,7 +79,7 @@ class Reader:
         if broken := re.search("[\ud800-\udfff]", text):
             raise InputError(f"Character {broken.start() + 1} of the text is half a surrogate pair. Decode it anew.")
         blocks = iter([re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))])
-        return (sentences for sentences in self._read_text(blocks, "the given text", "# newdoc") if len(sentences))
+        return (sentences for sentences in self._read_text(blocks, "the given text", "") if len(sentences))
 
     def _checked(self, batches: Iterator[Sentences]) -> Iterator[Sentences]:
         """After a fault, read on only to list the others."""
@@ -90,25 +94,33 @@ class Reader:
                 _log.warning("%s", problem)
             _log.warning("Skipped %s.", counted(self.skipped, "invalid sentence"))
 
-    def scan(self, sources: Iterable[PathLike]) -> Iterator[Sentences]:
+    def scan(self, sources: Iterable[PathOrFile]) -> Iterator[Sentences]:
         """Yield the valid sentences, and only collect the problems of the rest."""
-        paths = [path for source in sources for path in self.files_of(source)]
-        for path, document in zip(paths, _document_marks(paths), strict=True):
-            for sentences in self._read_file(path, document):
+        files = self.all_files(sources)
+        names = _document_names(files)
+        if len(files) > 1 and self.input_format == "auto":
+            self.beside_treebanks |= any(not _is_plain(file) or self._is_treebank(file) for file in files)
+        for file, name in zip(files, names, strict=True):
+            for sentences in self._read_file(file, name):
                 self._sentences_read += len(sentences)
                 if len(sentences):
                     yield sentences
 
+    def all_files(self, sources: Iterable[Any]) -> list[File]:
+        return [file for source in sources for file in ([source] if is_open(source) else self.files_of(source))]
+
     def files_of(self, source: PathLike) -> list[Path]:
-        path = Path(source)
-        if os.fspath(source) and path.is_dir():
-            return self._files_in(path)
-        if os.fspath(source) == "-" or (os.fspath(source) and path.exists()):
-            return [path]
-        if catalogue.is_name(os.fspath(source)):
-            return [catalogue.locate(os.fspath(source))]
+        name = os.fspath(source)
+        if os.path.isdir(name):  # noqa: PTH112 (it never raises)
+            return self._files_in(Path(name))
+        if name == "-" or os.path.exists(name):  # noqa: PTH110
+            return [Path(name)]
+        if catalogue.is_name(name):
+            return [catalogue.locate(name)]
+        if "\n" in name or "\t" in name:
+            raise InputError(f"Expected a path, but got the text {excerpt(name)}. Wrap it in io.StringIO(text).")
         raise InputError(
-            f"Cannot read {source}: there is no such file or folder. Check the path, or see "
+            f"Cannot read {name[:_LONGEST_PATH]}: there is no such file or folder. Check the path, or see "
             "`parsuite corpora list` for names such as sample:train."
         )
 
@@ -121,38 +133,51 @@ class Reader:
             _log.warning("%s: left out %s not in CoNLL format: %s", folder, counted(len(others), "file"), names)
         return treebanks or files
 
-    def _is_treebank(self, path: Path) -> bool:
+    def _is_treebank(self, file: File) -> bool:
         try:
-            return _is_conll(_sample(text_blocks(path, self.encoding))[0])
+            return is_conll(_sample(text_blocks(file, self.encoding))[0])
         except InputError:
-            return ".conll" in path.name.lower()  # reading it will report the cause
+            return ".conll" in PurePath(display_name(file)).name.lower()  # reading it will report the cause
 
-    def _read_file(self, path: Path, document: str) -> Iterator[Sentences]:
-        name = display_name(path)
-        if newsgroups.is_archive(path):  # whatever the format of the other files is
-            reader = TextReader(name, self.segmenter, False, self._sentences_read + 1, document)
-            yield from reader.read(newsgroups.bodies(path))
+    def _read_file(self, file: File, document: str) -> Iterator[Sentences]:
+        name = display_name(file)
+        if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
+            yield from self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
             return
-        lines, blocks = _sample(text_blocks(path, self.encoding))
-        if self.input_format in _TEXT_FORMATS or (self.input_format == "auto" and not _is_conll(lines)):
-            if self.input_format == "auto" and (suffix := _STRUCTURED.search(path.name)):
-                _log.warning("%s is read as running text, not as %s. Take its text out first.", name, suffix[1].upper())
+        lines, blocks = _sample(text_blocks(file, self.encoding))
+        if self.input_format in _TEXT_FORMATS:
             yield from self._read_text(blocks, name, document)
+        elif self.input_format != "auto" or is_conll(lines):
+            yield from self._read_conll(lines, blocks, name)
+        elif is_tagged_text(lines):
+            _log.warning("%s is read as word/TAG, a sentence a line. If it is text, pass --input-format text.", name)
+            column = tag_column([token.rpartition("/")[2] for line in lines for token in line.split()])
+            batches = read_tokens(
+                blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document), column
+            )
+            yield from (each.without(self.unread) for each in batches)
         else:
-            layout = guess_layout(lines, None if self.input_format == "auto" else self.input_format == "conllx")
-            is_narrow = "head" not in layout.names and not any(line.startswith("#") for line in lines)
-            if is_narrow and self.input_format == "auto":
-                columns = " ".join(layout.names).upper()
-                _log.warning(
-                    "%s is read as CoNLL, with the columns %s. If it is text, pass --input-format text.", name, columns
-                )
-            yield from map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS, self.unread))
+            if suffix := _STRUCTURED.search(name):
+                _log.warning("%s is read as running text, not as %s. Take its text out first.", name, suffix[1].upper())
+            elif is_numbered_table(lines):
+                _log.warning("%s is read as running text. If it is CoNLL, pass --input-format conllu.", name)
+            yield from self._read_text(blocks, name, document)
+
+    def _read_conll(self, lines: list[str], blocks: Iterator[str], name: str) -> Iterator[Sentences]:
+        layout = guess_layout(lines, name, None if self.input_format == "auto" else self.input_format == "conllx")
+        is_narrow = "head" not in layout.names and not any(line.startswith("#") for line in lines)
+        if is_narrow and self.input_format == "auto":
+            columns = " ".join(layout.names).upper()
+            _log.warning(
+                "%s is read as CoNLL, with the columns %s. If it is text, pass --input-format text.", name, columns
+            )
+        return map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS, self.unread))
 
     def _read_text(self, blocks: Iterator[str], name: str, document: str) -> Iterator[Sentences]:
         if self.input_format == "tokens":
-            yield from read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1)
+            yield from read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document))
             return
-        reader = TextReader(name, self.segmenter, self.input_format == "lines", self._sentences_read + 1, document)
+        reader = self._text_reader(name, document, by_line=self.input_format == "lines")
         yield from reader.read(blocks)
         if reader.run_on and not self._warned_of_run_ons:
             self._warned_of_run_ons = True
@@ -162,6 +187,14 @@ class Reader:
                 name,
                 reader.run_on,
             )
+
+    def _text_reader(self, name: str, document: str, *, by_line: bool) -> TextReader:
+        mark = f"# newdoc id = {document}" if document else "# newdoc"
+        return TextReader(name, self.segmenter, by_line, self._sentences_read + 1, mark, self._id_prefix(document))
+
+    def _id_prefix(self, document: str) -> str:
+        """Plain numbers could be the ids of a treebank's sentences too. In an id, UD reserves the slash."""
+        return (document.replace("/", "_") or "text") + "-" if self.beside_treebanks else ""
 
     def _accept(self, batch: ReadBatch) -> Sentences:
         tree_problems = [] if self.bad_trees == "ignored" else batch.tree_problems
@@ -186,39 +219,25 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
-def _document_marks(paths: list[Path]) -> list[str]:
+def _is_plain(file: File) -> bool:
+    """Whether it can be read twice, as a pipe cannot."""
+    return isinstance(file, Path) and file.is_file()
+
+
+def _document_names(files: list[File]) -> list[str]:
     """Where there are several files, the output says which one each document came from."""
-    if len(paths) < 2:
-        return ["# newdoc"] * len(paths)
-    folders = [path.absolute().parent.parts for path in paths]
+    if len(files) < 2:
+        return [""] * len(files)
+    paths = [(file if isinstance(file, Path) else Path(display_name(file))).absolute() for file in files]
+    folders = [path.parent.parts for path in paths]
     shared = shared_length(min(folders), max(folders))
-    names = ("/".join(path.absolute().parts[shared:]).encode(errors="replace").decode() for path in paths)
-    return ["# newdoc id = " + unicodedata.normalize("NFC", "_".join(name.split())) for name in names]
+    names = ("/".join(path.parts[shared:]).encode(errors="replace").decode() for path in paths)
+    return [unicodedata.normalize("NFC", "_".join(name.split())) for name in names]
 
 
 def _sample(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:
-    """Return the first lines that are not blank, and all the blocks again."""
-    first = next(blocks, "")
-    lines = [line for line in first.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-    return lines, chain([first], blocks)
-
-
-def _is_conll(lines: list[str]) -> bool:
-    """Tell a treebank, even a faulty one, from text whose lines happen to start with numbers."""
-    if any(DECLARATION.match(line) or re.match(r"#\s*sent_id\s*=", line) for line in lines):
-        return True
-    rows = [line for line in lines if not line.startswith("#")]
-    numbered = [line for line in rows if re.match(r"\s*[0-9]+([-.][0-9]+)?\s+\S", line)]
-    if 2 * len(numbered) <= len(rows):
-        return any(line.count("\t") == 9 and "\t_" in line for line in rows)
-    if rows[0] != numbered[0] and rows[0].count("\t") < 6 and numbered[0].count("\t") in range(1, 6):
-        return False  # a table with a heading and numbered rows
-    if all("\t" in line for line in numbered):
-        # Numbered sentences have spaces in the second cell; forms seldom do.
-        return 2 * sum(" " in line.split("\t")[1].strip() for line in numbered) <= len(numbered) or all(
-            line.count("\t") >= 5 for line in numbered
-        )
-    cells = [line.split() for line in numbered]
-    return 2 * sum(len(row) >= 6 and ("_" in row or row[6:7] == ["0"]) for row in cells) > len(cells) or all(
-        len(row) >= 8 and row[6].isdecimal() for row in cells
-    )
+    """Return the first lines that are whole and not blank, and all the blocks again."""
+    first, second = next(blocks, ""), next(blocks, "")
+    whole = first.rpartition("\n")[0] if second and "\n" in first else first
+    lines = [line for line in whole.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+    return lines, chain([first, second], blocks)

@@ -36,6 +36,14 @@ class Grouping(NamedTuple):
 
 
 class Segmenter(Protocol):
+    def cut(self, text: str) -> tuple[Atoms, Bools]:
+        """Return the atoms, and whether a token ends after each."""
+
+    def group(self, tokens: Tokens) -> Grouping:
+        """Find the sentences, and the words of each token."""
+
+
+class BaseSegmenter(Protocol):
     def token_ends(self, atoms: Atoms) -> Bools:
         """Return whether a token ends after each atom."""
 

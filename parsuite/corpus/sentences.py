@@ -62,6 +62,14 @@ class Sentences:
     def is_annotated(self, name: str) -> Bools:
         return self.heads != NO_HEAD if name == "head" else self[name].is_annotated()
 
+    def files_of_words(self) -> Column:
+        return Column.of([frame.file for frame in self.frames]).take(self.sentence_of_words())
+
+    def in_file_with(self, name: str) -> Bools:
+        """Return whether each word's file has this column at all."""
+        files = self.files_of_words()
+        return (np.bincount(files.codes[self.is_annotated(name)], minlength=len(files.values)) > 0)[files.codes]
+
     def place(self, word: int) -> str:
         """Return `file:line` for a word."""
         sentence = int(np.searchsorted(self.offsets, word, side="right")) - 1

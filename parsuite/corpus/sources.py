@@ -2,21 +2,26 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
+from parsuite.arrays import offsets_of
+from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus, Sentence
-from parsuite.corpus.layout import CONLLU_NAMES
+from parsuite.corpus.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.reading import BATCH_WORDS, Reader
-from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.tokens import from_tokens
 from parsuite.errors import InputError
-from parsuite.files import PathLike
+from parsuite.files import PathOrFile, is_open
 
 if TYPE_CHECKING:
     from conllu import TokenList
 
 InMemory: TypeAlias = "Corpus | Iterable[Sentence] | Iterable[TokenList] | Iterable[Sequence[str]]"
-Source: TypeAlias = "PathLike | Iterable[PathLike | Corpus] | InMemory"
+Source: TypeAlias = "PathOrFile | Iterable[PathOrFile | Corpus] | InMemory"
 
 _TOKEN_LISTS = "the given sentences"
 
@@ -28,10 +33,11 @@ def load_sentences(source: Source, reader: Reader) -> Sentences:
 
 
 def stream_sentences(source: Source, reader: Reader) -> Iterator[Sentences]:
-    items: list[Any] = [source] if isinstance(source, str | os.PathLike | Corpus) else _listed(source)
-    if all(isinstance(item, str | os.PathLike) for item in items):
+    items = listed(source)
+    if all(map(_is_file, items)):
         yield from reader.stream(items)
-    elif all(isinstance(item, str | os.PathLike | Corpus) for item in items):
+    elif all(_is_file(item) or isinstance(item, Corpus) for item in items):
+        reader.beside_treebanks = True
         for item in items:
             yield from (item._sentences.batches(BATCH_WORDS) if isinstance(item, Corpus) else reader.stream([item]))
     else:
@@ -42,23 +48,52 @@ def in_memory(given: InMemory, reader: Reader) -> Sentences:
     """Convert sentences that are already Python objects. A string is never taken for one."""
     if isinstance(given, Corpus):
         return given._sentences
-    items = [given] if isinstance(given, str | bytes | os.PathLike) else _listed(given)
-    if any(isinstance(item, str | bytes | os.PathLike) or not isinstance(item, Iterable) for item in items):
+    items = listed(given)
+    if any(_is_file(item) or isinstance(item, bytes) or not isinstance(item, Iterable) for item in items):
         raise InputError(
             'Expected sentences as lists of tokens, such as [["Great", "food", "."]], or a Corpus. '
             "For a string use parse_text, and for a file parse_file or parsuite.read."
         )
     if items and all(isinstance(item, Sentence) or _is_token_list(item) for item in items):
-        return reader.read_conllu_text("".join(map(_serialised, items)), _TOKEN_LISTS)
+        runs = groupby(items, lambda item: origin.layout if (origin := getattr(item, "_origin", None)) else None)
+        return Sentences.join(
+            [
+                _as_read(list(run), layout)
+                if layout
+                else reader.read_conllu_text("".join(map(_serialised, run)), _TOKEN_LISTS)
+                for layout, run in runs
+            ]
+        )
     return from_tokens([list(item) for item in items])
 
 
-def _listed(given: Any) -> list[Any]:
-    if isinstance(given, Sentence) or _is_token_list(given):
+def listed(given: Any) -> list[Any]:
+    if isinstance(given, Sentence | Corpus | bytes) or _is_file(given) or _is_token_list(given):
         return [given]
     if not isinstance(given, Iterable):
         raise InputError(f"Expected a corpus, a path or sentences, but got a {type(given).__name__}.")
     return list(given)
+
+
+def _is_file(item: object) -> bool:
+    return isinstance(item, str | os.PathLike) or is_open(item)
+
+
+def _as_read(sentences: list[Any], layout: Layout) -> Sentences:
+    """Put together again sentences that were taken from corpora of this layout."""
+    words = [word for sentence in sentences for word in sentence.words]
+    cells = {
+        name: Column.of(
+            [getattr(word, name) for word in words]
+            if name in CONLLU_NAMES
+            else [cell for sentence in sentences for cell in sentence._origin.cells[name]]
+        )
+        for name in layout.names
+        if name not in ("id", "head")
+    }
+    heads = np.array([NO_HEAD if word.head is None else word.head for word in words], np.int32)
+    frames = [sentence._origin.frame for sentence in sentences]
+    return Sentences(cells, heads, offsets_of([len(sentence) for sentence in sentences]), frames, layout)
 
 
 def _is_token_list(item: object) -> bool:

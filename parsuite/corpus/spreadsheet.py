@@ -6,12 +6,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from parsuite.corpus.decoding import display_name, text_blocks
 from parsuite.corpus.delimited import Row, split_table
 from parsuite.errors import InputError
-from parsuite.files import PathLike
+from parsuite.files import PathOrFile, as_path, is_open
 from parsuite.messages import counted, excerpt
 
 _GIVEN_ROWS = "the given rows"
@@ -67,9 +66,9 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def read_sheet(path: PathLike, encoding: str | None = None) -> Sheet:
-    name = display_name(Path(path))
-    text = "".join(text_blocks(Path(path), encoding))
+def read_sheet(path: PathOrFile, encoding: str | None = None) -> Sheet:
+    file = path if is_open(path) else as_path(path)
+    name, text = display_name(file), "".join(text_blocks(file, encoding))
     if not text.strip():
         raise InputError(f"{name} is empty. It should hold a table.")
     first, *rest = text.strip().split("\n")

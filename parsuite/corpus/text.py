@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -9,11 +10,11 @@ from itertools import chain, pairwise
 import numpy as np
 
 from parsuite.arrays import Bools, Floats, Ints, Longs, offsets_of
-from parsuite.corpus.atoms import MAX_TOKEN_CHARACTERS, Atoms, atoms_of
+from parsuite.corpus.atoms import MAX_TOKEN_CHARACTERS, Atoms
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.layout import Layout
-from parsuite.corpus.line_breaks import deliberate_breaks
+from parsuite.corpus.line_breaks import deliberate_breaks, unwrapped
 from parsuite.corpus.problems import MAX_SENTENCE_WORDS, sentence_too_long
 from parsuite.corpus.segmenter import Grouping, Segmenter, Tokens
 from parsuite.corpus.sentences import NO_HEAD, Sentences
@@ -24,19 +25,23 @@ _LONGEST_UNPUNCTUATED = 80
 _PIECE = range(15, 50)  # the lengths into which longer ones are cut
 _CHUNK_CHARACTERS = 1 << 18
 _UP_TO_LAST_PARAGRAPH = re.compile(r".*\n[^\S\n]*\n(?=[^\S\n]*\S)[^\S\n]*", re.DOTALL)
-_LIST_NUMBER = re.compile(r"[0-9]{1,2}[.)](?=\s)")
+_LIST_MARK = re.compile(r"([0-9]{1,2}[.)]|[-*+–—•·◦‣⁃▪■□●○►▶➢✓✔])(?=\s)")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
 
 
 @dataclass
 class TextReader:
-    """Reads one file. With `by_line` each line is one sentence. `run_on` is the first line that lacks punctuation."""
+    """Reads one file. With `by_line` each line is one sentence. `run_on` is the first line that lacks punctuation.
+
+    A sentence's id is the `id_prefix` and a number.
+    """
 
     file: str
     segmenter: Segmenter
     by_line: bool
     next_id: int
     document: str = "# newdoc"
+    id_prefix: str = ""
     run_on: int | None = None
     _line: int = 1
     _opens_paragraph: bool = True
@@ -57,21 +62,23 @@ class TextReader:
 
     def _segment(self, text: str, *, complete: bool) -> tuple[Sentences, int]:
         """Return the sentences that are certain to be whole, and the characters that they cover."""
-        atoms = atoms_of(text)
+        text, wraps = (text, []) if self.by_line else unwrapped(text)
+        atoms, token_ends = self.segmenter.cut(text)
         if not len(atoms.starts):
             return Sentences.join([]), 0
-        starts, ends, spaced = _tokens(atoms, self.segmenter.token_ends(atoms))
+        starts, ends, spaced = _tokens(atoms, token_ends)
         newlines = np.flatnonzero(atoms.codes == ord("\n"))
         lines = np.searchsorted(newlines, starts)
         breaks = np.diff(lines, append=len(newlines))  # after each token
         certain = breaks > 0 if self.by_line else _certain_ends(text, lines, breaks)
         certain[-1] = True
+        lines += np.searchsorted(wraps, starts, side="right")
         forms = atoms.column(starts, ends)
         grouping = self.segmenter.group(Tokens(forms, spaced, _offsets(certain)))
         marks = atoms.are_symbols(starts)
-        for first in _offsets(certain)[:-1][np.diff(_offsets(certain)) > 2].tolist():
-            if number := _LIST_NUMBER.match(text, starts[first]):  # it is no sentence of its own
-                grouping.endings[first : first + 1 + (ends[first] < number.end())] = -1
+        for first in _offsets(certain)[:-1][np.diff(_offsets(certain)) > 1].tolist():
+            if mark := _LIST_MARK.match(text, starts[first]):  # it is no sentence of its own
+                grouping.endings[first : first + 1 + (ends[first] < mark.end())] = -1
         offsets = _offsets(certain) if self.by_line else self._bounded(marks, grouping.endings, certain, lines)
         if (long := np.flatnonzero(np.diff(offsets) > MAX_SENTENCE_WORDS)).size:
             remedy = "Add line breaks, or pass --input-format text."
@@ -84,9 +91,10 @@ class TextReader:
         spans = atoms.strings(starts[offsets[:-1]], ends[offsets[1:] - 1])
         frames = self._frames(spans, lines[offsets[:-1]], breaks[offsets[1:] - 1] > 1)
         misc = _spacing(atoms, ends[:count], following[:count])
-        self._line += text.count("\n", 0, following[count - 1])
+        used = int(following[count - 1])
+        self._line += text.count("\n", 0, used) + bisect_right(wraps, used)
         sentences = _with_words(forms.take(slice(count)), misc, grouping, offsets, frames)
-        return _with_indent(sentences, text[: starts[0]]), int(following[count - 1])
+        return _with_indent(sentences, text[: starts[0]]), used + bisect_right(wraps, used)
 
     def _bounded(self, marks: Bools, endings: Floats, certain: Bools, lines: Longs) -> Longs:
         """Return the sentences' offsets, with any overlong one cut at its likeliest places."""
@@ -108,7 +116,10 @@ class TextReader:
     def _frames(self, spans: list[str], lines: Longs, ends_paragraph: Bools) -> list[Frame]:
         frames = []
         for span, line, is_last in zip(spans, lines.tolist(), ends_paragraph.tolist(), strict=True):
-            comments: tuple[str, ...] = (f"# sent_id = {self.next_id}", "# text = " + " ".join(span.split()))
+            comments: tuple[str, ...] = (
+                f"# sent_id = {self.id_prefix}{self.next_id}",
+                "# text = " + " ".join(span.split()),
+            )
             if self._opens_paragraph:
                 comments = (*filter(None, [self.document]), "# newpar", *comments)
             frames.append(Frame(comments, (), self.file, self._line + line, False))

@@ -1,29 +1,45 @@
 """Tokenised text as sentences: from a file with a sentence a line, or from lists of strings."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from parsuite.arrays import offsets_of
-from parsuite.corpus.column import Column
+from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.decoding import numbered_lines
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
-from parsuite.corpus.problems import MAX_SENTENCE_WORDS, sentence_too_long
+from parsuite.corpus.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, sentence_too_long
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.errors import InputError
 from parsuite.messages import excerpt
 
 _LINE_BREAKS = "Tokenised text needs a sentence a line: add line breaks."
+_LONGEST_TOKEN = MAX_LINE_CHARACTERS // 4  # so that its line can be read back, with a lemma in it
+_SPACES = re.compile(r"\s{2,}")
 
 
-def read_tokens(blocks: Iterable[str], file: str, batch_words: int, first_id: int = 1) -> Iterator[Sentences]:
-    """Read a sentence a line, with white space between tokens. CoNLL-U asks for NFC, so tokens get it."""
+def read_tokens(
+    blocks: Iterable[str], file: str, batch_words: int, first_id: int = 1, id_prefix: str = "", tags: str | None = None
+) -> Iterator[Sentences]:
+    """Read a sentence a line, with white space between tokens. CoNLL-U asks for NFC, so tokens get it.
+
+    With the name of a column as `tags`, each token is a word, a slash and a tag.
+    """
 
     def check(number: int, line: str) -> None:
         if len(line) > MAX_SENTENCE_WORDS and len(line.split()) > MAX_SENTENCE_WORDS:
             raise sentence_too_long(file, number, _LINE_BREAKS)
+
+    def built() -> Sentences:
+        ids = [f"{id_prefix}{first_id + at}" for at in range(len(batch))]
+        if not tags:
+            return _build(batch, numbers, file, ids)
+        pairs = [[_word_and_tag(token) for token in tokens] for tokens in batch]
+        sentences = _build([[word for word, _ in some] for some in pairs], numbers, file, ids)
+        return sentences.with_cells({tags: Column.of([tag for some in pairs for _, tag in some])})
 
     batch: list[list[str]] = []
     numbers: list[int] = []
@@ -33,13 +49,14 @@ def read_tokens(blocks: Iterable[str], file: str, batch_words: int, first_id: in
         numbers.append(number)
         words += len(batch[-1])
         if words >= batch_words:
-            yield _build(batch, numbers, file, first_id)
+            yield built()
             first_id += len(batch)
             batch, numbers, words = [], [], 0
-    yield _build(batch, numbers, file, first_id)
+    yield built()
 
 
 def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:
+    """Tokens get what CoNLL-U asks of a form: NFC, no white space around them, and no run of it within."""
     for number, tokens in enumerate(sentences, 1):
         if not len(tokens):
             raise InputError(f"Sentence {number} has no tokens. Leave it out.")
@@ -49,16 +66,30 @@ def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:
                     f"Sentence {number} has the token {excerpt(str(token))}. A token must be a string with "
                     "a visible character, and no tab or line break."
                 )
-    return _build(sentences, range(1, len(sentences) + 1), "the given tokens", 1)
+    forms = [
+        [token if token.isascii() and token.isalnum() else _as_form(token) for token in each] for each in sentences
+    ]
+    numbers = range(1, len(sentences) + 1)
+    return _build(forms, numbers, "the given tokens", list(map(str, numbers)))
 
 
-def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, first_id: int) -> Sentences:
+def _as_form(token: str) -> str:
+    return _SPACES.sub(" ", unicodedata.normalize("NFC", token).strip())
+
+
+def _word_and_tag(token: str) -> tuple[str, str]:
+    word, _, tag = token.rpartition("/")
+    return (word, tag) if word and tag else (token, BLANK)
+
+
+def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, ids: Sequence[str]) -> Sentences:
     frames = []
-    for number, (tokens, line) in enumerate(zip(sentences, lines, strict=True), first_id):
+    for tokens, line, sent_id in zip(sentences, lines, ids, strict=True):
         if len(tokens) > MAX_SENTENCE_WORDS:
             raise sentence_too_long(file, line, _LINE_BREAKS)
-        comments = (f"# sent_id = {number}", "# text = " + " ".join(tokens))
-        frames.append(Frame(comments, (), file, line, line_per_word=False))
+        if len(text := " ".join(tokens)) > _LONGEST_TOKEN and max(map(len, tokens)) > _LONGEST_TOKEN:
+            raise InputError(f"{file}:{line}: a token has over {_LONGEST_TOKEN:,} characters. Cut it, or leave it out.")
+        frames.append(Frame((f"# sent_id = {sent_id}", f"# text = {text}"), (), file, line, line_per_word=False))
     forms = Column.of([token for tokens in sentences for token in tokens])
     heads = np.full(len(forms), NO_HEAD, np.int32)
     return Sentences({"form": forms}, heads, offsets_of([len(each) for each in sentences]), frames, Layout())

@@ -26,13 +26,13 @@ def format_sentences(cells: list[list[str]], offsets: list[int], frames: Sequenc
 
 
 def declaration_for(layout: Layout) -> str:
-    return "# global.columns = " + " ".join(layout.names).upper()
+    return "# global.columns = " + " ".join(name.replace(" ", "") for name in layout.names).upper()
 
 
 def _fitted(insert: Insert, layout: Layout) -> str:
     """Give a token's or empty node's line as many cells as the words have now."""
     width = len(layout.names)
-    if not insert.id or insert.line.count("\t") == width - 1:
+    if not insert.id or layout.ragged or insert.line.count("\t") == width - 1:
         return insert.line
     return "\t".join((insert.line.split("\t") + ["_"] * width)[:width])
 

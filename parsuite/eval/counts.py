@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Array, Doubles, Longs
+from parsuite.arrays import Array, Doubles, Longs, items_of
 from parsuite.checks import require_choice
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import root_labels
@@ -52,12 +52,21 @@ class Tally:
             )
         return self.counts[metric]
 
+    def unscored(self, metric: str, sentences: Longs) -> int:
+        """Return how many gold words of these sentences a metric leaves out, as they lack its annotation."""
+        marks = self.marks.get("las" if metric == "exact_match" else metric)
+        return int(marks.unannotated[items_of(self.matching.gold.offsets, sentences)].sum()) if marks else 0
 
-def tally(gold: Sentences, system: Sentences, *, no_punct: bool = False, full_labels: bool = False) -> Tally:
+
+def tally(
+    gold: Sentences, system: Sentences, *, no_punct: bool = False, full_labels: bool = False, official: bool = False
+) -> Tally:
     if not len(system):
         raise InputError(f"The output has no sentences. Give a parse of {gold.name}.")
     alignment = align(gold, system)
-    matching = Matching(gold, system, alignment, no_punct, full_labels or gold.layout.conllx)
+    matching = Matching(
+        gold, system, alignment, no_punct, full_labels or (gold.layout.conllx and not official), official
+    )
     marks = dict(matching.marks())
     expected_roots, found_roots = root_labels(gold), root_labels(system)
     if expected_roots and found_roots and not expected_roots & found_roots:

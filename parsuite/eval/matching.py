@@ -10,6 +10,7 @@ import numpy as np
 from parsuite.arrays import Bools, Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import without_subtype
 from parsuite.eval.alignment import UNALIGNED, Alignment
 from parsuite.words.normal import is_punctuation
 
@@ -32,33 +33,38 @@ class Marks(NamedTuple):
     right: Bools  # [gold word]
     in_gold: Bools  # [gold word]: whether it is scored
     in_system: Bools  # [system word]
+    unannotated: Bools  # [gold word]: whether it is left out for want of annotation
 
 
 @dataclass(frozen=True)
 class Matching:
-    """Gold words that lack a metric's annotation are not scored. System words that lack it are wrong."""
+    """Gold words that lack a metric's annotation are not scored. System words that lack it are wrong.
+
+    `_` as FEATS or LEMMA is annotation in a file that has some. With `official`, `_` is always a value like any other.
+    """
 
     gold: Sentences
     system: Sentences
     alignment: Alignment
     no_punct: bool
     full_labels: bool
+    official: bool = False
 
     def marks(self) -> Iterator[tuple[str, Marks]]:
         """Yield the metrics for which both files have the columns."""
-        gold, everywhere = self.gold, np.ones(self.gold.word_count, np.bool_)
+        everywhere = np.ones(self.gold.word_count, np.bool_)
         yield "words_f1", self._marks(everywhere, everywhere)
         tags = {name: self._agree(name) for name in ("upos", "xpos") if self._both_have(name)}
         for name, right in tags.items():
-            yield name, self._marks(right, gold.is_annotated(name))
+            yield name, self._marks(right, self._annotated(name))
         if self._both_have("feats"):
-            yield "ufeats", self._marks(self._same_features, everywhere)
+            yield "ufeats", self._marks(self._same_features, self._annotated("feats"))
         if tags and self._system_covers("upos", "xpos", "feats"):
-            lenient = [right | ~gold.is_annotated(name) for name, right in tags.items()]
-            tagged = gold.is_annotated("upos") | gold.is_annotated("xpos")
+            lenient = [right | ~self._annotated(name) for name, right in tags.items()]
+            tagged = self._annotated("upos") | self._annotated("xpos")
             yield "alltags", self._marks(np.all([*lenient, self._same_features], axis=0), tagged)
         if self._both_have("lemma"):
-            yield "lemmas", self._marks(self._same_lemma, everywhere)
+            yield "lemmas", self._marks(self._same_lemma, self._annotated("lemma"))
         if self._both_have("head"):
             yield from self._tree_marks()
 
@@ -67,38 +73,49 @@ class Matching:
         yield "uas", self._marks(self._same_head, attached, self.no_punct)
         if not self._both_have("deprel"):
             return
-        labelled = attached & self.gold.is_annotated("deprel")
+        labelled = attached & self._annotated("deprel")
         right = self._same_head & self._same(*self.relations)
         yield "las", self._marks(right, labelled, self.no_punct)
         content = [_among(each["deprel"], _CONTENT_RELATIONS) for each in (self.gold, self.system)]
-        if self.gold.layout.conllx and not (content[0] & (self.gold.heads > 0)).any():
+        if self._is_conllx and not (content[0] & (self.gold.heads > 0)).any():
             return  # the remaining metrics are defined for UD's relations
 
-        def of_content(right: Bools) -> Marks:
-            marks = self._marks(right, labelled)
-            return Marks(marks.right & content[0], marks.in_gold & content[0], marks.in_system & content[1])
+        def of_content(right: Bools, scored: Bools) -> Marks:
+            marks = self._marks(right, scored)
+            return Marks(marks.right & content[0], marks.in_gold & content[0], marks.in_system & content[1], ~scored)
 
-        yield "clas", of_content(right)
+        yield "clas", of_content(right, labelled)
         if self._both_have("upos") and self._system_covers("feats"):
             whole = right & self._agree("upos") & self._same_features
-            yield "mlas", of_content(whole & self._same_function_words(whole))
+            tagged = self.official | self.gold.in_file_with("upos")
+            yield "mlas", of_content(whole & self._same_function_words(whole), labelled & tagged)
         if self._both_have("lemma"):
-            yield "blex", of_content(right & self._same_lemma)
+            yield "blex", of_content(right & self._same_lemma, labelled & self._annotated("lemma"))
 
     @cached_property
     def relations(self) -> tuple[Column, Column]:
         """The gold and the system labels, as they are compared."""
         gold, system = self.gold["deprel"], self.system["deprel"]
-        return (gold, system) if self.full_labels else (gold.map(_universal), system.map(_universal))
+        return (gold, system) if self.full_labels else (gold.map(without_subtype), system.map(without_subtype))
 
     def _marks(self, right: Bools, scored: Bools, no_punct: bool = False) -> Marks:
         gold_of = self.alignment.gold_of
         in_gold = scored & ~_punctuation(self.gold) if no_punct else scored
         unpaired = ~_punctuation(self.system) if no_punct else True
         in_system = np.where(gold_of == UNALIGNED, unpaired, in_gold[gold_of.clip(0)])
-        return Marks(right & in_gold & (self.alignment.system_of != UNALIGNED), in_gold, in_system)
+        return Marks(right & in_gold & (self.alignment.system_of != UNALIGNED), in_gold, in_system, ~scored)
+
+    def _annotated(self, name: str) -> Bools:
+        by_file = name in ("feats", "lemma")
+        return self.official | (self.gold.in_file_with(name) if by_file else self.gold.is_annotated(name))
+
+    @property
+    def _is_conllx(self) -> bool:
+        return self.gold.layout.conllx and not self.official
 
     def _both_have(self, name: str) -> bool:
+        if self.official and name != "head":
+            return True
         return bool(self.gold.is_annotated(name).any() and self.system.is_annotated(name).any())
 
     def _system_covers(self, *names: str) -> bool:
@@ -116,11 +133,9 @@ class Matching:
 
     @cached_property
     def _same_features(self) -> Bools:
-        if not self.gold.is_annotated("feats").any():
-            return np.ones(self.gold.word_count, np.bool_)
-        if self.gold.layout.conllx:
-            return self._agree("feats")
-        return self._same(*(each["feats"].map(_universal_features) for each in (self.gold, self.system)))
+        compared = str if self._is_conllx else _universal_features
+        same = self._same(*(each["feats"].map(compared) for each in (self.gold, self.system)))
+        return same | ~self._annotated("feats")
 
     @cached_property
     def _system_heads(self) -> Longs:
@@ -144,12 +159,8 @@ class Matching:
         )
 
 
-def _universal(relation: str) -> str:
-    return relation.partition(":")[0]
-
-
 def _among(relations: Column, wanted: frozenset[str]) -> Bools:
-    return relations.compute(lambda relation: _universal(relation) in wanted, np.bool_)
+    return relations.compute(lambda relation: without_subtype(relation) in wanted, np.bool_)
 
 
 def _universal_features(features: str) -> str:

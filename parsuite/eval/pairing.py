@@ -1,5 +1,6 @@
 """Matching a folder of system output to a folder of gold files."""
 
+import os
 from pathlib import Path
 
 from parsuite.corpus.reading import Reader
@@ -9,7 +10,7 @@ from parsuite.files import PathLike, without_suffixes
 
 def paired_files(gold: PathLike, system: PathLike, reader: Reader) -> list[PathLike]:
     """Return the system's files in the order of the gold ones. Suffixes may differ."""
-    if not (Path(gold).is_dir() and Path(system).is_dir()):
+    if not (os.path.isdir(gold) and os.path.isdir(system)):  # noqa: PTH112 (it never raises)
         return [system]
     found = {_stem(path, system): path for path in reader.files_of(system)}
     expected = reader.files_of(gold)

@@ -1,8 +1,9 @@
 """Scores overall, for each domain, and averaged over the domains."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -25,7 +26,8 @@ _SEGMENTATION = ("tokens_f1", "sentences_f1", "words_f1")
 class Scores(Result):
     """Percentages, or None where a file lacks the column. `sentences` and `words` count the gold ones.
 
-    `intervals` holds each metric's bootstrap interval, if they were asked for.
+    `intervals` holds each metric's bootstrap interval, if they were asked for. `unscored` counts, for each metric
+    that left some out, the gold words that lack its annotation.
     """
 
     sentences: int
@@ -45,6 +47,7 @@ class Scores(Result):
     blex: float | None
     exact_match: float | None
     intervals: dict[str, Interval] | None = None
+    unscored: dict[str, int] = field(default_factory=dict)
 
     def _tables(self) -> list[Table]:
         return [_score_table([("", self)])]
@@ -68,7 +71,7 @@ class Evaluation(Result):
         return [_score_table(self._rows()), *(self.breakdown._tables() if self.breakdown else [])]
 
     def _notes(self) -> list[str]:
-        return [describe_settings(self.settings)]
+        return [describe_settings(self.settings), *describe_unscored(self.overall.unscored)]
 
 
 def summarise(tally: Tally, domains: Domains, resampling: Resampling | None = None) -> Evaluation:
@@ -99,6 +102,7 @@ def settings_of(tally: Tally, domains: Domains) -> dict[str, Any]:
         "no_punct": tally.matching.no_punct,
         "full_labels": tally.matching.full_labels,
         "domains_from": domains.source,
+        **({"official": True} if tally.matching.official else {}),
     }
 
 
@@ -108,17 +112,27 @@ def describe_settings(settings: dict[str, Any]) -> str:
         punctuation += " (--no-punct gives the 2006 CoNLL-X convention)"
     labels = "in full" if settings["full_labels"] else "without subtypes"
     source = f" Domains come from {settings['domains_from']}." if settings["domains_from"] else ""
+    official = " As in udeval, _ is scored like any other value." if settings.get("official") else ""
     intervals = ""
     if "resamples" in settings:
         level, resamples = percent(settings["level"]), settings["resamples"]
         intervals = f" Intervals are {level}, from {resamples:,} resamples of {settings['unit']}s."
-    return f"Punctuation {punctuation}; labels are compared {labels}.{source}{intervals}"
+    return f"Punctuation {punctuation}; labels are compared {labels}.{official}{source}{intervals}"
+
+
+def describe_unscored(unscored: Mapping[str, int]) -> list[str]:
+    counts = ", ".join(f"{count:,} from {METRICS[metric]}" for metric, count in unscored.items() if count)
+    return [f"Words without gold annotation are left out: {counts}."] if counts else []
 
 
 def _scores(tally: Tally, sentences: Longs) -> Scores:
     values = {metric: defined(f1(counts[sentences].sum(axis=0))) for metric, counts in tally.counts.items()}
+    if tally.matching.official:
+        values = {metric: value or 0.0 for metric, value in values.items()}
     words = int(tally.matching.gold.lengths[sentences].sum())
-    return Scores(len(sentences), words, intervals=None, **{metric: values.get(metric) for metric in METRICS})
+    unscored = {metric: count for metric in values if (count := tally.unscored(metric, sentences))}
+    scores = {metric: values.get(metric) for metric in METRICS}
+    return Scores(len(sentences), words, intervals=None, unscored=unscored, **scores)
 
 
 def _with_intervals(result: Evaluation, tally: Tally, domains: Domains, plan: Resampling) -> Evaluation:
@@ -149,7 +163,9 @@ def _with_intervals(result: Evaluation, tally: Tally, domains: Domains, plan: Re
 def _mean(domains: list[Scores]) -> Scores:
     known = {metric: [value for each in domains if (value := getattr(each, metric)) is not None] for metric in METRICS}
     means = {metric: fmean(values) if values else None for metric, values in known.items()}
-    return Scores(sum(each.sentences for each in domains), sum(each.words for each in domains), intervals=None, **means)
+    sentences, words = sum(each.sentences for each in domains), sum(each.words for each in domains)
+    unscored = sum((Counter(each.unscored) for each in domains), Counter[str]())
+    return Scores(sentences, words, intervals=None, unscored=dict(unscored), **means)
 
 
 def _score_table(rows: Sequence[tuple[str, Scores]]) -> Table:

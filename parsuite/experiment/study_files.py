@@ -101,7 +101,8 @@ class StudyFiles:
 def _is_path(place: Place, value: object) -> bool:
     if not isinstance(value, str):
         return isinstance(value, dict)
-    return os.path.isfile(place.file.parent / value) or ("," not in value and bool(set(value) & set("./$~")))  # noqa: PTH113 (it never raises)
+    is_words = "," in value or value.endswith(".") or not set(value) & set("./$~")
+    return os.path.isfile(place.file.parent / value) or not is_words  # noqa: PTH113 (it never raises)
 
 
 def _is_model_file(place: Place, value: str) -> bool:

@@ -1,6 +1,7 @@
 """The file of a model, a classifier or clusters: a zip of a header, a JSON document and the arrays that it names."""
 
 import hashlib
+import io
 import json
 import zipfile
 import zlib
@@ -13,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from parsuite.arrays import Array
-from parsuite.errors import ModelError, ParsuiteError
-from parsuite.files import PathLike, is_out_of_room, replacing
+from parsuite.errors import ModelError, ParsuiteError, UsageError
+from parsuite.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing
 
 FORMAT_VERSION = 2
 MODEL, CLUSTERS, CLASSIFIER, LABELS = "model", "clusters", "classifier", "labels"
@@ -35,7 +36,7 @@ _DAMAGE = (
 )
 
 
-def write_archive(path: PathLike, content: dict[str, Any], kind: str = MODEL) -> None:
+def write_archive(path: PathOrFile, content: dict[str, Any], kind: str = MODEL) -> None:
     """The same content gives the same bytes."""
     members = {_HEADER: json.dumps({"format_version": FORMAT_VERSION, "kind": kind}).encode(), **_members(content)}
     members[_DIGEST] = _digest(members)
@@ -67,17 +68,20 @@ def _members(content: object) -> dict[str, bytes]:
 
 @contextmanager
 def open_archive(
-    path: PathLike, kind: str = MODEL, meanwhile: Callable[[], object] = object
+    file: PathOrFile, kind: str = MODEL, meanwhile: Callable[[], object] = object
 ) -> Iterator[dict[str, Any]]:
     """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too.
 
     `meanwhile` runs while the file is unpacked.
     """
-    noun, command = _KINDS[kind]
+    (noun, command), path = _KINDS[kind], name_of_file(file)
+    if is_open(file) and not isinstance(file.read(0), bytes):
+        raise UsageError(f"{path} is open for text, but a {noun} is binary. Open it with the mode 'rb'.")
+    source = io.BytesIO(file.read()) if is_open(file) else as_path(file)
     foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
     try:
         with ThreadPoolExecutor(1) as pool:
-            content = pool.submit(_read, Path(path), kind, foreign)
+            content = pool.submit(_read, source, path, kind, foreign)
             meanwhile()
         yield content.result()
     except ParsuiteError as error:
@@ -120,8 +124,8 @@ def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
     return json.loads(archive.read(_HEADER))
 
 
-def _read(path: Path, kind: str, foreign: ModelError) -> dict[str, Any]:
-    with path.open("rb") as file:
+def _read(source: Path | io.BytesIO, path: str, kind: str, foreign: ModelError) -> dict[str, Any]:
+    with source.open("rb") if isinstance(source, Path) else source as file:
         if file.read(2) != b"PK":
             raise foreign
         with zipfile.ZipFile(file) as archive:

@@ -9,6 +9,7 @@ import numpy as np
 from parsuite.arrays import Array, Bools, Doubles, Longs, owners_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import without_subtype
 from parsuite.learn.calibration import Calibrator
 from parsuite.learn.stored import State
 from parsuite.parser.parser import Parse
@@ -92,17 +93,12 @@ def _sentence_evidence(probabilities: Doubles, offsets: Longs) -> list[Array]:
 def _judged(name: str, analysis: Analysis, gold: Sentences) -> tuple[Bools, Bools]:
     """Return which words are right, and which are annotated. As in LAS, subtypes do not count."""
 
-    def same(found: Column, expected: Column) -> Bools:
-        return found.codes_in(expected.values) == expected.codes
-
     if name in analysis.tagging.tags:
-        scored = gold.is_annotated(name)
-        return same(analysis.tagging.tags[name], gold[name]), scored | (name == "feats" and scored.any())
+        scored = gold.in_file_with(name) if name == "feats" else gold.is_annotated(name)
+        return analysis.tagging.tags[name].equals(gold[name]), scored
     assert analysis.parse
     right, scored = analysis.parse.heads == gold.heads, gold.is_annotated("head")
     if name == "arc" and analysis.parse.relations:
-        found, expected = (
-            each.map(lambda label: label.partition(":")[0]) for each in (analysis.parse.relations, gold["deprel"])
-        )
-        return right & same(found, expected), scored & gold.is_annotated("deprel")
+        found, expected = (each.map(without_subtype) for each in (analysis.parse.relations, gold["deprel"]))
+        return right & found.equals(expected), scored & gold.is_annotated("deprel")
     return right, scored

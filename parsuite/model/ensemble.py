@@ -9,12 +9,13 @@ from typing import Self
 import numpy as np
 
 from parsuite.arrays import Bools
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.column import Column
-from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
 from parsuite.learn.stored import State
 from parsuite.messages import counted
+from parsuite.model.constraints import Constraints
 from parsuite.model.kinds import restore_predictor
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.predictor import Predictor
@@ -24,13 +25,17 @@ from parsuite.model.voting import vote
 
 @dataclass(frozen=True, eq=False)
 class Committee:
-    """What a model of several members takes from them. The first segments raw text."""
+    """What a model of several members takes from them. The first segments raw text, and constrains trees."""
 
     members: tuple[Predictor, ...]
 
     @property
-    def segmenter(self) -> Segmenter:
+    def segmenter(self) -> AdaptedSegmenter:
         return self.members[0].segmenter
+
+    @property
+    def constraints(self) -> Constraints | None:
+        return self.members[0].constraints
 
     @cached_property
     def profile(self) -> Profile:
@@ -54,6 +59,9 @@ class Committee:
     def knows(self, forms: Column) -> Bools:
         return np.any([member.knows(forms) for member in self.members], axis=0)
 
+    def labels(self, column: str) -> set[str]:
+        return set().union(*(member.labels(column) for member in self.members))
+
 
 @dataclass(frozen=True, eq=False)
 class Ensemble(Committee):
@@ -71,7 +79,8 @@ class Ensemble(Committee):
         return cls(tuple(members), tuple(shares))
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
-        return vote([member.predict(sentences, request) for member in self.members], self.weights, sentences)
+        voted = vote([member.predict(sentences, request) for member in self.members], self.weights, sentences)
+        return voted.constrained(self.constraints, sentences, request)
 
     def state(self) -> State:
         return {"kind": "ensemble", "members": [member.state() for member in self.members], "weights": self.weights}

@@ -14,7 +14,7 @@ from parsuite.corpus.sentences import Sentences, format_batches
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
 from parsuite.dask_cluster import on_cluster
 from parsuite.errors import InputError, ModelError, UsageError
-from parsuite.files import PathLike, write_text
+from parsuite.files import PathLike, PathOrFile, name_of_file, write_text
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.ensemble import Ensemble
@@ -96,7 +96,7 @@ class Model:
     def parse_file(
         self,
         source: Source,
-        output: PathLike,
+        output: PathOrFile,
         *,
         input_format: str = "auto",
         encoding: str | None = None,
@@ -118,7 +118,7 @@ class Model:
     def tag_file(
         self,
         source: Source,
-        output: PathLike,
+        output: PathOrFile,
         *,
         input_format: str = "auto",
         encoding: str | None = None,
@@ -134,7 +134,7 @@ class Model:
         reader = self._reader(request, input_format, encoding, skip_invalid)
         self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathOrFile) -> None:
         about = {key: value for key, value in self._about.items() if key != "format_version"}
         write_archive(path, {"hash_version": HASH_VERSION, **about, **self._predictor.state()})
 
@@ -184,7 +184,12 @@ class Model:
         return (found.written_into(batch) for batch, found in predicted(self._predictor, batches, request, jobs))
 
     def _write(
-        self, batches: Iterable[Sentences], output: PathLike, request: Request, jobs: int | None, scheduler: str | None
+        self,
+        batches: Iterable[Sentences],
+        output: PathOrFile,
+        request: Request,
+        jobs: int | None,
+        scheduler: str | None,
     ) -> None:
         with on_cluster(scheduler):
             write_text(output, format_batches(self._annotate(batches, request, jobs)))
@@ -208,7 +213,7 @@ def as_model(given: Model | PathLike) -> Model:
     return given if isinstance(given, Model) else load_model(given)
 
 
-def load_model(path: PathLike) -> Model:
+def load_model(path: PathOrFile) -> Model:
     # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
     with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
         try:
@@ -217,7 +222,7 @@ def load_model(path: PathLike) -> Model:
             model = Model(restore_predictor(content), {key: content[key] for key in _ABOUT})
         except UnknownKind:
             raise ModelError(
-                f"{path} holds a kind of model that this parsuite does not know. Upgrade parsuite."
+                f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
         if not all(abs(each) <= _LARGEST_CORRECTION for each in model._corrections.values()):
             raise ValueError("the corrections of its confidences are wrong")

@@ -8,17 +8,18 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from parsuite.arrays import Bools
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.column import Column
-from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.stored import State
 from parsuite.model.confidence import Analysis, Confidence
+from parsuite.model.constraints import Constraints
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.transformer.weights import TransformerWeights
 from parsuite.parser.parser import Parse
-from parsuite.segment.learnt import LearntSegmenter, restore_segmenter, segmenter_state
+from parsuite.segment.stored import restore_segmenter, segmenter_state
 from parsuite.tagger.lemmas import Lemmatiser
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import tags_to_keep
@@ -39,12 +40,13 @@ class Inference(Protocol):
 class NeuralModel(ABC, Generic[Weights]):
     """Its trees are `projective` if its treebank had no crossing arcs."""
 
-    segmenter: LearntSegmenter | Rules
+    segmenter: AdaptedSegmenter
     network: Weights
     projective: bool
     lemmatiser: Lemmatiser | None
     confidence: Confidence
     profile: Profile
+    constraints: Constraints | None
 
     kind: ClassVar[str]
     weights_class: ClassVar[Any]
@@ -61,14 +63,18 @@ class NeuralModel(ABC, Generic[Weights]):
     def knows(self, forms: Column) -> Bools:
         return self.profile.knows(spelling_attributes(forms)["form"])
 
+    def labels(self, column: str) -> set[str]:
+        return set(self.network.inventory.labels.get(column, ()))
+
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
-        return Prediction.of(self.analyse(sentences, request), sentences, request, self.lemmatiser, self.confidence)
+        analysis = self.analyse(sentences, request)
+        return Prediction.of(analysis, sentences, request, self.lemmatiser, self.confidence, self.constraints)
 
     def analyse(self, sentences: Sentences, request: Request) -> Analysis:
         with _setting_up:
             inference = self._inference
-        given = tags_to_keep(sentences, request.kept_tags)
-        return Analysis(sentences.offsets, *inference.analyse(sentences, given, parse=request.parse))
+        given, folded = tags_to_keep(sentences, request.kept_tags), self.segmenter.folding.sentences(sentences)
+        return Analysis(sentences.offsets, *inference.analyse(folded, given, parse=request.parse))
 
     @cached_property
     def _inference(self) -> Inference:
@@ -86,6 +92,7 @@ class NeuralModel(ABC, Generic[Weights]):
             "lemmatiser": self.lemmatiser and self.lemmatiser.state(),
             "confidence": self.confidence.state(),
             "profile": self.profile.state(),
+            "constraints": self.constraints and self.constraints.state(),
         }
 
     @classmethod
@@ -97,4 +104,5 @@ class NeuralModel(ABC, Generic[Weights]):
             Lemmatiser.restore(state["lemmatiser"]) if state["lemmatiser"] else None,
             Confidence.restore(state["confidence"]),
             Profile.restore(state["profile"]),
+            Constraints.restore(state.get("constraints")),
         )

@@ -62,6 +62,7 @@ class NeuralTraining:
             data.lemmatiser(network.inventory.tag_columns, start),
             start.confidence if start else Confidence({}),
             data.profile(self.held_out, start),
+            data.constraints(start),
         ).on(self.run.device)
         if start:
             return model

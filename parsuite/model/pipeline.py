@@ -6,18 +6,19 @@ from typing import ClassVar
 import numpy as np
 
 from parsuite.arrays import Bools
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.column import Column
-from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State
 from parsuite.learn.vocabulary import Vocabulary, grid_of
 from parsuite.model.confidence import Analysis, Confidence
+from parsuite.model.constraints import Constraints
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.parser.parser import Parser
-from parsuite.segment.learnt import LearntSegmenter, restore_segmenter, segmenter_state
+from parsuite.segment.stored import restore_segmenter, segmenter_state
 from parsuite.tagger.hmm import Hmm
 from parsuite.tagger.lemmas import Lemmatiser
 from parsuite.tagger.tagger import Tagger, Tagging
@@ -29,7 +30,7 @@ from parsuite.words.spelling import spelling_attributes
 class Pipeline:
     """A `delexicalized` one has no tagger's layers, and parses from the UPOS that it is given."""
 
-    segmenter: LearntSegmenter | Rules
+    segmenter: AdaptedSegmenter
     tagger: Tagger
     lemmatiser: Lemmatiser | None
     parser: Parser | None
@@ -38,6 +39,7 @@ class Pipeline:
     delexicalized: bool = False
     vocabulary: Vocabulary | None = None
     hmm: Hmm | None = None  # of a stacked tagger
+    constraints: Constraints | None = None
 
     uses_torch: ClassVar[bool] = False
 
@@ -52,17 +54,23 @@ class Pipeline:
     def knows(self, forms: Column) -> Bools:
         return self.tagger.lexicon.knows(spelling_attributes(forms)["form"])
 
+    def labels(self, column: str) -> set[str]:
+        if column == "deprel":
+            labeller = self.parser.labeller if self.parser else None
+            return set(labeller.model.labels.columns[0].distinct() if labeller else ())
+        layers = (layer for layer in self.tagger.layers if column in layer.columns)
+        return {tag for layer in layers for tag in layer.model.labels.columns[layer.columns.index(column)].distinct()}
+
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
         if self.delexicalized:
             grid, tagging = delexicalized_view(sentences)
         else:
-            grid = grid_of(sentences, self.vocabulary)
+            grid = grid_of(self.segmenter.folding.sentences(sentences), self.vocabulary)
             grid = grid.adding(self.hmm.features(grid)) if self.hmm else grid
             tagging = self.tagger.tag(grid, tags_to_keep(sentences, request.kept_tags))
         parse = self.parser.parse(grid, tagging, evidence=request.confidence) if request.parse and self.parser else None
-        return Prediction.of(
-            Analysis(grid.offsets, tagging, parse), sentences, request, self.lemmatiser, self.confidence
-        )
+        analysis = Analysis(grid.offsets, tagging, parse)
+        return Prediction.of(analysis, sentences, request, self.lemmatiser, self.confidence, self.constraints)
 
     def state(self) -> State:
         return {
@@ -76,6 +84,7 @@ class Pipeline:
             "profile": self.profile.state(),
             "vocabulary": self.vocabulary and self.vocabulary.state(),
             "hmm": self.hmm and self.hmm.state(),
+            "constraints": self.constraints and self.constraints.state(),
         }
 
     @classmethod
@@ -91,6 +100,7 @@ class Pipeline:
             bool(state["delexicalized"]),
             Vocabulary.restore(state["vocabulary"]) if state["vocabulary"] else None,
             Hmm.restore(hmm) if hmm else None,
+            Constraints.restore(state.get("constraints")),  # format 1 has none
         )
 
 

@@ -59,7 +59,8 @@ def train_pipeline(data: TrainingData, settings: ModelSettings, run: TrainingRun
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, held_out_parser, judged)
     lemmatiser = data.lemmatiser(tagger.columns, start)
     profile = data.profile(held_out, start, delexicalized=own.delexicalize)
-    return Pipeline(run.segmenter, tagger, lemmatiser, parser, confidence, profile, own.delexicalize, vocabulary, hmm)
+    parts = run.segmenter, tagger, lemmatiser, parser, confidence, profile
+    return Pipeline(*parts, own.delexicalize, vocabulary, hmm, data.constraints(start) if parser else None)
 
 
 def _em(data: TrainingData, settings: PerceptronSettings) -> Em:

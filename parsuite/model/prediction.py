@@ -12,6 +12,8 @@ from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import TREE_COLUMNS, Sentences
 from parsuite.learn.calibration import shifted
 from parsuite.model.confidence import Analysis, Confidence
+from parsuite.model.constraints import Constraints
+from parsuite.parser.parser import Parse
 from parsuite.tagger.lemmas import Lemmatiser
 
 COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")  # that a model may predict
@@ -64,21 +66,33 @@ class Prediction(NamedTuple):
         request: Request,
         lemmatiser: Lemmatiser | None,
         confidence: Confidence,
+        constraints: Constraints | None,
     ) -> "Prediction":
-        """Add lemmas and confidences to a model's tags and trees."""
-        offsets, tagging, parse = analysis
+        """Make a model's tags and trees keep the constraints, and add lemmas and confidences."""
+        offsets, tagging, parse = analysis = _constrained(analysis, constraints, sentences, request)
         cells = dict(tagging.tags)
         if lemmatiser:
             cells["lemma"] = lemmatiser.lemmatise(sentences["form"], tagging.tags)
-            if "lemma" in request.keep:
-                cells["lemma"] = cells["lemma"].where(~sentences.is_annotated("lemma"), sentences["lemma"])
         if parse and parse.relations:
             cells["deprel"] = parse.relations
+        cells = constraints.with_lemmas_of_whole_words(cells) if constraints else cells
+        if lemmatiser and "lemma" in request.keep:
+            cells["lemma"] = cells["lemma"].where(~sentences.is_annotated("lemma"), sentences["lemma"])
         found = confidence.of_words(analysis) if request.confidence else {}
         found |= {name: shifted(found[name], by) for name, by in request.corrections.items() if name in found}
         if found := {name: each for name, each in found.items() if name not in request.kept_tags}:
             found["sentence"] = confidence.of_sentences(found, offsets)
         return cls(cells, parse.heads if parse else None, found, tagging.margins)
+
+    def constrained(self, constraints: Constraints | None, sentences: Sentences, request: Request) -> "Prediction":
+        """Make a vote keep the constraints, as it may break some that each voter kept."""
+        if not constraints or self.heads is None or "deprel" not in self.cells:
+            return self
+        parsed = sentences.with_heads(self.heads).with_cells(self.cells)
+        parsed = constraints.applied(parsed, np.ones(parsed.word_count, np.float32), retag=not request.kept_tags)
+        cells = {name: parsed[name] for name in self.cells}
+        cells = cells if "lemma" in request.keep else constraints.with_lemmas_of_whole_words(cells)
+        return self._replace(cells=cells, heads=parsed.heads)
 
     def written_into(self, sentences: Sentences) -> Sentences:
         """A sentence's confidence stands on its first word. Those of an earlier run are removed."""
@@ -89,3 +103,20 @@ class Prediction(NamedTuple):
         if found or any("Conf=" in misc for misc in sentences["misc"].values):
             cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), found)
         return (sentences if self.heads is None else sentences.with_heads(self.heads)).with_cells(cells)
+
+
+def _constrained(
+    analysis: Analysis, constraints: Constraints | None, sentences: Sentences, request: Request
+) -> Analysis:
+    """An arc that had to change is as doubtful as a tie."""
+    offsets, tagging, parse = analysis
+    if not constraints or not parse or not parse.relations:
+        return analysis
+    parsed = sentences.with_heads(parse.heads).with_cells({**tagging.tags, "deprel": parse.relations})
+    mended = constraints.applied(parsed, parse.evidence[-1], retag=not request.kept_tags)
+    evidence = parse.evidence
+    if request.confidence:
+        kept = (mended.heads == parse.heads) & mended["deprel"].equals(parse.relations)
+        evidence = [*evidence[:-1], evidence[-1] * kept]
+    tags = {name: mended[name] for name in tagging.tags}
+    return Analysis(offsets, tagging._replace(tags=tags), Parse(mended.heads, mended["deprel"], evidence))

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Protocol
 
 from parsuite.arrays import Bools
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.column import Column
-from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
 from parsuite.dask_cluster import current_cluster
 from parsuite.learn.stored import State
+from parsuite.model.constraints import Constraints
 from parsuite.model.prediction import Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.progress import task
@@ -22,10 +23,14 @@ class Predictor(Protocol):
     """All that the rest of parsuite knows of a trained model. It never changes, so threads can share it."""
 
     @property
-    def segmenter(self) -> Segmenter: ...
+    def segmenter(self) -> AdaptedSegmenter: ...
 
     @property
     def profile(self) -> Profile: ...
+
+    @property
+    def constraints(self) -> Constraints | None:
+        """The rules of UD that its trees keep."""
 
     @property
     def columns(self) -> list[str]:
@@ -44,6 +49,9 @@ class Predictor(Protocol):
 
     def knows(self, forms: Column) -> Bools:
         """Return which of these words it was trained on."""
+
+    def labels(self, column: str) -> set[str]:
+        """Return the tags or relations that it can give."""
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
         """`sentences` must have been blanked by the request."""

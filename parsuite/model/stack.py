@@ -93,7 +93,7 @@ class Stack(Committee):
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
         predictions = [member.predict(sentences, request) for member in self.members]
         tree = self.reparse(sentences, self.alphabet.tokens(sentences, predictions)) if request.parse else None
-        return vote(predictions, [1.0] * PARSERS, sentences, tree)
+        return vote(predictions, [1.0] * PARSERS, sentences, tree).constrained(self.constraints, sentences, request)
 
     def reparse(self, sentences: Sentences, tokens: TokenFeatures) -> tuple[Ints, Column | None]:
         """A sentence too long for the search gets one of the parsers' trees."""

@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 
+from parsuite.corpus.doubts import doubts_in, has_too_many_values
 from parsuite.corpus.problems import MAX_DISTINCT_TAGS
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import root_counts
@@ -57,6 +58,12 @@ def check_trainable(treebank: Sentences, settings: ModelSettings, name: str, sta
         )
 
 
+def mention_doubts(treebank: Sentences) -> None:
+    if doubts := doubts_in(treebank):
+        more = f" `parsuite check` lists this and {counted(len(doubts) - 1, 'more doubt')}." if doubts[1:] else ""
+        _log.warning("%s%s", doubts[0], more)
+
+
 def check_tag_counts(treebank: Sentences, name: str) -> None:
     for column in (*TAG_COLUMNS, "deprel"):
         if (count := len(treebank[column].distinct())) > MAX_DISTINCT_TAGS:
@@ -65,3 +72,5 @@ def check_tag_counts(treebank: Sentences, name: str) -> None:
                 "The columns may be in another order: declare them with `# global.columns`, or blank this one"
                 + (" (--no-features)." if column == "feats" else ".")
             )
+        if warning := has_too_many_values(treebank, column):
+            _log.warning("%s: %s", name, warning)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -10,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parsuite.arrays import Doubles
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.column import Column
-from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import ModelError
 from parsuite.files import CHECKPOINT_SUFFIX
@@ -24,7 +25,7 @@ from parsuite.model.predictor import Predictor
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainable import check_trainable
 from parsuite.model.training_data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
-from parsuite.segment.learnt import LearntSegmenter, segmenter_state
+from parsuite.segment.stored import segmenter_state
 from parsuite.segment.training import LazySegmenter
 from parsuite.version import __version__
 from parsuite.words.embeddings import Embeddings
@@ -38,7 +39,7 @@ class TrainingRun(NamedTuple):
     A slow kind may keep its unfinished work in the file `checkpoint`.
     """
 
-    segmenter: LearntSegmenter | Rules
+    segmenter: AdaptedSegmenter
     start: Any
     jobs: int
     device: str
@@ -51,6 +52,7 @@ class Trainer:
 
     treebank: Sentences
     segmenter: LazySegmenter
+    texts: tuple[Sentences, ...] = ()  # to learn abbreviations from
     jobs: int
     device: str
     extras: tuple[Extra, ...] = ()
@@ -71,13 +73,13 @@ class Trainer:
     ) -> Model:
         """`weights` are those of the treebank's sentences, and `bootstrap` draws a sample of them."""
         start = self.start._predictor if self.start else None
-        treebank, segmenter = self.treebank, self.segmenter
+        treebank, segmenter = self.treebank, None
         weights = np.ones(len(treebank)) if weights is None else weights
         weights = _resampled(weights, settings.seed) if bootstrap else weights
         if not weights.all():
             treebank, weights = treebank.select(np.flatnonzero(weights)), weights[weights > 0]
             check_trainable(treebank, settings, "the sentences with a weight above 0", start)
-            segmenter = segmenter if bootstrap else replace(segmenter, treebank=treebank)
+            segmenter = None if bootstrap else replace(self.segmenter, treebank=treebank).adapted_to(self.texts)
         facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
         if self.start:
             facts["continued_from"] = self.start.info.data["fingerprint"]
@@ -94,7 +96,7 @@ class Trainer:
             embeddings=self.embeddings,
             unlabelled=self.unlabelled,
         )
-        run = TrainingRun(segmenter.trained, start, self.jobs, self.device)
+        run = TrainingRun(segmenter or self._adapted_segmenter, start, self.jobs, self.device)
         path = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
         if path and (kept := _resumed(path)):
             return Model(kept.on(self.device), about)
@@ -106,6 +108,10 @@ class Trainer:
             model.save(path)
             unfinished.unlink(missing_ok=True)
         return model
+
+    @cached_property
+    def _adapted_segmenter(self) -> AdaptedSegmenter:
+        return self.segmenter.adapted_to(self.texts)
 
 
 def prepared(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:

@@ -12,7 +12,9 @@ from parsuite.arrays import Array, Bools, Doubles, Floats, Longs
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.jackknife import calibration_sentences
 from parsuite.learn.vocabulary import Vocabulary
+from parsuite.model.constraints import Constraints
 from parsuite.model.profile import Profile, words_as_seen
+from parsuite.tagger.lemma_examples import lemma_examples
 from parsuite.tagger.lemmas import Lemmatiser, train_lemmatiser
 from parsuite.words.embeddings import Embeddings
 
@@ -62,11 +64,16 @@ class TrainingData:
         profile = Profile.of(forms, self.sentences.offsets, self.gold, int(held_out_words))
         return Profile.join([start.profile, profile]) if start else profile
 
+    def constraints(self, start: Any) -> Constraints | None:
+        """Further treebanks have no say, as they may be another parser's output."""
+        treebank = self.sentences.select(np.arange(self.own))
+        return start.constraints and start.constraints.continued_on(treebank) if start else Constraints.of(treebank)
+
     def lemmatiser(self, tag_columns: Sequence[str], start: Any) -> Lemmatiser | None:
-        words = self.sentences["form"], {name: self.sentences[name] for name in tag_columns}, self.sentences["lemma"]
-        if start:
-            return start.lemmatiser and start.lemmatiser.extended(*words)
-        return train_lemmatiser(*words) if self.sentences.is_annotated("lemma").any() else None
+        if not self.sentences.is_annotated("lemma").any():
+            return start and start.lemmatiser
+        words = lemma_examples(self.sentences, tag_columns)
+        return start.lemmatiser and start.lemmatiser.extended(*words) if start else train_lemmatiser(*words)
 
 
 def kept_from_networks(offsets: Longs) -> Bools:

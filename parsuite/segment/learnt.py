@@ -7,12 +7,11 @@ import numpy as np
 from parsuite.arrays import Bools, Hashes, Longs
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import Column
-from parsuite.corpus.multiword import Expander, Expansion
-from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
+from parsuite.corpus.multiword import Expander
+from parsuite.corpus.segmenter import Grouping, Tokens, expand_all
 from parsuite.learn.grid import REACH, Grid
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import Decisions, LogisticModel
-from parsuite.learn.stored import State, restore_strings, restore_text
 from parsuite.learn.templates import PartKind
 from parsuite.segment.evidence import atom_grid, spelling_of_values, token_grid
 from parsuite.words.spelling import hash_text
@@ -78,35 +77,4 @@ def decisions_at(grid: Grid, items: Longs, *, ruled: bool = True) -> Decisions:
     agree = grid["ruled"][items] > 0 if ruled else np.ones(len(items), np.bool_)
     return Decisions(
         grid, grid.places[items][None], np.where(agree, _TRUST_IN_RULES, -_TRUST_IN_RULES).astype(np.float32)
-    )
-
-
-def segmenter_state(segmenter: LearntSegmenter | Rules) -> State:
-    tables = {name: dict(getattr(segmenter.expander, name)) for name in ("tokens", "endings", "beginnings")}
-    if isinstance(segmenter, Rules):
-        return {"kind": "rules", "expander": tables, "abbreviations": sorted(segmenter.abbreviations)}
-    parts = {
-        name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
-    }
-    return {"kind": "learnt", "expander": tables, "joins_spaces": segmenter.joins_spaces, **parts}
-
-
-def restore_segmenter(state: State) -> LearntSegmenter | Rules:
-    tables = {
-        name: {
-            key: Expansion((restore_text(first), *map(restore_text, rest)), bool(ranged))
-            for key, ((first, *rest), ranged) in table.items()
-        }
-        for name, table in state["expander"].items()
-    }
-    if state["kind"] == "rules":
-        return Rules(frozenset(restore_strings(state["abbreviations"])), Expander(**tables))
-    return LearntSegmenter(
-        Lexicon.restore(state["tags"]),
-        Lexicon.restore(state["casings"]),
-        bool(state["joins_spaces"]),
-        LogisticModel.restore(ATOM, state["tokens"]),
-        LogisticModel.restore(TOKEN, state["sentences"]),
-        LogisticModel.restore(TOKEN, state["multiwords"]),
-        Expander(**tables),
     )

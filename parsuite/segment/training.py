@@ -1,16 +1,20 @@
 """Training the segmenter."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from parsuite.arrays import Bools, Hashes, Longs
+from parsuite.corpus.abbreviations import Abbreviations
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.folding import Folding
 from parsuite.corpus.multiword import Expander
-from parsuite.corpus.segmenter import Grouping, Rules, Segmenter, Tokens, expand_all
+from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
@@ -19,7 +23,8 @@ from parsuite.learn.logistic import LogisticModel
 from parsuite.segment import templates
 from parsuite.segment.evidence import atom_grid, token_grid
 from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter, decisions_at, lexical, undecided
-from parsuite.segment.running_text import running_text_of
+from parsuite.segment.punkt import guessed_abbreviations, treebank_abbreviations
+from parsuite.segment.running_text import RunningText, running_text_of
 from parsuite.words.spelling import spelling_attributes
 
 _FOLDS = 5
@@ -27,31 +32,63 @@ _FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class LazySegmenter:
-    """Trains on first use, which may never come: a target that is already tokenised needs no segmenter."""
+    """Trains on first use, which may never come: a target that is already tokenised needs no segmenter.
+
+    `listed` has the user's own abbreviations.
+    """
 
     treebank: Sentences
     params: Hyperparameters
-    start: Segmenter | None = None
+    start: AdaptedSegmenter | None = None
+    listed: Sequence[str] = ()
 
     @cached_property
-    def trained(self) -> LearntSegmenter | Rules:
-        return train_segmenter(self.treebank, self.params, self.start)
+    def trained(self) -> AdaptedSegmenter:
+        segmenter = train_segmenter(self.treebank, self.params, self.start)
+        if not self.listed:
+            return segmenter
+        return replace(segmenter, abbreviations=(segmenter.abbreviations or Abbreviations()).with_listed(self.listed))
 
-    def token_ends(self, atoms: Atoms) -> Bools:
-        return self.trained.token_ends(atoms)
+    def adapted_to(self, texts: Sequence[Sentences]) -> AdaptedSegmenter:
+        """Return the trained segmenter, with the abbreviations that these unlabelled `texts` show."""
+        if not texts or not (known := self.trained.abbreviations):
+            return self.trained
+        for text in texts:
+            known = known.with_guessed(guessed_abbreviations(self.treebank, text, known.starters))
+        return replace(self.trained, abbreviations=known)
+
+    def cut(self, text: str) -> tuple[Atoms, Bools]:
+        return self.trained.cut(text)
 
     def group(self, tokens: Tokens) -> Grouping:
         return self.trained.group(tokens)
 
 
 def train_segmenter(
-    treebank: Sentences, params: Hyperparameters, start: Segmenter | None = None
-) -> LearntSegmenter | Rules:
+    treebank: Sentences, params: Hyperparameters, start: AdaptedSegmenter | None = None
+) -> AdaptedSegmenter:
     """A treebank that does not show its spaces gets rules."""
-    assert start is None or isinstance(start, LearntSegmenter | Rules)
-    text = running_text_of(treebank)
-    if text is None or isinstance(start, Rules):
-        return start or Rules.of(treebank)
+    characters = Counter("".join(treebank["form"].tolist()))
+    symbols = {each for each in characters if not each.isalnum() or each.isnumeric()}
+    text, known = running_text_of(treebank), treebank_abbreviations(treebank)
+    if not start:
+        folding = Folding.of(characters)
+        if text is None:
+            return AdaptedSegmenter(Rules.of(treebank), folding, known)
+        return AdaptedSegmenter(_train_base(treebank, text, params, None), folding, known, "".join(sorted(symbols)))
+    if text is None or not isinstance(start.base, LearntSegmenter):
+        return start
+    return replace(
+        start,
+        base=_train_base(treebank, text, params, start.base),
+        abbreviations=start.abbreviations and start.abbreviations.with_guessed(known.words),
+        symbols=None if start.symbols is None else "".join(sorted(symbols.union(start.symbols))),
+    )
+
+
+def _train_base(
+    treebank: Sentences, text: RunningText, params: Hyperparameters, start: LearntSegmenter | None
+) -> LearntSegmenter:
     atoms, lasts = text.atoms, np.flatnonzero(text.ends_token)
     firsts = np.append(0, lasts[:-1] + 1)
     forms = atoms.column(atoms.starts[firsts], atoms.ends[lasts])

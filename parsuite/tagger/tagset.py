@@ -24,7 +24,7 @@ Plan = list[tuple[str, ...]]
 
 def tags_to_learn(treebank: Sentences) -> dict[str, Column]:
     """A tagged word with `_` as FEATS has no features, if any word of its file has some."""
-    files = Column.of([frame.file for frame in treebank.frames]).codes[treebank.sentence_of_words()]
+    files = treebank.files_of_words().codes
     return {"upos": treebank["upos"], "xpos": treebank["xpos"], "feats": _features(treebank, files)}
 
 

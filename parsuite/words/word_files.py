@@ -21,6 +21,14 @@ from parsuite.words.embeddings import MAX_WORDS, Embeddings
 _log = logging.getLogger(__name__)
 _BITS = re.compile("[01]+")
 _GAP = re.compile("[ \t]+")  # other white space, such as a no-break space, belongs to a word
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_CUT_CHARACTER = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{0,2}$")  # word2vec cuts a long word after so many bytes
+_AS_TEXT = "Give the vectors as text: fastText's .vec file, or what gensim's save_word2vec_format writes."
+_OTHER_FORMATS = {
+    ".zip": "is a zip archive. Unpack it, and give the text file of vectors in it.",
+    **dict.fromkeys((".bin", ".ftz"), f"is in the binary format of word2vec or fastText. {_AS_TEXT}"),
+    **dict.fromkeys((".kv", ".model", ".npy"), f"is in a format of gensim or NumPy. {_AS_TEXT}"),
+}
 
 
 def read_paths(path: Path, encoding: str | None) -> Clusters:
@@ -46,7 +54,16 @@ def read_paths(path: Path, encoding: str | None) -> Clusters:
 
 def read_vectors(path: Path, encoding: str | None) -> Embeddings:
     """Read the first words of a file of vectors. Such files list the commonest first."""
-    name, lines = display_name(path), _lines(path, encoding)
+    try:
+        return _read_text_vectors(path, encoding)
+    except InputError as error:
+        if remedy := next((each for suffix, each in _OTHER_FORMATS.items() if suffix in path.suffixes[-2:]), None):
+            raise InputError(f"{path} {remedy}") if path.is_file() else error from None
+        raise
+
+
+def _read_text_vectors(path: Path, encoding: str | None) -> Embeddings:
+    name, lines = display_name(path), _lines(path, encoding, verbatim=True)
     start, promised = list(islice(lines, 20)), None
     if start and (header := re.fullmatch("([0-9]+)[ \t]+([0-9]+)", start[0][1])):
         start, promised, size = start[1:], int(header[1]), int(header[2])
@@ -60,7 +77,7 @@ def read_vectors(path: Path, encoding: str | None) -> Embeddings:
     rows = [_vector(line, size, f"{name}:{number}") for number, line in islice(chain(start, lines), MAX_WORDS)]
     vectors: dict[str, Floats] = {}
     for word, vector in rows:
-        vectors.setdefault(word, vector)
+        vectors.setdefault(word or "\ufffd", vector)
     count = len(rows)
     if count == MAX_WORDS and next(lines, None):
         _log.info("%s: read the first %s.", name, counted(count, "word"))
@@ -94,7 +111,13 @@ def _vector(line: str, size: int, place: str) -> tuple[str, Floats]:
             f"{place}: expected a word and {counted(size, 'finite number')}, but found {excerpt(line)}. "
             "Give word2vec, GloVe or fastText vectors in their text format."
         )
-    return " ".join(words), vector
+    word = _CUT_CHARACTER.sub("", " ".join(words))
+    if undecoded := _UNDECODED.search(word):
+        raise InputError(
+            f"{place}: byte 0x{ord(undecoded[0]) % 256:02X} is not valid in this encoding. Name the file's own, for "
+            "example --encoding latin-1."
+        )
+    return word, vector
 
 
 def _trailing_numbers(line: str) -> int:
@@ -110,9 +133,10 @@ def _is_number(cell: str) -> bool:
     return True
 
 
-def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
+def _lines(path: Path, encoding: str | None, *, verbatim: bool = False) -> Iterator[tuple[int, str]]:
     def check(number: int, line: str) -> None:
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"{display_name(path)}:{number}: the line is over 1 MB. Give a word on each line.")
 
-    return ((number, line.strip(" \t")) for number, line in numbered_lines(text_blocks(path, encoding), check))
+    blocks = text_blocks(path, encoding, verbatim=verbatim)
+    return ((number, line.strip(" \t")) for number, line in numbered_lines(blocks, check))

@@ -9,7 +9,7 @@ from parsuite.corpus.column import Column
 from parsuite.model.kinds import Kind
 from parsuite.model.prediction import Prediction
 from parsuite.model.profile import Profile
-from parsuite.segment.learnt import restore_segmenter, segmenter_state
+from parsuite.segment.stored import restore_segmenter, segmenter_state
 
 ROW = Kind(
     "tests.model.baseline_kind:Baseline", "tests.model.baseline_kind:train", unsupported={"adapt": "Use another kind."}
@@ -23,12 +23,16 @@ class Baseline:
     tags: dict
     columns = ("upos", "head", "deprel")
     delexicalized = uses_torch = False
+    constraints = None
 
     def on(self, device):
         return self
 
     def knows(self, forms):
         return forms.compute(self.tags.__contains__, np.bool_)
+
+    def labels(self, column):
+        return {"upos": set(self.tags.values()), "deprel": {"dep", "root"}}.get(column, set())
 
     def predict(self, sentences, request):
         cells = {"upos": sentences["form"].map(lambda form: self.tags.get(form, "UNSEEN"))}

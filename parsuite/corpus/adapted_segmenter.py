@@ -1,0 +1,60 @@
+"""The whole segmenter: learnt decisions or rules, and around them what a treebank alone cannot teach."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from parsuite.arrays import Bools, Hashes
+from parsuite.corpus.abbreviations import Abbreviations
+from parsuite.corpus.atoms import Atoms, atoms_of
+from parsuite.corpus.folding import Folding
+from parsuite.corpus.multiword import Expansion, cut_like
+from parsuite.corpus.segmenter import BaseSegmenter, Grouping, Rules, Tokens, ruled_endings
+
+
+@dataclass(frozen=True, eq=False)
+class AdaptedSegmenter:
+    """The rules decide beside any sign that is not among the `symbols`, which the `base` has learnt from.
+
+    One from model format 1 has its base alone.
+    """
+
+    base: BaseSegmenter = field(default_factory=Rules)
+    folding: Folding = field(default_factory=lambda: Folding.of(Counter()))
+    abbreviations: Abbreviations | None = field(default_factory=Abbreviations)
+    symbols: str | None = None
+
+    def cut(self, text: str) -> tuple[Atoms, Bools]:
+        atoms = atoms_of(folded := self.folding.text(text))
+        if not len(atoms.starts):
+            return atoms, atoms.ruled
+        ends = self.base.token_ends(atoms)
+        if self.symbols is not None:
+            unseen = atoms.are_symbols(atoms.starts)
+            unseen[unseen] = ~np.isin(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
+            ends = np.where(unseen | np.append(unseen[1:], False), atoms.ruled, ends)
+        if self.abbreviations:
+            ends = self.abbreviations.token_ends(atoms, ends)
+        return atoms if folded == text else atoms.written_as(text), ends
+
+    def group(self, tokens: Tokens) -> Grouping:
+        written, tokens = tokens.forms, tokens._replace(forms=self.folding.forms(tokens.forms))
+        endings, expansions, expanded = self.base.group(tokens)
+        if (symbols := self.symbols) is not None:
+            unseen = tokens.forms.compute(lambda form: not form[0].isalnum() and form[0] not in symbols, np.bool_)
+            if unseen.any():  # only to end a sentence, as one may well end at an unknown smiley
+                endings = np.where(unseen & ruled_endings(tokens), np.float32(1), endings)
+        if self.abbreviations:
+            endings = self.abbreviations.endings(tokens, endings)
+        if tokens.forms is not written:
+            for number, token in zip(*np.unique(expanded, return_index=True), strict=True):
+                if number >= 0 and "".join(expansions[number].words) == tokens.forms[token]:
+                    words, ranged = expansions[number]
+                    expansions[number] = Expansion(cut_like(written[token], words), ranged)
+        return Grouping(endings, expansions, expanded)
+
+    @cached_property
+    def _symbol_codes(self) -> Hashes:
+        return np.array([ord(each) for each in self.symbols or ""], np.uint32)
