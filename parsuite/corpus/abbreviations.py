@@ -31,7 +31,9 @@ _BEFORE_NUMBERS = frozenset(
     "no nos fig figs eq eqs tab vol vols ch chap sec sect art p pp pg para ref ext tel min max est "  # noqa: SIM905
     "jan feb apr aug sep sept oct okt nov dec dez abb abs kap pag pág cap núm".split()
 )
-_WITHOUT_VOWELS = re.compile("[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}")
+_WITHOUT_VOWELS = re.compile(
+    r"(?![HMhm]+$|.*(.)\1$)[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}"
+)  # but Hmm, Shh
 _NEXT_WORD = re.compile(r"[^\S\n]*\n?[^\S\n]*(\w*)")
 _REST_OF_BRACKET = re.compile(r"\s[^.!?()\[\]]{1,60}[)\]]")
 _ZEROS = str.maketrans("123456789", "0" * 9)

@@ -1,5 +1,6 @@
 """The whole segmenter: learnt decisions or rules, and around them what a treebank alone cannot teach."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,9 @@ from parsuite.corpus.atoms import Atoms, atoms_of
 from parsuite.corpus.folding import Folding
 from parsuite.corpus.multiword import Expansion, cut_like
 from parsuite.corpus.segmenter import BaseSegmenter, Grouping, Rules, Tokens, ruled_endings
+
+# Unlike that of `'em`, this apostrophe has another to close it.
+_OPENING_QUOTE = re.compile(r"['‘](?<![^\s(\[].)(?=\w[^'‘’]{0,200}(?<=\S)['’](?!\w))")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,7 @@ class AdaptedSegmenter:
         if self.symbols is not None:
             unseen = atoms.are_symbols(atoms.starts)
             unseen[unseen] = ~np.isin(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
+            unseen[np.searchsorted(atoms.starts, [each.start() for each in _OPENING_QUOTE.finditer(folded)])] = True
             ends = np.where(unseen | np.append(unseen[1:], False), atoms.ruled, ends)
         if self.abbreviations:
             ends = self.abbreviations.token_ends(atoms, ends)
@@ -44,8 +49,10 @@ class AdaptedSegmenter:
         endings, expansions, expanded = self.base.group(tokens)
         if (symbols := self.symbols) is not None:
             unseen = tokens.forms.compute(lambda form: not form[0].isalnum() and form[0] not in symbols, np.bool_)
-            if unseen.any():  # only to end a sentence, as one may well end at an unknown smiley
-                endings = np.where(unseen & ruled_endings(tokens), np.float32(1), endings)
+            if unseen.any():  # a sentence may well end at an unknown smiley, but not just before a closing quote
+                ruled = ruled_endings(tokens)
+                endings = np.where(np.roll(unseen & ruled, -1) & ~ruled, np.float32(-1), endings)
+                endings = np.where(unseen & ruled, np.float32(1), endings)
         if self.abbreviations:
             endings = self.abbreviations.endings(tokens, endings)
         if tokens.forms is not written:

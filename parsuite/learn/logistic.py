@@ -17,7 +17,7 @@ from parsuite.learn.table import WeightTable, restore_table, table_for
 from parsuite.learn.templates import PartKind, Templates
 from parsuite.learn.training import fit
 
-_MOST_ROOM = 50_000  # decisions; most are so easy that they leave no weight
+_MOST_ROOM = 100_000  # decisions; most are so easy that they leave no weight
 _PARTS_PER_STEP = 16
 _PARTS_PER_STRETCH = 512
 

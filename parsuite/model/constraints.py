@@ -14,13 +14,13 @@ from parsuite.corpus.surface import NO_SPACE
 from parsuite.corpus.universal import RELATIONS, UPOS, share_among, without_subtype
 from parsuite.learn.stored import State, restore_strings, restore_text
 from parsuite.parser import guidelines
-from parsuite.parser import repair as R
 from parsuite.parser.guidelines import OTHER_RELATION, OTHER_TAG, RULES, Guidelines, Words
 from parsuite.parser.pieces import MAX_PIECE_WORDS
 from parsuite.parser.repair import ARC_SHAPE, arc_scores, count_arcs, repair
 from parsuite.tagger.tagset import TAG_COLUMNS, feature_values
 
 _KEPT_SHARE = 0.99  # of the sentences for a rule, and of the labels for a treebank to count as UD
+_RELATION_NUMBERS = {relation: number for number, relation in enumerate(RELATIONS)}
 _GOESWITH = RELATIONS.index("goeswith")
 _TAG_BOUND = ("advmod", "aux", "case", "cc", "cop", "det", "expl", "mark", "nummod", "punct")
 
@@ -45,7 +45,7 @@ class Constraints:
             return None
         words, labels = _words_of(treebank), dict[str, str]()
         for label, _ in Counter(treebank["deprel"].tolist()).most_common():
-            labels.setdefault(without_subtype(label), label)
+            labels.setdefault(label if label.endswith(":outer") else without_subtype(label), label)
         arcs = count_arcs(words, treebank.offsets)
         arcs[..., RELATIONS.index("root")] = 0
         return cls(_kept_rules(RULES, words, treebank), arcs, labels, _readings(treebank))
@@ -62,10 +62,19 @@ class Constraints:
         words = _words_of(parsed)
         if retag and (retagged := self._retagged(parsed, words)):
             parsed, words = retagged, _words_of(retagged)
-        before = words.relations.copy()
-        repair(self._guidelines, self._scores, words, np.array(margins, np.float32), parsed.offsets, R._COSTS)
+        before, traits = words.relations.copy(), words.traits.copy()
+        repair(
+            self._guidelines,
+            self._scores,
+            words,
+            np.array(margins, np.float32),
+            parsed.offsets,
+            "nsubj:outer" in self.labels,
+        )
         usual = Column(tuple(self.labels.get(each, each) for each in (*RELATIONS, BLANK)), words.relations)
         relations = parsed["deprel"].where(words.relations == before, usual)
+        if outer := np.flatnonzero(words.traits & ~traits).tolist():
+            relations = relations.replaced(outer, [f"{RELATIONS[words.relations[word]]}:outer" for word in outer])
         return parsed.with_heads(words.heads + 1).with_cells({"deprel": relations})
 
     def with_lemmas_of_whole_words(self, cells: dict[str, Column]) -> dict[str, Column]:
@@ -143,7 +152,7 @@ def _readings(treebank: Sentences) -> dict[str, dict[str, tuple[str, ...]]]:
 def _words_of(sentences: Sentences) -> Words:
     upos, feats, labels = sentences["upos"], sentences["feats"].compact(), sentences["deprel"]
     tags = upos.codes_in(UPOS) % (OTHER_TAG + 1)
-    relations = labels.map(without_subtype).codes_in(RELATIONS) % (OTHER_RELATION + 1)
+    relations = _relation_numbers(labels)
     external = feats.map(lambda each: feature_values(each)["ExtPos"] if "ExtPos=" in each else BLANK).codes_in(UPOS)
     holds = {
         guidelines.NEGATION: _has(feats, "Polarity=Neg") & (upos.codes_in(("PART", "ADV")) >= 0),
@@ -156,6 +165,10 @@ def _words_of(sentences: Sentences) -> Words:
         holds[guidelines.BROKEN_REST] = (upos.codes_in(["X"]) == 0) & ~feats.is_annotated() & follows_space
     traits = np.sum([trait * where for trait, where in holds.items()], axis=0, dtype=np.int32)
     return Words(sentences.heads - np.int32(1), relations, tags, np.where(external < 0, tags, external), traits)
+
+
+def _relation_numbers(labels: Column) -> Ints:
+    return labels.compute(lambda label: _RELATION_NUMBERS.get(without_subtype(label), OTHER_RELATION), np.int32)
 
 
 def _has(column: Column, text: str) -> Bools:

@@ -57,7 +57,7 @@ def bits_of(names: Collection[str], among: tuple[str, ...] = RULES) -> int:
     return sum(1 << among.index(name) for name in set(names))
 
 
-_SUBJECTS, _OBJECTS, _OBLIQUES, _BROKEN_WORDS, _CROSSING = (bits_of([name]) for name in _OF_SEVERAL_WORDS)
+SUBJECTS, _OBJECTS, _OBLIQUES, _BROKEN_WORDS, _CROSSING = (bits_of([name]) for name in _OF_SEVERAL_WORDS)
 _FIXED_NAMES = bits_of(["rel-upos-fixed"])
 _ADVMOD, _DET, _FIXED, _GOESWITH, _OBJ, _OBL, _PUNCT = map(
     RELATIONS.index, ("advmod", "det", "fixed", "goeswith", "obj", "obl", "punct")
@@ -162,20 +162,23 @@ def broken_in(guidelines: Guidelines, sentence: Words) -> Longs:
 def single_role(relation: int, traits: int) -> int:
     """Return the bit of the rule that allows a head only one such dependent, or 0."""
     if _SUBJECT_RELATIONS >> relation & 1:
-        return 0 if traits & OUTER_SUBJECT else _SUBJECTS
+        return 0 if traits & OUTER_SUBJECT else SUBJECTS
     return _OBJECTS if relation == _OBJ else 0
 
 
 @inner_kernel
 def crosses(heads: Ints, word: int, head: int) -> bool:
     """Whether an arc between these two would cross another word's."""
-    left, right = min(word, head), max(word, head)
-    for other in range(len(heads)):
-        if other != word and heads[other] >= -1:
-            start, end = min(other, heads[other]), max(other, heads[other])
-            if start < left < end < right or left < start < right < end:
-                return True
+    for other in range(len(heads)):  # noqa: SIM110 (Numba has no generator expressions)
+        if other != word and heads[other] >= -1 and arcs_cross(word, head, other, heads[other]):
+            return True
     return False
+
+
+@inner_kernel
+def arcs_cross(word: int, head: int, other: int, other_head: int) -> bool:
+    left, right, start, end = min(word, head), max(word, head), min(other, other_head), max(other, other_head)
+    return start < left < end < right or left < start < right < end
 
 
 @inner_kernel

@@ -7,13 +7,16 @@ takes the one that the treebank makes likeliest, and prefers a word that the par
 import numpy as np
 
 from parsuite.arrays import Array, Floats, Ints, Longs
+from parsuite.corpus.universal import RELATIONS
 from parsuite.kernel import f32, i64, inner_kernel, kernel
 from parsuite.parser.guidelines import (
     OTHER_RELATION,
     OTHER_TAG,
     OUTER_SUBJECT,
+    SUBJECTS,
     Guidelines,
     Words,
+    arcs_cross,
     broken_in,
     crosses,
     sentence_of,
@@ -24,9 +27,10 @@ from parsuite.parser.pieces import MAX_PIECE_WORDS
 _PLACES = 6  # of a head: on either side, and next to the word, near it, or far off
 ARC_SHAPE = (OTHER_TAG + 1, OTHER_TAG + 1, _PLACES, OTHER_RELATION + 1)  # tag, the head's tag, place, relation
 
+_COP, _PUNCT = RELATIONS.index("cop"), RELATIONS.index("punct")
 _NEAR = 4
 _SMOOTHING, _UNSEEN = 2.0, 1e-4
-_COSTS = np.array([1.0, 1.0, 2.0], np.float32)
+_CHANGE_COST, _MARGIN_COST, _CROSSING_COST = 1.0, 2.0, 4.0  # in log counts
 
 
 def count_arcs(words: Words, offsets: Longs) -> Ints:
@@ -48,24 +52,44 @@ def arc_scores(counts: Ints) -> Floats:
 
 @kernel
 def repair(
-    guidelines: Guidelines, scores: Floats, words: Words, margins: Floats, offsets: Longs, costs: Floats
+    guidelines: Guidelines, scores: Floats, words: Words, margins: Floats, offsets: Longs, has_outer: bool
 ) -> None:
-    """Change the `words` in place. `margins` say how sure the parser was of each relation."""
+    """Change the `words` in place. `margins` say how sure the parser was of each relation.
+
+    With `has_outer`, the treebank has outer subjects, and a word may gain that trait.
+    """
     for number in range(len(offsets) - 1):
         start, end = offsets[number], offsets[number + 1]
         if end - start > MAX_PIECE_WORDS:
             continue
         sentence, word = sentence_of(words, start, end), i64(0)
         broken = broken_in(guidelines, sentence)
+        if has_outer and broken.any():
+            _mark_outer_subjects(sentence, broken)
+            broken = broken_in(guidelines, sentence)
         while word < len(broken):
-            if broken[word] and _mend(guidelines, scores, sentence, margins[start:end], word, costs):
+            if broken[word] and _mend(guidelines, scores, sentence, margins[start:end], word):
                 broken, word = broken_in(guidelines, sentence), i64(0)
             else:
                 word += 1
 
 
 @inner_kernel
-def _mend(guidelines: Guidelines, scores: Floats, sentence: Words, margins: Floats, faulty: int, costs: Floats) -> bool:
+def _mark_outer_subjects(sentence: Words, broken: Longs) -> None:
+    """In `the point is that we left`, a copula stands between the two subjects, and the first is an outer one."""
+    heads, relations, _, _, traits = sentence
+    for later in range(len(heads)):
+        if broken[later] & SUBJECTS:
+            past_copula = False
+            for word in range(later - 1, -1, -1):
+                if heads[word] == heads[later]:
+                    past_copula |= relations[word] == _COP
+                    if past_copula and single_role(relations[word], traits[word]) == SUBJECTS:
+                        traits[word] |= OUTER_SUBJECT
+
+
+@inner_kernel
+def _mend(guidelines: Guidelines, scores: Floats, sentence: Words, margins: Floats, faulty: int) -> bool:
     """Make the best change that lessens the faults, if there is one."""
     heads, relations, tags, _, traits = sentence
     faults, best, best_gain = _faults(guidelines, sentence), (-1, -1, -1), -np.inf
@@ -75,13 +99,14 @@ def _mend(guidelines: Guidelines, scores: Floats, sentence: Words, margins: Floa
         if old_head < 0 or not _is_involved(sentence, word, faulty):
             continue
         old_score = scores[tags[word], tags[old_head], _place(old_head - word), old_relation]
-        price = max(old_score, np.log(_UNSEEN)) + costs[2] * margins[word] / usual_margin
+        price = max(old_score, np.log(_UNSEEN)) + _MARGIN_COST * margins[word] / usual_margin
+        price -= _CROSSING_COST * (old_relation != _PUNCT and crosses(heads, word, old_head))
         for head in range(len(heads)):
             if head != old_head and (_dominates(heads, word, head) or crosses(heads, word, head)):
                 continue
             for relation in range(OTHER_RELATION):
                 gain = scores[tags[word], tags[head], _place(head - word), relation] - price
-                gain -= costs[0] * (head != old_head) + costs[1] * (relation != old_relation)
+                gain -= _CHANGE_COST * ((head != old_head) + (relation != old_relation))
                 if gain > best_gain:
                     _attach(sentence, word, head, relation)
                     if _faults(guidelines, sentence) < faults:
@@ -108,6 +133,8 @@ def _faults(guidelines: Guidelines, sentence: Words) -> int:
 def _is_involved(sentence: Words, word: int, faulty: int) -> bool:
     heads, relations, _, _, traits = sentence
     if word in (faulty, i64(heads[faulty])):
+        return True
+    if relations[faulty] == _PUNCT and arcs_cross(word, heads[word], faulty, heads[faulty]):
         return True
     role = single_role(relations[word], traits[word])
     return heads[word] == heads[faulty] and role != 0 and role == single_role(relations[faulty], traits[faulty])

@@ -34,6 +34,7 @@ class LearntSegmenter:
     sentences: LogisticModel
     multiwords: LogisticModel
     expander: Expander
+    least_odds: float = 0.0  # in logs, for a sentence to end
 
     def token_ends(self, atoms: Atoms) -> Bools:
         ends, places = np.ones(len(atoms.starts), np.bool_), undecided(atoms, self.joins_spaces)
@@ -50,7 +51,8 @@ class LearntSegmenter:
         expansions, expanded = expand_all(self.expander, tokens.forms)
         candidates = np.flatnonzero(expanded >= 0)
         expanded[candidates[self.multiwords.scores(decisions_at(grid, candidates, ruled=False)) <= 0]] = -1
-        return Grouping(self.sentences.scores(decisions_at(grid, np.arange(len(expanded)))), expansions, expanded)
+        odds = self.sentences.scores(decisions_at(grid, np.arange(len(expanded))))
+        return Grouping(odds - np.float32(self.least_odds), expansions, expanded)
 
     def _describe(self, forms: Column) -> dict[str, Hashes]:
         spelling = spelling_of_values(forms)

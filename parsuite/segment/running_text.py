@@ -16,6 +16,7 @@ from parsuite.corpus.surface import Written, written_tokens
 _MAX_WORDS = 400_000  # more text teaches a segmenter little
 _RUN = 50  # sentences
 _GOLDEN_RATIO = 0.618034
+_NEW_NEIGHBOURS = 5
 
 
 class RunningText(NamedTuple):
@@ -59,7 +60,8 @@ def running_text_of(treebank: Sentences) -> RunningText | None:
 def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Iterator[tuple[list[Written], bool, bool]]:
     """Yield runs of sentences, each with whether it ends a paragraph and whether it is as written.
 
-    Some come again as people also bring them: without their paragraph breaks, tokenised, or in lower case.
+    Some come again as people also bring them: without their paragraph breaks, tokenised, or in lower case. Where
+    the treebank hardly shows how sentences meet, they come again run together.
     """
     words, documents = treebank.word_count, document_numbers(treebank.frames).tolist()
     closes = [*map(starts_paragraph, treebank.frames[1:]), True]
@@ -69,8 +71,13 @@ def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Itera
     lasts = np.diff(documents, append=-1) != 0
     divided = {documents[number] for number in kept if closes[number] and not lasts[number]}
     yield from ((sentences[at], bool(lasts[at]), False) for at in kept if documents[at] in divided)
-    if 2 * sum(token.spaced for tokens in sentences for token in tokens) <= words:
-        return  # a script without spaces
+    has_spaces = 2 * sum(token.spaced for tokens in sentences for token in tokens) > words
+    chosen = [sentences[number] for number in kept]
+    if not has_spaces or 2 * lasts.sum() > len(sentences):
+        yield from _run_together(chosen, has_spaces)
+    yield from _run_together(list(_with_new_neighbours(chosen)), has_spaces)
+    if not has_spaces:
+        return
     for number in kept:
         variant = number // 10 % 20  # each of the three gets ten sentences in 200
         if variant < 2:
@@ -80,6 +87,20 @@ def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Itera
             yield tokens if variant else list(map(_lowered, tokens)), closes[number], False
         elif variant == 2:
             yield list(map(_lowered, sentences[number])), closes[number], False
+
+
+def _with_new_neighbours(sentences: list[list[Written]]) -> Iterator[list[Written]]:
+    """Yield each sentence that lacks final punctuation several times, before another from near it."""
+    random = np.random.default_rng(0)
+    bare = [at for at, tokens in enumerate(sentences) if tokens[-1].form[-1].isalnum() or tokens[-1].form == ","]
+    for at in bare * _NEW_NEIGHBOURS:
+        yield sentences[at]
+        yield sentences[(at + random.integers(-_RUN, _RUN)) % len(sentences)]
+
+
+def _run_together(sentences: list[list[Written]], spaced: bool) -> Iterator[tuple[list[Written], bool, bool]]:
+    for number, (*rest, last) in enumerate(sentences, 1):
+        yield [*rest, last._replace(spaced=spaced)], number % _RUN == 0 or number == len(sentences), False
 
 
 def _lowered(token: Written) -> Written:

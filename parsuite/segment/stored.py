@@ -41,7 +41,8 @@ def _base_state(segmenter: BaseSegmenter) -> State:
     parts = {
         name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
     }
-    return {"kind": "learnt", "expander": tables, "joins_spaces": segmenter.joins_spaces, **parts}
+    settings = {"joins_spaces": segmenter.joins_spaces, "least_odds": segmenter.least_odds}
+    return {"kind": "learnt", "expander": tables, **settings, **parts}
 
 
 def _restore_base(state: State) -> BaseSegmenter:
@@ -62,4 +63,5 @@ def _restore_base(state: State) -> BaseSegmenter:
         LogisticModel.restore(TOKEN, state["sentences"]),
         LogisticModel.restore(TOKEN, state["multiwords"]),
         Expander(**tables),
+        float(state.get("least_odds", 0)),
     )

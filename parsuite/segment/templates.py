@@ -40,6 +40,18 @@ SENTENCES = parse_templates("""
     token+1.casing token+1.initial token+2.initial token+1.usual, token.verbs token+1.usual token+1.initial token.ruled
     token.extent token.ruled token+1.initial, token.extent token.look token+1.initial
     token.shape token+1.shape token+2.shape, token.until token.usual token+1.initial
+    token.cased token+1.initial, token-1.cased token.cased, token+1.cased token+2.cased, token.cased token+1.cased
+    token.usual token+1.form, token.form token+1.usual, token-1.usual token.usual token+1.form
+    token.form token+1.usual token+2.usual, token+1.form token+2.usual, token-1.usual token.form
+    token.suffix3 token+1.initial, token+1.suffix3 token+1.initial, token+1.prefix4, token.makeup token+1.initial
+    token+1.makeup token.look, token+1.usual token+2.form token+1.initial, token-2.form token-1.form token+1.initial
+    token+2.cased token+1.initial, token+2.form token+3.form token+1.initial
+    token-1.cased token.initial token+1.initial, token-2.cased token.initial token+1.initial
+    token.extent token+1.cased, token.extent token.form, token.extent token.usual token+1.usual token+1.initial
+    token.extent token.initial token+1.initial token+1.casing, token.extent token.look token+1.look
+    token.verbs token.usual token+1.cased, token.verbs token.since token+1.initial token.initial
+    token.casing token.initial token+1.casing token+1.initial token+2.initial, token.habit token+1.cased
+    token.habit token+1.casing token+1.initial token.initial token.ruled
 """)
 
 # Is this token, which can be several words, several words here?

@@ -28,6 +28,7 @@ from parsuite.segment.running_text import RunningText, running_text_of
 from parsuite.words.spelling import spelling_attributes
 
 _FOLDS = 5
+_LEAST_ODDS = 0.4  # shuffled sentences meet without punctuation more often than real ones do
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +106,7 @@ def _train_base(
             LogisticModel.untrained(TOKEN, templates.SENTENCES, len(forms)),
             LogisticModel.untrained(TOKEN, templates.MULTIWORDS, len(forms) // 20),
             expander,
+            _LEAST_ODDS,
         )
 
     pieces = atoms.column(atoms.starts, atoms.ends)

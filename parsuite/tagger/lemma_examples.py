@@ -9,12 +9,16 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 
 _APOSTROPHES = "'’ʼ´"
-_TYPO = "Typo=Yes"
 
 
 def lemma_examples(treebank: Sentences, tag_columns: Sequence[str]) -> tuple[Column, dict[str, Column], Column]:
-    """Return forms, tags and lemmas. A form with an apostrophe comes again with each of the others."""
-    words = np.flatnonzero(treebank.is_annotated("lemma") & ~_has_another_words_lemma(treebank))
+    """Return forms, tags and lemmas. A form with an apostrophe comes again with each of the others.
+
+    A misspelt word has the lemma of the one that was meant, so it counts only if its tags say that it is misspelt.
+    """
+    is_corrected = treebank["misc"].compute(lambda misc: "CorrectForm=" in misc, np.bool_)
+    unmarked_typo = is_corrected & ~(treebank.in_file_with("feats") & ("feats" in tag_columns))
+    words = np.flatnonzero(treebank.is_annotated("lemma") & ~unmarked_typo & ~_is_written_apart(treebank))
     forms = treebank["form"].take(words).compact()
     marked = np.flatnonzero(forms.compute(lambda form: not set(form).isdisjoint(_APOSTROPHES), np.bool_))
     written = forms.take(marked).compact()
@@ -25,10 +29,9 @@ def lemma_examples(treebank: Sentences, tag_columns: Sequence[str]) -> tuple[Col
     return Column.join([forms, *variants]), tags, treebank["lemma"].take(sources)
 
 
-def _has_another_words_lemma(treebank: Sentences) -> Bools:
-    """A misspelt word has the lemma of the word that was meant, and so has the first part of one written apart."""
-    is_part = treebank["deprel"].codes_in(["goeswith"]) == 0
-    found = is_part | treebank["feats"].compute(lambda feats: _TYPO in feats, np.bool_)
-    heads = treebank.head_indices()[is_part]
+def _is_written_apart(treebank: Sentences) -> Bools:
+    """The first part of such a word has the lemma of the whole."""
+    found = treebank["deprel"].codes_in(["goeswith"]) == 0
+    heads = treebank.head_indices()[found]
     found[heads[heads >= 0]] = True
     return found

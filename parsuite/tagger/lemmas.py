@@ -21,6 +21,7 @@ from parsuite.learn.stored import State, restore_strings, restore_text
 Value = TypeVar("Value")
 ByTag = Mapping[str, Mapping[str, Value]]
 
+_TYPO = "Typo=Yes"
 _LONGEST_ENDING = 6
 _EDITS_PER_ENDING = 3
 
@@ -156,11 +157,16 @@ def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) 
     words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
     uses = Counter(zip(numbers.tolist(), lemmas.tolist(), strict=True))
     seen = [_Use._make((*words[number], lemma, count)) for (number, lemma), count in uses.items() if lemma != BLANK]
+    tagged, seen = seen, [use for use in seen if _TYPO not in use.whole]
     lexicon = _commonest((use.coarse, use.form, use.lemma, use.times) for use in seen)
-    by_whole = _commonest((use.whole, use.form, use.lemma, use.times) for use in seen)
-    for form, whole, coarse, _, _ in seen:
-        if by_whole[whole][form] != lexicon[coarse][form]:
+    by_whole = _commonest((use.whole, use.form, use.lemma, use.times) for use in tagged)
+    for form, whole, coarse, _, _ in tagged:
+        if by_whole[whole][form] != lexicon.get(coarse, {}).get(form):
             lexicon.setdefault(whole, {})[form] = by_whole[whole][form]
+    for forms_of_tag in map(lexicon.__getitem__, {use.coarse for use in seen}):  # so that `mexico` finds `Mexico`
+        forms_of_tag |= {
+            form.lower(): lemma for form, lemma in forms_of_tag.items() if lemma != lemma.lower()
+        } | forms_of_tag
     # Unknown words resemble rare ones, so from here on each kind of word counts once.
     casings = _commonest(
         (coarse, _casing(form), "lower" if lemma == lemma.lower() else "kept" if form[:2] == lemma[:2] else "title", 1)
