@@ -83,8 +83,8 @@ def official_scores(gold, system):
     return {ours: 100 * scores[theirs].f1 for ours, theirs in OFFICIAL_NAMES.items()}
 
 
-def assert_valid(path, language="en"):
-    command = [Path(sys.executable).with_name("udvalidate"), "--lang", language, "--level", "2", path]
+def assert_valid(path, language="en", level=2):
+    command = [Path(sys.executable).with_name("udvalidate"), "--lang", language, "--level", str(level), path]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 

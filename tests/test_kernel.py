@@ -1,6 +1,13 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import parsuite
 from parsuite.parser import eisner
 
 
@@ -9,3 +16,20 @@ def test_python_cannot_call_an_inner_kernel_even_once_it_is_compiled():
     assert eisner.best_projective_tree(np.zeros((2, 2), np.float32)).tolist() == [0, 0]
     with pytest.raises(TypeError, match="only a kernel may call it"):
         eisner._trace(splits, splits, 1)
+
+
+def test_editing_a_callee_in_an_imported_module_recompiles(tmp_path):
+    (package := tmp_path / "parsuite").mkdir()
+    for name in ("kernel.py", "files.py", "errors.py"):
+        shutil.copy(Path(parsuite.__file__).with_name(name), package)
+    start = "from parsuite.kernel import kernel\n"
+    (package / "__init__.py").touch()
+    (package / "caller.py").write_text(f"{start}from parsuite import callee\n@kernel\ndef run(): return callee.value()")
+
+    def run(value):
+        (package / "callee.py").write_text(f"{start}@kernel\ndef value(): return {value}")
+        script = "from parsuite.caller import run; print(run(), len(run.stats.cache_hits))"
+        settings = os.environ | {"PARSUITE_CACHE": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
+        return subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, env=settings, text=True)
+
+    assert [run(1), run(1), run(2)] == ["1 0\n", "1 1\n", "2 0\n"]

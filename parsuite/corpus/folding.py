@@ -10,7 +10,7 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 
 _USUAL_APOSTROPHES = "'’ʼ"
-_APOSTROPHES = _USUAL_APOSTROPHES + "‘‛´`′＇"
+APOSTROPHES = _USUAL_APOSTROPHES + "‘‛´`′＇"
 # A model spells the three on the right as plain quotes. The segmenter's rules know „ to open and » to close.
 _QUOTES = {**dict.fromkeys("「『‹", "„"), **dict.fromkeys("」』›", "»"), "＂": '"'}
 _RARE_SHARE = 0.1
@@ -32,7 +32,7 @@ class Folding:
     def of(cls, uses: Counter[str]) -> "Folding":
         """`uses` counts a treebank's characters."""
         usual = max(_USUAL_APOSTROPHES, key=uses.__getitem__)
-        rare = (each for each in _APOSTROPHES if each != usual and uses[each] <= _RARE_SHARE * uses[usual])
+        rare = (each for each in APOSTROPHES if each != usual and uses[each] <= _RARE_SHARE * uses[usual])
         return cls(dict.fromkeys(rare, usual) | {each: plain for each, plain in _QUOTES.items() if not uses[each]})
 
     def text(self, text: str) -> str:

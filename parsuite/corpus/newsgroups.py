@@ -29,7 +29,7 @@ class Message(NamedTuple):
 
 
 def is_archive(path: Path) -> bool:
-    return path.name == catalogue.entries()[ENTRY].file
+    return (entry := catalogue.entries().get(ENTRY)) is not None and path.name == entry.file
 
 
 def messages(path: Path) -> Iterator[Message]:

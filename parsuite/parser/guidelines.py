@@ -169,7 +169,7 @@ def single_role(relation: int, traits: int) -> int:
 @inner_kernel
 def crosses(heads: Ints, word: int, head: int) -> bool:
     """Whether an arc between these two would cross another word's."""
-    for other in range(len(heads)):  # noqa: SIM110 (Numba has no generator expressions)
+    for other in range(len(heads)):
         if other != word and heads[other] >= -1 and arcs_cross(word, head, other, heads[other]):
             return True
     return False

@@ -34,7 +34,7 @@ class LearntSegmenter:
     sentences: LogisticModel
     multiwords: LogisticModel
     expander: Expander
-    least_odds: float = 0.0  # in logs, for a sentence to end
+    caution: float = 0.0  # the log odds that it takes to end a sentence where the rules do not, or the reverse
 
     def token_ends(self, atoms: Atoms) -> Bools:
         ends, places = np.ones(len(atoms.starts), np.bool_), undecided(atoms, self.joins_spaces)
@@ -52,7 +52,9 @@ class LearntSegmenter:
         candidates = np.flatnonzero(expanded >= 0)
         expanded[candidates[self.multiwords.scores(decisions_at(grid, candidates, ruled=False)) <= 0]] = -1
         odds = self.sentences.scores(decisions_at(grid, np.arange(len(expanded))))
-        return Grouping(odds - np.float32(self.least_odds), expansions, expanded)
+        return Grouping(
+            odds + np.where(grid["ruled"], self.caution, -self.caution).astype(np.float32), expansions, expanded
+        )
 
     def _describe(self, forms: Column) -> dict[str, Hashes]:
         spelling = spelling_of_values(forms)

@@ -18,7 +18,10 @@ _WORD = re.compile(r"[^\W\d_]+(\.[^\W\d_]+)*")
 _LISTED = re.compile(rf"(?=.{{1,{LONGEST}}}\.?$)[^\s.,;:!?()\[\]\"/-]+(\.[^\s.,;:!?()\[\]\"/-]+)*\.?")
 _ENOUGH_USES = 3
 _WITH_PERIOD, _LEAST_WITH_PERIOD = 0.9, 0.7  # of an abbreviation's uses
-_AFTER_ABBREVIATION = np.array([0.1, 0.35, 0.55])  # the chances of a starter, of another capital, and of neither
+# The chances that a period is followed by a starter or a quote, by another capital, or by what goes on with a sentence.
+_AFTER_SENTENCE = np.array([0.5, 0.4, 0.1])
+_FOLLOWING = np.array([[0.02, 0.88, 0.1], [0.15, 0.15, 0.7]])  # after a title, and after any other abbreviation
+_USUAL_RATE, _PRIOR_USES = 0.05, 50  # of periods among tokens; a short text's own counts are eked out with these
 _LEAST_ODDS = 2.5  # in logs, after each letter has taken 1 off
 
 
@@ -40,29 +43,27 @@ def treebank_abbreviations(treebank: Sentences) -> Abbreviations:
 def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozenset[str]) -> set[str]:
     """An abbreviation is short, nearly always has a period, and is seldom followed by the start of a sentence.
 
-    The treebank's words are counted too, so that a small text does not make one of an ordinary word.
+    A word that the treebank has in lower case and without a period is none, however a small text uses it.
     """
-    forms = Column.join([treebank["form"], text["form"]]).compact()
+    forms = text["form"].compact()
     keys, attached, apart = _periods(forms)
     periods, size = np.flatnonzero(attached | apart), len(keys.values)
-    if not len(periods) or len(periods) == len(forms):
-        return set()
-    kinds = np.append(forms.compute(lambda form: 0 if form in starters else 1 if form[0].isupper() else 2, int), [0, 0])
+    kinds = np.append(forms.compute(lambda form: _kind_after_period(form, starters), np.int64), [0, 0])
     following = kinds[periods + 1 + apart[periods]]
-    usual = (np.bincount(following, minlength=3) + 10 * np.array([0.5, 0.4, 0.1])) / (len(periods) + 10)
-    by_context = np.bincount(keys.codes[periods], np.log(_AFTER_ABBREVIATION / usual)[following], size)
-    dotted, uses, rate = (
-        np.bincount(keys.codes[periods], minlength=size),
-        np.bincount(keys.codes),
-        len(periods) / len(forms),
-    )
+    usual = (np.bincount(following, minlength=3) + _PRIOR_USES * _AFTER_SENTENCE) / (len(periods) + _PRIOR_USES)
+    by_profile = [np.bincount(keys.codes[periods], odds[following], size) for odds in np.log(_FOLLOWING / usual)]
+    by_context = np.max(by_profile, axis=0)
+    dotted, uses = np.bincount(keys.codes[periods], minlength=size), np.bincount(keys.codes, minlength=size)
+    rate = (len(periods) + _PRIOR_USES) / (len(forms) + _PRIOR_USES / _USUAL_RATE)
     by_period = dotted * np.log(_WITH_PERIOD / rate) + (uses - dotted) * np.log((1 - _WITH_PERIOD) / (1 - rate))
     likely = (dotted > 1) & (dotted >= _LEAST_WITH_PERIOD * uses) & (by_context > 0)
+    ordinary = set(treebank["form"].compact().values)
     return {
         key
         for at in np.flatnonzero(likely).tolist()
         if _WORD.fullmatch(key := keys.values[at])
         and 1 < len(key) <= LONGEST
+        and key not in ordinary
         and by_period[at] + by_context[at] - len(key.replace(".", "")) >= _LEAST_ODDS
     }
 
@@ -87,6 +88,12 @@ def listed_words(entry: str, place: str) -> list[str]:
             f"of at most {LONGEST} letters, digits and periods."
         )
     return words
+
+
+def _kind_after_period(form: str, starters: frozenset[str]) -> int:
+    if form[0].islower() or form[0].isdecimal() or form[0] in ",;:":
+        return 2
+    return int(form[0].isupper() and form not in starters)
 
 
 def _periods(forms: Column) -> tuple[Column, Bools, Bools]:

@@ -16,7 +16,6 @@ from parsuite.corpus.surface import Written, written_tokens
 _MAX_WORDS = 400_000  # more text teaches a segmenter little
 _RUN = 50  # sentences
 _GOLDEN_RATIO = 0.618034
-_NEW_NEIGHBOURS = 5
 
 
 class RunningText(NamedTuple):
@@ -72,10 +71,8 @@ def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Itera
     divided = {documents[number] for number in kept if closes[number] and not lasts[number]}
     yield from ((sentences[at], bool(lasts[at]), False) for at in kept if documents[at] in divided)
     has_spaces = 2 * sum(token.spaced for tokens in sentences for token in tokens) > words
-    chosen = [sentences[number] for number in kept]
     if not has_spaces or 2 * lasts.sum() > len(sentences):
-        yield from _run_together(chosen, has_spaces)
-    yield from _run_together(list(_with_new_neighbours(chosen)), has_spaces)
+        yield from _run_together([sentences[number] for number in kept], has_spaces)
     if not has_spaces:
         return
     for number in kept:
@@ -87,15 +84,6 @@ def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Itera
             yield tokens if variant else list(map(_lowered, tokens)), closes[number], False
         elif variant == 2:
             yield list(map(_lowered, sentences[number])), closes[number], False
-
-
-def _with_new_neighbours(sentences: list[list[Written]]) -> Iterator[list[Written]]:
-    """Yield each sentence that lacks final punctuation several times, before another from near it."""
-    random = np.random.default_rng(0)
-    bare = [at for at, tokens in enumerate(sentences) if tokens[-1].form[-1].isalnum() or tokens[-1].form == ","]
-    for at in bare * _NEW_NEIGHBOURS:
-        yield sentences[at]
-        yield sentences[(at + random.integers(-_RUN, _RUN)) % len(sentences)]
 
 
 def _run_together(sentences: list[list[Written]], spaced: bool) -> Iterator[tuple[list[Written], bool, bool]]:

@@ -41,7 +41,7 @@ def _base_state(segmenter: BaseSegmenter) -> State:
     parts = {
         name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
     }
-    settings = {"joins_spaces": segmenter.joins_spaces, "least_odds": segmenter.least_odds}
+    settings = {"joins_spaces": segmenter.joins_spaces, "caution": segmenter.caution}
     return {"kind": "learnt", "expander": tables, **settings, **parts}
 
 
@@ -63,5 +63,5 @@ def _restore_base(state: State) -> BaseSegmenter:
         LogisticModel.restore(TOKEN, state["sentences"]),
         LogisticModel.restore(TOKEN, state["multiwords"]),
         Expander(**tables),
-        float(state.get("least_odds", 0)),
+        float(state.get("caution", 0)),
     )

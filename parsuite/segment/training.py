@@ -28,7 +28,7 @@ from parsuite.segment.running_text import RunningText, running_text_of
 from parsuite.words.spelling import spelling_attributes
 
 _FOLDS = 5
-_LEAST_ODDS = 0.4  # shuffled sentences meet without punctuation more often than real ones do
+_USUAL_CAUTION, _USUAL_WORDS = 0.4, 200_000  # a smaller treebank is trusted less against the rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ def _train_base(
             LogisticModel.untrained(TOKEN, templates.SENTENCES, len(forms)),
             LogisticModel.untrained(TOKEN, templates.MULTIWORDS, len(forms) // 20),
             expander,
-            _LEAST_ODDS,
+            _USUAL_CAUTION * (_USUAL_WORDS / treebank.word_count) ** 0.35,
         )
 
     pieces = atoms.column(atoms.starts, atoms.ends)

@@ -6,9 +6,8 @@ import numpy as np
 
 from parsuite.arrays import Bools
 from parsuite.corpus.column import Column
+from parsuite.corpus.folding import APOSTROPHES
 from parsuite.corpus.sentences import Sentences
-
-_APOSTROPHES = "'’ʼ´"
 
 
 def lemma_examples(treebank: Sentences, tag_columns: Sequence[str]) -> tuple[Column, dict[str, Column], Column]:
@@ -20,9 +19,9 @@ def lemma_examples(treebank: Sentences, tag_columns: Sequence[str]) -> tuple[Col
     unmarked_typo = is_corrected & ~(treebank.in_file_with("feats") & ("feats" in tag_columns))
     words = np.flatnonzero(treebank.is_annotated("lemma") & ~unmarked_typo & ~_is_written_apart(treebank))
     forms = treebank["form"].take(words).compact()
-    marked = np.flatnonzero(forms.compute(lambda form: not set(form).isdisjoint(_APOSTROPHES), np.bool_))
+    marked = np.flatnonzero(forms.compute(lambda form: not set(form).isdisjoint(APOSTROPHES), np.bool_))
     written = forms.take(marked).compact()
-    tables = (str.maketrans(dict.fromkeys(_APOSTROPHES, each)) for each in _APOSTROPHES)
+    tables = (str.maketrans(dict.fromkeys(APOSTROPHES, each)) for each in APOSTROPHES)
     variants = [written.map(lambda form, table=table: form.translate(table)) for table in tables]  # type: ignore[misc]
     sources = np.concatenate([words, *(words[marked] for _ in variants)])
     tags = {name: treebank[name].take(sources) for name in tag_columns}

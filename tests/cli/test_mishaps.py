@@ -9,6 +9,7 @@ from functools import partial
 
 import pytest
 
+from parsuite.cli.main import with_wildcards_expanded
 from tests.support import SAMPLE
 
 resource = pytest.importorskip("resource")
@@ -25,8 +26,10 @@ def start(*arguments, **options):
 
 
 def command(*arguments, **options):
-    """A shell's background job ignores Ctrl-C, and so would its children."""
-    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    """A shell's background job ignores Ctrl-C, nohup ignores SIGHUP, and so would their children."""
+    options.setdefault(
+        "preexec_fn", lambda: [signal.signal(each, signal.SIG_DFL) for each in (signal.SIGINT, signal.SIGHUP)]
+    )
     return start("-m", "parsuite", *arguments, **options)
 
 
@@ -43,7 +46,7 @@ def test_ctrl_c_ends_a_training_and_leaves_the_old_model(model, write, tmp_path)
     assert (process.returncode, files_in(tmp_path)) == (130, {"model": "old"})
 
 
-@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGHUP", 129), ("SIGKILL", -9)])
 def test_a_stop_while_writing_leaves_the_old_output(model_file, write, tmp_path, name, code):
     process = command("parse", model_file, "-", "-o", write("old", "out"), stdin=subprocess.PIPE)
     while not any(path.stat().st_size for path in tmp_path.glob(".out.*.part")):
@@ -80,7 +83,7 @@ def test_a_full_standard_output_is_named():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         process = command("show", "sample:dev", stdout=full)
     assert "No space left" in (message := process.communicate()[1].splitlines()[-1])
-    assert (process.returncode, message.startswith("Cannot write")) == (1, True)
+    assert (process.returncode, message.startswith("Cannot write standard output")) == (1, True)
 
 
 def test_a_closed_pipe_ends_quietly(model_file):
@@ -96,6 +99,27 @@ def test_two_processes_compile_at_once_and_a_third_reuses_that(tmp_path):
     assert "Compiling" in first[1] + second[1]
     assert first[0] == second[0] != ""
     assert start("-c", SPELL, **settings).communicate() == (first[0], "")
+
+
+def test_a_damaged_cache_is_compiled_anew(tmp_path):
+    settings = {"env": os.environ | {"PARSUITE_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": ""}}
+    expected = start("-c", SPELL, **settings).communicate()[0]
+    for pattern, length in (("*_hash_letters*.nbi", 0), ("*_hash_shapes*.nbc", 200)):
+        os.truncate(next(tmp_path.rglob(pattern)), length)
+    assert start("-c", SPELL, **settings).communicate()[0] == expected != ""
+    assert start("-c", SPELL, **settings).communicate() == (expected, "")
+
+
+def test_help_survives_a_narrow_encoding():
+    process = command("self-train", "--help", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert ("--weight" in process.communicate()[0], process.returncode) == (True, 0)
+
+
+def test_wildcards_are_expanded_for_windows(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("", "b[1].conllu"), write("", "a.conllu")
+    given = ["check", "*.conllu", "b[1].*", "*.txt", "--domain-pattern", "a.*"]
+    assert with_wildcards_expanded(given) == ["check", "a.conllu", *["b[1].conllu"] * 2, *given[3:]]
 
 
 def test_kernels_run_where_nothing_can_be_kept(write):

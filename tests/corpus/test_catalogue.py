@@ -1,5 +1,6 @@
 import hashlib
 import http.server
+import os
 import threading
 
 import pytest
@@ -15,12 +16,14 @@ SHA256 = "sha256:" + hashlib.sha256(BODY).hexdigest()
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        if self.path == "/failing":
+        if self.path == "/failing" or (self.path == "/flaky" and self.server.requests == 1):
             return self.send_error(500)
         self.send_response(200)
         self.send_header("Content-Length", len(BODY))
         self.end_headers()
-        return self.wfile.write({"/whole": BODY, "/cut": BODY[:100], "/altered": BODY.upper()}[self.path])
+        return self.wfile.write(
+            {"/whole": BODY, "/flaky": BODY, "/cut": BODY[:100], "/altered": BODY.upper()}[self.path]
+        )
 
     def log_message(self, *arguments):
         pass
@@ -33,6 +36,7 @@ def offer(monkeypatch, tmp_path):
     server.requests = 0
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
     monkeypatch.setenv("PARSUITE_DATA", str(tmp_path / "data"))
+    monkeypatch.setattr(catalogue, "_RETRY_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     def offer(path, checksum=SHA256):
@@ -52,6 +56,15 @@ def test_a_corpus_is_fetched_once(offer, cli):
     assert cli("corpora", "fetch", "toy").out.strip().endswith("toy.conllu")
     assert parsuite.read("toy:train").to_conllu() == TREEBANK
     assert server.requests == 1
+
+
+def test_a_failed_transfer_is_tried_again_and_the_file_follows_the_umask(offer):
+    server, usual = offer("/flaky"), os.umask(0o027)
+    try:
+        (path,) = parsuite.fetch_corpus("toy")
+    finally:
+        os.umask(usual)
+    assert (server.requests, path.read_bytes(), path.stat().st_mode & 0o777) == (2, BODY, 0o640)
 
 
 def test_a_git_blob_id_serves_as_checksum(offer):

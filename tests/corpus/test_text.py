@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import parsuite
 from parsuite.corpus import text as text_module
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.multiword import Expander, Expansion
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.segmenter import Rules
@@ -28,7 +29,7 @@ TEXTS = st.lists(
 
 
 def by_rules(text, rules=None, input_format="text"):
-    reader = Reader(input_format, segmenter=rules or Rules())
+    reader = Reader(input_format, segmenter=AdaptedSegmenter(rules or Rules()))
     return parsuite.Corpus(Sentences.join(list(reader.read_raw_text(text))))
 
 
@@ -181,7 +182,9 @@ def test_rules_expand_a_token_only_if_it_mostly_was(write):
 
 def test_a_table_is_not_silently_taken_for_a_treebank(cli, model_file, write):
     rows = "1\tapple\t3\n2\tpear\t4\n"
-    assert "--input-format text" in cli("tag", model_file, write(rows)).err
+    run = cli("tag", model_file, write(rows))
+    assert "read as running text. If it is CoNLL, pass --input-format conllu" in run.err
+    assert [line.split("\t")[1] for line in run.out.splitlines() if "\t" in line] == rows.split()
     assert parsuite.read(write("id\tname\tprice\n" + rows)).word_count == 9
 
 
@@ -189,3 +192,68 @@ def test_a_small_treebank_does_not_unlearn_the_rules(model):
     assert spaced(model.segment("I met Mr. Smith at www.a.example, twice.")) == [
         "I met Mr. Smith at www.a.example , twice ."
     ]
+
+
+WRAPPED = "今天早上我們在公園裡散步的時候看見了很多美麗的花朵和綠色的樹木"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("• Bread\n• Two lemons\n▪ Oil", ["• Bread", "• Two lemons", "▪ Oil"]),
+        ("To 🇵🇹🇪🇸🇫🇷 soon", ["To 🇵🇹 🇪🇸 🇫🇷 soon"]),
+        ("See Fig. 3 and Sgt. Lee (feat. Ann Quill).", ["See Fig. 3 and Sgt. Lee ( feat. Ann Quill ) ."]),
+        ("I ate a fig. Hmm. It was good.", ["I ate a fig .", "Hmm .", "It was good ."]),
+        ("Äpfel, Birnen usw. und z.B. Käse.", ["Äpfel , Birnen usw. und z.B. Käse ."]),
+    ],
+)
+def test_lists_flags_and_abbreviations_by_rule(text, expected):
+    assert spaced(by_rules(text)) == expected
+
+
+def test_a_wrap_is_no_space_in_a_script_without_spaces(write):
+    text = "標題\n" + "\n".join(textwrap.wrap(WRAPPED, 16)) + "。\n\n好。"
+    corpus = parsuite.read(write(text))
+    assert "".join(rebuilt(corpus).split(" ")) == f"標題\n{WRAPPED}。\n\n好。"
+    assert corpus._sentences.frames[-1].line == 5
+
+
+def test_a_letter_that_lowers_to_two_is_cut_in_the_right_place():
+    expander = Expander({}, {"'s": Expansion(("", "'s"))})
+    assert expander.expand("İstanbul's").words == ("İstanbul", "'s")
+
+
+def test_a_rare_slip_does_not_split_a_common_word():
+    uses = {("cats", Expansion(("cats",))): 20, ("Cats", Expansion(("Cat", "s"))): 1}
+    assert Expander.of(uses).expand("Cats") is None
+
+
+def test_one_clitic_after_a_hyphen_is_enough():
+    expander = Expander.of({("vê-la", Expansion(("vê", "la"))): 1, ("vila", Expansion(("vila",))): 3})
+    assert expander.expand("conhecê-la").words == ("conhecê", "la")
+
+
+def test_given_tokens_become_valid_forms(model, tmp_path):
+    parsed = model.parse([["Cafe\u0301", " au ", "New  York"]])
+    assert parsed[0].forms == ["Café", "au", "New York"]
+    parsed.write(tmp_path / "out")
+    assert_valid(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("a" + " " * 600_000 + "b", "text"), ("abcdefghijklmnopqrst " * 70_000, "tokens")],
+    ids=["spaces", "text"],
+)
+def test_whatever_is_written_can_be_read(model, tmp_path, text, kind):
+    corpus = model.segment(text, input_format=kind)
+    corpus.write(tmp_path / "out")
+    assert parsuite.read(tmp_path / "out").to_conllu() == corpus.to_conllu()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_text_beside_a_treebank_gets_ids_of_its_own(write, order):
+    treebank = write(conllu("# sent_id = 2", "a", "# sent_id = 3", "b"))
+    for other in (treebank, parsuite.read(treebank)):
+        corpus = parsuite.read([other, write("One. Two. Three.", "more/notes.txt")][::order])
+        assert len({line for each in corpus for line in each.comments if "sent_id" in line}) == 5

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 import parsuite
+from parsuite import dask_cluster
 from tests.experiment.test_studies import TREEBANK, study_in
 
 distributed = pytest.importorskip("distributed")
@@ -61,6 +63,33 @@ def test_parsing_many_files_gives_the_same_as_on_one_machine(cluster, cli, model
     )
     assert cli(*command, "--scheduler", address) == cli(*command)
     assert tasks_done(client) >= before + 3
+
+
+def test_workers_that_are_short_of_memory_end_a_parse_with_a_message(cluster, cli, model_file, monkeypatch):
+    def pause(paused, dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = 1e-9 if paused else 0.8
+
+    address, client, _ = cluster
+    monkeypatch.setattr(dask_cluster, "_PATIENCE_SECONDS", 1)
+    client.run(pause, True)
+    try:
+        while set(client.run(dask_cluster._state_of_worker).values()) != {"paused"}:
+            time.sleep(0.05)
+        run = cli("parse", model_file, "sample:test", "--scheduler", address)
+    finally:
+        client.run(pause, False)
+    assert (run.code, "--memory-limit" in run.err) == (1, True)
+
+
+def test_workers_that_keep_dying_end_a_parse_with_a_message(cluster, cli, model_file, monkeypatch):
+    def killed(*_):
+        future = Future()
+        future.set_exception(distributed.KilledWorker("parse", None, 3))
+        return future
+
+    monkeypatch.setattr(dask_cluster.Cluster, "submit", killed)
+    run = cli("parse", model_file, "sample:test", "--scheduler", cluster[0])
+    assert (run.code, "for lack of memory" in run.err) == (1, True)
 
 
 def test_tri_training_gives_the_same_model(cluster, tmp_path):

@@ -26,3 +26,23 @@ def test_more_data_helps(gold):
 def test_the_kind_of_parser_cannot_change(model):
     with pytest.raises(parsuite.UsageError, match="has the parser mst2"):
         parsuite.train("sample:dev", from_model=model, parser="mst1")
+
+
+def test_what_new_data_does_not_teach_is_kept(model, gold, write, caplog):
+    rows = [line.split("\t") for line in parsuite.read("sample:dev").to_conllu().split("\n")]
+    for at, row in enumerate(rows):
+        if row[0].isdecimal():
+            row[2], row[4], row[5] = "_", f"{row[3][0]}-x" if at % 2 else "_", "_"
+    continued = parsuite.train(write("\n".join(map("\t".join, rows))), from_model=model)
+    assert "its XPOS is of another set than that of the model" in caplog.text
+    assert continued._predictor.labels("xpos") == model._predictor.labels("xpos")
+    before, after = (parsuite.evaluate(gold, model=each).overall for each in (model, continued))
+    assert all(getattr(after, name) > getattr(before, name) - 2 for name in ("xpos", "ufeats", "lemmas"))
+
+
+@pytest.mark.parametrize("as_extra", [False, True])
+def test_a_foreign_tag_set_in_a_further_file_is_left_out(write, caplog, as_extra):
+    other = write(conllu("Der/ART Hund/NN bellt/VVFIN") * 5)
+    source, options = ("sample:dev", {"extra": other}) if as_extra else ([other, "sample:dev"], {})
+    assert "ART" not in parsuite.train(source, parser="none", epochs=1, **options)._predictor.labels("upos")
+    assert "file.conllu: its UPOS is of another set" in caplog.text

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import parsuite
-from tests.support import real_corpus
+from tests.support import assert_valid, real_corpus
 
 
 @pytest.fixture(scope="module")
@@ -39,3 +39,8 @@ def test_adapt_beats_the_plain_model():
     result = parsuite.compare(gold, {"plain": plain.parse(gold)}, {"adapted": adapted.parse(gold)}).systems["adapted"]
     assert result.overall.gain > 1
     assert result.p < 0.01
+
+
+def test_parses_of_real_text_pass_the_validator_at_level_3(real_model, tmp_path):
+    real_model.parse(parsuite.read(real_corpus("ewt:dev"))[::2]).write(tmp_path / "parsed")
+    assert_valid(tmp_path / "parsed", level=3)

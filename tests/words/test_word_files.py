@@ -3,6 +3,7 @@ import struct
 
 import pytest
 
+import parsuite
 from parsuite import InputError
 from parsuite.words.word_files import read_paths, read_vectors
 
@@ -73,3 +74,26 @@ def test_a_file_shorter_than_its_header_says_gets_a_warning(write, caplog):
 def test_a_fault_is_refused_with_its_place(write, read, content, message):
     with pytest.raises(InputError, match=message):
         read(write(content), None)
+
+
+def test_vectors_of_a_cut_word_and_of_a_byte_order_mark_are_read(write):
+    content = "3 2\nnaïve 1 2\n\ufeff 3 4\n".encode() + "слово".encode()[:-1] + b" 5 6\n"
+    found = read_vectors(write(content, "words.vec"), None)
+    assert (found.words, found.vectors[:, 0].tolist()) == (("naïve", "\ufeff", "слов"), [1, 3, 5])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        (
+            "words.bin",
+            b"2 2\nthe \x00\x00\x80?\x00\x00\x00@\nof \x00\x00@@\x00\x00\x80@\n",
+            "binary format of word2vec",
+        ),
+        ("words.zip", b"PK\x03\x04" + bytes(40), "zip archive"),
+        ("words.vec", "naïve 1 2\n".encode("latin-1"), "words.vec:1: .*--encoding"),
+    ],
+)
+def test_other_files_of_vectors_are_named_for_what_they_are(write, name, content, message):
+    with pytest.raises(parsuite.InputError, match=message):
+        parsuite.train("sample:dev", embeddings=write(content, name))
