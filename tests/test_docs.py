@@ -1,8 +1,8 @@
 """The pages' examples run in order, in one folder.
 
 `sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. The README's
-`console` blocks are run by CI and by benchmarks/walkthrough.py. Those of transformer.md need PyTorch and a large
-download; tests/neural runs their like on a tiny encoder.
+`console` blocks are run by CI and by benchmarks/walkthrough.py. Those of transformer.md and network.md need PyTorch
+and a large download; tests/neural runs their like on a tiny encoder.
 """
 
 import re
@@ -17,6 +17,12 @@ from tests.support import real_corpus
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+RUN_ELSEWHERE = {
+    "README.md": {"console", "text"},
+    "studies.md": {"bash"},
+    "transformer.md": {"console"},
+    "network.md": {"console"},
+}
 EXAMPLES = {
     name: blocks
     for name, page in PAGES.items()
@@ -57,10 +63,7 @@ def test_the_example_on_newsgroups_runs(cli):
 def test_no_page_has_an_example_that_nothing_runs():
     for name, page in PAGES.items():
         kinds = set(re.findall(r"(?ms)^```(\w*)\n.*?^```", page.read_text("utf-8")))
-        others = {"README.md": {"console", "text"}, "studies.md": {"bash"}, "transformer.md": {"console"}}.get(
-            name, set()
-        )
-        assert kinds <= {"sh", "python", "toml", *others}, name
+        assert kinds <= {"sh", "python", "toml", *RUN_ELSEWHERE.get(name, ())}, name
 
 
 def test_links_lead_to_files_and_headings():

@@ -157,7 +157,7 @@ def _certain_ends(text: str, lines: Longs, breaks: Longs) -> Bools:
 
 
 def _spacing(atoms: Atoms, ends: Longs, following: Longs) -> Column:
-    """Return each token's MISC, in the notation that UDPipe uses."""
+    """Return each token's MISC, in UDPipe's notation, with escapes added for other spaces."""
     widths = following - ends
     odd = np.flatnonzero((widths > 1) | ((widths == 1) & (atoms.codes[following - 1] != ord(" "))))
     gaps = Column.of(atoms.strings(ends[odd], following[odd]))

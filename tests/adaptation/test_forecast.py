@@ -6,7 +6,7 @@ from scipy import special
 
 import parsuite
 from parsuite.adaptation.evidence import Evidence
-from parsuite.adaptation.posterior import PRIORS, TextEvidence, posterior
+from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for
 from parsuite.model.profile import Profile
 from tests.support import conllu
 
@@ -63,7 +63,7 @@ def test_annotated_domains_narrow_the_interval_and_draw_it_to_their_scores(model
 
 def test_a_domain_learns_most_from_annotation_of_its_own_name():
     evidence = Evidence(10**7, {"las": 0.8}, 0.1, 0.05, 0.2, 0.0, 0.0, 8_000)
-    texts, prior = [TextEvidence("mail", evidence), TextEvidence("news", evidence)], PRIORS["las"]
+    texts, prior = [TextEvidence("mail", evidence), TextEvidence("news", evidence)], prior_for("perceptron", "las")
     unaided = special.expit(posterior("las", texts, [], prior).means[1])
     own, other = special.expit(posterior("las", texts, [(texts[0], 0.5)], prior).means)
     assert own == pytest.approx(0.5, abs=0.001)
