@@ -9,6 +9,7 @@ import parsuite
 from parsuite.experiment.design import read_design
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.steps import WorkItem, carry_out
+from parsuite.model.kinds import KINDS
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 STUDY = """
@@ -217,6 +218,8 @@ def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     """The sample stands in for each corpus, so that this needs none."""
     sample = [Path(parsuite.read("sample:dev")._sentences.name)]
     monkeypatch.setattr("parsuite.experiment.study_files.located", lambda *_: sample)
+    for kind in ("network", "transformer"):  # nor PyTorch
+        monkeypatch.setitem(KINDS, kind, KINDS[kind]._replace(preparer=None))
     text = (EXPERIMENTS / name).read_text("utf-8")
     for domain in ("answers", "newsgroup", "reviews", "weblog"):
         text = text.replace(f'domain = "{domain}"', 'domain = "email"')
