@@ -4,7 +4,6 @@ import bz2
 import errno
 import gzip
 import hashlib
-import io
 import lzma
 import os
 import re
@@ -20,6 +19,7 @@ from parsuite.errors import OutputError, UsageError
 
 PathLike = str | os.PathLike[str]
 PathOrFile = PathLike | IO[Any]
+NAMELESS = "the given file"
 CHECKPOINT_SUFFIX = ".checkpoint"
 DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
@@ -59,7 +59,7 @@ def as_path(given: object) -> Path:
 def name_of_file(file: object) -> str:
     if isinstance(file, str | os.PathLike):
         return os.fspath(file)
-    return name if isinstance(name := getattr(file, "name", None), str) else "the given file"
+    return name if isinstance(name := getattr(file, "name", None), str) else NAMELESS
 
 
 def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
@@ -166,7 +166,12 @@ def write_text(path: PathOrFile, pieces: Iterable[str]) -> None:
 
 
 def _takes_text(file: IO[Any]) -> bool:
-    return isinstance(file, io.TextIOBase) or hasattr(file, "encoding")
+    with _explained(name_of_file(file)):
+        try:
+            file.write("")
+        except TypeError:
+            return False
+    return True
 
 
 def _draft_for(target: Path) -> Path:
@@ -186,6 +191,8 @@ def _explained(path: PathLike) -> Iterator[None]:
         yield
     except BrokenPipeError:
         raise
+    except UnicodeEncodeError as error:
+        raise OutputError(f"Cannot write {path}: {error}. Open it with encoding='utf-8'.") from error
     except FileNotFoundError as error:
         raise OutputError(f"Cannot write {path}: its folder does not exist. Create it first.") from error
     except OSError as error:

@@ -222,7 +222,7 @@ class Inputs:
     @cached_property
     def _abbreviations(self) -> list[str]:
         given = self._sources.abbreviations
-        if isinstance(given, str) and given.endswith(".") and not os.path.isfile(given):  # noqa: PTH113 (a long list is no path)
+        if isinstance(given, str) and (given.endswith(".") or "," in given) and not os.path.isfile(given):  # noqa: PTH113 (a long list is no path)
             given = given.split(",")
         if isinstance(given, str | os.PathLike):
             return read_abbreviations(Path(given), self._reader.encoding)

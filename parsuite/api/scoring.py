@@ -54,6 +54,8 @@ def evaluate(
     """
     if (system is None) == (model is None):
         raise UsageError("Give either a system's output or a model to score.")
+    if model is not None and not hasattr(model, "_predictor"):
+        raise UsageError(f"model is a {type(model).__name__}, but must be a Model. Get one from parsuite.load.")
     if official and (no_punct or full_labels or keep_tags):
         raise UsageError("--official scores as udeval does. Leave out --no-punct, --full-labels and --keep-tags.")
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)

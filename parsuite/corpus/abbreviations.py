@@ -14,26 +14,26 @@ from parsuite.arrays import Bools, Floats
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.segmenter import Tokens
 
-LONGEST = 16  # characters
+LONGEST, _LONGEST_IN_BRACKET = 16, 5  # characters
 
 # These stand before what they belong to, and so never end a sentence.
-_LEADING = frozenset(
-    "mr mrs ms dr prof st sr sra srta dra mme mlle hr fr rev gen gov sen capt col lt sgt "  # noqa: SIM905
-    "vs cf e.g i.e viz feat ft bzw vgl z.b d.h".split()
-)
+_TITLES = frozenset("Mr Mrs Ms Dr Prof Sr Sra Srta Dra Mme Mlle Hr Fr Rev Gen Gov Sen Capt Col Lt Sgt".split())  # noqa: SIM905
+CONNECTIVES = frozenset("vs cf e.g i.e viz feat bzw vgl z.b d.h".split())  # noqa: SIM905
 # None is a common word of a language in which it could end a sentence.
-COMMON = frozenset(
-    "mr mrs ms dr prof st jr sr sra srta dra mme mlle capt lt sgt inc ltd co corp dept univ assn bros "  # noqa: SIM905
-    "vs cf e.g i.e viz al approx esp incl excl resp etc nr ca "
-    "bzw usw vgl ggf evtl inkl sog z.b d.h u.a bijv enz blz dhr mevr t.ex bl.a f.eks dvs osv".split()
+COMMON = (CONNECTIVES - {"feat"}).union(
+    "mr mrs ms dr prof st jr sr sra srta dra mme mlle capt lt sgt inc ltd corp dept univ assn bros "  # noqa: SIM905
+    "approx esp incl excl resp etc nr ca "
+    "usw ggf evtl inkl u.a bijv enz blz dhr mevr t.ex bl.a f.eks dvs osv".split()
 )
+# Those that are also ordinary words count only with their capital.
 _BEFORE_NUMBERS = frozenset(
-    "no nos fig figs eq eqs tab vol vols ch chap sec sect art p pp pg para ref ext tel min max est "  # noqa: SIM905
-    "jan feb apr aug sep sept oct okt nov dec dez abb abs kap pag pág cap núm".split()
+    "p pp pg nos figs eq eqs vol vols ch tel ext pag pág núm No Fig Tab Chap Sec Sect Art Para Ref Min Max Est "  # noqa: SIM905
+    "Jan Feb Apr Aug Sep Sept Oct Okt Nov Dec Dez Abb Abs Kap Cap".split()
 )
 _WITHOUT_VOWELS = re.compile(
-    r"(?![HMhm]+$|.*(.)\1$)[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}"
-)  # but Hmm, Shh
+    r"(?i:(?![hm]+$|.*(.)\1$|thn?x$|pl[sz]$))[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}"
+)
+_SPELT_OUT = re.compile(r"\b[^\W\d_]\. [^\W\d_]\.(?!\w)")  # z. B.
 _NEXT_WORD = re.compile(r"[^\S\n]*\n?[^\S\n]*(\w*)")
 _REST_OF_BRACKET = re.compile(r"\s[^.!?()\[\]]{1,60}[)\]]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -42,8 +42,8 @@ _CERTAIN = 10.0  # in log odds
 
 
 def key_of(word: str) -> str:
-    """Return what is stored of a word that stands before a period."""
-    return word.lower().translate(_ZEROS)
+    """Return what is stored of a word that stands before a period. `CA` is not `ca`."""
+    return word if len(word) == 2 and word.isalpha() and word.isupper() else word.lower().translate(_ZEROS)
 
 
 @dataclass(frozen=True)
@@ -84,31 +84,35 @@ class Abbreviations:
                 continue
             if self._is_abbreviation(word, text, start):
                 ends[first:period], ends[period] = False, True
-            elif (
-                not ends[period - 1] and len(word) > 2 and (word.isdecimal() or _next_word(text, end) in self.starters)
-            ):
-                ends[period - 1] = atoms.ruled[period - 1]
+            elif not ends[period - 1] and len(word) > 2:
+                is_year = len(word) == 4 and word.isdecimal()
+                ends[period - 1] = atoms.ruled[period - 1] and (is_year or _next_word(text, end) in self.starters)
         return ends
 
     def endings(self, tokens: Tokens, endings: Floats) -> Floats:
         """Return the `endings`, with one between an abbreviation and a starter, and after no other listed one."""
         endings, forms = endings.copy(), tokens.forms
-        is_dotted = forms.compute(lambda form: form[-1] == "." and len(form) > 2 and form[-2].isalpha(), np.bool_)
+        lengths = forms.compute(lambda form: len(form) * (form[-1] == "." and form[:-1][-1:].isalpha()), np.int64)
+        is_letter = lengths == 2  # one alone may be an initial, or the end of a sentence
+        is_dotted = (lengths > 2) | (is_letter & (np.roll(is_letter, 1) | np.roll(is_letter, -1)))
         for token in np.flatnonzero(is_dotted[:-1] & tokens.spaced[:-1]).tolist():
-            key = key_of(forms[token][:-1])
-            if forms[token + 1] in self.starters and key not in _LEADING:
+            key = key_of(word := forms[token][:-1])
+            if forms[token + 1] in self.starters and key not in CONNECTIVES and word not in _TITLES:
                 endings[token] = _CERTAIN
             elif key not in self.settled:
                 endings[token] = -_CERTAIN
         return endings
 
     def _is_abbreviation(self, word: str, text: str, start: int) -> bool:
-        if (key := key_of(word)) in self.words:
-            return word != "Al"
-        end = start + len(word)
-        if text[start - 1 : start] in ("(", "[") and word.isalpha() and _REST_OF_BRACKET.match(text, end + 1):
+        key, end = key_of(word), start + len(word)
+        if key in self.words or (key == "al" and text.endswith("et ", 0, start)):
             return True
-        if key in _BEFORE_NUMBERS:
+        if len(word) == 1 and any(_SPELT_OUT.match(text, at) for at in (start, max(0, start - 3))):
+            return True
+        opens_bracket = text.endswith(("(", "["), 0, start) and word.islower() and len(word) <= _LONGEST_IN_BRACKET
+        if opens_bracket and _REST_OF_BRACKET.match(text, end + 1):
+            return key in CONNECTIVES or _next_word(text, end) not in self.starters
+        if key in _BEFORE_NUMBERS or word in _BEFORE_NUMBERS:
             return _next_word(text, end)[:1].isdecimal()
         if _WITHOUT_VOWELS.fullmatch(word) and (following := _next_word(text, end)[:1]):
             return word.istitle() or not following.isupper()

@@ -21,7 +21,9 @@ from parsuite.messages import counted, excerpt
 _UP_TO_LAST_BLANK_LINE = re.compile(r".*(?:^|\n)[^\S\n]*\n", re.DOTALL)
 _MISSING_BLANK_LINES = "The blank lines between sentences may be missing: restore them."
 _HAS_ROW = re.compile(r"^(?!#)[^\S\n]*\S", re.MULTILINE)
-_OWN_LONG_LINE = re.compile(r"(# text = |([^\t]*\t){9}Spaces)[^\t]*")  # parsuite writes these at any length
+_OWN_LONG_LINE = re.compile(
+    r"(# text = |([^\t]*\t){9}(SpaceAfter=No\|)?Spaces)[^\t]*"
+)  # parsuite writes these at any length
 _NOT_A_NUMBER = -2
 
 
@@ -221,7 +223,7 @@ class _Builder:
             if len(filled) == self._width:
                 row = filled  # aligned with runs of tabs
             elif len(spaced) == self._width and (
-                len(row) < max(self._form + 1, self._width - 1) or " " not in row[self._form]
+                len(row) < max(self._form + 1, self._width - 1, 2) or " " not in row[self._form]
             ):
                 row = spaced
             else:

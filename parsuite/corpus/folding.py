@@ -11,8 +11,8 @@ from parsuite.corpus.sentences import Sentences
 
 _USUAL_APOSTROPHES = "'’ʼ"
 APOSTROPHES = _USUAL_APOSTROPHES + "‘‛´`′＇"
-# A model spells the three on the right as plain quotes. The segmenter's rules know „ to open and » to close.
-_QUOTES = {**dict.fromkeys("「『‹", "„"), **dict.fromkeys("」』›", "»"), "＂": '"'}
+# A model spells all their replacements as plain quotes. The segmenter's rules know „ to open and » to close.
+_QUOTES = {**dict.fromkeys("「『", "„"), **dict.fromkeys("」』›", "»"), "‹": "«", "＂": '"'}
 _RARE_SHARE = 0.1
 
 

@@ -20,8 +20,8 @@ _CONLL09_NAMES = (
 _PREDICATE_COLUMNS = {_CONLL08_NAMES: 1, _CONLL09_NAMES: 2}  # before those of the arguments, whose number varies
 _HEAD = CONLLU_NAMES.index("head")
 _NUMBERED = re.compile(r"\s*[0-9]+([-.][0-9]+)?\s+\S")
-_TAG = re.compile(r"[^\s\da-z][^\sa-z]{0,15}")
-_WORD_AND_TAG = re.compile(r"\S+/[^\s/\d][^\s/]{0,15}")
+_TAG = re.compile(r"[!-/:-`][!-`{-~]{0,15}")
+_WORD_AND_TAG = re.compile(r"(?!\w+://)\S+/[^\s/\d][^\s/]{0,15}")
 _MOST_TAGS_PER_WORD = 0.2  # where the tags are not in capitals
 
 
@@ -31,7 +31,8 @@ def is_conll(lines: Sequence[str]) -> bool:
         return True
     if _has_numbered_rows(lines):
         return not is_numbered_table(lines)
-    return _is_word_a_line(lines) or any(line.count("\t") == 9 and "\t_" in line for line in lines if line[0] != "#")
+    has_row = any(line.count("\t") == 9 and "\t_" in line for line in lines if line[0] != "#")
+    return has_row or _tags_after_words(lines) is not None
 
 
 def is_numbered_table(lines: Sequence[str]) -> bool:
@@ -39,17 +40,17 @@ def is_numbered_table(lines: Sequence[str]) -> bool:
     if not _has_numbered_rows(lines) or _shows_conllu(lines):
         return False
     rows = _numbered_rows(lines)
-    if any(cell == "_" or cell in UPOS for row in rows for cell in row[2:]) or max(map(len, rows), default=0) < 3:
+    columns = list(zip(*rows, strict=False))
+    if len(columns) < 3 or columns[0].count("1") > 1 or _head_columns(rows) or any(map(_is_sign, columns[1])):
         return False
-    tagged = all(len(row) > 3 and _TAG.fullmatch(row[3]) for row in rows)
-    return not tagged and not _head_columns(rows) and [row[0] for row in rows].count("1") < 2
+    return not any("_" in cells or _are_universal(cells) for cells in columns[2:]) and not _are_lemmas(rows, 2, 1)
 
 
 def is_tagged_text(lines: Sequence[str]) -> bool:
     """Whether the lines are sentences such as `Cats/NNS sleep/VBP`."""
     tokens = [token for line in lines for token in line.split()]
-    tags = [token.rpartition("/")[2] for token in tokens if _WORD_AND_TAG.fullmatch(token)]
-    return len(tokens) >= 2 * len(lines) and len(tags) > 0.9 * len(tokens) and _are_tags(tags)
+    pairs = [token.rsplit("/", 1) for token in tokens if _WORD_AND_TAG.fullmatch(token)]
+    return len(tokens) >= 2 * len(lines) and len(pairs) > 0.9 * len(tokens) and _are_tagged_words(pairs, 1)
 
 
 def tag_column(tags: Sequence[str]) -> str:
@@ -59,9 +60,10 @@ def tag_column(tags: Sequence[str]) -> str:
 def guess_layout(lines: Sequence[str], file: str, conllx: bool | None = None) -> Layout:
     """Infer the layout that a file has until it declares one. Refuse one whose heads are in an unusual column."""
     lines = list(takewhile(lambda line: not DECLARATION.match(line), lines))
-    if not _has_numbered_rows(lines) and _is_word_a_line(lines):
+    if not _has_numbered_rows(lines) and (tags := _tags_after_words(lines)):
         rows = [line.split() for line in lines if _is_row(line)]
-        layout = Layout(_widened(("form", tag_column([row[1] for row in rows])), _usual_width(rows)))
+        names = *("form", "lemma")[:tags], tag_column([row[tags] for row in rows if len(row) > tags])
+        layout = Layout(_widened(names, _usual_width(rows)))
     elif rows := _numbered_rows(lines):
         layout = _numbered_layout(lines, rows, conllx)
     else:
@@ -72,32 +74,30 @@ def guess_layout(lines: Sequence[str], file: str, conllx: bool | None = None) ->
 
 def _numbered_layout(lines: Sequence[str], rows: Rows, conllx: bool | None) -> Layout:
     width = _usual_width(rows)
-    if names := _with_predicates([row for row in rows if len(row) >= min(width, 10)]):
-        if not any("Conf=" in row[-1] for row in rows) or len({len(row) for row in rows}) > 1:
-            fewest = max(len(names), min(map(len, rows)))
-            return Layout(_widened(names, min(fewest, len(names) + _PREDICATE_COLUMNS[names])), True, ragged=True)
-        conllx = True
+    if not _shows_conllu(lines) and (names := _with_predicates([row for row in rows if len(row) >= min(width, 10)])):
+        fewest = max(len(names), min(map(len, rows)))
+        return Layout(_widened(names, min(fewest, len(names) + _PREDICATE_COLUMNS[names])), True, ragged=True)
     rows = [row for row in rows if len(row) >= width]
     if conllx is None:
         conllx = not _shows_conllu(lines) and _shows_conllx(rows)
-    names = names or (_CONLLX_NAMES if conllx and not _has_misc(rows) else CONLLU_NAMES)
+    names = _CONLLX_NAMES if conllx and not _has_misc(rows) else CONLLU_NAMES
     if width > len(names) and "misc" not in names and all("Conf=" in row[width - 1] for row in rows):
         return Layout((*_widened(names, width - 1), "misc"), conllx)  # where parsuite put its confidences
     return Layout(_widened(names, width), conllx)
 
 
 def _with_predicates(rows: Rows) -> tuple[str, ...] | None:
-    """Return the columns of CoNLL 2008 or 2009, if the rows are of one of those."""
-    if min(map(len, rows), default=0) < len(_CONLL08_NAMES) or 2 * sum(row[_HEAD].isdecimal() for row in rows) > len(
-        rows
-    ):
+    """Return the columns of CoNLL 2008 or 2009, if the rows are of one of those. They may be without heads."""
+    width = min(map(len, rows), default=0)
+    if width <= len(_CONLL08_NAMES) or not all(_is_head(row[8]) for row in rows):
         return None
-    if not all(_is_head(row[8]) for row in rows):
+    if 2 * sum(row[_HEAD].isdecimal() for row in rows) > len(rows):
         return None
-    has_heads, is_wide = any(row[8].isdecimal() for row in rows), min(map(len, rows)) >= len(_CONLL09_NAMES)
-    if is_wide and all(_is_head(row[9]) for row in rows):
-        return _CONLL09_NAMES if has_heads or any(row[12:13] == ["Y"] for row in rows) else None
-    return _CONLL08_NAMES if has_heads and all(len(row) > 10 for row in rows) else None
+    has_heads = any(row[8].isdecimal() or row[9].isdecimal() for row in rows)
+    if 2 * sum(row[5] == row[1] for row in rows) > len(rows) or not all(_is_head(row[9]) for row in rows):
+        return _CONLL08_NAMES if has_heads or _are_lemmas(rows, 5, 1) else None
+    has_fourth_tag = _are_tags([row[3] for row in rows])
+    return _CONLL09_NAMES if width >= len(_CONLL09_NAMES) and (has_heads or not has_fourth_tag) else None
 
 
 def _check_heads(layout: Layout, rows: Rows, file: str) -> None:
@@ -124,7 +124,7 @@ def _check_heads(layout: Layout, rows: Rows, file: str) -> None:
 
 def _likely_name(rows: Rows, column: int, form: int) -> str | None:
     cells = [row[column] for row in rows]
-    if 2 * sum(row[column][:2].lower() == row[form][:2].lower() for row in rows) > len(rows):
+    if _are_lemmas(rows, column, form):
         return "lemma"
     return "feats" if any("=" in cell for cell in cells) else tag_column(cells) if _are_tags(cells) else None
 
@@ -160,15 +160,33 @@ def _has_numbered_rows(lines: Sequence[str]) -> bool:
     )
 
 
-def _is_word_a_line(lines: Sequence[str]) -> bool:
-    """Whether each line has a word, its tag, and perhaps more. Punctuation among the words tells that from a list."""
+def _tags_after_words(lines: Sequence[str]) -> int | None:
+    """Return the column of the tags, if each line has a word, perhaps its lemma, its tag, and perhaps more."""
     rows = [line.split() for line in lines if _is_row(line)]
     width = _usual_width(rows) if rows else 0
     regular = [row for row in rows if len(row) == width]
-    if len(regular) < max(2, 0.95 * len(rows)) or not _are_tags(tags := [row[1] for row in regular]):
-        return False
-    has_punctuation = any(not any(map(str.isalnum, row[0])) for row in regular)
-    return tag_column(tags) == "upos" or (has_punctuation and len(set(tags)) > 1)
+    if len(regular) < max(2, 0.95 * len(rows)):
+        return None
+    column = 2 if width > 2 and _are_lemmas(regular, 1, 0) else 1
+    return column if _are_tagged_words(regular, column) else None
+
+
+def _are_tagged_words(rows: Rows, column: int) -> bool:
+    """Unless the tags are UD's, it takes some punctuation among the words to tell sentences from a list."""
+    tags, signs = [row[column] for row in rows], sum(_is_sign(row[0]) for row in rows)
+    return 2 * signs <= len(rows) and (_are_universal(tags) or (signs > 0 and len(set(tags)) > 1 and _are_tags(tags)))
+
+
+def _are_universal(cells: Sequence[str]) -> bool:
+    return tag_column(cells) == "upos" and not set(cells).isdisjoint(set(UPOS) - {"X"})
+
+
+def _are_lemmas(rows: Rows, column: int, form: int) -> bool:
+    return 2 * sum(row[column][:2].lower() == row[form][:2].lower() for row in rows) > len(rows)
+
+
+def _is_sign(form: str) -> bool:
+    return not any(map(str.isalnum, form))
 
 
 def _is_row(line: str) -> bool:

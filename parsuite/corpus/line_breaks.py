@@ -1,13 +1,15 @@
 """Telling the line breaks that end a sentence from those that only wrap a paragraph."""
 
 import re
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 _ENDS_SENTENCE = re.compile(r"[.!?…。！？؟।][\"'”’»)\] ]*$")
 _LIST_ITEM = re.compile(r"\s*([-*•–·+]|[0-9]{1,2}[.)]|[A-Z][\w-]{1,15}:)\s")
 _NARROWEST_WRAP, _WIDEST_WRAP = 28, 200
-_UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003ffff]"
-_BETWEEN_UNSPACED = re.compile(rf"\n(?<={_UNSPACED}\n)(?<![。！？]\n)(?={_UNSPACED})")
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003ffff]"
+)
+_LATIN_WORDS = re.compile("[A-Za-z]{2}")
 
 
 def deliberate_breaks(lines: list[str]) -> list[bool]:
@@ -31,18 +33,27 @@ def deliberate_breaks(lines: list[str]) -> list[bool]:
     return breaks
 
 
-def unwrapped(text: str) -> tuple[str, list[int]]:
+def unwrapped(text: str, column: int) -> tuple[str, list[int]]:
     """Take out the breaks that wrap a script without spaces, and return the places in the new text where they were.
 
     Such text can be wrapped anywhere, so a wrapped line is about as long as the longest of those beside it.
+    The text starts in this `column` of its first line.
     """
-    pieces, start = [], 0
-    for found in _BETWEEN_UNSPACED.finditer(text):
-        at = found.start()
-        *earlier, line = text[max(0, at - 3 * _WIDEST_WRAP) : at].split("\n")
-        after = text[at + 1 : at + 2 * _WIDEST_WRAP].partition("\n")[0]
-        longest = max(map(len, (*earlier[-1:], after)))
-        if max(0.85 * longest, _NARROWEST_WRAP / 2) <= len(line) <= _WIDEST_WRAP:
-            pieces.append(text[start:at])
-            start = at + 1
-    return "".join([*pieces, text[start:]]), list(accumulate(map(len, pieces)))
+    if text.isascii() or not _UNSPACED.search(text):
+        return text, []
+    lines = text.split("\n")
+    widths, pieces, wraps, length = [column + len(lines[0]), *map(len, lines[1:])], [], [], 0
+    for at, (line, after) in enumerate(pairwise(lines)):
+        is_full = max(0.85 * max(widths[max(at - 1, 0) : at + 2]), _NARROWEST_WRAP / 2) <= widths[at] <= _WIDEST_WRAP
+        is_wrap = is_full and _runs_on_without_spaces(line, after)
+        pieces.append(line if is_wrap else line + "\n")
+        length += len(pieces[-1])
+        wraps += [length] * is_wrap
+    return "".join([*pieces, lines[-1]]), wraps
+
+
+def _runs_on_without_spaces(line: str, after: str) -> bool:
+    joint = line[-1:] + after[:1]
+    if len(joint.strip()) < 2 or _LATIN_WORDS.match(joint) or _ENDS_SENTENCE.search(line[-12:]):
+        return False
+    return 2 * len(_UNSPACED.findall(line + after)) > len(line + after)

@@ -26,7 +26,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text import TextReader
 from parsuite.corpus.tokens import read_tokens
 from parsuite.errors import InputError
-from parsuite.files import PathLike, PathOrFile, is_open
+from parsuite.files import NAMELESS, PathLike, PathOrFile, as_path, is_open
 from parsuite.messages import counted, excerpt
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
@@ -58,6 +58,7 @@ class Reader:
     problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     beside_treebanks: bool = field(default=False, init=False)
+    _nameless_files: int = field(default=0, init=False)
     _sentences_read: int = field(default=0, init=False)
     _warned_of_run_ons: bool = field(default=False, init=False)
 
@@ -97,11 +98,11 @@ class Reader:
     def scan(self, sources: Iterable[PathOrFile]) -> Iterator[Sentences]:
         """Yield the valid sentences, and only collect the problems of the rest."""
         files = self.all_files(sources)
-        names = _document_names(files)
+        names = [self._name_of(file) for file in files]
         if len(files) > 1 and self.input_format == "auto":
             self.beside_treebanks |= any(not _is_plain(file) or self._is_treebank(file) for file in files)
-        for file, name in zip(files, names, strict=True):
-            for sentences in self._read_file(file, name):
+        for file, name, document in zip(files, names, _document_names(files, names), strict=True):
+            for sentences in self._read_file(file, name, document):
                 self._sentences_read += len(sentences)
                 if len(sentences):
                     yield sentences
@@ -110,7 +111,7 @@ class Reader:
         return [file for source in sources for file in ([source] if is_open(source) else self.files_of(source))]
 
     def files_of(self, source: PathLike) -> list[Path]:
-        name = os.fspath(source)
+        name = source if isinstance(source, str) else str(as_path(source))
         if os.path.isdir(name):  # noqa: PTH112 (it never raises)
             return self._files_in(Path(name))
         if name == "-" or os.path.exists(name):  # noqa: PTH110
@@ -139,8 +140,14 @@ class Reader:
         except InputError:
             return ".conll" in PurePath(display_name(file)).name.lower()  # reading it will report the cause
 
-    def _read_file(self, file: File, document: str) -> Iterator[Sentences]:
-        name = display_name(file)
+    def _name_of(self, file: File) -> str:
+        """Files without a name are numbered, as a column is annotated or not file by file."""
+        if (name := display_name(file)) != NAMELESS:
+            return name
+        self._nameless_files += 1
+        return name if self._nameless_files == 1 else f"{name} {self._nameless_files}"
+
+    def _read_file(self, file: File, name: str, document: str) -> Iterator[Sentences]:
         if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
             yield from self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
             return
@@ -224,15 +231,17 @@ def _is_plain(file: File) -> bool:
     return isinstance(file, Path) and file.is_file()
 
 
-def _document_names(files: list[File]) -> list[str]:
+def _document_names(files: list[File], names: list[str]) -> list[str]:
     """Where there are several files, the output says which one each document came from."""
     if len(files) < 2:
         return [""] * len(files)
-    paths = [(file if isinstance(file, Path) else Path(display_name(file))).absolute() for file in files]
-    folders = [path.parent.parts for path in paths]
+    folders = [file.absolute().parent.parts for file in files if isinstance(file, Path)] or [()]
     shared = shared_length(min(folders), max(folders))
-    names = ("/".join(path.parts[shared:]).encode(errors="replace").decode() for path in paths)
-    return [unicodedata.normalize("NFC", "_".join(name.split())) for name in names]
+    paths = (
+        "/".join(file.absolute().parts[shared:]) if isinstance(file, Path) else PurePath(name).name
+        for file, name in zip(files, names, strict=True)
+    )
+    return [unicodedata.normalize("NFC", "_".join(each.encode(errors="replace").decode().split())) for each in paths]
 
 
 def _sample(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:

@@ -44,6 +44,7 @@ class TextReader:
     id_prefix: str = ""
     run_on: int | None = None
     _line: int = 1
+    _column: int = 0
     _opens_paragraph: bool = True
 
     def read(self, blocks: Iterable[str]) -> Iterator[Sentences]:
@@ -56,13 +57,14 @@ class TextReader:
                     held = unicodedata.normalize("NFC", held)
                     whole = _UP_TO_LAST_PARAGRAPH.match(held, len(held) // 2)
                     sentences, used = self._segment(held[: whole.end()] if whole else held, complete=bool(whole))
+                    self._column = used - held.rfind("\n", 0, used) - 1 + self._column * ("\n" not in held[:used])
                     held, waited = held[used:], 0 if used else len(held)
                     yield sentences
         yield self._segment(unicodedata.normalize("NFC", held), complete=True)[0]
 
     def _segment(self, text: str, *, complete: bool) -> tuple[Sentences, int]:
         """Return the sentences that are certain to be whole, and the characters that they cover."""
-        text, wraps = (text, []) if self.by_line else unwrapped(text)
+        text, wraps = (text, []) if self.by_line else unwrapped(text, self._column)
         atoms, token_ends = self.segmenter.cut(text)
         if not len(atoms.starts):
             return Sentences.join([]), 0

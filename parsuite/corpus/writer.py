@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from parsuite.corpus.frame import Frame, Insert
-from parsuite.corpus.layout import DECLARATION, Layout
+from parsuite.corpus.layout import DECLARATION, RAGGED, Layout
 
 
 def format_sentences(cells: list[list[str]], offsets: list[int], frames: Sequence[Frame], layout: Layout) -> str:
@@ -26,7 +26,11 @@ def format_sentences(cells: list[list[str]], offsets: list[int], frames: Sequenc
 
 
 def declaration_for(layout: Layout) -> str:
-    return "# global.columns = " + " ".join(name.replace(" ", "") for name in layout.names).upper()
+    return (
+        "# global.columns = "
+        + " ".join(name.replace(" ", "") for name in layout.names).upper()
+        + RAGGED * layout.ragged
+    )
 
 
 def _fitted(insert: Insert, layout: Layout) -> str:

@@ -75,8 +75,8 @@ def open_archive(
     `meanwhile` runs while the file is unpacked.
     """
     (noun, command), path = _KINDS[kind], name_of_file(file)
-    if is_open(file) and not isinstance(file.read(0), bytes):
-        raise UsageError(f"{path} is open for text, but a {noun} is binary. Open it with the mode 'rb'.")
+    if is_open(file) and not (file.readable() and isinstance(file.read(0), bytes)):
+        raise UsageError(f"{path} is not open for reading bytes, as a {noun} must be. Open it with the mode 'rb'.")
     source = io.BytesIO(file.read()) if is_open(file) else as_path(file)
     foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
     try:

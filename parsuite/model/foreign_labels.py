@@ -1,6 +1,7 @@
 """Noticing a file whose tags or relations are of another set than a model's, and leaving them out of its training."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -18,12 +19,14 @@ _log = logging.getLogger(__name__)
 _MOST_UNKNOWN = 0.4  # of a file's labels, beyond what the size of the tag set explains
 _LARGE_SET, _UNKNOWN_IN_LARGE_SET = 200, 0.15
 _FEWEST_WORDS = 10
+_UD_FEATURE = re.compile(r"[A-Z][a-z]\w*(\[\w+\])?")
 
-# What of a label shows its set. FEATS has too many values to have all been seen, but few names.
+# What of a label shows its set. FEATS has too many values to have all been seen, but few names, and
+# those of UD are one set although each language uses only some.
 _PARTS: dict[str, Callable[[str], list[str]]] = {
     "upos": lambda tag: [tag],
     "xpos": lambda tag: [tag],
-    "feats": lambda feats: list(feature_values(feats)),
+    "feats": lambda feats: ["UD" if _UD_FEATURE.fullmatch(name) else name for name in feature_values(feats)],
     "deprel": lambda relation: [without_subtype(relation)],
 }
 _UNIVERSAL = {"upos": frozenset(UPOS), "deprel": frozenset(RELATIONS)}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from parsuite.arrays import Bools
-from parsuite.corpus.abbreviations import COMMON, LONGEST, Abbreviations, key_of
+from parsuite.corpus.abbreviations import COMMON, CONNECTIVES, LONGEST, Abbreviations, key_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
 from parsuite.corpus.sentences import Sentences
@@ -37,6 +37,7 @@ def treebank_abbreviations(treebank: Sentences) -> Abbreviations:
     settled |= {key for key in COMMON if closing[key] > 1 + within[key]}
     dotted, uses = Counter(keys.take(attached).tolist()), Counter(keys.tolist())
     own = {key for key in dotted if 2 * dotted[key] > uses[key] and len(key) > 1 and _WORD.fullmatch(key)}
+    settled -= own & CONNECTIVES
     return Abbreviations((COMMON | own) - settled, frozenset(settled), _starters(forms, is_last, is_word))
 
 
@@ -48,6 +49,8 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozen
     forms = text["form"].compact()
     keys, attached, apart = _periods(forms)
     periods, size = np.flatnonzero(attached | apart), len(keys.values)
+    ordinary = set(treebank["form"].compact().values)
+    starters |= {form.capitalize() for form in ordinary if form.islower()}
     kinds = np.append(forms.compute(lambda form: _kind_after_period(form, starters), np.int64), [0, 0])
     following = kinds[periods + 1 + apart[periods]]
     usual = (np.bincount(following, minlength=3) + _PRIOR_USES * _AFTER_SENTENCE) / (len(periods) + _PRIOR_USES)
@@ -57,7 +60,6 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozen
     rate = (len(periods) + _PRIOR_USES) / (len(forms) + _PRIOR_USES / _USUAL_RATE)
     by_period = dotted * np.log(_WITH_PERIOD / rate) + (uses - dotted) * np.log((1 - _WITH_PERIOD) / (1 - rate))
     likely = (dotted > 1) & (dotted >= _LEAST_WITH_PERIOD * uses) & (by_context > 0)
-    ordinary = set(treebank["form"].compact().values)
     return {
         key
         for at in np.flatnonzero(likely).tolist()
@@ -79,8 +81,8 @@ def read_abbreviations(path: Path, encoding: str | None) -> list[str]:
 
 
 def listed_words(entry: str, place: str) -> list[str]:
-    """An entry such as `et al.` or `z. B.` stands for each of its words that has a period."""
-    words = entry.split()
+    """An entry such as `op. cit.` or `Dipl.-Ing.` stands for each of its words that has a period."""
+    words = entry.replace(".-", ". ").split()
     words = [word for word in words if word.endswith(".") or len(words) == 1]
     if (entry.strip() and not words) or not all(map(_LISTED.fullmatch, words)):
         raise InputError(

@@ -29,10 +29,14 @@ def test_a_column_for_each_predicate_is_read_and_kept(model, write, text):
     corpus = parsuite.read(write(text))
     assert corpus.to_conllu() == parsuite.read(list(corpus)).to_conllu() == text
     assert [(word.upos, word.head, word.deprel) for word in corpus[0]] == [("NNS", 2, "SBJ"), ("VBP", 0, "ROOT")]
-    for confidence in (False, True):
-        parsed = model.parse(corpus, confidence=confidence)
+    for parsed in (model.parse(corpus), model.parse(corpus, confidence=True), model.tag(corpus)):
         assert re.findall(r"\bA[01]\b|\w+\.01", parsed.to_conllu()) == re.findall(r"\bA[01]\b|\w+\.01", text)
-        assert parsuite.read(write(parsed.to_conllu())).column("head") == parsed.column("head")
+        again = parsuite.read(write(parsed.to_conllu()))
+        assert all(again.column(name) == parsed.column(name) for name in ("upos", "head", "misc"))
+        assert model.parse(again).column("head") == model.parse(corpus).column("head")
+    assert [line.count("\t") for line in model.parse(corpus).to_conllu().split("\n")] == [
+        line.count("\t") for line in text.split("\n")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -57,6 +61,8 @@ def test_heads_in_another_column_are_refused_with_the_line_that_settles_it(write
     [
         ("Cats\tNOUN\nsleep\tVERB\n.\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", "upos"),
         ("Cats NNS B-NP\nsleep VBP B-VP\n. . O\n\nDogs NNS B-NP\nbark VBP B-VP\n", "xpos"),
+        ("Cats NOUN\nsleep VERB\n. PUNCT\n\nDogs NOUN\nbark VERB\n", "upos"),
+        ("Cats cat NNS\nsleep sleep VBP\n. . .\n\nDogs dog NNS\nbark bark VBP\n", "xpos"),
         ("Cats/NNS sleep/VBP ./.\nDogs/NNS bark/VBP\n", "xpos"),
     ],
 )
@@ -75,6 +81,12 @@ def test_words_with_tags_train_and_score_a_tagger(cli, write, text, column):
         "and/or he/she\n",
         "1/2/2020 3/4/2021\n",
         "a/b\nc/D\n",
+        "- USB\n- HDMI\n",
+        "- yes\n- no\n" * 12,
+        "Model X\nPlanet X\n",
+        "TCP/IP I/O\nAC/DC UK/US\n",
+        "https://a.example/A1 https://b.example/B2\n",
+        "1\tAnn\t31\tUS\n2\tBob\t42\tX\n",
     ],
 )
 def test_text_that_only_looks_tagged_stays_text(write, text):

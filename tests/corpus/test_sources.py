@@ -39,6 +39,7 @@ def test_a_changed_sentence_is_taken_as_it_now_is():
 def test_an_open_file_is_read_like_its_path(opened):
     assert parsuite.read(opened()).to_conllu() == TREEBANK
     assert parsuite.read([opened(), opened()]).to_conllu() == 2 * TREEBANK
+    assert len({frame.file for frame in parsuite.read([opened(), opened()])._sentences.frames}) == 2
     assert parsuite.check(opened()).files[0].sentences == 2
 
 
@@ -56,6 +57,9 @@ def test_models_and_parses_go_through_open_files(model):
         (lambda model: parsuite.read("x" * 5_000), "no such file"),
         (lambda model: parsuite.read(TREEBANK.encode()), "Expected sentences"),
         (lambda model: parsuite.load(io.StringIO("")), "'rb'"),
+        (lambda model: parsuite.check([["a"]]), "Expected a path"),
+        (lambda model: parsuite.evaluate("sample:dev", model="model.parsuite"), "parsuite.load"),
+        (lambda model: model.segment("λ").write(io.TextIOWrapper(io.BytesIO(), "cp1252")), "utf-8"),
         (lambda model: parsuite.load(3), "Expected a path"),
         (lambda model: model.save(io.StringIO()), "'wb'"),
         (lambda model: model.parse(io.StringIO("A b.")), "parse_file"),

@@ -194,7 +194,7 @@ def test_a_small_treebank_does_not_unlearn_the_rules(model):
     ]
 
 
-WRAPPED = "今天早上我們在公園裡散步的時候看見了很多美麗的花朵和綠色的樹木"
+WRAPPED = "今天早上我們在公園裡散步時看見2020朵“美麗”的花和綠色的樹木"
 
 
 @pytest.mark.parametrize(
@@ -204,6 +204,9 @@ WRAPPED = "今天早上我們在公園裡散步的時候看見了很多美麗的
         ("To 🇵🇹🇪🇸🇫🇷 soon", ["To 🇵🇹 🇪🇸 🇫🇷 soon"]),
         ("See Fig. 3 and Sgt. Lee (feat. Ann Quill).", ["See Fig. 3 and Sgt. Lee ( feat. Ann Quill ) ."]),
         ("I ate a fig. Hmm. It was good.", ["I ate a fig .", "Hmm .", "It was good ."]),
+        ("Dat wist ik al. Peter kwam.", ["Dat wist ik al .", "Peter kwam ."]),
+        ("I love art. 20 came.", ["I love art .", "20 came ."]),
+        ("Obst, z. B. Äpfel.", ["Obst , z. B. Äpfel ."]),
         ("Äpfel, Birnen usw. und z.B. Käse.", ["Äpfel , Birnen usw. und z.B. Käse ."]),
     ],
 )
@@ -216,6 +219,13 @@ def test_a_wrap_is_no_space_in_a_script_without_spaces(write):
     corpus = parsuite.read(write(text))
     assert "".join(rebuilt(corpus).split(" ")) == f"標題\n{WRAPPED}。\n\n好。"
     assert corpus._sentences.frames[-1].line == 5
+
+
+def test_wraps_do_not_depend_on_where_a_chunk_ends(monkeypatch):
+    text = "\n".join(textwrap.wrap((WRAPPED + "。") * 60, 23))
+    whole = by_rules(text).to_conllu()
+    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 300)
+    assert by_rules(text).to_conllu() == whole
 
 
 def test_a_letter_that_lowers_to_two_is_cut_in_the_right_place():
@@ -242,7 +252,7 @@ def test_given_tokens_become_valid_forms(model, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "kind"),
-    [("a" + " " * 600_000 + "b", "text"), ("abcdefghijklmnopqrst " * 70_000, "tokens")],
+    [(" " * 600_000 + "a, b" + " " * 600_000 + "c", "text"), ("abcdefghijklmnopqrst " * 70_000, "tokens")],
     ids=["spaces", "text"],
 )
 def test_whatever_is_written_can_be_read(model, tmp_path, text, kind):

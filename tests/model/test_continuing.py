@@ -46,3 +46,12 @@ def test_a_foreign_tag_set_in_a_further_file_is_left_out(write, caplog, as_extra
     source, options = ("sample:dev", {"extra": other}) if as_extra else ([other, "sample:dev"], {})
     assert "ART" not in parsuite.train(source, parser="none", epochs=1, **options)._predictor.labels("upos")
     assert "file.conllu: its UPOS is of another set" in caplog.text
+
+
+def test_the_features_of_another_language_are_no_foreign_set(write, caplog):
+    other = write("1\tHund\tHund\tNOUN\t_\tAnimacy=Anim|Gender[psor]=Masc\t0\troot\t_\t_\n\n" * 20)
+    model = parsuite.train([other, "sample:dev"], parser="none", epochs=1)
+    assert ("Animacy=Anim|Gender[psor]=Masc" in model._predictor.labels("feats"), caplog.text.count("another set")) == (
+        True,
+        0,
+    )

@@ -22,6 +22,7 @@ def cut(model, text):
         "It weighs approx. 40 kg , as Fig. 3 shows .",
         "We met Prof. Lind .",
         "She moved to the U.S. ‖ The food was good .",
+        "We were in CA . ‖ John came .",
         "It was a feat . ‖ We won .",
     ],
 )
