@@ -19,6 +19,7 @@ from parsuite.neural.network.initial import Initial
 
 _log = logging.getLogger(__name__)
 _USUAL_WORDS = 200_000
+_SMALLEST_BATCH, _SMALLEST_CONTINUED_BATCH = 200, 50  # in words; with small steps, it takes more to learn a new label
 _USUAL_DROPOUT, _LEAST_DROPOUT, _MOST_DROPOUT = 0.3, 0.05, 0.4
 
 
@@ -42,6 +43,7 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
         epochs=settings.epochs or usual_epochs(settings.kind, words),
         dropout=_usual_dropout(words),
         rate_share=CONTINUED_RATE_SHARE if run.start else 1.0,
+        smallest_batch=_SMALLEST_CONTINUED_BATCH if run.start else _SMALLEST_BATCH,
         seed=derived_seed(settings.seed, 13),
         threads=run.jobs,
         checkpoint=run.checkpoint,

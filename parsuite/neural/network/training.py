@@ -22,7 +22,7 @@ from parsuite.neural.network.weights import NetworkWeights, Rounded
 from parsuite.neural.scorer import Scorer
 
 _FEWEST_STEPS = 1_500  # batches are as large as this allows
-_SMALLEST_BATCH, _LARGEST_BATCH = 200, 2_000  # in words
+_LARGEST_BATCH = 2_000  # in words
 _SORTED_BATCHES = 12  # so many are sorted by length together, to save padding
 _MATRIX_RATE, _MATRIX_DECAY, _TABLE_RATE, _OTHER_RATE = 6e-3, 0.05, 0.03, 3e-3
 _HIDDEN_FORMS, _HIDDEN_VECTORS = 0.15, 0.05  # the shares of the words that are taken for unknown ones
@@ -36,6 +36,7 @@ class Training:
     epochs: int
     dropout: float
     rate_share: float
+    smallest_batch: int
     seed: int
     threads: int
     checkpoint: Path | None
@@ -43,7 +44,7 @@ class Training:
 
 def train_weights(initial: Initial, sentences: Sentences, weights: Floats, plan: Training) -> NetworkWeights:
     """Learn from whatever is annotated. Each sentence's loss counts by its weight."""
-    size = int(np.clip(plan.epochs * sentences.word_count / _FEWEST_STEPS, _SMALLEST_BATCH, _LARGEST_BATCH))
+    size = int(np.clip(plan.epochs * sentences.word_count / _FEWEST_STEPS, plan.smallest_batch, _LARGEST_BATCH))
     with torch_work(plan.threads, "Close other programs, or train on less text."):
         learner = _NetworkLearner(initial, sentences, weights / np.float32(size), plan)
         learner.run(_batches(sentences.lengths, size, plan), plan.seed, plan.checkpoint)
