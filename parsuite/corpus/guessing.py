@@ -22,6 +22,7 @@ _HEAD = CONLLU_NAMES.index("head")
 _NUMBERED = re.compile(r"\s*[0-9]+([-.][0-9]+)?\s+\S")
 _TAG = re.compile(r"[!-/:-`][!-`{-~]{0,15}")
 _WORD_AND_TAG = re.compile(r"(?!\w+://)\S+/[^\s/\d][^\s/]{0,15}")
+_ENOUGH_LINES = 200  # of CoNLL-U, which leaves little in doubt
 _MOST_TAGS_PER_WORD = 0.2  # where the tags are not in capitals
 
 
@@ -59,6 +60,8 @@ def tag_column(tags: Sequence[str]) -> str:
 
 def guess_layout(lines: Sequence[str], file: str, conllx: bool | None = None) -> Layout:
     """Infer the layout that a file has until it declares one. Refuse one whose heads are in an unusual column."""
+    if _shows_conllu(lines[:_ENOUGH_LINES]):
+        lines = lines[:_ENOUGH_LINES]
     lines = list(takewhile(lambda line: not DECLARATION.match(line), lines))
     if not _has_numbered_rows(lines) and (tags := _tags_after_words(lines)):
         rows = [line.split() for line in lines if _is_row(line)]

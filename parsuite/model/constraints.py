@@ -163,7 +163,7 @@ def _words_of(sentences: Sentences) -> Words:
         follows_space = ~np.roll(_has(sentences["misc"], NO_SPACE), 1)
         holds[guidelines.BROKEN_START] = _has(feats, "Typo=Yes") | ("feats" not in sentences.cells)
         holds[guidelines.BROKEN_REST] = (upos.codes_in(["X"]) == 0) & ~feats.is_annotated() & follows_space
-    traits = np.sum([trait * where for trait, where in holds.items()], axis=0, dtype=np.int32)
+    traits = np.array([trait * where for trait, where in holds.items()]).sum(axis=0).astype(np.int32)
     return Words(sentences.heads - np.int32(1), relations, tags, np.where(external < 0, tags, external), traits)
 
 
