@@ -25,6 +25,11 @@ from .api.drawing import show as show
 from .api.ensembles import ensemble as ensemble
 from .api.ensembles import vote as vote
 from .api.forecasts import forecast as forecast
+from .api.languages import CachedModels as CachedModels
+from .api.languages import build_model as build_model
+from .api.languages import list_models as list_models
+from .api.languages import remove_model as remove_model
+from .api.languages import use_model as use_model
 from .api.loading import load as load
 from .api.scoring import evaluate as evaluate
 from .api.shifts import shift as shift

@@ -11,6 +11,7 @@ import pytest
 from udtools import udeval
 
 from parsuite.corpus import catalogue
+from parsuite.corpus.places import data_folder
 from parsuite.learn.online import NO_NOISE, Learner
 from parsuite.learn.table import new_table
 
@@ -64,7 +65,7 @@ def conllu(*sentences):
 
 def real_file(relative):
     """Return a file under PARSUITE_DATA, or skip the test."""
-    path = catalogue.data_folder() / relative
+    path = data_folder() / relative
     if not path.exists():
         pytest.skip(f"needs {relative} under PARSUITE_DATA")
     return path

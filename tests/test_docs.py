@@ -3,6 +3,7 @@
 `sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. The README's
 `console` blocks are run by CI and by benchmarks/walkthrough.py. Those of transformer.md and network.md need PyTorch
 and a large download; tests/neural runs their like on a tiny encoder.
+Those of languages.md fetch treebanks; tests/corpus/test_languages.py runs their like against a local server.
 """
 
 import re
@@ -22,6 +23,7 @@ RUN_ELSEWHERE = {
     "studies.md": {"bash"},
     "transformer.md": {"console"},
     "network.md": {"console"},
+    "languages.md": {"console"},
 }
 EXAMPLES = {
     name: blocks
@@ -79,4 +81,4 @@ def test_links_lead_to_files_and_headings():
 def test_the_reference_names_every_command_and_public_name():
     named = set(re.findall("`([^`\n]+)`", PAGES["reference.md"].read_text("utf-8")))
     listed = {name.removeprefix("parsuite ") for name, _ in commands() if "classify " not in name}
-    assert {*parsuite.__all__, *listed} - {"parsuite", "corpora"} <= named
+    assert {*parsuite.__all__, *listed} - {"parsuite", "corpora", "models"} <= named

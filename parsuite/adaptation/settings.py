@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.errors import UsageError
 from parsuite.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option
 
@@ -236,6 +237,8 @@ class Adapt(MethodSettings):
         """Otherwise it names an encoder, which is a folder or on the hub."""
         if not isinstance(self.teacher, str):
             return self.teacher is not None
+        if names_a_language(self.teacher) and not os.path.isdir(self.teacher):  # noqa: PTH112
+            return True
         return not os.path.isdir(self.teacher) and (os.path.exists(self.teacher) or self.teacher.endswith(".parsuite"))  # noqa: PTH110, PTH112 (they never raise)
 
     @property

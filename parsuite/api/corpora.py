@@ -9,6 +9,7 @@ import numpy as np
 from parsuite.corpus import catalogue
 from parsuite.corpus.check import CheckResult, check_files
 from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, listed, load_sentences
 from parsuite.corpus.split import assign_parts
@@ -73,14 +74,17 @@ class Catalogue(Result):
         return [Table(["name", "here", "licence", "title"], rows)]
 
     def _notes(self) -> list[str]:
-        return [f"Fetched corpora are kept in {self.folder}. Set PARSUITE_DATA to use another folder."]
+        return [
+            "Any treebank of Universal Dependencies can be named too, as in de:train or de_gsd:test.",
+            f"Fetched corpora are kept in {self.folder}. Set PARSUITE_DATA to use another folder.",
+        ]
 
 
 def list_corpora() -> Catalogue:
     """List the corpora that can be named in place of a file."""
-    return Catalogue(str(catalogue.data_folder()), list(catalogue.entries().values()))
+    return Catalogue(str(data_folder()), list(catalogue.entries().values()))
 
 
 def fetch_corpus(name: str) -> list[Path]:
-    """Download `ewt:train`, or all parts of `ewt`, unless they are here already. Return the files."""
-    return [catalogue.fetch(entry) for entry in catalogue.matching(name)]
+    """Download `ewt:train` or `de_gsd:dev`, or all parts of `ewt`, unless they are here already. Return the files."""
+    return catalogue.files_named(name)

@@ -115,7 +115,9 @@ def list_corpora(format: Format = "table") -> None:
 
 
 @catalogue.command()
-def fetch(names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Such as ewt or gum:test.")]) -> None:
+def fetch(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Such as ewt, gum:test, fr or de_gsd:dev.")],
+) -> None:
     """Download corpora, check them, and print their paths."""
     for name in names:
         for path in parsuite.fetch_corpus(name):

@@ -46,6 +46,7 @@ _COMMANDS = {
     "check": ("corpora.check", "List the faults in treebanks."),
     "split": ("corpora.split", "Split a treebank by document."),
     "classify": ("classifying.app", "Classify documents across domains."),
+    "models": ("languages.app", "List, build or choose the models of languages."),
     "corpora": ("corpora.catalogue", "List or download the corpora that have names."),
 }
 

@@ -21,7 +21,9 @@ def _known_format(value: str) -> str:
     return value
 
 
-ModelPath = Annotated[str, typer.Argument(metavar="MODEL", help="A file that `parsuite train` wrote.")]
+ModelPath = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A file that `parsuite train` wrote, or a language's code such as en.")
+]
 ModelOutput = Annotated[str, typer.Option("-o", "--output", metavar="MODEL", help="The file to write.")]
 Format = Annotated[
     str, typer.Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="How to print.")

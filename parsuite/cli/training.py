@@ -1,6 +1,7 @@
 """Commands that train models, and that prepare for it: weights and clusters."""
 
 import logging
+import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -33,6 +34,7 @@ def _training(name: str) -> Callable[..., None]:
         **given: Any,
     ) -> None:
         from parsuite.api.training import keeps_steps, run_command
+        from parsuite.model.info import TrainingOutcome
 
         check_writable(output, inputs=[*treebanks, *files_among(given, flags)])
         if "save_teacher" in given:
@@ -53,7 +55,10 @@ def _training(name: str) -> Callable[..., None]:
                     steps.rmdir()
         _log.info("Wrote %s.", output)
         if output != "-" and (name != "train" or "dev" in given):
-            options.show(model.info, format)
+            options.show(TrainingOutcome(model.info) if format == "table" else model.info, format)
+        if not is_stream(output):
+            verb, quoted = "parse" if "head" in model.info.predicts else "tag", shlex.quote(output)
+            _log.info("Next: `parsuite %s %s YOUR-TEXT`. `parsuite info %s` shows its settings.", verb, quoted, quoted)
 
     command.__doc__ = METHODS[name].__doc__
     return command

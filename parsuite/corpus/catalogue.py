@@ -1,27 +1,19 @@
 """Corpora known by name, such as `ewt:train`: where they are kept and how they are fetched."""
 
 import functools
-import hashlib
-import io
 import logging
-import os
 import re
-import time
 import tomllib
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from parsuite.corpus.downloads import downloaded
+from parsuite.corpus.places import BUNDLED, data_folder, ud_files_here
+from parsuite.corpus.ud_treebanks import is_ud_name, ud_treebank
 from parsuite.errors import InputError
-from parsuite.files import cache_folder, check_writable, make_folder, replacing
+from parsuite.files import check_writable, make_folder, replacing
 
 _log = logging.getLogger(__name__)
-_PACKAGE = Path(__file__).parent.parent
-# A wheel carries the folder inside the package; a checkout has it beside.
-_BUNDLED = _PACKAGE / "corpora" if (_PACKAGE / "corpora").is_dir() else _PACKAGE.parent / "corpora"
-_TIMEOUT_SECONDS = 30
-_RETRY_SECONDS = (1, 3)
-_FINAL_ANSWERS = (401, 403, 404, 410)
 
 
 @dataclass(frozen=True)
@@ -38,20 +30,17 @@ class CatalogueEntry:
     @property
     def path(self) -> Path | None:
         """Where the file is on this machine, plain or compressed, or None if it has not been fetched."""
-        plain = (data_folder() if self.url else _BUNDLED) / self.name.partition(":")[0] / self.file
+        plain = (data_folder() if self.url else BUNDLED) / self.name.partition(":")[0] / self.file
         places = (plain.with_name(plain.name + suffix) for suffix in ("", ".gz", ".bz2", ".xz"))
-        return next((place for place in places if place.is_file()), None)
-
-
-def data_folder() -> Path:
-    chosen = os.environ.get("PARSUITE_DATA")
-    return Path(chosen).expanduser() if chosen else cache_folder() / "corpora"
+        if found := next((place for place in places if place.is_file()), None):
+            return found
+        return next(iter(ud_files_here(plain.stem)), None) if self.url and "-ud-" in self.file else None
 
 
 @functools.cache
 def entries() -> dict[str, CatalogueEntry]:
     found = {}
-    for corpus, about in tomllib.loads((_BUNDLED / "catalogue.toml").read_text("utf-8")).items():
+    for corpus, about in tomllib.loads((BUNDLED / "catalogue.toml").read_text("utf-8")).items():
         for part, file in about["files"].items():
             url = file.get("url") or (about["url"] + file["name"] if "url" in about else None)
             name = f"{corpus}:{part}"
@@ -63,15 +52,27 @@ def entries() -> dict[str, CatalogueEntry]:
 
 def is_name(text: str) -> bool:
     """Tell `ewt:train` from a path. A Windows drive has a single letter. `20news` has only one part."""
-    return text == "20news" or bool(re.fullmatch(r"[a-z0-9]{2,}:[a-z]+", text))
+    return text == "20news" or bool(re.fullmatch(r"[a-z0-9][a-z0-9_]+:[a-z]+", text))
 
 
 def matching(name: str) -> list[CatalogueEntry]:
     """Return the entry `ewt:train`, or all those of `ewt`."""
     found = [entry for key, entry in entries().items() if name in (key, key.partition(":")[0])]
     if not found:
-        raise InputError(f"The catalogue has no {name!r}. It has: {', '.join(entries())}.")
+        raise InputError(
+            f"The catalogue has no {name!r}. It has: {', '.join(entries())}, and any treebank of Universal "
+            "Dependencies by its language or its prefix, as in de:train or de_gsd:test."
+        )
     return found
+
+
+def files_named(name: str) -> list[Path]:
+    """Return the files of `ewt:train` or `de_gsd:dev`, or those of all parts of `de`, fetching them on first use."""
+    corpus, _, part = name.partition(":")
+    if not is_ud_name(corpus) or any(key.startswith(f"{corpus}:") for key in entries()):
+        return [fetch(entry) for entry in matching(name)]
+    treebank = ud_treebank(corpus)
+    return [file for each in ([part] if part else treebank.parts()) for file in treebank.files(each)]
 
 
 def locate(name: str) -> Path:
@@ -89,7 +90,7 @@ def fetch(entry: CatalogueEntry) -> Path:
     check_writable(path)
     _log.info("Fetching %s (%s, %s) into %s", entry.name, entry.title, entry.licence, path.parent)
     try:
-        data = _downloaded(entry.url, entry.checksum, _RETRY_SECONDS)
+        data = downloaded(entry.url, entry.checksum)
     except OSError as error:
         raise InputError(
             f"Cannot fetch {entry.name} from {entry.url}: {error}. Nothing was kept. "
@@ -98,26 +99,3 @@ def fetch(entry: CatalogueEntry) -> Path:
     with replacing(path) as file:
         file.write(data)
     return path
-
-
-def _downloaded(url: str, checksum: str, pauses: Sequence[float]) -> bytes:
-    """Try again after each pause, unless the server says that the request itself is wrong."""
-    import pooch
-
-    try:
-        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, file := io.BytesIO(), None)
-        if _checksum(file.getvalue(), checksum.partition(":")[0]) != checksum:  # pooch does not know git's blob ids
-            raise OSError("what arrived has the wrong checksum")
-    except OSError as error:
-        if not pauses or getattr(getattr(error, "response", None), "status_code", None) in _FINAL_ANSWERS:
-            raise
-        _log.info("That failed. Trying again.")
-        time.sleep(pauses[0])
-        return _downloaded(url, checksum, pauses[1:])
-    return file.getvalue()
-
-
-def _checksum(data: bytes, kind: str) -> str:
-    if kind == "git-blob":
-        return "git-blob:" + hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
-    return "sha256:" + hashlib.sha256(data).hexdigest()

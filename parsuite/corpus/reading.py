@@ -117,7 +117,7 @@ class Reader:
         if name == "-" or os.path.exists(name):  # noqa: PTH110
             return [Path(name)]
         if catalogue.is_name(name):
-            return [catalogue.locate(name)]
+            return catalogue.files_named(name)
         if "\n" in name or "\t" in name:
             raise InputError(f"Expected a path, but got the text {excerpt(name)}. Wrap it in io.StringIO(text).")
         raise InputError(

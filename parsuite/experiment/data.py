@@ -13,6 +13,7 @@ import numpy as np
 from parsuite.arrays import Longs
 from parsuite.corpus import catalogue
 from parsuite.corpus.domains import Domains, find_domains
+from parsuite.corpus.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import read_filled
@@ -119,8 +120,8 @@ def located(name: str, folder: Path, reader: Reader) -> list[Path]:
     """A path starts from the study's folder. Unless it exists as it stands, `~`, `$NAME` and `*` are expanded."""
     found = [folder / name] if name and os.path.exists(folder / name) else []  # noqa: PTH110 (it never raises)
     if not found and catalogue.is_name(name):
-        return [catalogue.locate(name).absolute()]
-    expanded = os.path.expandvars(name.replace("$PARSUITE_DATA", glob.escape(str(catalogue.data_folder().absolute()))))
+        return [path.absolute() for path in catalogue.files_named(name)]
+    expanded = os.path.expandvars(name.replace("$PARSUITE_DATA", glob.escape(str(data_folder().absolute()))))
     pattern = os.path.expanduser(expanded)  # noqa: PTH111 (Path's own raises without a home)
     found = found or [folder / each for each in sorted(glob.glob(pattern, root_dir=folder))]  # noqa: PTH207
     if not found:

@@ -34,6 +34,9 @@ class ModelInfo(Result):
                 f"{', '.join(each['files'])}: {each['words']:,} words at weight {each['weight']:g}"
             )
         rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
+        return [Table(["property", "value"], rows), *self._outcome_tables()]
+
+    def _outcome_tables(self) -> list[Table]:
         times = {"before": "_before", "now": ""} if "dev_las_before" in self.data else {"now": ""}
         scores = [
             [title, *(self.data[f"dev_{key}{time}"] for time in times.values())]
@@ -44,12 +47,24 @@ class ModelInfo(Result):
         history = Table(
             [name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each]
         )
-        tables = Table(["property", "value"], rows), history, Table(["on the dev data", *times], scores)
-        return [table for table in tables if table.rows]
+        return [table for table in (history, Table(["on the dev data", *times], scores)) if table.rows]
 
     def _notes(self) -> list[str]:
         stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
         return [*stopped, *self.data.get("steps", [])]
+
+
+@dataclass(frozen=True, repr=False)
+class TrainingOutcome(Result):
+    """The part of a model's info that is news after training: its scores, and what was done."""
+
+    info: ModelInfo
+
+    def _tables(self) -> list[Table]:
+        return self.info._outcome_tables()
+
+    def _notes(self) -> list[str]:
+        return self.info._notes()
 
 
 def _member(settings: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ import copy
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 from parsuite.checks import require_choice
@@ -12,6 +13,7 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences, format_batches
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
+from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.dask_cluster import on_cluster
 from parsuite.errors import InputError, ModelError, UsageError
 from parsuite.files import PathLike, PathOrFile, name_of_file, write_text
@@ -214,6 +216,8 @@ def as_model(given: Model | PathLike) -> Model:
 
 
 def load_model(path: PathOrFile) -> Model:
+    if names_a_language(path):  # training is a layer above this one
+        path = resolve_name("parsuite.api.languages:build_model")(path)
     # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
     with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
         try:

@@ -73,3 +73,10 @@ def test_debug_shows_the_traceback(cli):
 def test_every_public_name_is_there_and_documented():
     for name in parsuite.__all__:
         assert getattr(parsuite, name).__doc__, name
+
+
+def test_training_prints_its_scores_and_what_to_type_next(cli):
+    run = cli("train", "sample:dev", "--dev", "sample:test", "--parser", "none", "-o", "my model")
+    assert (run.out.split()[:4], "seed" in run.out) == (["on", "the", "dev", "data"], False)
+    assert run.err.splitlines()[-1].startswith("Next: `parsuite tag 'my model' YOUR-TEXT`")
+    assert "seed" in cli("info", "my model").out

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import parsuite
-from parsuite.corpus import catalogue
+from parsuite.corpus import catalogue, downloads
 from tests.support import TREEBANK
 
 BODY = TREEBANK.encode()
@@ -36,7 +36,7 @@ def offer(monkeypatch, tmp_path):
     server.requests = 0
     threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
     monkeypatch.setenv("PARSUITE_DATA", str(tmp_path / "data"))
-    monkeypatch.setattr(catalogue, "_RETRY_SECONDS", (0, 0))
+    monkeypatch.setattr(downloads, "_RETRY_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
     def offer(path, checksum=SHA256):

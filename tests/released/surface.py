@@ -13,6 +13,7 @@ import typer
 import parsuite
 from parsuite import classify
 from parsuite.adaptation.settings import METHODS
+from parsuite.api.languages import CachedModel
 from parsuite.api.specification import options_of
 from parsuite.cli.main import application
 
@@ -97,6 +98,7 @@ def _json_keys():
         "sample-size --gain": parsuite.gain_sample_size(gold, one, two),
         "check": parsuite.check("sample:test"),
         "info": parsuite.train(gold[:5], dev=gold[5:10], parser="none", epochs=1).info,
+        "models list": parsuite.CachedModels("", [CachedModel("en", "", [], 0, "")]),
         "corpora list": parsuite.list_corpora(),
         "clusters": parsuite.load_clusters(_HERE / "format-1/clusters.parsuite"),
         "run": dataclasses.replace(

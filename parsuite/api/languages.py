@@ -1,0 +1,113 @@
+"""The models that language codes stand for. Each is trained on first use, and kept in the cache."""
+
+import logging
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from parsuite.corpus.ud_treebanks import OTHER_CODES, Treebank, is_ud_name, ud_names, ud_treebank
+from parsuite.errors import UsageError
+from parsuite.files import PathLike, cache_folder, check_writable, make_folder
+from parsuite.model.archive import open_archive
+from parsuite.model.kinds import kind_in
+from parsuite.model.model import Model, as_model
+from parsuite.tables import Result, Table
+
+_log = logging.getLogger(__name__)
+_SUFFIX = ".parsuite"
+
+
+@dataclass(frozen=True)
+class CachedModel:
+    """`trained_on` names the files of its treebank."""
+
+    code: str
+    kind: str
+    trained_on: list[str]
+    megabytes: float
+    path: str
+
+
+@dataclass(frozen=True, repr=False)
+class CachedModels(Result):
+    """What `parsuite.list_models` returns."""
+
+    folder: str
+    models: list[CachedModel]
+
+    def _tables(self) -> list[Table]:
+        rows = [(each.code, each.kind, ", ".join(each.trained_on), each.megabytes) for each in self.models]
+        return [Table(["code", "kind", "trained on", "MB"], rows)]
+
+    def _notes(self) -> list[str]:
+        return [f"They are kept in {self.folder}. `parsuite models build CODE` adds one."]
+
+
+def list_models() -> CachedModels:
+    """List the models that language codes stand for on this machine."""
+    models = []
+    for path in sorted(_folder().glob(f"*{_SUFFIX}")):
+        with open_archive(path) as content:
+            about = kind_in(content["settings"]), list(content["data"]["files"])
+        models.append(CachedModel(path.stem, *about, path.stat().st_size / 1e6, str(path)))
+    return CachedModels(str(_folder()), models)
+
+
+def build_model(code: str) -> Path:
+    """Train the model of a language such as `de`, or of a treebank such as `de_gsd`, unless it is there already.
+
+    Return its file. If several processes ask at once, one trains and the others wait.
+    """
+    path = _path_of(code)
+    if path.is_file():
+        return path
+    from filelock import FileLock
+
+    treebank = ud_treebank(code)
+    make_folder(path.parent)
+    check_writable(path)
+    _announce(code, treebank)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.is_file():
+            from parsuite.api.training import train
+
+            train(treebank.files("train"), progress=True).save(path)
+    return path
+
+
+def use_model(code: str, model: Model | PathLike) -> Path:
+    """Make a language's code stand for a copy of this model. Return the copy."""
+    path, loaded = _path_of(code), as_model(model)
+    make_folder(path.parent)
+    loaded.save(path)
+    return path
+
+
+def remove_model(code: str) -> None:
+    """Remove a language's model from the cache. Its next use trains one anew."""
+    if not (path := _path_of(code)).is_file():
+        raise UsageError(f"There is no model for {code} to remove. `parsuite models list` shows those that there are.")
+    check_writable(path)
+    path.unlink()
+
+
+def _announce(code: str, treebank: Treebank) -> None:
+    """A program that shows no progress messages should still hear why it waits for minutes."""
+    terms = ", which forbids commercial use" if "-NC" in treebank.licence else ""
+    _log.log(
+        logging.INFO if _log.isEnabledFor(logging.INFO) else logging.WARNING,
+        "There is no model for %s yet. Training one on %s, fetched if need be, which takes a few minutes. "
+        "Its licence is %s%s. The model is kept in %s.",
+        *(code, treebank.title, treebank.licence, terms, _folder()),
+    )
+
+
+def _path_of(code: str) -> Path:
+    if not is_ud_name(code):
+        near = "".join(f", such as {each}" for each in get_close_matches(code.lower(), ud_names(), 1))
+        raise UsageError(f"{code!r} is no language or treebank of Universal Dependencies. Give its code{near}.")
+    return _folder() / (OTHER_CODES.get(code, code) + _SUFFIX)
+
+
+def _folder() -> Path:
+    return cache_folder() / "models"
