@@ -31,6 +31,7 @@ from .api.languages import list_models as list_models
 from .api.languages import remove_model as remove_model
 from .api.languages import use_model as use_model
 from .api.loading import load as load
+from .api.loading import to_spacy as to_spacy
 from .api.scoring import evaluate as evaluate
 from .api.shifts import shift as shift
 from .api.training import adapt as adapt

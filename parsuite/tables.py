@@ -175,6 +175,11 @@ def as_csv(table: Table) -> str:
     return text.getvalue()
 
 
+def guarded(cell: str) -> str:
+    """Put a ' before what a spreadsheet would run, and one more before such a cell that has some already."""
+    return "'" + cell if cell.lstrip("'").lstrip().startswith(_FORMULA_STARTS) else cell
+
+
 def unguarded(cell: str) -> str:
     """Take off the ' that `as_csv` puts before what a spreadsheet would run."""
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell

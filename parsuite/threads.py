@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
+from itertools import chain, islice
 from typing import ParamSpec, TypeVar
 
 from parsuite.errors import UsageError
@@ -37,7 +38,10 @@ def thread_count(jobs: int | None) -> int:
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None) -> Iterator[Result]:
     """Map `work` over `items` in order, reading only a few items ahead."""
     threads = thread_count(jobs)
-    if threads == 1:
+    items = iter(items)
+    first = list(islice(items, 2 if threads > 1 else 0))
+    items = chain(first, items)
+    if len(first) < 2:  # starting a thread would take longer than parsing a sentence
         yield from map(work, items)
         return
     stop = threading.Event()

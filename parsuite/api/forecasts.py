@@ -22,6 +22,7 @@ from parsuite.corpus.domains import find_domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.text_tables import TextColumns
 from parsuite.errors import InputError
 from parsuite.eval.counts import tally
 from parsuite.eval.resampling import check_level
@@ -47,6 +48,9 @@ def forecast(
     level: float = 0.9,
     suggest: int = 10,
     max_words: int = 500_000,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    domain_column: str | None = None,
     input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
@@ -58,11 +62,13 @@ def forecast(
 
     `annotated` is a treebank that the model was not trained on. Its domains sharpen the forecast, and most of all
     for domains of the same name. `suggest` is how many sentences to list as worth annotating.
+    With a `text_column`, the text is a table of texts, whose `domain_column` names their domains.
     """
     check_level(level)
     suggest, max_words = whole_number("suggest", suggest, 0), whole_number("max_words", max_words, 1)
+    columns, domains = TextColumns.of(text_column, id_column, domain_column), domains or domain_column is not None
     loaded = as_model(model)
-    reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded._predictor.segmenter)
+    reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded._predictor.segmenter, columns=columns)
     with progress_bars(progress):
         gold = (
             None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))

@@ -25,6 +25,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
+from parsuite.corpus.text_tables import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.files import PathLike, check_writable, make_folder
 from parsuite.learn.vocabulary import Vocabulary
@@ -116,7 +117,7 @@ class Inputs:
     def target_text(self) -> Sentences:
         method = self._specification.method
         tags = isinstance(method, Supervised) and method.weighter.target_tags
-        return self._unlabelled(self._sources.target, tags=tags)
+        return self._unlabelled(self._sources.target, TextColumns.of(self._sources.text_column), tags=tags)
 
     @property
     def any_target_text(self) -> Sentences | None:
@@ -241,6 +242,7 @@ class Inputs:
             raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")
         return sentences
 
-    def _unlabelled(self, source: Source, **options: Any) -> Sentences:
-        reader = replace(self._reader, input_format=self._specification.reading.input_format, segmenter=self._segmenter)
+    def _unlabelled(self, source: Source, columns: TextColumns | None = None, **options: Any) -> Sentences:
+        input_format = self._specification.reading.input_format
+        reader = replace(self._reader, input_format=input_format, segmenter=self._segmenter, columns=columns)
         return read_unlabelled(source, reader, self._settings.seed, **options)

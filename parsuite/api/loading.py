@@ -1,9 +1,12 @@
 """Loading models. It stands apart so that parsing never imports what only training needs."""
 
+from typing import Any
+
 from parsuite.api.specification import Execution
-from parsuite.files import PathOrFile
+from parsuite.extras import from_extra
+from parsuite.files import PathLike, PathOrFile
 from parsuite.model.kinds import refuse_gpu
-from parsuite.model.model import Model, load_model
+from parsuite.model.model import Model, as_model, load_model
 
 
 def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
@@ -17,3 +20,11 @@ def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
     if not model._predictor.uses_torch:
         refuse_gpu(device)
     return model._on(device)
+
+
+def to_spacy(model: Model | PathLike) -> Any:
+    """Return a spaCy pipeline that segments, tags and parses with this model. It needs the extra `spacy`."""
+    from_extra("spacy", "spacy", "A spaCy pipeline")
+    from parsuite.api.spacy_pipeline import pipeline_of
+
+    return pipeline_of(as_model(model))

@@ -14,6 +14,7 @@ from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, filled, read_filled, stream_sentences
 from parsuite.corpus.spreadsheet import read_sheet
+from parsuite.corpus.text_tables import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import METRICS, metric_named
 from parsuite.eval.score_tables import read_domain_scores
@@ -40,6 +41,9 @@ def shift(
     domains: bool | Domains = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    domain_column: str | None = None,
     input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
@@ -51,14 +55,18 @@ def shift(
     To correlate that with scores, give a `system`'s output or a `model` (the target must then be annotated), or
     the `scores` by domain. With `keep_tags` the model parses from the target's tags.
     Unannotated text of more than two million words is sampled.
+    With a `text_column`, the target is a table of texts, whose `domain_column` names their domains.
     """
     counting = Counting(over=over, ngram=ngram or (4 if over == "chars" else 1), alpha=alpha)
     if (given := sum(each is not None for each in (system, model, scores))) > 1:
         raise UsageError("--system, --model and --scores exclude each other. Give one.")
+    columns, domains = TextColumns.of(text_column, id_column, domain_column), domains or domain_column is not None
     scoring = system is not None or model is not None
     known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
     rules = AdaptedSegmenter(Rules.of(next(known.batches(100_000))))  # to cut raw text like the source
-    reader = Reader(input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules)
+    reader = Reader(
+        input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules, columns=columns
+    )
     is_whole = scoring or isinstance(domains, Domains)
     new = read_filled(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern)

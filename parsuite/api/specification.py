@@ -37,6 +37,7 @@ class Sources(Settings):
     """What is read beside the treebank. The library takes objects as well as files."""
 
     target: Any = option(None, CORPORA, "Text of the target domain; repeatable.")
+    text_column: str | None = option(None, Range(str, "NAME"), "Read the target as a table, with its texts here.")
     text: Any = option(None, CORPORA, "General raw text, such as 20news; repeatable.")
     clusters: Any = option(None, WORD_FILE, "From `parsuite clusters`, or a Brown paths file.")
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")

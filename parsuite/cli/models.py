@@ -19,6 +19,7 @@ from parsuite.cli.options import (
     SCHEDULER,
     SEED,
     SKIP_INVALID,
+    TABLE_COLUMNS,
     Format,
     ModelOutput,
     ModelPath,
@@ -57,7 +58,9 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
         Option("keep_tags", False, SWITCH, "Keep and use the input's LEMMA, UPOS, XPOS and FEATS."),
         Option("keep", None, Range(str, "NAMES"), "Keep some of lemma,upos,xpos,feats and, in `tag`, tree."),
         Option("confidence", False, SWITCH, "Add calibrated probabilities to MISC."),
-        *(*READING, JOBS, DEVICE, SCHEDULER),
+        Option("output_format", None, Range(str, "NAME"), "conllu, or a row for each word: csv, jsonl or parquet."),
+        Option("offsets", False, SWITCH, "Add to CoNLL-U where each word stands in the raw text."),
+        *(*TABLE_COLUMNS, *READING, JOBS, DEVICE, SCHEDULER),
         defaults=False,
     )
     def command(

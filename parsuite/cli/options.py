@@ -40,6 +40,11 @@ INPUT_FORMAT = Option(
     "input_format", "auto", NAME, "auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."
 )
 READING = (INPUT_FORMAT, ENCODING, SKIP_INVALID)
+TABLE_COLUMNS = (
+    Option("text_column", None, NAME, "Read CSV, TSV, JSON Lines or Parquet, with the texts in this column."),
+    Option("id_column", None, NAME, "The table's column of ids; by default its rows are numbered."),
+    Option("domain_column", None, NAME, "The table's column of domains."),
+)
 BY_DOMAIN = Option("domains", False, SWITCH, "Give each domain its own row.")
 DOMAINS = (
     BY_DOMAIN,

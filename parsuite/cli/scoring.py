@@ -53,7 +53,7 @@ def evaluate(
     Option("alpha", 0.5, Range(float, "A"), "The order of the Rényi divergence."),
     Option("system", None, Range(str, "FILE"), "Correlate with this output's scores."),
     Option("scores", None, Range(str, "TABLE"), "Correlate with these scores."),
-    *(_GOLD_TAGS, METRIC, *DOMAINS, *READING, SEED, JOBS, DEVICE),
+    *(_GOLD_TAGS, METRIC, *DOMAINS, *options.TABLE_COLUMNS, *READING, SEED, JOBS, DEVICE),
 )
 def shift(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help=options.CORPUS)],
@@ -79,7 +79,7 @@ def shift(
     Option("annotated", None, CORPORA, "A treebank not trained on, to sharpen it; repeatable."),
     Option("suggest", 10, at_least(0), "How many sentences to suggest annotating."),
     Option("max_words", 500_000, at_least(1), "A longer text is sampled."),
-    *(*DOMAINS, replace(LEVEL, default=0.9), *READING, SEED, JOBS, DEVICE),
+    *(*DOMAINS, replace(LEVEL, default=0.9), *options.TABLE_COLUMNS, *READING, SEED, JOBS, DEVICE),
 )
 def forecast(
     model: options.ModelPath,

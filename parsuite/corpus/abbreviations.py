@@ -35,7 +35,7 @@ _WITHOUT_VOWELS = re.compile(
 )
 _SPELT_OUT = re.compile(r"\b[^\W\d_]\. [^\W\d_]\.(?!\w)")  # z. B.
 _NEXT_WORD = re.compile(r"[^\S\n]*\n?[^\S\n]*(\w*)")
-_REST_OF_BRACKET = re.compile(r"\s[^.!?()\[\]]{1,60}[)\]]")
+_REST_OF_BRACKET = re.compile(r"\s[^.!?()\[\]\x1e]{1,60}[)\]]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _IN_WORD = np.array([chr(code).isalnum() or chr(code) in ".'\x01" for code in range(128)])  # by the outline
 _CERTAIN = 10.0  # in log odds

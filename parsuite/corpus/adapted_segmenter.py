@@ -15,7 +15,7 @@ from parsuite.corpus.multiword import Expansion, cut_like
 from parsuite.corpus.segmenter import BaseSegmenter, Grouping, Rules, Tokens, ruled_endings
 
 # Unlike that of `'em`, this apostrophe has another to close it.
-_OPENING_QUOTE = re.compile(r"['‘](?<![^\s(\[].)(?=[^\W\d][^'‘’]{0,200}(?<=\S)['’](?!\w))")
+_OPENING_QUOTE = re.compile(r"['‘](?<![^\s(\[].)(?=[^\W\d][^'‘’\x1e]{0,200}(?<=\S)['’](?!\w))")
 
 
 @dataclass(frozen=True, eq=False)

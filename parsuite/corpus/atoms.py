@@ -15,6 +15,7 @@ from parsuite.arrays import Array, Bools, Hashes, Longs, spanned
 from parsuite.corpus.column import Column
 
 MAX_TOKEN_CHARACTERS = 2_000
+TEXT_SEPARATOR = "\n\x1e\n"  # a blank line that nothing looks across, between texts that are segmented together
 
 # A text's outline has one ASCII character for each of its own, so that one pattern serves every script.
 _MARK, _UNSPACED, _FLAG, _SYMBOL = "\x01\x02\x03\x04"
@@ -68,6 +69,11 @@ class Atoms(NamedTuple):
         characters = self.codes.take(spanned(starts, ends + 1), mode="clip")
         characters[np.cumsum(ends + 1 - starts) - 1] = ord("\n")
         return Column.of(characters.tobytes().decode("utf-32-le").split("\n")[:-1])
+
+    def text_offsets(self) -> Longs:
+        """Return the atoms with which the texts between separators start, and then the number of atoms."""
+        cuts = np.searchsorted(self.starts, np.flatnonzero(self.codes == ord(TEXT_SEPARATOR[1])))
+        return np.union1d(cuts, [0, len(self.starts)]) if len(cuts) else np.array([0, len(self.starts)])
 
     def written_as(self, text: str) -> "Atoms":
         """Return the same atoms with the characters of another text, which is as long."""

@@ -71,6 +71,8 @@ class Column:
 
     def compute(self, function: Callable[[str], Any], dtype: DTypeLike) -> Array:
         """Return `function` of every cell as an array."""
+        if len(self.codes) < len(self.values):
+            return np.fromiter(map(function, self.tolist()), dtype, len(self.codes))
         return np.fromiter(map(function, self.values), dtype, len(self.values))[self.codes]
 
     def codes_in(self, values: Sequence[str]) -> Ints:

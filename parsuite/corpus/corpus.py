@@ -1,8 +1,8 @@
 """The Corpus that users hold: a sequence of sentences, in front of the columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple, cast, overload
 
 import numpy as np
 
@@ -10,17 +10,20 @@ from parsuite.checks import require_choice
 from parsuite.corpus.confidence import read_confidences
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import CONLLU_NAMES, Layout
-from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
+from parsuite.corpus.spans import spans_in
+from parsuite.corpus.universal import feature_values
+from parsuite.corpus.word_table import WordTable
+from parsuite.errors import UsageError
 from parsuite.files import PathOrFile, write_text
 from parsuite.messages import counted
 
 if TYPE_CHECKING:
     from conllu import TokenList
+    from pandas import DataFrame
 
 
-class Word(NamedTuple):
-    """One line of a sentence. `head` is None, and a string `_`, where it is not annotated."""
-
+class _Fields(NamedTuple):
     id: int
     form: str
     lemma: str
@@ -32,10 +35,77 @@ class Word(NamedTuple):
     deps: str
     misc: str
 
+
+class Word(_Fields):
+    """One line of a sentence. `head` is None, and a string `_`, where it is not annotated.
+
+    A word that came from a Corpus knows its sentence, which takes no part in comparing it.
+    """
+
+    _sentence: "Sentence | None" = None
+
+    @property
+    def parent(self) -> "Word | None":
+        """Its head, or None for the root."""
+        return self._words[self.head - 1] if self.head else None
+
+    @property
+    def children(self) -> list["Word"]:
+        return [word for word in self._words if word.head == self.id]
+
+    @property
+    def subtree(self) -> list["Word"]:
+        """Itself and all the words below it, in their order."""
+        children: dict[int | None, list[Word]] = {}
+        for word in self._words:
+            children.setdefault(word.head, []).append(word)
+        found = [self]
+        for word in found:
+            found += children.pop(word.id, [])
+        return sorted(found)
+
+    @property
+    def morph(self) -> dict[str, str]:
+        """FEATS as a mapping, such as `{"Number": "Plur"}`."""
+        return feature_values(self.feats)
+
+    @property
+    def start(self) -> int | None:
+        """Where it starts in the text that it was cut from, in characters. None if that is not known."""
+        return self._span[0]
+
+    @property
+    def end(self) -> int | None:
+        return self._span[1]
+
+    @property
+    def _span(self) -> Sequence[int | None]:
+        origin = self._sentence._origin if self._sentence else None
+        return origin.spans[self.id - 1] if origin and origin.spans[self.id - 1][0] != NO_SPAN else (None, None)
+
+    @property
+    def _words(self) -> tuple["Word", ...]:
+        if self._sentence is None:
+            raise UsageError(f"The word {self.form!r} belongs to no sentence. Take it from a Corpus.")
+        return self._sentence.words
+
+    def _ancestors(self) -> Iterator["Word"]:
+        word = self.parent
+        while word:
+            yield word
+            word = word.parent
+
     @property
     def confidence(self) -> dict[str, float]:
         """The chance that `upos`, `xpos`, `feats`, `head` and `arc` (head and label) are right, if MISC has it."""
         return {name: value for name, value in read_confidences(self.misc).items() if name != "sentence"}
+
+
+class MultiwordToken(NamedTuple):
+    """A token such as `don't`, with the words that it stands for."""
+
+    form: str
+    words: tuple[Word, ...]
 
 
 class Origin(NamedTuple):
@@ -44,6 +114,7 @@ class Origin(NamedTuple):
     frame: Frame
     layout: Layout
     cells: dict[str, list[str]]
+    spans: list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -52,11 +123,28 @@ class Sentence(Sequence[Word]):
 
     words: tuple[Word, ...]
     comments: tuple[str, ...]
-    _origin = None  # no field, so that a copy with other words does not keep it
+    _origin = cast(Origin | None, None)  # no field, so that a copy with other words does not keep it
 
     @property
     def forms(self) -> list[str]:
         return [word.form for word in self.words]
+
+    @property
+    def root(self) -> Word | None:
+        return next((word for word in self.words if word.head == 0), None)
+
+    @property
+    def text(self) -> str:
+        """Its `# text`, or else its tokens with spaces between them."""
+        tokens = self.forms
+        for token in reversed(self.multiword_tokens):
+            tokens[token.words[0].id - 1 : token.words[-1].id] = [token.form]
+        return Frame(self.comments, (), "", 0).comment("text") or " ".join(tokens)
+
+    @property
+    def multiword_tokens(self) -> list[MultiwordToken]:
+        ranges = self._origin.frame.multiword_tokens() if self._origin else ()
+        return [MultiwordToken(form, self.words[start:end]) for start, end, form in ranges]
 
     @property
     def confidence(self) -> float | None:
@@ -105,6 +193,11 @@ class Corpus(Sequence[Sentence]):
         """Return what `write` would write."""
         return "".join(self._sentences.formatted())
 
+    def to_pandas(self) -> "DataFrame":
+        """Return a table with a row for each word, and with the confidences if it has any."""
+        has_confidences = any("Conf=" in misc for misc in self._sentences["misc"].compact().values)
+        return WordTable(confidence=has_confidences).to_pandas(self._sentences)
+
     def to_tokenlists(self) -> list["TokenList"]:
         """Return the sentences as objects of the `conllu` package, which keeps less of odd comments."""
         import conllu
@@ -128,7 +221,9 @@ class Corpus(Sequence[Sentence]):
         cells["head"] = [None if head == NO_HEAD else head for head in one.heads.tolist()]
         sentence = Sentence(tuple(map(Word._make, zip(*cells.values(), strict=True))), one.frames[0].comments)
         further = {name: one.strings(name) for name in one.layout.names if name not in CONLLU_NAMES}
-        object.__setattr__(sentence, "_origin", Origin(one.frames[0], one.layout, further))
+        object.__setattr__(sentence, "_origin", Origin(one.frames[0], one.layout, further, spans_in(one).tolist()))
+        for word in sentence.words:
+            word._sentence = sentence
         return sentence
 
     def __add__(self, other: "Corpus") -> "Corpus":

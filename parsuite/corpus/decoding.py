@@ -33,7 +33,7 @@ _BYTE_ORDER_MARKS = {  # UTF-32's mark begins with UTF-16's, so it comes first
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
-_JOINED_MARKS = re.compile("(?m)^\ufeff+")  # joined files carry a mark at the start of each
+_JOINED_MARKS = re.compile("(?<![^\r\n])\ufeff+")
 _BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x28\xb5\x2f\xfd")
 
 
@@ -41,11 +41,30 @@ def display_name(file: File) -> str:
     return STANDARD_INPUT if str(file) == "-" else name_of_file(file)
 
 
-def text_blocks(file: File, encoding: str | None = None, *, verbatim: bool = False) -> Iterator[str]:
-    """Yield the file's text, with `\\n` for every line ending. Blocks may end anywhere.
+def text_blocks(file: File, encoding: str | None = None) -> Iterator[str]:
+    """Yield the file's text, with `\\n` for every line ending. Blocks may end anywhere."""
+    return normalised(raw_blocks(file, encoding))
 
-    With `verbatim`, bytes that are not valid come as lone surrogates, and only the first byte-order mark is dropped.
+
+def normalised(
+    blocks: Iterable[str], listener: Callable[[str], None] | None = None, *, keep_marks: bool = False
+) -> Iterator[str]:
+    """Make each line ending `\\n`, and drop the byte-order marks that joined files have at the start of a line.
+
+    The `listener` is first given each block as it is, with spaces for the marks that are dropped.
     """
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for block in blocks:
+        has_marks = "\ufeff" in block and not keep_marks
+        if listener:
+            listener(_JOINED_MARKS.sub(lambda marks: " " * len(marks[0]), block) if has_marks else block)
+        yield newlines.decode(_JOINED_MARKS.sub("", block) if has_marks else block)
+    if last := newlines.decode("", final=True):
+        yield last
+
+
+def raw_blocks(file: File, encoding: str | None = None, errors: str = "strict") -> Iterator[str]:
+    """Yield the file's text with its own line endings, but without its byte-order mark."""
     name = display_name(file)
     try:
         with ExitStack() as stack:
@@ -54,7 +73,7 @@ def text_blocks(file: File, encoding: str | None = None, *, verbatim: bool = Fal
             if isinstance(file.read(0), str):
                 yield from _text_of(file, name)
             else:
-                yield from _decoded(_decompressed(file), name, encoding, verbatim)
+                yield from _decoded(_decompressed(file), name, encoding, errors)
     except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         if isinstance(error, io.UnsupportedOperation):
             raise InputError(f"{name} is not open for reading. Give its path.") from error
@@ -106,38 +125,34 @@ def _decompressed(stream: IO[bytes]) -> IO[bytes]:
 
 
 def _text_of(file: IO[Any], name: str) -> Iterator[str]:
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
     try:
         while text := file.read(_BLOCK_BYTES):
-            yield _JOINED_MARKS.sub("", newlines.decode(text.encode().decode()))
+            yield text.encode().decode()
     except UnicodeError as error:
         raise InputError(f"{name} is not valid text ({error}). Open it with its own encoding.") from error
-    yield newlines.decode("", final=True)
 
 
-def _decoded(stream: IO[bytes], name: str, encoding: str | None, verbatim: bool) -> Iterator[str]:
+def _decoded(stream: IO[bytes], name: str, encoding: str | None, errors: str) -> Iterator[str]:
     data = stream.read(_BLOCK_BYTES)
     encoding = _choose_encoding(data, name, encoding)
-    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape" if verbatim else "strict")
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line, at_start = 1, True
     while True:
         try:
-            text = newlines.decode(decoder.decode(data, final=not data), final=not data)
+            text = decoder.decode(data, final=not data)
         except UnicodeDecodeError as error:
             line += newlines.decode(error.object[: error.start].decode(encoding, "replace"), True).count("\n")
             raise InputError(
                 f"{name}:{line}: byte 0x{error.object[error.start]:02X} is not valid {encoding.upper()}. "
                 "Name the file's encoding, for example --encoding cp1252 or --encoding latin-1."
             ) from error
-        if "\ufeff" in text:
-            text = text.removeprefix("\ufeff" * at_start) if verbatim else _JOINED_MARKS.sub("", text)
         if at_start and _looks_binary(text):
             raise _binary_error(name)
-        yield text
+        yield text.removeprefix("\ufeff") if at_start else text
         if not data:
             return
-        line, at_start = line + text.count("\n"), False
+        line, at_start = line + newlines.decode(text).count("\n"), False
         data = stream.read(_BLOCK_BYTES)
 
 

@@ -54,7 +54,7 @@ class Domains:
 def document_numbers(frames: Sequence[Frame]) -> Longs:
     """A document starts at `# newdoc`, and with each file."""
     starts = [
-        index == 0 or frame.file != frames[index - 1].file or _document_mark(frame) is not None
+        index == 0 or frame.file != frames[index - 1].file or document_mark(frame) is not None
         for index, frame in enumerate(frames)
     ]
     return np.cumsum(starts, dtype=np.int64) - 1
@@ -69,7 +69,7 @@ class HeldComments:
 
     def at(self, frame: Frame) -> str:
         """Return the number of the frame's document and those comments, a line for each."""
-        if (mark := _document_mark(frame)) is not None or frame.file != self._file:
+        if (mark := document_mark(frame)) is not None or frame.file != self._file:
             self._file, self._documents = frame.file, self._documents + 1
             self._held = {} if mark is None else {"": f"# newdoc id = {mark}" if mark else "# newdoc"}
         self._held |= {key: f"# {key} = {value}" for key in self._keys if (value := frame.comment(key))}
@@ -83,7 +83,7 @@ class HeldComments:
             new = [
                 line for line in lines if (number not in before or line not in before) and line not in frame.comments
             ]
-            if _document_mark(frame) is not None:
+            if document_mark(frame) is not None:
                 new = []
             result.append(frame._replace(comments=(*new, *frame.comments)))
             before = {number, *lines}
@@ -109,7 +109,7 @@ def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str |
         if len(found) == len(frames) > 1 and source.endswith("sent_id"):
             break
         if len(found) > 1 or (found and source.startswith("the comment")):
-            marked = sum(_document_mark(frame) is not None for frame in frames)
+            marked = sum(document_mark(frame) is not None for frame in frames)
             doubt = None
             if len(found) == marked > 2:
                 examples = ", ".join(excerpt(name) for name in sorted(filter(None, found))[:3])
@@ -140,7 +140,7 @@ def starts_paragraph(frame: Frame) -> bool:
     return any(re.match(r"#\s*new(par|doc)\b", comment) for comment in frame.comments)
 
 
-def _document_mark(frame: Frame) -> str | None:
+def document_mark(frame: Frame) -> str | None:
     found = _NEW_DOCUMENT.search("\n".join(frame.comments))
     return (found[1] or "") if found else None
 
@@ -166,7 +166,7 @@ def _from_pattern(frames: Sequence[Frame], documents: Longs, pattern: str) -> Na
         compiled = re.compile(pattern)
     except re.error as error:
         raise UsageError(f"--domain-pattern {pattern} is not a regular expression: {error}.") from None
-    document_ids = _held([_document_mark(frame) for frame in frames], documents)
+    document_ids = _held([document_mark(frame) for frame in frames], documents)
     for texts in ([frame.comment("sent_id") for frame in frames], document_ids, [frame.file for frame in frames]):
         matches = [compiled.search(text) if text else None for text in texts]
         names: Names = [(found[min(1, compiled.groups)] or None) if found else None for found in matches]

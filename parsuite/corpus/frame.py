@@ -16,13 +16,14 @@ class Insert(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """`line` is the number of the first line after the comments."""
+    """`line` is the number of the first line after the comments. `document` is the id of a text from a table."""
 
     comments: tuple[str, ...]
     inserts: tuple[Insert, ...]
     file: str
     line: int
     line_per_word: bool = True
+    document: str | None = None
 
     def line_of(self, word: int) -> int:
         if not self.line_per_word:

@@ -5,8 +5,9 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
@@ -17,15 +18,18 @@ from parsuite.checks import require_choice
 from parsuite.corpus import catalogue, newsgroups
 from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.conll import ReadBatch, read_conll
-from parsuite.corpus.decoding import File, display_name, text_blocks
+from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
 from parsuite.corpus.guessing import guess_layout, is_conll, is_numbered_table, is_tagged_text, tag_column
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.problems import Fault, TreebankError
 from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.spans import SpanFinder
 from parsuite.corpus.text import TextReader
+from parsuite.corpus.text_tables import TextColumns, TextTable, columns_in, is_parquet, listed_columns
+from parsuite.corpus.texts import Text, TextStream
 from parsuite.corpus.tokens import read_tokens
-from parsuite.errors import InputError
+from parsuite.errors import InputError, UsageError
 from parsuite.files import NAMELESS, PathLike, PathOrFile, as_path, is_open
 from parsuite.messages import counted, excerpt
 
@@ -46,7 +50,8 @@ class Reader:
 
     `bad_trees` says what a sentence with impossible heads is: `invalid`, like any other faulty sentence;
     `unannotated`, once `skip_invalid` allows it; or `ignored`, for input whose trees are not needed.
-    `segmenter` cuts raw text. The `unread` columns of a file are left blank.
+    `segmenter` cuts raw text. The `unread` columns of a file are left blank. With `columns` every file is a
+    table of texts. With `finds_spans`, the words of raw text know their places in it, as those of a table always do.
     """
 
     input_format: str = "auto"
@@ -55,6 +60,8 @@ class Reader:
     bad_trees: Literal["invalid", "unannotated", "ignored"] = "invalid"
     segmenter: Segmenter = field(default_factory=AdaptedSegmenter)
     unread: Collection[str] = ()
+    columns: TextColumns | None = None
+    finds_spans: bool = False
     problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     beside_treebanks: bool = field(default=False, init=False)
@@ -64,6 +71,8 @@ class Reader:
 
     def __post_init__(self) -> None:
         require_choice("The input format", self.input_format, INPUT_FORMATS)
+        if self.columns and self.input_format not in ("auto", *_TEXT_FORMATS):
+            raise UsageError("The cells of a table hold text. Give text, lines or tokens as --input-format.")
 
     def read(self, sources: Iterable[PathOrFile]) -> Sentences:
         return Sentences.join(list(self.stream(sources)))
@@ -79,8 +88,20 @@ class Reader:
     def read_raw_text(self, text: str) -> Iterator[Sentences]:
         if broken := re.search("[\ud800-\udfff]", text):
             raise InputError(f"Character {broken.start() + 1} of the text is half a surrogate pair. Decode it anew.")
+        finder = SpanFinder()
+        finder.feed(" " + text[1:] if text.startswith("\ufeff") else text)
         blocks = iter([re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))])
-        return (sentences for sentences in self._read_text(blocks, "the given text", "") if len(sentences))
+        return map(finder.with_spans, filter(None, self._read_text(blocks, "the given text", "")))
+
+    def read_texts(self, texts: Iterable[Text], name: str, *, notes_empty: bool = True) -> Iterator[Sentences]:
+        """Yield the sentences of texts that each stand alone, with their ids and their spans."""
+        stream, finder = TextStream(texts, name), SpanFinder()
+        for sentences in filter(
+            None, self._read_text(normalised(stream.blocks(), finder.feed), name, "", is_joined=True)
+        ):
+            yield stream.tied(finder.with_spans(sentences))
+        if notes_empty:
+            stream.note_empty_texts()
 
     def _checked(self, batches: Iterator[Sentences]) -> Iterator[Sentences]:
         """After a fault, read on only to list the others."""
@@ -93,13 +114,13 @@ class Reader:
         if self.problems:
             for problem in self.problems:
                 _log.warning("%s", problem)
-            _log.warning("Skipped %s.", counted(self.skipped, "invalid sentence"))
+            _log.warning("Skipped %s.", counted(self.skipped, "invalid row" if self.columns else "invalid sentence"))
 
     def scan(self, sources: Iterable[PathOrFile]) -> Iterator[Sentences]:
         """Yield the valid sentences, and only collect the problems of the rest."""
         files = self.all_files(sources)
         names = [self._name_of(file) for file in files]
-        if len(files) > 1 and self.input_format == "auto":
+        if len(files) > 1 and self.input_format == "auto" and not self.columns:
             self.beside_treebanks |= any(not _is_plain(file) or self._is_treebank(file) for file in files)
         for file, name, document in zip(files, names, _document_names(files, names), strict=True):
             for sentences in self._read_file(file, name, document):
@@ -127,8 +148,8 @@ class Reader:
 
     def _files_in(self, folder: Path) -> list[Path]:
         """A folder that holds treebanks stands for those alone, not for the notes beside them."""
-        files = files_in(folder)
-        treebanks = [path for path in files if self.input_format not in _TEXT_FORMATS and self._is_treebank(path)]
+        files, wants_treebanks = files_in(folder), self.input_format not in _TEXT_FORMATS and not self.columns
+        treebanks = [path for path in files if wants_treebanks and self._is_treebank(path)]
         if treebanks and (others := sorted(set(files) - set(treebanks))):
             names = ", ".join(path.name for path in others[:5]) + (", …" if len(others) > 5 else "")
             _log.warning("%s: left out %s not in CoNLL format: %s", folder, counted(len(others), "file"), names)
@@ -136,7 +157,7 @@ class Reader:
 
     def _is_treebank(self, file: File) -> bool:
         try:
-            return is_conll(_sample(text_blocks(file, self.encoding))[0])
+            return is_conll(_first_lines(text_blocks(file, self.encoding)))
         except InputError:
             return ".conll" in PurePath(display_name(file)).name.lower()  # reading it will report the cause
 
@@ -149,26 +170,37 @@ class Reader:
 
     def _read_file(self, file: File, name: str, document: str) -> Iterator[Sentences]:
         if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
-            yield from self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
-            return
-        lines, blocks = _sample(text_blocks(file, self.encoding))
-        if self.input_format in _TEXT_FORMATS:
-            yield from self._read_text(blocks, name, document)
-        elif self.input_format != "auto" or is_conll(lines):
-            yield from self._read_conll(lines, blocks, name)
-        elif is_tagged_text(lines):
-            _log.warning("%s is read as word/TAG, a sentence a line. If it is text, pass --input-format text.", name)
-            column = tag_column([token.rpartition("/")[2] for line in lines for token in line.split()])
-            batches = read_tokens(
-                blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document), column
-            )
-            yield from (each.without(self.unread) for each in batches)
-        else:
-            if suffix := _STRUCTURED.search(name):
-                _log.warning("%s is read as running text, not as %s. Take its text out first.", name, suffix[1].upper())
-            elif is_numbered_table(lines):
-                _log.warning("%s is read as running text. If it is CoNLL, pass --input-format conllu.", name)
-            yield from self._read_text(blocks, name, document)
+            return self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
+        if self.columns:
+            table = TextTable(file, name, self.columns, self.encoding, partial(self._skip_row, name))
+            return self.read_texts(table.texts(), name)
+        if name.lower().endswith(".parquet") and is_parquet(file):
+            raise InputError(f"{name} is a Parquet table. Name its texts with --text-column.")
+        raw = raw_blocks(file, self.encoding)
+        start, finder = list(islice(raw, 2)), SpanFinder()
+        lines, blocks = _first_lines(normalised(start)), normalised(chain(start, raw))
+        if self.input_format not in _TEXT_FORMATS and (self.input_format != "auto" or is_conll(lines)):
+            return self._read_conll(lines, blocks, name)
+        if self.input_format == "auto" and is_tagged_text(lines):
+            return self._read_tagged_text(lines, blocks, name, document)
+        if self.input_format == "auto":
+            _warn_if_structured(lines, name)
+        if not self.finds_spans:
+            return self._read_text(blocks, name, document)
+        batches = self._read_text(normalised(chain(start, raw), finder.feed), name, document)
+        return map(finder.with_spans, filter(None, batches))
+
+    def _skip_row(self, name: str, line: int, message: str) -> None:
+        self.problems.append(Fault(name, line, message))
+        self.skipped += 1
+
+    def _read_tagged_text(
+        self, lines: list[str], blocks: Iterator[str], name: str, document: str
+    ) -> Iterator[Sentences]:
+        _log.warning("%s is read as word/TAG, a sentence a line. If it is text, pass --input-format text.", name)
+        column = tag_column([token.rpartition("/")[2] for line in lines for token in line.split()])
+        batches = read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document), column)
+        return (each.without(self.unread) for each in batches)
 
     def _read_conll(self, lines: list[str], blocks: Iterator[str], name: str) -> Iterator[Sentences]:
         layout = guess_layout(lines, name, None if self.input_format == "auto" else self.input_format == "conllx")
@@ -180,19 +212,21 @@ class Reader:
             )
         return map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS, self.unread))
 
-    def _read_text(self, blocks: Iterator[str], name: str, document: str) -> Iterator[Sentences]:
+    def _read_text(
+        self, blocks: Iterator[str], name: str, document: str, *, is_joined: bool = False
+    ) -> Iterator[Sentences]:
         if self.input_format == "tokens":
             yield from read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document))
             return
         reader = self._text_reader(name, document, by_line=self.input_format == "lines")
+        reader = replace(reader, document="", is_joined=True) if is_joined else reader
         yield from reader.read(blocks)
         if reader.run_on and not self._warned_of_run_ons:
             self._warned_of_run_ons = True
             _log.warning(
-                "%s:%d: the text runs on without punctuation, so it is cut into sentences of bounded length. "
+                "%s: the text runs on without punctuation, so it is cut into sentences of bounded length. "
                 "If each line is a sentence, pass --input-format lines.",
-                name,
-                reader.run_on,
+                name if is_joined else f"{name}:{reader.run_on}",
             )
 
     def _text_reader(self, name: str, document: str, *, by_line: bool) -> TextReader:
@@ -244,9 +278,18 @@ def _document_names(files: list[File], names: list[str]) -> list[str]:
     return [unicodedata.normalize("NFC", "_".join(each.encode(errors="replace").decode().split())) for each in paths]
 
 
-def _sample(blocks: Iterator[str]) -> tuple[list[str], Iterator[str]]:
-    """Return the first lines that are whole and not blank, and all the blocks again."""
+def _first_lines(blocks: Iterator[str]) -> list[str]:
+    """Return those that are whole and not blank."""
     first, second = next(blocks, ""), next(blocks, "")
-    whole = first.rpartition("\n")[0] if second and "\n" in first else first
-    lines = [line for line in whole.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-    return lines, chain([first, second], blocks)
+    whole = first.rpartition("\n")[0] if second.strip("\n") and "\n" in first else first
+    return [line for line in whole.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+
+
+def _warn_if_structured(lines: list[str], name: str) -> None:
+    if suffix := _STRUCTURED.search(name):
+        remedy = "Take its text out first."
+        if suffix[1].lower() in ("csv", "tsv", "jsonl"):
+            remedy = f"Name its texts with --text-column, one of: {listed_columns(columns_in(lines))}."
+        _log.warning("%s is read as running text, not as %s. %s", name, suffix[1].upper(), remedy)
+    elif is_numbered_table(lines):
+        _log.warning("%s is read as running text. If it is CoNLL, pass --input-format conllu.", name)

@@ -99,6 +99,7 @@ def ruled_endings(tokens: Tokens) -> Bools:
     kinds = tokens.forms.compute(_kind, np.int8)
     opening = (kinds == _CLOSER) & np.roll(tokens.spaced, 1) & ~tokens.spaced
     trailing = (kinds == _CLOSER) & ~opening
+    trailing[tokens.offsets[:-1]] = False
     last = np.maximum.accumulate(np.where(trailing, 0, np.arange(len(kinds))))
     stop, following = kinds[last], np.roll(kinds, -1)
     ends = (stop >= _PERIOD) & (stop < _CLOSER) & (tokens.spaced | (stop == _UNSPACED_STOP))

@@ -12,7 +12,7 @@ from parsuite.corpus.layout import Layout
 from parsuite.corpus.writer import declaration_for, format_sentences
 from parsuite.messages import counted
 
-NO_HEAD = -1
+NO_HEAD = NO_SPAN = -1
 TREE_COLUMNS = frozenset(("head", "deprel", "deps", "phead", "pdeprel"))
 _WORDS_PER_WRITE = 20_000
 
@@ -22,7 +22,8 @@ class Sentences:
     """The inside of a Corpus, as the rest of parsuite works on it.
 
     Sentence `s` holds the words `offsets[s]:offsets[s + 1]`. `heads` count from 1 within the sentence,
-    with 0 for the root and NO_HEAD where there is no annotation.
+    with 0 for the root and NO_HEAD where there is no annotation. `spans[word]` is where it starts and ends in its
+    document, if it was cut from raw text and that was asked for.
     """
 
     cells: Mapping[str, Column]
@@ -30,6 +31,7 @@ class Sentences:
     offsets: Longs
     frames: Sequence[Frame]
     layout: Layout
+    spans: Longs | None = None
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -84,6 +86,7 @@ class Sentences:
             offsets_of(self.offsets[sentences + 1] - self.offsets[sentences]),
             [self.frames[sentence] for sentence in sentences.tolist()],
             self.layout,
+            None if self.spans is None else self.spans[words],
         )
 
     def batches(self, words: int) -> Iterator["Sentences"]:
@@ -115,12 +118,18 @@ class Sentences:
         layouts = {part.layout for part in parts}
         layout = layouts.pop() if len(layouts) == 1 else Layout(conllx=any(each.conllx for each in layouts))
         names = dict.fromkeys(name for part in parts for name in part.cells)
+        spans = None
+        if any(part.spans is not None for part in parts):
+            spans = np.vstack(
+                [np.full((each.word_count, 2), NO_SPAN) if each.spans is None else each.spans for each in parts]
+            )
         return cls(
             {name: Column.join(part[name] for part in parts) for name in names},
             np.concatenate([np.zeros(0, np.int32), *(part.heads for part in parts)]),
             offsets_of(np.concatenate([np.zeros(0, np.int64), *(part.lengths for part in parts)])),
             [frame for part in parts for frame in part.frames],
             layout,
+            spans,
         )
 
     def formatted(self) -> Iterator[str]:

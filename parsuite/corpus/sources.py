@@ -93,7 +93,8 @@ def _as_read(sentences: list[Any], layout: Layout) -> Sentences:
     }
     heads = np.array([NO_HEAD if word.head is None else word.head for word in words], np.int32)
     frames = [sentence._origin.frame for sentence in sentences]
-    return Sentences(cells, heads, offsets_of([len(sentence) for sentence in sentences]), frames, layout)
+    spans = np.array([span for sentence in sentences for span in sentence._origin.spans], np.int64)
+    return Sentences(cells, heads, offsets_of([len(sentence) for sentence in sentences]), frames, layout, spans)
 
 
 def _is_token_list(item: object) -> bool:

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from parsuite.arrays import Bools, Floats, Ints, Longs, offsets_of
-from parsuite.corpus.atoms import MAX_TOKEN_CHARACTERS, Atoms
+from parsuite.corpus.atoms import MAX_TOKEN_CHARACTERS, TEXT_SEPARATOR, Atoms
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.layout import Layout
@@ -33,7 +33,8 @@ _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
 class TextReader:
     """Reads one file. With `by_line` each line is one sentence. `run_on` is the first line that lacks punctuation.
 
-    A sentence's id is the `id_prefix` and a number.
+    A sentence's id is the `id_prefix` and a number. With `is_joined` the file is texts between separators, and the
+    white space around each text is not recorded.
     """
 
     file: str
@@ -42,6 +43,7 @@ class TextReader:
     next_id: int
     document: str = "# newdoc"
     id_prefix: str = ""
+    is_joined: bool = False
     run_on: int | None = None
     _line: int = 1
     _column: int = 0
@@ -92,11 +94,11 @@ class TextReader:
         count, following = int(offsets[-1]), np.append(starts[1:], len(text))
         spans = atoms.strings(starts[offsets[:-1]], ends[offsets[1:] - 1])
         frames = self._frames(spans, lines[offsets[:-1]], breaks[offsets[1:] - 1] > 1)
-        misc = _spacing(atoms, ends[:count], following[:count])
+        misc = _spacing(atoms, ends[:count], following[:count], is_joined=self.is_joined)
         used = int(following[count - 1])
         self._line += text.count("\n", 0, used) + bisect_right(wraps, used)
         sentences = _with_words(forms.take(slice(count)), misc, grouping, offsets, frames)
-        return _with_indent(sentences, text[: starts[0]]), used + bisect_right(wraps, used)
+        return _with_indent(sentences, "" if self.is_joined else text[: starts[0]]), used + bisect_right(wraps, used)
 
     def _bounded(self, marks: Bools, endings: Floats, certain: Bools, lines: Longs) -> Longs:
         """Return the sentences' offsets, with any overlong one cut at its likeliest places."""
@@ -158,12 +160,13 @@ def _certain_ends(text: str, lines: Longs, breaks: Longs) -> Bools:
     return certain
 
 
-def _spacing(atoms: Atoms, ends: Longs, following: Longs) -> Column:
+def _spacing(atoms: Atoms, ends: Longs, following: Longs, *, is_joined: bool) -> Column:
     """Return each token's MISC, in UDPipe's notation, with escapes added for other spaces."""
     widths = following - ends
     odd = np.flatnonzero((widths > 1) | ((widths == 1) & (atoms.codes[following - 1] != ord(" "))))
     gaps = Column.of(atoms.strings(ends[odd], following[odd]))
-    values = [BLANK, NO_SPACE, *("SpacesAfter=" + _escaped(gap) for gap in gaps.values)]
+    recorded = (BLANK if is_joined and TEXT_SEPARATOR in gap else "SpacesAfter=" + _escaped(gap) for gap in gaps.values)
+    values = [BLANK, NO_SPACE, *recorded]
     # At the very end the mark would clash with the next file's `# newdoc`.
     codes = ((widths == 0) & (ends < len(atoms.text))).astype(np.int32)
     codes[odd] = gaps.codes + 2

@@ -1,6 +1,6 @@
-"""The tags and relations of Universal Dependencies, version 2. Models depend on their order."""
+"""The tags, relations and features of Universal Dependencies, version 2. Models depend on their order."""
 
-from parsuite.corpus.column import Column
+from parsuite.corpus.column import BLANK, Column
 
 UPOS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN", "PUNCT", "SCONJ",
@@ -21,3 +21,9 @@ def share_among(labels: Column, known: tuple[str, ...]) -> float:
     """Return the share of the annotated cells that hold a `known` label, or 1 if none is annotated."""
     annotated = labels.is_annotated()
     return float((labels.codes_in(known) >= 0)[annotated].mean()) if annotated.any() else 1.0
+
+
+def feature_values(feats: str) -> dict[str, str]:
+    """Read `Case=Nom|Number=Sing`. In CoNLL-X a feature may have a position in place of a name."""
+    pairs = (each.partition("=") for each in feats.split("|") if each not in ("", BLANK))
+    return {name if sign else str(position): value or name for position, (name, sign, value) in enumerate(pairs)}

@@ -14,6 +14,7 @@ from parsuite.options import CORPORA, Option
 
 _SET_BY_THE_STUDY = (
     "save_teacher",
+    "text_column",
     "target",
     "model",
     "encoding",

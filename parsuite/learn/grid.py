@@ -1,7 +1,9 @@
 """The words of a batch as features see them: attributes laid out with room around each sentence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,18 +34,20 @@ class Grid:
     def word_count(self) -> int:
         return int(self.offsets[-1])
 
-    @property
+    @cached_property
     def roots(self) -> Ints:
         """The place of each sentence's root. Word `i` of the sentence is `i` places on."""
         return (self.offsets[:-1] + (REACH + 1) * np.arange(len(self)) + REACH + 1).astype(np.int32)
 
-    @property
+    @cached_property
     def places(self) -> Ints:
         """The place of each word."""
         return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1) + 1).astype(np.int32)
 
     def adding(self, attributes: Mapping[str, Hashes]) -> "Grid":
-        return replace(self, attributes={**self.attributes, **attributes})
+        added = copy(self)  # with the places that it has worked out
+        object.__setattr__(added, "attributes", {**self.attributes, **attributes})
+        return added
 
     def select(self, sentences: Array) -> "Grid":
         words = items_of(self.offsets, sentences)

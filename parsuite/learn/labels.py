@@ -82,6 +82,11 @@ class LabelSet:
         values = np.stack([column.codes for column in self.columns], axis=1)
         return Labels(starts, np.stack([np.minimum(firsts, ends), ends], axis=1), pieces, listed, values)
 
+    @cached_property
+    def joined(self) -> Column:
+        """Each label's values as one string."""
+        return Column.of([" ".join(label.values) for label in self.labels])
+
     @property
     def row_width(self) -> int:
         return max(1, int(self.arrays.piece_ranges.max()))

@@ -10,10 +10,9 @@ import numpy as np
 
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.universal import RELATIONS, UPOS, without_subtype
+from parsuite.corpus.universal import RELATIONS, UPOS, feature_values, without_subtype
 from parsuite.messages import excerpt
 from parsuite.model.predictor import Predictor
-from parsuite.tagger.tagset import feature_values
 
 _log = logging.getLogger(__name__)
 _MOST_UNKNOWN = 0.4  # of a file's labels, beyond what the size of the tag set explains

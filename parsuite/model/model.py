@@ -10,13 +10,16 @@ from typing import Any, Literal
 from parsuite.checks import require_choice
 from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.output import Output
 from parsuite.corpus.reading import BATCH_WORDS, Reader
-from parsuite.corpus.sentences import Sentences, format_batches
+from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
+from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.texts import CountedTexts, Text, given_texts
 from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.dask_cluster import on_cluster
 from parsuite.errors import InputError, ModelError, UsageError
-from parsuite.files import PathLike, PathOrFile, name_of_file, write_text
+from parsuite.files import PathLike, PathOrFile, name_of_file
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.ensemble import Ensemble
@@ -91,6 +94,35 @@ class Model:
         """Segment, tag and parse a string: running `text`, a sentence a line (`lines`), or `tokens` as well."""
         return self._collect(self._segmented(text, input_format), Request(confidence=confidence), jobs)
 
+    def parse_texts(
+        self,
+        texts: Iterable[str | None],
+        *,
+        ids: Iterable[object] | None = None,
+        input_format: str = "text",
+        confidence: bool = False,
+        jobs: int | None = None,
+    ) -> Corpus:
+        """Parse many strings, such as a column of a data frame. `to_pandas` then gives each word with its text's id.
+
+        Ids become strings, and by default count from 1. A missing or empty text has no words.
+        """
+        batches = self._text_batches(given_texts(texts, ids), input_format, notes_empty=True)
+        return self._collect(batches, Request(confidence=confidence), jobs)
+
+    def iter_texts(
+        self,
+        texts: Iterable[str | None],
+        *,
+        input_format: str = "text",
+        confidence: bool = False,
+        jobs: int | None = None,
+    ) -> Iterator[Corpus]:
+        """Yield a Corpus for each string, in order and in bounded memory. It reads ahead, to parse in batches."""
+        numbered = CountedTexts(given_texts(texts, None))
+        batches = self._text_batches(numbered, input_format, notes_empty=False)
+        return map(Corpus, numbered.each_apart(self._annotate(batches, Request(confidence=confidence), jobs)))
+
     def segment(self, text: str, *, input_format: str = "text") -> Corpus:
         """Cut a string into sentences and words, as the model's treebank does."""
         return Corpus(Sentences.join(list(self._segmented(text, input_format))))
@@ -103,6 +135,11 @@ class Model:
         input_format: str = "auto",
         encoding: str | None = None,
         skip_invalid: bool = False,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        domain_column: str | None = None,
+        output_format: str | None = None,
+        offsets: bool = False,
         keep_tags: bool = False,
         keep: Iterable[str] = (),
         confidence: bool = False,
@@ -112,10 +149,13 @@ class Model:
         """Parse input of any size in bounded memory. `output` is replaced only once it is complete.
 
         With the address of a Dask `scheduler`, its workers do the parsing.
+        With a `text_column`, the input is a table of texts. `output_format` is `conllu`, or for a table of words `csv`,
+        `jsonl` or `parquet`; after a table, the output's suffix can say it. `offsets` adds `TokenRange` to CoNLL-U.
         """
         request = _request(keep, keep_tags, confidence, parse=True)
-        reader = self._reader(request, input_format, encoding, skip_invalid)
-        self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
+        columns = TextColumns.of(text_column, id_column, domain_column)
+        reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
+        self._write(source, reader, Output.of(output, output_format, offsets, columns), request, jobs, scheduler)
 
     def tag_file(
         self,
@@ -125,6 +165,11 @@ class Model:
         input_format: str = "auto",
         encoding: str | None = None,
         skip_invalid: bool = False,
+        text_column: str | None = None,
+        id_column: str | None = None,
+        domain_column: str | None = None,
+        output_format: str | None = None,
+        offsets: bool = False,
         keep_tags: bool = False,
         keep: Iterable[str] = (),
         confidence: bool = False,
@@ -133,8 +178,9 @@ class Model:
     ) -> None:
         """Like `parse_file`, without the trees."""
         request = _request(keep, keep_tags, confidence, parse=False)
-        reader = self._reader(request, input_format, encoding, skip_invalid)
-        self._write(stream_sentences(source, reader), output, request, jobs, scheduler)
+        columns = TextColumns.of(text_column, id_column, domain_column)
+        reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
+        self._write(source, reader, Output.of(output, output_format, offsets, columns), request, jobs, scheduler)
 
     def save(self, path: PathOrFile) -> None:
         about = {key: value for key, value in self._about.items() if key != "format_version"}
@@ -174,10 +220,9 @@ class Model:
         return Reader(input_format, encoding, skip_invalid, bad_trees, self._predictor.segmenter, request.unread)
 
     def _segmented(self, text: str, input_format: str) -> Iterator[Sentences]:
-        require_choice("The input format", input_format, ("text", "lines", "tokens"))
         if not isinstance(text, str):
             raise InputError(f"Expected a string, but got a {type(text).__name__}. For sentences use parse.")
-        return Reader(input_format, segmenter=self._predictor.segmenter).read_raw_text(text)
+        return self._text_reader(input_format).read_raw_text(text)
 
     def _annotate(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Iterator[Sentences]:
         if request.parse and "head" not in self._predictor.columns:
@@ -186,15 +231,18 @@ class Model:
         return (found.written_into(batch) for batch, found in predicted(self._predictor, batches, request, jobs))
 
     def _write(
-        self,
-        batches: Iterable[Sentences],
-        output: PathOrFile,
-        request: Request,
-        jobs: int | None,
-        scheduler: str | None,
+        self, source: Source, reader: Reader, output: Output, request: Request, jobs: int | None, scheduler: str | None
     ) -> None:
+        batches = stream_sentences(source, replace(reader, finds_spans=output.needs_spans))
         with on_cluster(scheduler):
-            write_text(output, format_batches(self._annotate(batches, request, jobs)))
+            output.write(self._annotate(batches, request, jobs), confidence=request.confidence)
+
+    def _text_batches(self, texts: Iterable[Text], input_format: str, *, notes_empty: bool) -> Iterator[Sentences]:
+        return self._text_reader(input_format).read_texts(texts, "the given texts", notes_empty=notes_empty)
+
+    def _text_reader(self, input_format: str) -> Reader:
+        require_choice("The input format", input_format, ("text", "lines", "tokens"))
+        return Reader(input_format, segmenter=self._predictor.segmenter)
 
     def _collect(self, batches: Iterable[Sentences], request: Request, jobs: int | None) -> Corpus:
         return Corpus(Sentences.join(list(self._annotate(batches, request, jobs))))

@@ -9,8 +9,9 @@ import numpy as np
 from parsuite.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import feature_values
 from parsuite.learn.stored import State, restore_strings
-from parsuite.tagger.tagset import TAG_COLUMNS, feature_values, tags_to_learn
+from parsuite.tagger.tagset import TAG_COLUMNS, tags_to_learn
 
 ROOT, NOT_ROOT = "root", "not root"
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from parsuite.arrays import Array, Hashes, Longs
 from parsuite.corpus.column import Column
-from parsuite.tagger.tagset import feature_values
+from parsuite.corpus.universal import feature_values
 from parsuite.words.spelling import hash_text
 
 _LEAST_GAIN = 0.03  # nats for each word

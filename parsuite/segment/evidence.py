@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Hashes, Longs, owners_of
+from parsuite.arrays import Array, Hashes, Longs, owners_of
+from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import Column
 from parsuite.corpus.segmenter import Tokens, ruled_endings
 from parsuite.learn.grid import Grid
@@ -19,7 +20,8 @@ def spelling_of_values(forms: Column) -> dict[str, Hashes]:
     return spelling_attributes(Column(forms.values, np.arange(len(forms.values), dtype=np.int32)))
 
 
-def atom_grid(attributes: Mapping[str, Hashes], spaced: Bools, ruled: Bools) -> Grid:
+def atom_grid(attributes: Mapping[str, Hashes], atoms: Atoms) -> Grid:
+    spaced, ruled = atoms.spaced, atoms.ruled
     chunks = np.append(0, np.flatnonzero(spaced) + 1)
     owners = owners_of(chunks)
     firsts, ends, at = chunks[owners], chunks[owners + 1], np.arange(1, len(spaced) + 1)
@@ -34,7 +36,7 @@ def atom_grid(attributes: Mapping[str, Hashes], spaced: Bools, ruled: Bools) -> 
         "silhouette": shapes[ends] - shapes[firsts],
         "crowd": _binned(ends - firsts),
     }
-    return Grid(np.array([0, len(spaced)]), {**attributes, **further})
+    return Grid(atoms.text_offsets(), {**attributes, **further})
 
 
 def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:

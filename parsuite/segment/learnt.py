@@ -42,7 +42,7 @@ class LearntSegmenter:
             # Many atoms are too far from any decision to be seen, and need no description of their own.
             near = np.convolve(np.bincount(places, minlength=len(ends)), np.ones(2 * REACH + 1))[REACH:-REACH] > 0
             forms = atoms.column(atoms.starts[near], atoms.ends[near]).take(np.cumsum(near) - 1)
-            grid = atom_grid(self._describe(forms), atoms.spaced, atoms.ruled)
+            grid = atom_grid(self._describe(forms), atoms)
             ends[places] = self.tokens.scores(decisions_at(grid, places)) > 0
         return ends
 

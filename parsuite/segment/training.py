@@ -110,7 +110,7 @@ def _train_base(
         )
 
     pieces = atoms.column(atoms.starts, atoms.ends)
-    grid = atom_grid(words.describe(pieces, np.repeat(text.first_words, lasts - firsts + 1)), atoms.spaced, atoms.ruled)
+    grid = atom_grid(words.describe(pieces, np.repeat(text.first_words, lasts - firsts + 1)), atoms)
     places = undecided(atoms, segmenter.joins_spaces)
     cutter = segmenter.tokens.trained(decisions_at(grid, places), text.ends_token[places], params, name="Tokeniser")
 

@@ -53,7 +53,7 @@ class Layer(NamedTuple):
 
     def groups(self, labels: Ints) -> Column:
         """What the next layer refines."""
-        return Column.of([" ".join(label.values) for label in self.model.labels.labels]).take(labels)
+        return self.model.labels.joined.take(labels)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from parsuite.arrays import Array
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import feature_values
 from parsuite.learn.labels import SHARED
 
 TAG_COLUMNS = ("upos", "xpos", "feats")
@@ -46,12 +47,6 @@ def _features(sentences: Sentences, scopes: Array) -> Column:
     filled, tagged = sentences.is_annotated("feats"), sentences.is_annotated("upos") | sentences.is_annotated("xpos")
     empty = ~filled & np.isin(scopes, scopes[filled]) & (tagged | ~np.isin(scopes, scopes[tagged]))
     return sentences["feats"].where(~empty, Column((NO_FEATURES,), np.zeros(len(filled), np.int32)))
-
-
-def feature_values(feats: str) -> dict[str, str]:
-    """Read `Case=Nom|Number=Sing`. In CoNLL-X a feature may have a position in place of a name."""
-    pairs = (each.partition("=") for each in feats.split("|") if each not in ("", BLANK))
-    return {name if sign else str(position): value or name for position, (name, sign, value) in enumerate(pairs)}
 
 
 def plan_layers(tags: Mapping[str, Column]) -> tuple[Plan, int]:

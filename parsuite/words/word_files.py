@@ -11,7 +11,7 @@ import numpy as np
 
 from parsuite.arrays import Floats
 from parsuite.corpus.column import Column
-from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
+from parsuite.corpus.decoding import display_name, normalised, numbered_lines, raw_blocks
 from parsuite.corpus.problems import MAX_LINE_CHARACTERS
 from parsuite.errors import InputError
 from parsuite.messages import counted, excerpt
@@ -138,5 +138,5 @@ def _lines(path: Path, encoding: str | None, *, verbatim: bool = False) -> Itera
         if len(line) > MAX_LINE_CHARACTERS:
             raise InputError(f"{display_name(path)}:{number}: the line is over 1 MB. Give a word on each line.")
 
-    blocks = text_blocks(path, encoding, verbatim=verbatim)
+    blocks = normalised(raw_blocks(path, encoding, "surrogateescape" if verbatim else "strict"), keep_marks=verbatim)
     return ((number, line.strip(" \t")) for number, line in numbered_lines(blocks, check))

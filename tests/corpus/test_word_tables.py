@@ -1,0 +1,196 @@
+"""From a table of texts to a table of words."""
+
+import csv
+import io
+import json
+import pickle
+import re
+import unicodedata
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+import parsuite
+from parsuite.corpus import decoding
+from parsuite.corpus import text as text_module
+from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
+from parsuite.corpus.multiword import Expander, Expansion
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.segmenter import Rules
+from tests.support import TREEBANK, assert_valid
+
+pandas = pytest.importorskip("pandas")
+parquet = pytest.importorskip("pyarrow.parquet")
+
+TEXTS = {"007": 'Cafe\u0301, "good".\r\nWe didn\'t wait 👍🏽', "8": "", "a b": "=1+1; @ann\tleft", "=9": " NA "}
+PIECES = st.sampled_from(
+    ["don't", ". ", "\r\n", "\r", "\n\n", " ", "A", "e\u0301", "\u0301", "\u1100\u1161", "\u0958", '" ']
+)
+ANY_TEXT = st.lists(
+    PIECES | st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\ufeff"), max_size=4)
+).map("".join)
+
+
+def as_csv(delimiter=",", top=""):
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(
+        [("Body", "id"), *zip(TEXTS.values(), TEXTS, strict=True)]
+    )
+    return top + text.getvalue()
+
+
+def as_parquet():
+    pandas.DataFrame({"id": list(TEXTS), "body": [each or None for each in TEXTS.values()]}).to_parquet(
+        file := io.BytesIO()
+    )
+    return file.getvalue()
+
+
+ROWS = [{"id": 8 if name == "8" else name, "body": text or None} for name, text in TEXTS.items()]
+TABLES = {
+    "csv": as_csv(),
+    "semicolons under a title": as_csv(";", "\ufeffReviews, 2026;\r\n\r\n;\r\n"),
+    "tsv": as_csv("\t"),
+    "utf-16": as_csv().encode("utf-16"),
+    "json lines": "".join(json.dumps(row) + "\r\n" for row in ROWS),
+    "json array": json.dumps(ROWS, indent=1),
+    "parquet": as_parquet(),
+}
+COLUMNS = ["--text-column", "body", "--id-column", "id"]
+
+
+def nfc(text):
+    return unicodedata.normalize("NFC", text)
+
+
+def rows_in(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("table", TABLES.values(), ids=TABLES)
+def test_every_word_comes_back_under_its_id_with_its_place(cli, model_file, write, tmp_path, table):
+    run = cli("parse", model_file, write(table, "posts"), *COLUMNS, "-o", "words.jsonl")
+    assert (run.code, "no words in 1 of 4 texts" in run.err) == (0, True)
+    rows = rows_in(tmp_path / "words.jsonl")
+    assert " ".join(rows[0]) == "doc_id sent_id id form lemma upos xpos feats head deprel start end"
+    assert [nfc(TEXTS[row["doc_id"]][row["start"] : row["end"]]) for row in rows] == [row["form"] for row in rows]
+    assert "".join(row["form"] for row in rows) == nfc("".join("".join(TEXTS.values()).split()))
+
+
+def test_the_formats_hold_the_same_table(cli, model, model_file, write, tmp_path):
+    for suffix in ("jsonl", "parquet", "csv", "conllu"):
+        cli(
+            "parse",
+            model_file,
+            write(as_csv(), "posts.csv"),
+            *COLUMNS,
+            "--confidence",
+            "--offsets",
+            "-o",
+            f"words.{suffix}",
+        )
+    rows = rows_in(tmp_path / "words.jsonl")
+    assert parquet.read_table(tmp_path / "words.parquet").to_pylist() == rows
+    assert model.parse_texts(TEXTS.values(), ids=TEXTS, confidence=True).to_pandas().to_dict("records") == rows
+    written = list(csv.DictReader((tmp_path / "words.csv").open(encoding="utf-8", newline="")))
+    assert not any(cell.startswith(tuple("=+-@")) for row in written for cell in row.values())
+    unescaped = [{name: re.sub(r"^'(?='*[-=+@])", "", cell) for name, cell in row.items()} for row in written]
+    assert unescaped == [{name: str(cell) for name, cell in row.items()} for row in rows]
+    assert_valid(tmp_path / "words.conllu")
+    assert parsuite.read("words.conllu").to_pandas()["end"].tolist() == [row["end"] for row in rows]
+
+
+def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_path):
+    run = cli("parse", model_file, write(as_csv(), "posts.csv"), "-o", "words.csv")
+    assert "--text-column, one of: 'Body', 'id'" in run.err
+    assert (tmp_path / "words.csv").read_text("utf-8").startswith("# newdoc")
+    tagged = cli("tag", model_file, write(TREEBANK), "--output-format", "csv").out.splitlines()
+    assert re.fullmatch("one,news-1,1,Dogs,.*,,_,,", tagged[1])
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("id,text\n1,a\n", "posts:1: there is no column 'body'. Name one of: 'id', 'text'"),
+        ("id,body,body\n1,a,b\n", "2 columns are called 'body'"),
+        ("id,body\n1,a\n2,b, c\n", "posts:3: The row has 3 cells, but the header has 2. .*--skip-invalid"),
+        ('id,body\n1,"a\n2,b\n', "posts:2: a quote is not closed"),
+        ('{"id": 1, "body": "a"}\n{"id": 2,\n', "posts:2: This is not JSON"),
+        ('{"id": 1, "body": ["a"]}\n', "posts:1: 'body' is not text"),
+        (as_parquet()[:-9], "damaged Parquet"),
+        ("", "there is no column"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_table_is_refused_with_its_place(cli, model_file, write, table, message):
+    run = cli("parse", model_file, write(table, "posts"), *COLUMNS)
+    assert (run.code, bool(re.search(message, run.err))) == (1, True), run.err
+
+
+@pytest.mark.parametrize("table", ['id\tbody\n1\t"Great" food, 5"\n2\t"ok\n', 'body\n"Great" food, 5"\n"ok\n'])
+def test_quotes_are_text_in_a_table_that_quotes_nothing(model, table):
+    model.parse_file(io.StringIO(table), output := io.StringIO(), text_column="body")
+    assert re.findall("# text = (.*)", output.getvalue())[-1] == '"ok'
+
+
+def test_tables_go_wherever_text_does(cli, model_file, write):
+    table = write("genre;body\n" + "mail;Thanks for the note.\nfood;Stir the soup.\n" * 20, "posts.csv")
+    for command in (["forecast", model_file], ["shift", "sample:dev"]):
+        found = cli(*command, table, "--text-column", "body", "--domain-column", "genre", "--format", "json").json
+        assert list(found["domains"]) == ["food", "mail"]
+    run = cli("adapt", "sample:dev", "--target", table, "--text-column", "body", "--effort", "low", "--parser", "none")
+    assert "180 of them the target's" in run.out
+
+
+@given(st.lists(ANY_TEXT, max_size=4))
+@example(["It was late.", '" Go', "", "(see. Ann", "b) now"])
+def test_offsets_cut_each_token_from_any_text_as_if_it_stood_alone(model, texts):
+    for text, parsed in zip(texts, model.iter_texts(iter(texts)), strict=True):
+        words = [word for sentence in parsed for word in sentence]
+        assert [nfc(text[word.start : word.end]) for word in words] == [word.form for word in words]
+        assert (bounds := [each for word in words for each in (word.start, word.end)]) == sorted(bounds)
+        alone = model.parse_text(text)
+        assert [[(*word[:8], word.start) for word in each] for each in parsed] == [
+            [(*word[:8], word.start) for word in each] for each in alone
+        ]
+
+
+def test_offsets_in_a_file_do_not_depend_on_its_blocks(model, monkeypatch, write):
+    text = "Cafe\u0301 was shut.\r\nWe didn't wait.\r\n\r\n\ufeffThe 한국 one. " * 40
+    monkeypatch.setattr(decoding, "_BLOCK_BYTES", 101)
+    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 150)
+    model.tag_file(write("\ufeff" + text, "notes.txt"), output := io.StringIO(), output_format="jsonl")
+    rows = [json.loads(line) for line in output.getvalue().splitlines()]
+    assert [nfc(text[row["start"] : row["end"]]) for row in rows] == [row["form"] for row in rows]
+    assert (rows[-1]["doc_id"], rows[-1]["end"]) == ("notes.txt", len(text) - 1)
+
+
+def test_words_that_a_token_does_not_spell_share_it():
+    segmenter = AdaptedSegmenter(Rules(expander=Expander({"zum": Expansion(("zu", "dem"))})))
+    (sentences,) = Reader("text", segmenter=segmenter).read_raw_text("Geh  zum Zug")
+    assert sentences.spans.tolist() == [[0, 3], [5, 8], [5, 8], [9, 12]]
+
+
+def test_the_cells_of_a_data_frame_may_be_missing_or_numbers(model):
+    frame = pandas.DataFrame(
+        {"id": [1.0, 2.0, None, 4.0], "body": ["Hi \ud83d", float("nan"), 42, pandas.NA]}, dtype=object
+    )
+    words = model.parse_texts(frame["body"], ids=frame["id"]).to_pandas()
+    assert list(zip(words["doc_id"], words["form"], strict=True)) == [("1", "Hi"), ("1", "\ufffd"), ("", "42")]
+    assert model.parse_texts([]).to_pandas().shape == (0, 12)
+    for texts, ids in (("One text", None), (frame, None), (["a", "b"], [1]), (["a"], [1, 2]), ([["a"]], None)):
+        with pytest.raises(parsuite.InputError):
+            model.parse_texts(texts, ids=ids)
+
+
+def test_a_word_knows_its_sentence_and_stays_a_tuple_of_ten():
+    sentence = pickle.loads(pickle.dumps(parsuite.read(io.StringIO(TREEBANK))[0]))
+    dogs, do, negation, bark, stop = sentence
+    assert (sentence.root, dogs.parent, bark.parent, bark.children) == (bark, bark, None, [dogs, do, negation, stop])
+    assert (bark.subtree, do.subtree, dogs.morph, stop.morph) == (list(sentence), [do], {"Number": "Plur"}, {})
+    assert (sentence.text, sentence.multiword_tokens, dogs.start) == (
+        "Dogs don't bark.",
+        [("don't", (do, negation))],
+        None,
+    )
+    assert (len(dogs), dogs, hash(dogs)) == (10, parsuite.Word(*dogs), hash(tuple(dogs)))
