@@ -1,8 +1,7 @@
 """The words of a batch as features see them: attributes laid out with room around each sentence."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,9 +44,7 @@ class Grid:
         return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1) + 1).astype(np.int32)
 
     def adding(self, attributes: Mapping[str, Hashes]) -> "Grid":
-        added = copy(self)  # with the places that it has worked out
-        object.__setattr__(added, "attributes", {**self.attributes, **attributes})
-        return added
+        return replace(self, attributes={**self.attributes, **attributes})
 
     def select(self, sentences: Array) -> "Grid":
         words = items_of(self.offsets, sentences)
