@@ -22,9 +22,12 @@ def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
     return model._on(device)
 
 
-def to_spacy(model: Model | PathLike) -> Any:
-    """Return a spaCy pipeline that segments, tags and parses with this model. It needs the extra `spacy`."""
+def to_spacy(model: Model | PathLike, *, language: str = "xx") -> Any:
+    """Return a spaCy pipeline that segments, tags and parses with this model. It needs the extra `spacy`.
+
+    spaCy takes its stop words and the like from the `language`. The default, `xx`, has none.
+    """
     from_extra("spacy", "spacy", "A spaCy pipeline")
     from parsuite.api.spacy_pipeline import pipeline_of
 
-    return pipeline_of(as_model(model))
+    return pipeline_of(as_model(model), language)

@@ -1,4 +1,4 @@
-"""A model as a spaCy pipeline. spaCy finds the two factories here through the package's entry points."""
+"""A model as a spaCy pipeline. spaCy finds its factory through the package's entry point."""
 
 import io
 from collections import deque
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacy import blank, registry
+from spacy import blank
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -16,41 +16,15 @@ from parsuite.errors import UsageError
 from parsuite.model.model import Model, load_model
 
 _FILE = "model.parsuite"
-_TOKENIZER = "parsuite.whole_text.v1"
-_LANGUAGE = "xx"  # spaCy's name for any language
 
 
-def pipeline_of(model: Model) -> Language:
-    nlp = blank(_LANGUAGE, config={"nlp": {"tokenizer": {"@tokenizers": _TOKENIZER}}})
+def pipeline_of(model: Model, language: str) -> Language:
+    try:
+        nlp = blank(language)
+    except ImportError as error:
+        raise UsageError(f"spaCy cannot load the language {language!r}. Leave it out, or see: {error}") from error
     nlp.add_pipe("parsuite").model_ = model
     return nlp
-
-
-class _WholeText:
-    """The model cuts the text itself, so until then it is one token."""
-
-    def __init__(self, nlp: Language) -> None:
-        self._vocab = nlp.vocab
-
-    def __call__(self, text: str) -> Doc:
-        """A token's text would stay in the vocabulary for good, so the text waits beside an empty Doc."""
-        return Doc(self._vocab, user_data={_TOKENIZER: text})
-
-    def to_disk(self, *_: Any, **__: Any) -> None:
-        """It has no state."""
-
-    def to_bytes(self, **_: Any) -> bytes:
-        return b""
-
-    def from_disk(self, *_: Any, **__: Any) -> "_WholeText":
-        return self
-
-    from_bytes = from_disk
-
-
-@registry.tokenizers(_TOKENIZER)  # type: ignore[untyped-decorator]
-def make_tokenizer() -> type[_WholeText]:
-    return _WholeText
 
 
 class _Component:
@@ -67,7 +41,7 @@ class _Component:
 
         def texts() -> Iterator[str]:
             for doc in docs:
-                waiting.append((doc, doc.user_data.pop(_TOKENIZER, doc.text)))
+                waiting.append((doc, doc.text))
                 yield waiting[-1][1]
 
         for parsed in self._model.iter_texts(texts()):

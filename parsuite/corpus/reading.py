@@ -172,7 +172,9 @@ class Reader:
         if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
             return self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
         if self.columns:
-            table = TextTable(file, name, self.columns, self.encoding, partial(self._skip_row, name))
+            table = TextTable(
+                file, name, self.columns, self.encoding, partial(self._skip_row, name), document and f"{document}:"
+            )
             return self.read_texts(table.texts(), name)
         if name.lower().endswith(".parquet") and is_parquet(file):
             raise InputError(f"{name} is a Parquet table. Name its texts with --text-column.")

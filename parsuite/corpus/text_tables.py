@@ -1,7 +1,5 @@
 """The texts in one column of a table: CSV, TSV, JSON Lines or Parquet. All are streamed."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,20 +9,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parsuite.corpus.decoding import File, normalised, numbered_lines, raw_blocks
+from parsuite.corpus.dialects import dialect_of, lines_in
 from parsuite.corpus.spreadsheet import folded
 from parsuite.corpus.texts import Text, as_cell, writable
 from parsuite.errors import InputError, UsageError
 from parsuite.extras import from_extra
 from parsuite.messages import counted, excerpt
 
-_SEPARATORS = "\t,;|"
-_TITLE_ROWS = 5  # the header is among so many
-_SAMPLE_LINES = 1_000
-_LONGEST_CELL = 1 << 27  # characters
+_SAMPLE_ROWS = 1_000
 _PARQUET = b"PAR1"
 _PARQUET_ROWS = 2_000
 
-_Row = tuple[int, Sequence[Any]]  # a line, with the values of the wanted columns
+_Row = tuple[int, Sequence[Any] | str]  # a line, with the values of the wanted columns or with what is wrong
 
 
 class TextColumns(NamedTuple):
@@ -43,24 +39,29 @@ class TextColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class TextTable:
-    """`invalid` is told of each row that cannot be read, and may raise an error."""
+    """`invalid` is told of each row that cannot be read. `id_prefix` goes before a row's number."""
 
     file: File
     name: str
     columns: TextColumns
     encoding: str | None
     invalid: Callable[[int, str], None]
+    id_prefix: str
 
     def texts(self) -> Iterator[Text]:
-        """Without a column of ids, the rows are numbered from 1."""
+        """Without a column of ids, the rows are numbered from 1, empty and invalid ones too."""
         for number, (line, values) in enumerate(self._rows(), 1):
-            cells = [as_cell(each) for each in values]
-            if None in cells:
-                self.invalid(line, f"{excerpt(self._wanted[cells.index(None)])} is not text, but a list or the like.")
-                continue
-            content, *others = map(str, cells)
-            name = writable(others[0]) if self.columns.id is not None else str(number)
-            yield Text(name, content, line, writable(others[-1]) if self.columns.domain is not None else "")
+            if isinstance(values, str):
+                self.invalid(line, values)
+            elif None in (cells := [as_cell(each) for each in values]):
+                at = cells.index(None)
+                self.invalid(
+                    line, f"{excerpt(self._wanted[at])} is not text, but of the type {type(values[at]).__name__}."
+                )
+            else:
+                content, *others = map(str, cells)
+                name = writable(others[0]) if self.columns.id is not None else f"{self.id_prefix}{number}"
+                yield Text(name, content, line, writable(others[-1]) if self.columns.domain is not None else "")
 
     @property
     def _wanted(self) -> list[str]:
@@ -73,48 +74,31 @@ class TextTable:
         first = next(blocks, "").removeprefix("\ufeff")
         if re.match(r'\s*(\[\s*)?\{\s*"', first):
             return self._json_rows(chain([first], blocks), is_array=first.lstrip()[0] == "[")
-        return self._delimited_rows(_lines(chain([first], blocks)))
+        return self._delimited_rows(lines_in(chain([first], blocks)))
 
     def _delimited_rows(self, lines: Iterator[str]) -> Iterator[_Row]:
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-        sample = list(islice(lines, _SAMPLE_LINES))
-        top, separator, header = _header(sample, self.columns.text)
-        places, width = self._places(header, f"{self.name}:{top}"), len(header)
-        is_plain = separator == "\t" and _quotes_nothing(sample[top:], width)
-        quoting: Any = csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL
-        reader, line = (
-            csv.reader(chain(sample[top:], lines), delimiter=separator, quoting=quoting, strict=True),
-            top + 1,
-        )
-        try:
-            for cells in reader:
-                if any(map(str.strip, cells[width:])):
-                    self.invalid(line, f"The row has {counted(len(cells), 'cell')}, but the header has {width}.")
-                elif any(map(str.strip, cells)):
-                    yield line, [cells[at] if at < len(cells) else "" for at in places]
-                line = top + reader.line_num + 1
-        except csv.Error:
-            raise InputError(
-                f"{self.name}:{line}: a quote is not closed at the end of its cell. Double any within a text."
-            ) from None
+        """A blank line is a row only in a table of one column."""
+        sample = list(islice(lines, _SAMPLE_ROWS))
+        dialect = dialect_of(sample, self.columns.text)
+        places, width = self._places(dialect.header, f"{self.name}:{dialect.top}"), len(dialect.header)
+        for line, cells in dialect.rows(chain(sample, lines)):
+            if cells is None:  # where the next row starts is not known, so there is no going on
+                raise InputError(
+                    f"{self.name}:{line}: a quote is not closed at the end of its cell. Double any within a text."
+                )
+            if any(map(str.strip, cells[width:])):
+                yield line, f"The row has {counted(len(cells), 'cell')}, but the header has {width}."
+            elif cells or width == 1:
+                yield line, [cells[at] if at < len(cells) else "" for at in places]
 
     def _json_rows(self, blocks: Iterable[str], *, is_array: bool) -> Iterator[_Row]:
-        """An object that lacks a key has an empty cell there. An array of objects is read whole."""
-        keys: list[str] = []
-        for line, text in [(1, "".join(blocks))] if is_array else numbered_lines(normalised(blocks)):
-            try:
-                found = json.loads(text, parse_int=str, parse_float=str)
-            except (ValueError, RecursionError) as error:
-                self.invalid(
-                    line + getattr(error, "lineno", 1) - 1, f"This is not JSON: {getattr(error, 'msg', error)}."
-                )
-                continue
-            for row in found if is_array else [found]:
-                if not isinstance(row, dict):
-                    self.invalid(line, "This is not a JSON object.")
-                    continue
-                keys = keys or [list(row)[at] for at in self._places(list(row), f"{self.name}:{line}")]
-                yield line, [row.get(key) for key in keys]
+        """An object that lacks a key has an empty cell there."""
+        objects = _json_objects(blocks, is_array=is_array)
+        sample = list(islice(objects, _SAMPLE_ROWS))
+        names = list(dict.fromkeys(key for _, row in sample if isinstance(row, dict) for key in row))
+        keys = [names[at] for at in self._places(names, self.name)] if names else self._wanted
+        for line, row in chain(sample, objects):
+            yield line, row if isinstance(row, str) else [row.get(key) for key in keys]
 
     def _parquet_rows(self) -> Iterator[_Row]:
         arrow, parquet = (from_extra(name, "tables", "Parquet") for name in ("pyarrow", "pyarrow.parquet"))
@@ -160,48 +144,20 @@ def columns_in(lines: Sequence[str]) -> list[str]:
     try:
         return list(map(str, json.loads(lines[0]).keys()))
     except (ValueError, LookupError, AttributeError, RecursionError):
-        return _header(lines, None)[2]
+        return dialect_of(lines, None).header
 
 
 def listed_columns(names: Sequence[str]) -> str:
     return ", ".join(excerpt(name, 30) for name in names[:20]) or "(it has none)"
 
 
-def _header(lines: Sequence[str], wanted: str | None) -> tuple[int, str, list[str]]:
-    """Return the line, the separator and the cells of the first row that has the `wanted` name, or else the widest.
-
-    A table of one column gets the tab as its separator, so that its commas need no quotes.
-    """
-    filled = islice(((number, line) for number, line in enumerate(lines, 1) if line.strip()), _TITLE_ROWS)
-    rows = [
-        (
-            number,
-            separator,
-            [cell.strip() for cell in next(csv.reader([line.strip("\r\n")[:10_000]], delimiter=separator))],
-        )
-        for number, line in filled
-        for separator in _SEPARATORS
-    ]
-    named = [row for row in rows if wanted is not None and folded(wanted) in map(folded, row[2])]
-    tidy = [row for row in rows if all(len(cell) < 40 for cell in row[2])]
-    return max(named or tidy or rows, key=lambda row: (len(row[2]), -row[0]), default=(1, ",", []))
-
-
-def _quotes_nothing(lines: Sequence[str], width: int) -> bool:
-    """Many TSV files do, and their texts' own quotes then fail to pair up, or pair up across rows by chance."""
-    plain = [line.count("\t") + 1 for line in lines if line.strip()]
-    reader = csv.reader([*lines, "\n"], delimiter="\t", strict=True)
-    try:
-        quoted = [cells for cells in reader if cells]
-    except csv.Error:  # at the very end, the sample may only have cut a cell short
-        return set(plain) == {width} and (width > 1 or reader.line_num <= len(lines))
-    return width > 1 and set(plain) == {width} and len(plain) > len(quoted)
-
-
-def _lines(blocks: Iterable[str]) -> Iterator[str]:
-    """Yield lines with their own endings, as a cell may hold any."""
-    held = ""
-    for block in blocks:
-        *lines, held = io.StringIO(held + block, newline="").readlines() or [""]
-        yield from lines
-    yield from filter(None, [held])
+def _json_objects(blocks: Iterable[str], *, is_array: bool) -> Iterator[tuple[int, dict[str, Any] | str]]:
+    """Yield each object, or what is wrong with it. Numbers stay as they are written. An array is read whole."""
+    for line, text in [(1, "".join(blocks))] if is_array else numbered_lines(normalised(blocks)):
+        try:
+            found = json.loads(text, parse_int=str, parse_float=lambda number: number.removesuffix(".0"))
+        except (ValueError, RecursionError) as error:
+            yield line + getattr(error, "lineno", 1) - 1, f"This is not JSON: {getattr(error, 'msg', error)}."
+            continue
+        for row in found if is_array else [found]:
+            yield line, row if isinstance(row, dict) else "This is not a JSON object."

@@ -38,7 +38,7 @@ class TextStream:
     def __init__(self, texts: Iterable[Text], name: str) -> None:
         self._texts, self._name = texts, name
         self._waiting: deque[tuple[int, Text]] = deque()  # with where each starts in the stream
-        self._last_start, self._count, self._filled = -1, 0, 0
+        self._last_start, self._count, self._filled, self._nameless = -1, 0, 0, 0
 
     def blocks(self) -> Iterator[str]:
         pieces: list[str] = []
@@ -47,6 +47,7 @@ class TextStream:
             self._count += 1
             if not text.content.strip():
                 continue
+            self._nameless += not text.id
             self._waiting.append((end, text._replace(content="")))
             pieces += text.content, TEXT_SEPARATOR
             end += len(text.content) + len(TEXT_SEPARATOR)
@@ -74,6 +75,8 @@ class TextStream:
     def note_empty_texts(self) -> None:
         if empty := self._count - self._filled:
             _log.warning("%s: no words in %s of %s.", self._name, f"{empty:,}", counted(self._count, "text"))
+        if self._nameless:
+            _log.warning("%s: no id for %s.", self._name, counted(self._nameless, "text"))
 
 
 class CountedTexts:

@@ -18,6 +18,7 @@ from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.multiword import Expander, Expansion
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.segmenter import Rules
+from parsuite.corpus.text_tables import TextColumns
 from tests.support import TREEBANK, assert_valid
 
 pandas = pytest.importorskip("pandas")
@@ -112,6 +113,7 @@ def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_
     ("table", "message"),
     [
         ("id,text\n1,a\n", "posts:1: there is no column 'body'. Name one of: 'id', 'text'"),
+        ("id,notes\n1,body\n2,b\n", "there is no column 'body'"),
         ("id,body,body\n1,a,b\n", "2 columns are called 'body'"),
         ("id,body\n1,a\n2,b, c\n", "posts:3: The row has 3 cells, but the header has 2. .*--skip-invalid"),
         ('id,body\n1,"a\n2,b\n', "posts:2: a quote is not closed"),
@@ -120,7 +122,7 @@ def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_
         (as_parquet()[:-9], "damaged Parquet"),
         ("", "there is no column"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_table_is_refused_with_its_place(cli, model_file, write, table, message):
     run = cli("parse", model_file, write(table, "posts"), *COLUMNS)
@@ -131,6 +133,36 @@ def test_a_bad_table_is_refused_with_its_place(cli, model_file, write, table, me
 def test_quotes_are_text_in_a_table_that_quotes_nothing(model, table):
     model.parse_file(io.StringIO(table), output := io.StringIO(), text_column="body")
     assert re.findall("# text = (.*)", output.getvalue())[-1] == '"ok'
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("a\tbody\nx\tone\nx\tcall, body, mail\nx\tlast\n", {"1": "one", "2": "call, body, mail", "3": "last"}),
+        ("body\none\ncall, body, mail\nlast\n", {"1": "one", "2": "call, body, mail", "3": "last"}),
+        ('body\none\n""\n\nfour\n', {"1": "one", "4": "four"}),
+        ("a,body\nx,one\n,\n\nx,y,z\nx,four\n", {"1": "one", "4": "four"}),
+        ('"Your\nname",body\nx,one\n', {"1": "one"}),
+        ("Body,\nid,body\n7,one\n", {"1": "one"}),
+        ('a, body\nx, "one, two"\n', {"1": "one, two"}),
+        ('"body"\t"note"\n"1"\t"say \\"x\\" now"\t""\n"2"\t"two"\t""\n', {"1": 'say "x" now', "2": "two"}),
+        ("a\tbody\n" + "x\t\n" * 1_100 + 'x\t"Hi" he said\n', {"1101": '"Hi" he said'}),
+        (",".join(f"question {'x' * 40}{at}" for at in range(300)) + ",body\n" + "," * 300 + "one\n", {"1": "one"}),
+        ('{"a": 1}\n{"body": "two"}\n', {"2": "two"}),
+    ],
+    ids=range(11),
+)
+def test_each_text_gets_the_number_of_its_own_row(table, expected):
+    reader = Reader("lines", skip_invalid=True, columns=TextColumns("body"))
+    assert {frame.document: frame.comment("text") for frame in reader.read([io.StringIO(table)]).frames} == expected
+
+
+def test_rows_of_several_tables_are_told_apart(write):
+    files = [write("body\none\n", name) for name in ("a.csv", "b.csv")]
+    assert [frame.document for frame in Reader(columns=TextColumns("body")).read(files).frames] == [
+        "a.csv:1",
+        "b.csv:1",
+    ]
 
 
 def test_tables_go_wherever_text_does(cli, model_file, write):

@@ -37,7 +37,13 @@ def test_the_matcher_and_displacy_work(nlp):
     subject = {"LEFT_ID": "root", "REL_OP": ">", "RIGHT_ID": "subject", "RIGHT_ATTRS": {"DEP": "nsubj"}}
     matcher.add("clause", [[{"RIGHT_ID": "root", "RIGHT_ATTRS": {"DEP": "ROOT"}}, subject]])
     assert [doc[words[1]].text for _, words in matcher(doc)] == ["We", "It"]
+    (phrases := spacy.matcher.PhraseMatcher(nlp.vocab)).add("food", [nlp.make_doc("the soup")])
+    assert len(phrases(doc)) == 1
     assert ">nsubj<" in spacy.displacy.render(doc, jupyter=False)
+
+
+def test_a_language_brings_its_stop_words(model):
+    assert [token.is_stop for token in parsuite.to_spacy(model, language="en")("the soup")] == [True, False]
 
 
 def test_a_pipeline_is_saved_and_loaded(nlp, tmp_path):
