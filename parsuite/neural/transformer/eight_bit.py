@@ -13,7 +13,7 @@ import platform
 import torch
 from torch import Tensor
 
-from parsuite.neural.transformer.rounding import rounded_rows
+from parsuite.neural.transformer.rounding import add_float_part, rounded_rows
 
 # Without VNNI, two products are summed in 16 bits. Weights of 7 bits keep that from overflowing.
 _LARGEST_WEIGHT = 63
@@ -46,12 +46,14 @@ class EightBitLinear:
         self._packed = torch.ops.onednn.qlinear_prepack(steps.to(torch.int8), None)
         self._zero_points = torch.zeros(len(weight), dtype=torch.int64)
         constants = bias + weight @ means.index_fill(0, outliers, 0)
-        self._float_weight = torch.vstack([weight[:, outliers].T, steps.sum(dim=1) * self._units, constants])
+        self._float_weight = torch.vstack([weight[:, outliers].T, steps.sum(dim=1) * self._units, constants]).numpy()
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """A smoothed input is rounded to `low + unit * step`. Only the steps' product is in 8 bits."""
-        steps, units, float_inputs = map(torch.from_numpy, rounded_rows(inputs.numpy(), *self._smoothing))
+        rounded, units, float_inputs = rounded_rows(inputs.numpy(), *self._smoothing)
+        steps = torch.from_numpy(rounded)
         products = torch.ops.onednn.qlinear_pointwise(
             steps, 1.0, 0, self._packed, self._units, self._zero_points, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return products.mul_(units).addmm_(float_inputs, self._float_weight)
+        add_float_part(products.numpy(), units, float_inputs, self._float_weight)
+        return products

@@ -1,4 +1,4 @@
-"""The kernel that rounds a linear layer's inputs to 8 bits."""
+"""The kernels that round a linear layer's inputs to 8 bits, and turn the products back into its outputs."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from parsuite.kernel import f32, inner_kernel, kernel
 
 _LARGEST_STEP = 255
 _TINY = 1e-12
+_BLOCK = 256  # columns whose weights stay in the first cache
 
 
 @kernel
@@ -33,6 +34,33 @@ def rounded_rows(inputs: Floats, scales: Floats, shifts: Floats, outliers: Longs
             rest[row, at] = inputs[row, outlier]
         units[row, 0], rest[row, -2] = unit, low
     return steps, units, rest
+
+
+@kernel
+def add_float_part(products: Floats, units: Floats, rest: Floats, weights: Floats) -> None:
+    """Replace `products` by `products * units + rest @ weights`.
+
+    BLAS sums in an order that depends on the number of rows, and so would make a word depend on its batch.
+    """
+    for start in range(0, products.shape[1], _BLOCK):
+        block = np.ascontiguousarray(weights[:, start : start + _BLOCK])
+        for row in range(len(products)):
+            _add_to_row(products[row, start : start + _BLOCK], units[row, 0], rest[row], block)
+
+
+@inner_kernel
+def _add_to_row(sums: Floats, unit: np.float32, factors: Floats, weights: Floats) -> None:
+    """Three rows of weights at a time, so that fewer sums are stored."""
+    in_threes = len(factors) - len(factors) % 3
+    for at in range(len(sums)):
+        sums[at] *= unit
+    for row in range(0, in_threes, 3):
+        first, second, third = factors[row], factors[row + 1], factors[row + 2]
+        for at in range(len(sums)):
+            sums[at] += first * weights[row, at] + second * weights[row + 1, at] + third * weights[row + 2, at]
+    for row in range(in_threes, len(factors)):
+        for at in range(len(sums)):
+            sums[at] += factors[row] * weights[row, at]
 
 
 @inner_kernel
