@@ -54,6 +54,7 @@ from .errors import UsageError as UsageError
 from .eval.breakdown import Breakdown as Breakdown
 from .eval.comparison import Comparison as Comparison
 from .eval.meta import MetaAnalysis as MetaAnalysis
+from .eval.paper_table import PaperTable as PaperTable
 from .eval.sample_size import GainSampleSize as GainSampleSize
 from .eval.sample_size import HoeffdingBound as HoeffdingBound
 from .eval.scores import Evaluation as Evaluation

@@ -26,6 +26,7 @@ _LATEX = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"},
     **{"–": "--", "²": "$^2$", "τ": r"$\tau$", "χ": r"$\chi$", "ρ": r"$\rho$", "ε": r"$\epsilon$"},
     **{"δ": r"$\delta$", "α": r"$\alpha$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$"},
+    **{"±": r"$\pm$", "†": r"$\dagger$", "‡": r"$\ddagger$"},
 }
 
 
@@ -36,7 +37,18 @@ class Figure(NamedTuple):
     format: str
 
 
-Cell = str | int | float | Figure | None
+class Score(NamedTuple):
+    """A printed number that may be in bold, and what follows it."""
+
+    figure: str
+    rest: str
+    is_bold: bool
+
+    def written(self, before: str = "", after: str = "") -> str:
+        return f"{before}{self.figure}{after}{self.rest}" if self.is_bold else self.figure + self.rest
+
+
+Cell = str | int | float | Figure | Score | None
 
 
 def p_figure(p: float | None) -> Figure:
@@ -86,7 +98,7 @@ class Result(ABC):
         draw, escape = {
             "table": (_as_text, visible),
             "markdown": (_as_markdown, _escape_markdown),
-            "latex": (as_latex, _escape_latex),
+            "latex": (as_latex, escape_latex),
         }[format]
         blocks = [draw(table) for table in self._tables()]
         for notes in filter(None, (self._notes(), self._conclusions())):
@@ -132,14 +144,20 @@ def as_html(table: Table) -> str:
 
     def row(cells: Sequence[Cell], tag: str) -> str:
         pairs = zip(sides, cells, strict=True)
-        return "".join(f'<{tag} style="text-align:{side}">{html.escape(_shown(cell))}</{tag}>' for side, cell in pairs)
+        return "".join(f'<{tag} style="text-align:{side}">{_html_cell(cell)}</{tag}>' for side, cell in pairs)
 
     caption = f"<caption>{html.escape(visible(table.title))}</caption>" if table.title else ""
     body = "\n".join(f"<tr>{row(cells, 'td')}</tr>" for cells in table.rows)
     return f"<table>{caption}<thead><tr>{row(table.header, 'th')}</tr></thead><tbody>\n{body}\n</tbody></table>"
 
 
+def _html_cell(cell: Cell) -> str:
+    return cell.written("<b>", "</b>") if isinstance(cell, Score) else html.escape(_shown(cell))
+
+
 def _shown(cell: Cell) -> str:
+    if isinstance(cell, Score):
+        return cell.written("*", "*")
     if isinstance(cell, Figure):
         return "–" if cell.value is None else format(cell.value, cell.format)
     if isinstance(cell, str):
@@ -164,14 +182,15 @@ def _as_text(table: Table) -> str:
     return "\n".join(lines)
 
 
-def as_csv(table: Table) -> str:
+def as_csv(table: Table, *, has_header: bool = True) -> str:
     def inert(cell: Cell) -> object:
         if isinstance(cell, str):
             return "'" * cell.lstrip().startswith(_FORMULA_STARTS) + visible(cell)
         return cell.value if isinstance(cell, Figure) else cell
 
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in (table.header, *table.rows))
+    rows = [table.header, *table.rows] if has_header else table.rows
+    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in rows)
     return text.getvalue()
 
 
@@ -189,22 +208,26 @@ def _escape_markdown(text: str) -> str:
     return html.escape(re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", visible(text)), quote=False)
 
 
+def _markdown_cell(cell: Cell) -> str:
+    return cell.written("**", "**") if isinstance(cell, Score) else _escape_markdown(_shown(cell))
+
+
 def _as_markdown(table: Table) -> str:
-    rows = [[_escape_markdown(_shown(cell)) for cell in row] for row in (table.header, *table.rows)]
+    rows = [list(map(_markdown_cell, row)) for row in (table.header, *table.rows)]
     rows.insert(1, ["---:" if numeric else "---" for numeric in _numeric_columns(table)])
     title = [f"**{_escape_markdown(table.title)}**", ""] if table.title else []
     return "\n".join([*title, *(f"| {' | '.join(row)} |" for row in rows)])
 
 
-def _escape_latex(text: str) -> str:
+def escape_latex(text: str) -> str:
     return "".join(_LATEX.get(mark, mark) for mark in visible(text))
 
 
 def as_latex(table: Table) -> str:
     header, *rows = (
-        " & ".join(_escape_latex(_shown(cell)) for cell in row) + r" \\" for row in (table.header, *table.rows)
+        " & ".join(escape_latex(_shown(cell)) for cell in row) + r" \\" for row in (table.header, *table.rows)
     )
     sides = "".join("r" if numeric else "l" for numeric in _numeric_columns(table))
-    title = [f"% {_escape_latex(table.title)}"] if table.title else []
+    title = [f"% {escape_latex(table.title)}"] if table.title else []
     body = [header, r"\hline", *rows]
     return "\n".join([*title, rf"\begin{{tabular}}{{{sides}}}", r"\hline", *body, r"\hline", r"\end{tabular}"])

@@ -8,7 +8,7 @@ import numpy as np
 from parsuite.adaptation.weight_report import SentenceWeights, sentence_ids
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.spreadsheet import Sheet, folded, is_number, read_sheet
+from parsuite.corpus.spreadsheet import Sheet, folded, is_missing, is_number, read_sheet
 from parsuite.errors import InputError
 from parsuite.files import PathLike
 from parsuite.messages import counted, excerpt
@@ -19,7 +19,7 @@ Weights = PathLike | Sequence[float] | Array | SentenceWeights
 
 def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> Doubles:
     if isinstance(weights, str | os.PathLike):
-        return _read_weights(read_sheet(weights, encoding), source)
+        return _read_weights(read_sheet(weights, encoding, set(sentence_ids(source))), source)
     try:
         values = np.array(weights.weights if isinstance(weights, SentenceWeights) else weights, np.float64).ravel()
     except (TypeError, ValueError):
@@ -31,7 +31,8 @@ def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> 
 
 def _read_weights(sheet: Sheet, source: Sentences) -> Doubles:
     """Read the column `weight`, or else the last. A column of `sent_id`s may give the rows in any order."""
-    header = [] if is_number(sheet.rows[0].cells[-1]) else [folded(cell) for cell in sheet.rows[0].cells]
+    first = sheet.rows[0].cells
+    header = [] if is_number(first[-1]) or is_missing(first[-1]) else [folded(cell) for cell in first]
     rows = sheet.rows[bool(header) :]
     column = next((index for index, name in enumerate(header) if name in ("weight", "weights")), -1)
     values = []

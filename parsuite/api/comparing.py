@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from parsuite.corpus.spreadsheet import read_sheet, sheet_of
 from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs, scorable
-from parsuite.eval.counts import METRICS, Tally, metric_named, tally
+from parsuite.eval.counts import METRICS, Tally, metric_named, metrics_named, tally
 from parsuite.eval.meta import MetaAnalysis, meta_analysis
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, check_level
@@ -24,6 +25,7 @@ from parsuite.eval.sample_size import GainSampleSize, HoeffdingBound, hoeffding,
 from parsuite.eval.score_tables import read_effects, read_scores
 from parsuite.eval.scores import describe_settings, describe_unscored, domains_for, settings_of
 from parsuite.eval.table_comparison import compare_table
+from parsuite.eval.tabulation import in_metrics
 from parsuite.eval.verdict import conclude
 from parsuite.files import PathOrFile, is_open
 
@@ -32,6 +34,7 @@ def compare(
     gold: Source,
     *systems: System,
     metric: str = "las",
+    metrics: str | Sequence[str] = (),
     domains: bool | Domains = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
@@ -42,7 +45,7 @@ def compare(
     level: float = 0.95,
     effect: str = "log-ratio",
     tau2: str = "reml",
-    interval: str = "knapp-hartung",
+    interval: str = "widest",
     input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
@@ -51,28 +54,22 @@ def compare(
     """Test each system against the first, the baseline: within each domain, and across them.
 
     A system is a file, a folder or a Corpus. To name it, or to give the outputs of several seeds, write
-    `{"name": [output, output]}`.
+    `{"name": [output, output]}`. The verdict is by `metric`. The result's `paper_table` shows the `metrics`, side by
+    side.
     """
-    metric, named = metric_named(metric), named_runs(systems)
+    metric, shown, named = metric_named(metric), metrics_named(metrics), named_runs(systems)
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     method = Method(resampling, Pooling(tau2=tau2, interval=interval, level=level), effect)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     items = ScoredItems(found_domains.groups(), resampling.units_of(expected), expected.sentence_of_words())
-    runs = {}
-    for name, outputs in named.items():
-        tallies = [
-            tally(expected, read_output(gold, each, reader), no_punct=no_punct, full_labels=full_labels)
-            for each in outputs
-        ]
-        runs[name] = _runs(tallies, metric)
-    baseline, *others = runs
-    items, notes = scorable(items, runs[baseline])
-    notes += describe_unscored({metric: tallies[0].unscored(metric, np.arange(len(expected)))})
-    results = {name: compare_runs(runs[baseline], runs[name], items, method) for name in others}
-    settings = {"metric": metric, **settings_of(tallies[0], found_domains), **method.settings()}
-    return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])
+    options = {"no_punct": no_punct, "full_labels": full_labels}
+    tallies = {
+        name: [tally(expected, read_output(gold, each, reader), **options) for each in outputs]
+        for name, outputs in named.items()
+    }
+    return in_metrics(partial(_compared, tallies, items, found_domains, method, metric), metric, shown)
 
 
 def compare_scores(
@@ -104,7 +101,7 @@ def meta(
     table: PathOrFile | Iterable[tuple[str, float, float]],
     *,
     tau2: str = "reml",
-    interval: str = "knapp-hartung",
+    interval: str = "widest",
     level: float = 0.95,
     encoding: str | None = None,
 ) -> MetaAnalysis:
@@ -114,8 +111,8 @@ def meta(
     is_file = isinstance(table, str | os.PathLike) or is_open(table)
     sheet = read_sheet(table, encoding) if is_file else sheet_of(columns, table)  # type: ignore[arg-type]
     effects, notes = read_effects(sheet)
-    values, variances = np.array(list(effects.values())).T
-    return replace(meta_analysis(list(effects), values, variances, pooling), notes=tuple(notes))
+    result = meta_analysis(effects, pooling)
+    return replace(result, notes=(*notes, *result.notes))
 
 
 def sample_size(*, n: int | None = None, epsilon: float | None = None, delta: float | None = None) -> HoeffdingBound:
@@ -161,6 +158,21 @@ def _score_rows(table: Mapping[str, Any]) -> list[tuple[str, object, object]]:
     return [(system, dataset, score) for system, scores in named.items() for dataset, score in scores.items()]
 
 
-def _runs(tallies: Sequence[Tally], metric: str) -> Runs:
-    marks = tallies[0].marks.get(metric) if len(tallies) == 1 else None
-    return Runs(np.stack([each.counts_of(metric) for each in tallies], axis=1), marks.right if marks else None)
+def _compared(
+    tallies: Mapping[str, Sequence[Tally]],
+    items: ScoredItems,
+    domains: Domains,
+    method: Method,
+    judged: str,
+    metric: str,
+) -> Comparison:
+    """Every system needs the `judged` metric. One that lacks another, as a tagger lacks LAS, only leaves a gap."""
+    baseline, *others = tallies
+    if metric != judged:
+        others = [name for name in others if all(metric in each.counts for each in tallies[name])] or others
+    runs = {name: Runs.of(tallies[name], metric) for name in (baseline, *others)}
+    first, (items, notes) = tallies[baseline][0], scorable(items, runs[baseline])
+    notes += describe_unscored({metric: first.unscored(metric, np.arange(len(items.units)))})
+    results = {name: compare_runs(runs[baseline], runs[name], items, method) for name in others}
+    settings = {"metric": metric, **settings_of(first, domains), **method.settings()}
+    return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])

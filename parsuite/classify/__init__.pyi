@@ -7,6 +7,7 @@ from .adapting import TriTraining as TriTraining
 from .calls import compare as compare
 from .calls import evaluate as evaluate
 from .calls import read as read
+from .calls import stream as stream
 from .calls import study as study
 from .calls import train as train
 from .classifier import Classifier as Classifier

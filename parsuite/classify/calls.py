@@ -6,7 +6,10 @@ A source of documents is a folder with one for each class, a CSV or TSV file, JS
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +17,7 @@ import numpy as np
 
 from parsuite.checks import require_choice, whole_number
 from parsuite.classify.classifier import Classifier, load
-from parsuite.classify.documents import Documents
+from parsuite.classify.documents import Document, Documents, chosen_by_domain
 from parsuite.classify.newsgroups import Problem, problem
 from parsuite.classify.reading import DocumentReader, DocumentSource
 from parsuite.classify.results import ClassifierEvaluation, Study
@@ -38,6 +41,7 @@ System: TypeAlias = Classifier | PathLike | Sequence[str]
 _log = logging.getLogger(__name__)
 _USUAL = DocumentReader(columns={})
 _LABELLED = ("text", "label")
+_PLACE = re.compile(r"(.+\.\w+|standard input)(:|, item )\d+")  # what `predict` writes for a document without an id
 
 
 def read(
@@ -55,6 +59,25 @@ def read(
     columns = {"text": text_column, "label": label_column, "domain": domain_column}
     reader = DocumentReader(columns=columns, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
     return reader.read(source, needs=_LABELLED if labelled else ("text",))
+
+
+def stream(
+    source: DocumentSource,
+    *,
+    size: int = 2_000,
+    domains: Collection[str] = (),
+    text_column: str | None = None,
+    domain_column: str | None = None,
+    input_format: str = "auto",
+    encoding: str | None = None,
+    skip_invalid: bool = False,
+) -> Iterator[Documents]:
+    """Read up to `size` documents at a time, so that memory stays flat. `domains` keeps only those."""
+    columns = {"text": text_column, "domain": domain_column}
+    reader = DocumentReader(columns=columns, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
+    documents = chosen_by_domain(reader.stream(source), only=[domains] if isinstance(domains, str) else domains)
+    while batch := tuple(islice(documents, whole_number("size", size, 1))):
+        yield Documents(batch)
 
 
 @takes(ClassifierSettings.options())
@@ -154,15 +177,29 @@ def _labels(system: System, gold: Documents) -> Sequence[str | None]:
 
 
 def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
-    """Rows are paired by id where both sides have the same ids, and else by their order. A place serves as an id."""
+    """Rows are paired by id. They are paired by their order only where a side has no ids, or both list the same."""
 
     def bare(cell: str | None) -> str | None:
         return unguarded(cell) if cell and cell not in known else cell
 
-    known, rows = set(gold.labels), _USUAL.read(path, needs=("label",))
-    for key in (str, os.path.basename):  # a place may be given from another folder
-        by_id = {key(bare(each.id) or ""): bare(each.label) for each in rows}
+    known = {name for each in gold for name in (each.label, each.id)}
+    rows = [each._replace(id=bare(each.id), label=bare(each.label)) for each in _USUAL.read(path, needs=("label",))]
+    for key in (str, os.path.basename):  # a place serves as an id, and may be given from another folder
+        by_id = {key(each.id or ""): each.label for each in rows}
         wanted = [key(each.id or each.place) for each in gold]
         if len(by_id) == len(rows) == len(gold) and by_id.keys() == set(wanted):
             return [by_id[each] for each in wanted]
-    return [bare(each) for each in rows.labels]
+    both_have_ids = any(each.id for each in gold) and any(each.id and not _PLACE.fullmatch(each.id) for each in rows)
+    if both_have_ids and [each.id for each in rows] != [each.id or each.place for each in gold]:
+        raise InputError(f"{_mismatch(rows, gold, path)} Make the ids agree, or drop them to pair the rows in order.")
+    return [each.label for each in rows]
+
+
+def _mismatch(rows: Sequence[Document], gold: Documents, path: PathLike) -> str:
+    given, wanted = Counter(each.id for each in rows), Counter(each.id or each.place for each in gold)
+    if stranger := next((each for each in rows if each.id not in wanted), None):
+        return f"{stranger.place}: no gold document has the id {excerpt(stranger.id or '')}."
+    if lacking := next((each for each in gold if (each.id or each.place) not in given), None):
+        return f"{path} has no row for the id {excerpt(lacking.id or lacking.place)} ({lacking.place})."
+    twice = next(each for each in rows if max(given[each.id], wanted[each.id or ""]) > 1)
+    return f"{twice.place}: the id {excerpt(twice.id or '')} comes more than once, here or in the gold."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from parsuite.arrays import Array, Doubles
 from parsuite.checks import positive, require_choice
@@ -14,6 +14,7 @@ from parsuite.classify.adapting import voted
 from parsuite.classify.documents import Document, Documents, Terms
 from parsuite.classify.estimator import Linear, as_rows, linear_form
 from parsuite.classify.learners import Neighbours
+from parsuite.classify.results import Predictions
 from parsuite.classify.settings import FEATURES
 from parsuite.errors import InputError
 from parsuite.files import PathLike
@@ -24,6 +25,7 @@ from parsuite.model.info import ModelInfo
 from parsuite.words.bags import rarities, tf_idf
 
 _GIVEN = "given"  # the values of vectors, as they are
+_PROBABILISTIC = ("nb", "nb-bernoulli", "l1-lr", "l2-lr")  # whose scores are log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Vectoriser:
     kind: str
     terms: tuple[str, ...]
     rarity: Doubles
+    keeps_digits: bool = True
 
     @classmethod
     def of(cls, kind: str, seen: Sequence[Terms]) -> "Vectoriser":
@@ -39,7 +42,7 @@ class Vectoriser:
         return cls(kind if seen[0].values is None else _GIVEN, terms, _as_saved(rarities(counts)))
 
     def rows(self, terms: Terms) -> sparse.csr_array:
-        counts = terms.counts(self.terms)
+        counts = (terms if self.keeps_digits else terms.without_digits()).counts(self.terms)
         return as_rows(
             tf_idf(counts, self.rarity) if self.kind == "tfidf" else counts.sign() if self.kind == "binary" else counts
         )
@@ -62,20 +65,50 @@ class Classifier:
 
     def predict(self, documents: Documents | Sequence[str | Document]) -> list[str]:
         """Return a label for each document or text."""
+        labels = self.labels
+        return [labels[each] for each in self.scores(documents).argmax(axis=1)]
+
+    def scores(self, documents: Documents | Sequence[str | Document]) -> Doubles:
+        """Return [document, label], in the order of `labels`. The highest is the prediction.
+
+        `score_kind` says what the numbers are.
+        """
         if isinstance(documents, str):
             raise InputError("Expected a list of texts, but got one string. Put it in a list.")
         if not isinstance(documents, Documents):
             documents = Documents(tuple(each if isinstance(each, Document) else Document(each) for each in documents))
         if not len(documents):
-            return []
+            return np.zeros((0, len(self.labels)))
         if (documents._terms.values is None) == (self._vectoriser.kind == _GIVEN):
             wanted = "svmlight vectors" if self._vectoriser.kind == _GIVEN else "texts"
             raise InputError(f"{documents[0].place}: this classifier was trained on {wanted}. Give it those.")
-        rows, labels = self._vectoriser.rows(documents._terms), self.labels
-        return [labels[each] for each in voted([voter.scores(rows) for voter in self._voters]).argmax(axis=1)]
+        rows = self._vectoriser.rows(documents._terms)
+        scores = voted([voter.scores(rows) for voter in self._voters])
+        if self.score_kind == "margin":
+            return scores
+        if self.score_kind == "probability":
+            is_one_against_rest = self._about["settings"]["learner"] == "l1-lr" and len(self.labels) > 2
+            return special.softmax(special.log_expit(scores) if is_one_against_rest else scores, axis=1)
+        return scores / scores.sum(axis=1, keepdims=True)
+
+    def _predictions(self, documents: Documents, *, with_scores: bool) -> Predictions:
+        labels, scores = self.labels, self.scores(documents)
+        ids, best = [each.id or each.place for each in documents], [labels[each] for each in scores.argmax(axis=1)]
+        if not with_scores:
+            return Predictions(ids, best)
+        return Predictions(ids, best, dict(zip(labels, scores.T.round(6).tolist(), strict=True)), self.score_kind)
+
+    @property
+    def score_kind(self) -> str:
+        """What `scores` returns: a `probability`, a `vote share`, or a linear learner's `margin`."""
+        settings = self._about["settings"]
+        if len(self._voters) > 1 or isinstance(self._voters[0], Neighbours):
+            return "vote share"
+        return "probability" if settings["learner"] in _PROBABILISTIC and not settings["rlrs"] else "margin"
 
     def save(self, path: PathLike) -> None:
-        features = {"features": self._vectoriser.kind, "terms": self._vectoriser.terms}
+        features: dict[str, Any] = {"features": self._vectoriser.kind, "terms": self._vectoriser.terms}
+        features["keeps_digits"] = self._vectoriser.keeps_digits
         arrays = {"rarity": self._vectoriser.rarity.astype(np.float32), "voters": list(map(_state, self._voters))}
         write_archive(path, {**self._about, **features, **arrays}, CLASSIFIER)
 
@@ -103,7 +136,8 @@ def load(path: PathLike) -> Classifier:
             raise ValueError("its terms or labels are misshapen")
         voters = [_restore(each, len(terms), len(labels)) for each in content["voters"]]
         about = {key: content[key] for key in ("parsuite_version", "settings", "data")}
-        model = Classifier(Vectoriser(content["features"], terms, _as_saved(content["rarity"])), voters, about)
+        rarity, keeps_digits = _as_saved(content["rarity"]), bool(content.get("keeps_digits", False))
+        model = Classifier(Vectoriser(content["features"], terms, rarity, keeps_digits), voters, about)
         model.predict([Document({} if content["features"] == _GIVEN else "")])
         repr(model), repr(model.info), model.info.render("json")
         return model

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, overload
 
@@ -13,8 +13,8 @@ from scipy import sparse
 from parsuite.arrays import Doubles, Longs, offsets_of, owners_of
 from parsuite.corpus.column import Column
 from parsuite.errors import InputError
-from parsuite.messages import counted
-from parsuite.words.normal import plain_forms
+from parsuite.messages import counted, excerpt, suggestion
+from parsuite.words.normal import plain_text, without_digits
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # each letter is a term
 
@@ -36,6 +36,10 @@ class Terms(NamedTuple):
     offsets: Longs
     values: Doubles | None
 
+    def without_digits(self) -> "Terms":
+        """Put 0 for any digit of a text, as the classifiers of format 1 expect."""
+        return self._replace(names=self.names.map(without_digits)) if self.values is None else self
+
     def counts(self, vocabulary: Sequence[str]) -> sparse.csr_array:
         """Return [document, term of the vocabulary]. Other terms are dropped."""
         columns = self.names.codes_in(vocabulary)
@@ -54,6 +58,14 @@ class Documents(Sequence[Document]):
     @property
     def labels(self) -> list[str | None]:
         return [each.label for each in self._items]
+
+    def in_domains(self, *names: str) -> "Documents":
+        """Return the documents of these domains."""
+        return Documents(tuple(chosen_by_domain(self._items, only=names)))
+
+    def outside_domains(self, *names: str) -> "Documents":
+        """Return the documents of all other domains."""
+        return Documents(tuple(chosen_by_domain(self._items, without=names)))
 
     def __len__(self) -> int:
         return len(self._items)
@@ -84,14 +96,38 @@ class Documents(Sequence[Document]):
         return Terms(names, offsets, None if first else values)
 
 
+def chosen_by_domain(
+    documents: Iterable[Document], *, only: Collection[str] = (), without: Collection[str] = ()
+) -> Iterator[Document]:
+    """A name that no document has is an error, at the end: misspelt, it would let test documents into training."""
+    seen: dict[str, bool] = {}
+    for each in documents:
+        domain = domain_of(each) if only or without else ""
+        if seen.setdefault(domain, domain not in without and (domain in only or not only)):
+            yield each
+    if unknown := next((name for name in (*only, *without) if name not in seen), None):
+        raise InputError(f"No document has the domain {excerpt(unknown)}. {suggestion(unknown, sorted(seen))}")
+    if seen and not any(seen.values()):
+        raise InputError("No documents are left, as every domain is left out. Keep one.")
+
+
+def domain_of(document: Document) -> str:
+    if document.domain is None:
+        raise InputError(
+            f"{document.place} has no domain. Give one input for each domain, a column `domain` (or "
+            "--domain-column), or folders CLASS/DOMAIN."
+        )
+    return document.domain
+
+
 def terms_of(text: str) -> list[str]:
-    """Return the words and emoji in lower case, with 0 for any digit. Saved classifiers depend on this."""
-    return _term_pattern(text.isascii()).findall(plain_forms((text,)).lower())
+    """Return the words and emoji in lower case. Saved classifiers depend on this."""
+    return _term_pattern(text.isascii()).findall(plain_text(text).lower())
 
 
 @functools.cache
 def _term_pattern(is_ascii: bool) -> re.Pattern[str]:
     if is_ascii:
-        return re.compile("[a-z0]+")
+        return re.compile("[a-z0-9]+")
     marks = "".join(chr(code) for code in range(0x300, 0x3000) if unicodedata.category(chr(code))[0] == "M")
     return re.compile(f"[{_UNSPACED}\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\\W_{_UNSPACED}]|[{marks}])+")

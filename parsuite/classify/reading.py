@@ -7,13 +7,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from parsuite.checks import require_choice
 from parsuite.classify.documents import Document, Documents
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
-from parsuite.corpus.delimited import Row, split_table
+from parsuite.corpus.delimited import Row, split_table, unclosed_quote
 from parsuite.corpus.reading import files_in
 from parsuite.corpus.spreadsheet import folded
 from parsuite.errors import InputError
@@ -26,6 +27,7 @@ FORMATS = ("auto", "csv", "jsonl", "svmlight", "lines")
 
 _log = logging.getLogger(__name__)
 _TITLE_LINES = 5  # the header is among so many rows
+_SAMPLE_BLOCKS = 16  # about 4 MB
 _NAMES = {  # the likeliest first
     "text": ("text", "document", "content", "body", "review", "message", "sentence", "tweet", "comment", "doc"),
     "label": ("label", "class", "category", "target", "sentiment", "topic", "y"),
@@ -45,21 +47,25 @@ class DocumentReader:
     encoding: str | None = None
     skip_invalid: bool = False
 
-    def read(self, source: DocumentSource, *, needs: Sequence[str] = ("text",)) -> Documents:
+    def stream(self, source: DocumentSource, needs: Sequence[str] = ("text",)) -> Iterator[Document]:
         """Of several inputs, each is a domain, unless it names its own."""
         require_choice("The input format", self.input_format, FORMATS)
         items: list[Any] = [source] if isinstance(source, str | os.PathLike) else list(source)
         if all(isinstance(each, Document) for each in items):
-            found = [each if each.label is None else each._replace(label=str(each.label)) for each in items]
+            found = (each if each.label is None else each._replace(label=str(each.label)) for each in items)
         else:
             paths = [_existing(each) for each in items]
-            found = [
+            found = (
                 each._replace(domain=each.domain or (name if len(paths) > 1 else None))
                 for path, name in zip(paths, short_names(paths), strict=True)
                 for each in (self._folder(path) if path.is_dir() else self._file(path, needs))
-            ]
-        if not found:
+            )
+        if (first := next(found, None)) is None:
             raise InputError(f"There are no documents in {', '.join(map(str, items)) or 'the list'}. Give some.")
+        return chain([first], found)
+
+    def read(self, source: DocumentSource, *, needs: Sequence[str] = ("text",)) -> Documents:
+        found = list(self.stream(source, needs))
         if "label" in needs and (bare := [each for each in found if each.label is None]):
             cause = f"{bare[0].place} has no label" + (f", nor have {len(bare) - 1:,} more" if bare[1:] else "")
             if len(bare) == len(found):
@@ -86,24 +92,29 @@ class DocumentReader:
             yield Document(text, label, domain, relative, str(path))
 
     def _file(self, path: Path, needs: Sequence[str]) -> Iterator[Document]:
-        name, text = display_name(path), "".join(text_blocks(path, self.encoding))
-        lines = list(numbered_lines([text]))
-        kind = self.input_format if self.input_format != "auto" else _kind_of([line for _, line in lines[:20]])
+        """The kind of file is told from its start, and the rest is read as it is needed."""
+        name, blocks = display_name(path), text_blocks(path, self.encoding)
+        sample = "".join(islice(blocks, _SAMPLE_BLOCKS))
+        following = next(blocks, None)
+        whole = chain([sample, following or ""], blocks)
+        sample = sample if following is None else sample[: sample.rfind("\n") + 1] or sample
+        first_lines = [line for _, line in islice(numbered_lines([sample]), 20)]
+        kind = self.input_format if self.input_format != "auto" else _kind_of(first_lines)
         if kind == "jsonl":
-            return self._objects(text, lines, name, needs)
+            is_list = sample.lstrip().startswith("[")
+            return self._objects([(1, "".join(whole))] if is_list else numbered_lines(whole), is_list, name, needs)
         if kind == "svmlight":
-            return self._vectors(lines, name)
+            return self._vectors(numbered_lines(whole), name)
         is_table = kind == "csv" or "label" in needs or bool(re.search(r"\.[ct]sv(\.\w+)?$", name.lower()))
-        if kind != "lines" and lines:
-            rows, broken = split_table(text, "\t,;", _tidiness, strict=True)
+        if kind != "lines" and first_lines:
+            split = split_table(sample, "\t,;", _tidiness, strict=True, is_cut=following is not None)
+            rows = split.rows
             start = next((at for at, row in enumerate(rows[:_TITLE_LINES]) if self._is_header(row.cells, needs)), None)
             if is_table or (start is not None and (_tidiness(rows) > 0.5 or start == 0 == len(rows[0].cells) - 1)):
-                if broken:
-                    raise InputError(
-                        f"{name}:{broken}: a quote is not closed at the end of its cell. Double any within a text."
-                    )
-                return self._table(rows, start, name, needs) if rows else iter(())
-        return (Document(line, place=f"{name}:{number}") for number, line in lines)
+                if split.broken:
+                    raise unclosed_quote(name, split.broken)
+                return self._table(rows, start, split.rows_of(whole, name), name, needs) if rows else iter(())
+        return (Document(line, place=f"{name}:{number}") for number, line in numbered_lines(whole))
 
     def _keys(self, names: Iterable[str]) -> dict[str, str]:
         """Return which of these names holds the text, the label, the domain and the id."""
@@ -132,20 +143,22 @@ class DocumentReader:
                 )
         return keys
 
-    def _table(self, rows: list[Row], start: int | None, name: str, needs: Sequence[str]) -> Iterator[Document]:
+    def _table(
+        self, sample: list[Row], start: int | None, rows: Iterator[Row], name: str, needs: Sequence[str]
+    ) -> Iterator[Document]:
         """Without a header, two columns can be told apart: labels recur, and texts seldom do."""
-        header, body = rows[start or 0], rows[(start or 0) + 1 :]
+        header, first = sample[start or 0], (start or 0) + 1
         if start is None and len(header.cells) == 2 and not any(self.columns.values()):
-            columns = [[row.cells[at] for row in rows if len(row.cells) > at] for at in range(2)]
+            columns = [[row.cells[at] for row in sample if len(row.cells) > at] for at in range(2)]
             short, long = sorted(columns, key=lambda cells: sum(map(len, cells)))
             if len(set(short[1:])) < len(set(long)):
                 is_data = short[0] in short[1:] or len(long[0].split()) > 2
                 header = Row(header.line, ["label", "text"] if short is columns[0] else ["text", "label"])
-                body = rows if is_data else body
+                first = 0 if is_data else first
         wanted = [*needs, "domain"] if self.columns.get("domain") else needs
         keys = self._checked_keys(header.cells, f"{name}:{header.line}", wanted)
         width = max(at for at, cell in enumerate(header.cells, 1) if cell.strip())
-        for line, cells in body:
+        for line, cells in islice(rows, first, None):
             if len(cells) < width or any(cell.strip() for cell in cells[len(header.cells) :]):
                 self._invalid(
                     f"{name}:{line}: this row has {counted(len(cells), 'cell')}, but line {header.line} has "
@@ -154,9 +167,10 @@ class DocumentReader:
             else:
                 yield _document({role: cells[header.cells.index(key)] for role, key in keys.items()}, f"{name}:{line}")
 
-    def _objects(self, text: str, lines: list[tuple[int, str]], name: str, needs: Sequence[str]) -> Iterator[Document]:
-        is_list = text.lstrip().startswith("[")
-        for line, piece in [(1, text)] if is_list else lines:
+    def _objects(
+        self, pieces: Iterable[tuple[int, str]], is_list: bool, name: str, needs: Sequence[str]
+    ) -> Iterator[Document]:
+        for line, piece in pieces:
             try:
                 value = json.loads(piece, strict=False)
             except (ValueError, RecursionError) as error:
@@ -173,7 +187,7 @@ class DocumentReader:
                 else:
                     yield _document(fields, place)
 
-    def _vectors(self, lines: list[tuple[int, str]], name: str) -> Iterator[Document]:
+    def _vectors(self, lines: Iterable[tuple[int, str]], name: str) -> Iterator[Document]:
         for number, line in lines:
             cells = [cell for cell in line.partition("#")[0].split() if not cell.startswith("qid:")]
             if not cells:

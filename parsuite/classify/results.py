@@ -1,5 +1,6 @@
 """What the classifiers' commands return. Nothing here loads Numba or scikit-learn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -132,13 +133,28 @@ class Downstream(Result):
 
 @dataclass(frozen=True, repr=False)
 class Predictions(Result):
-    """A label for each document. A document without an id is named by its place."""
+    """A label for each document. A document without an id is named by its place.
+
+    `scores`, where they were asked for, has each label's for every document.
+    """
 
     ids: list[str]
     labels: list[str]
+    scores: dict[str, list[float]] = field(default_factory=dict)
+    score_kind: str | None = None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        scores = {label: [score for each in parts for score in each.scores[label]] for label in parts[0].scores}
+        ids, labels = [name for each in parts for name in each.ids], [name for each in parts for name in each.labels]
+        return cls(ids, labels, scores, parts[0].score_kind)
 
     def _tables(self) -> list[Table]:
-        return [Table(["id", "label"], list(zip(self.ids, self.labels, strict=True)))]
+        best = [self.scores[label][at] for at, label in enumerate(self.labels)] if self.scores else None
+        numbers = {} if best is None else {str(self.score_kind): best}
+        numbers |= {f"{self.score_kind} of {label}": scores for label, scores in self.scores.items()}
+        figures = ([Figure(score, ".4f") for score in scores] for scores in numbers.values())
+        return [Table(["id", "label", *numbers], list(zip(self.ids, self.labels, *figures, strict=True)))]
 
 
 @dataclass(frozen=True, repr=False)

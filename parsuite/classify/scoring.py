@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from parsuite.arrays import Bools, Longs
-from parsuite.classify.documents import Documents
+from parsuite.classify.documents import Documents, domain_of
 from parsuite.classify.results import Accuracy, ClassScores, SystemScores
-from parsuite.errors import InputError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
 from parsuite.eval.pooling import Pooling
@@ -17,12 +16,7 @@ from parsuite.eval.verdict import conclude
 
 
 def domains_of(documents: Documents) -> dict[str, Longs]:
-    if nameless := next((each for each in documents if each.domain is None), None):
-        raise InputError(
-            f"{nameless.place} has no domain. Give one input for each domain, a column `domain` (or "
-            "--domain-column), or folders CLASS/DOMAIN."
-        )
-    names = np.array([each.domain for each in documents], object)
+    names = np.array(list(map(domain_of, documents)), object)
     return {name: np.flatnonzero(names == name) for name in sorted(set(names))}
 
 

@@ -19,6 +19,7 @@ from parsuite.errors import UsageError
 from parsuite.files import check_writable, make_folder, short_names, write_text
 from parsuite.options import SWITCH, Option, Range
 from parsuite.progress import progress_bars
+from parsuite.tables import as_csv
 
 app = typer.Typer(help="Classify documents across domains.", no_args_is_help=True)
 
@@ -31,17 +32,27 @@ _TEXT, _LABEL, _DOMAIN = (
 _DECODING = (options.ENCODING, replace(options.SKIP_INVALID, help="Go on past invalid documents, and name them."))
 _READING = (_TEXT, replace(options.INPUT_FORMAT, help="auto, csv, jsonl, svmlight or lines."), *_DECODING)
 
+OnlyDomains = Annotated[
+    list[str] | None, typer.Option("--domain", metavar="NAME", help="Use only this domain's documents; repeatable.")
+]
 Scored = Annotated[
     list[str], typer.Argument(metavar="GOLD... SYSTEM...", help="Labelled documents, then classifiers or predictions.")
 ]
 
 
 @app.command()
-@with_flags(*ClassifierSettings.options().values(), _LABEL, *_READING)
+@with_flags(*ClassifierSettings.options().values(), _LABEL, _DOMAIN, *_READING)
 def train(
     documents: Annotated[list[str], typer.Argument(metavar="TRAIN...", help=_DOCUMENTS)],
     output: ModelOutput = "classifier.parsuite",
     target: Annotated[list[str] | None, typer.Option(metavar="FILE", help="Unlabelled documents; repeatable.")] = None,
+    only: OnlyDomains = None,
+    hold_out: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="DOMAIN", help="Train without this domain; it is the target, if one is needed. Repeatable."
+        ),
+    ] = None,
     jobs: options.UnusedJobs = None,
     **given: Any,
 ) -> None:
@@ -49,9 +60,12 @@ def train(
     check_writable(output, inputs=[*documents, *(target or [])])
     settings = {name: given.pop(name) for name in ClassifierSettings.options()}
     labelled = parsuite.classify.read(documents, labelled=True, **given)
-    del given["label_column"], given["input_format"]  # those describe the labelled documents
+    del given["label_column"], given["domain_column"], given["input_format"]  # those describe the labelled documents
     unlabelled = parsuite.classify.read(target, **given) if target else None
-    model = parsuite.classify.train(labelled, target=unlabelled, **settings)
+    if hold_out and not target and ClassifierSettings.from_keywords(settings).needs_target:
+        unlabelled = labelled.in_domains(*hold_out)
+    source = labelled.outside_domains(*hold_out or ()).in_domains(*only or ())
+    model = parsuite.classify.train(source, target=unlabelled, **settings)
     model.save(output)
     _log.info(
         "Wrote %s: %d classes, from %s documents.", output, len(model.labels), f"{model.info.data['documents']:,}"
@@ -59,13 +73,15 @@ def train(
 
 
 @app.command()
-@with_flags(*_READING)
+@with_flags(_DOMAIN, *_READING)
 def predict(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A file that `parsuite classify train` wrote.")],
     inputs: Annotated[
         list[str] | None, typer.Argument(metavar="[INPUT]...", help="As for training, or a document a line.")
     ] = None,
     output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="By default standard output.")] = "-",
+    scores: Annotated[bool, typer.Option("--scores", help="Add each label's probability or score.")] = False,
+    only: OnlyDomains = None,
     format: Format = "csv",
     **given: Any,
 ) -> None:
@@ -76,26 +92,41 @@ def predict(
         raise UsageError("Name an input file, or pipe documents in. To type them, give - as the input.")
     check_writable(output, inputs=[model, *(inputs or [])])
     classifier = parsuite.classify.load(model)
-    documents = parsuite.classify.read(inputs or "-", **given)
-    result = Predictions([each.id or each.place for each in documents], classifier.predict(documents))
-    write_text(output, [result.render(format)])
+    batches = parsuite.classify.stream(inputs or "-", domains=only or (), **given)
+    parts = (classifier._predictions(each, with_scores=scores) for each in batches)
+    if format == "csv":
+        texts = (as_csv(each._tables()[0], has_header=not number) for number, each in enumerate(parts))
+        write_text(output, texts)
+    else:  # the other formats need all rows at once, but none of the texts
+        write_text(output, [Predictions.joined(list(parts)).render(format)])
 
 
 @app.command("eval")
 @with_flags(options.BY_DOMAIN, _LABEL, _DOMAIN, *_READING)
-def evaluate(files: Scored, format: Format = "table", **given: Any) -> None:
+def evaluate(files: Scored, only: OnlyDomains = None, format: Format = "table", **given: Any) -> None:
     """Score classifiers, overall and by domain. With --format csv, `parsuite compare --scores` reads the result."""
     domains = given.pop("domains") or bool(given["domain_column"])
-    show(parsuite.classify.evaluate(*_gold_and_systems(files, given), domains=domains), format)
+    show(parsuite.classify.evaluate(*_gold_and_systems(files, only, given), domains=domains), format)
 
 
 @app.command()
 @with_flags(options.BY_DOMAIN, options.RESAMPLES, options.LEVEL, options.SEED, _LABEL, _DOMAIN, *_READING)
-def compare(files: Scored, report: Report = None, plot: Plot = None, format: Format = "table", **given: Any) -> None:
+def compare(
+    files: Scored,
+    only: OnlyDomains = None,
+    paper_table: options.PaperTables = None,
+    report: Report = None,
+    plot: Plot = None,
+    format: Format = "table",
+    **given: Any,
+) -> None:
     """Test classifiers against the first, within each domain and across them."""
-    outputs, domains = Outputs(files, report, main=plot), given.pop("domains") or bool(given["domain_column"])
+    outputs = Outputs(files, report, paper_table, main=plot)
+    domains = given.pop("domains") or bool(given["domain_column"])
     resampling = {name: given.pop(name) for name in ("resamples", "level", "seed")}
-    outputs.show(parsuite.classify.compare(*_gold_and_systems(files, given), domains=domains, **resampling), format)
+    outputs.show(
+        parsuite.classify.compare(*_gold_and_systems(files, only, given), domains=domains, **resampling), format
+    )
 
 
 @app.command()
@@ -175,14 +206,14 @@ def downstream(
     outputs.show(result, format)
 
 
-def _gold_and_systems(files: list[str], reading: dict[str, Any]) -> tuple[Any, dict[str, str]]:
+def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[str, Any]) -> tuple[Any, dict[str, str]]:
     """The systems start at the first classifier. Without one, only the first file is gold."""
     from parsuite.model.archive import is_archive
 
     first = next((at for at, each in enumerate(files) if is_archive(each)), 1)
     if not 0 < first < len(files):
         raise UsageError("Give labelled documents first, and then a classifier or a file of predictions.")
-    gold = parsuite.classify.read(files[:first], labelled=True, **reading)
+    gold = parsuite.classify.read(files[:first], labelled=True, **reading).in_domains(*only or ())
     return gold, dict(zip(short_names(files[first:]), files[first:], strict=True))
 
 

@@ -13,7 +13,7 @@ from parsuite.options import SHARE, Option, Range
 
 _POOLING = (
     Option("tau2", "reml", Range(str, "reml|dl"), "How the variance between datasets is estimated."),
-    Option("interval", "knapp-hartung", Range(str, "knapp-hartung|z"), "The interval of the mean effect."),
+    Option("interval", "widest", Range(str, "widest|knapp-hartung|z"), "The interval of the mean effect."),
 )
 _EFFECT = Option("effect", "log-ratio", Range(str, "log-ratio|reduction"), "What is pooled.")
 
@@ -30,6 +30,10 @@ def compare(
     baseline: Annotated[str | None, typer.Option(metavar="NAME", help="The baseline in that table.")] = None,
     lower_is_better: Annotated[bool, typer.Option("--lower-is-better", help="That table holds errors.")] = False,
     metric: Annotated[str | None, typer.Option(metavar="NAME", help="By default las. Also uas, upos, mlas, …")] = None,
+    metrics: Annotated[
+        str | None, typer.Option(metavar="NAME,NAME", help="The metrics of the paper's table, such as upos,uas,las.")
+    ] = None,
+    paper_table: options.PaperTables = None,
     report: options.Report = None,
     plot: options.Plot = None,
     score_plot: Annotated[str | None, typer.Option(metavar="FILE", help="Plot the scores by domain.")] = None,
@@ -39,12 +43,14 @@ def compare(
 ) -> None:
     """Test systems against a baseline, within and across domains, and give a verdict."""
     files = [file for each in corpora or [] for file in (each, *each.partition("=")[2].split(","))]
-    outputs = options.Outputs([*files, scores], report, main=plot, scores=score_plot)
+    outputs = options.Outputs([*files, scores], report, paper_table, main=plot, scores=score_plot)
+    if scores and metrics:
+        raise UsageError("A table of scores is compared by one metric. Name it with --metric.")
     if scores and baseline and not corpora:
         shared = {name: given[name] for name in ("level", "encoding")}
         result = parsuite.compare_scores(scores, baseline, metric=metric, lower_is_better=lower_is_better, **shared)
     elif corpora and len(corpora) > 2 and not (scores or baseline or lower_is_better):
-        result = parsuite.compare(*corpora, metric=metric or "las", **given)
+        result = parsuite.compare(*corpora, metric=metric or _main_metric(metrics), metrics=metrics or (), **given)
     elif scores and not corpora:
         raise UsageError(f"Name the baseline among the systems of {scores}: add --baseline NAME.")
     else:
@@ -89,3 +95,9 @@ def sample_size(
         options.show(parsuite.gain_sample_size(*corpora, **given), format)
     else:
         raise UsageError("Give either two of --n, --epsilon and --delta, or GOLD BASELINE SYSTEM with --gain.")
+
+
+def _main_metric(metrics: str | None) -> str:
+    """The verdict is by LAS, unless the table is to show only other metrics."""
+    listed = [each.strip().lower() for each in (metrics or "").split(",") if each.strip()]
+    return "las" if "las" in listed or not listed else listed[0]

@@ -9,6 +9,7 @@ import typer
 import parsuite
 from parsuite.api.specification import options_of
 from parsuite.checks import require_choice
+from parsuite.eval.paper_table import PAPER_FORMATS
 from parsuite.files import PLOT_SUFFIXES, check_writable, require_suffix, write_text
 from parsuite.options import SHARE, SWITCH, Option, Range
 from parsuite.tables import FORMATS, Result
@@ -31,6 +32,12 @@ Format = Annotated[
 UnusedJobs = Annotated[int | None, typer.Option("--jobs", min=1, metavar="N", help="Accepted, and changes nothing.")]
 Report = Annotated[str | None, typer.Option(metavar="FILE.html", help="Write one page with tables and plots.")]
 Plot = Annotated[str | None, typer.Option(metavar="FILE", help="Write the main plot, as .svg, .png or .pdf.")]
+PaperTables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--paper-table", metavar="FILE", help="Write the table for a paper, as .tex, .md or .csv; repeatable."
+    ),
+]
 
 _TRAINING = options_of("adapt")
 ENCODING, SKIP_INVALID, SEED, JOBS = (_TRAINING[name] for name in ("encoding", "skip_invalid", "seed", "jobs"))
@@ -62,13 +69,18 @@ LEVEL = Option("level", 0.95, SHARE, "The level of intervals and tests.")
 
 
 class Outputs:
-    """The page and the plots that a command was asked for. They are checked before the work starts."""
+    """The page, tables and plots that a command was asked for. They are checked before the work starts."""
 
-    def __init__(self, inputs: Sequence[str | None], report: str | None, **plots: str | None) -> None:
-        self._report, self._plots = report, {kind: path for kind, path in plots.items() if path}
+    def __init__(
+        self, inputs: Sequence[str | None], report: str | None, tables: Sequence[str] | None = None, **plots: str | None
+    ) -> None:
+        self._report, self._tables = report, tables or ()
+        self._plots = {kind: path for kind, path in plots.items() if path}
         for path in self._plots.values():
             require_suffix(path, PLOT_SUFFIXES)
-        for path in filter(None, [report, *self._plots.values()]):
+        for path in self._tables:
+            require_suffix(path, list(PAPER_FORMATS))
+        for path in filter(None, [report, *self._tables, *self._plots.values()]):
             check_writable(path, inputs=filter(None, inputs))
 
     def show(self, result: Result, format: str) -> None:
@@ -76,6 +88,9 @@ class Outputs:
             show(result, format)
         if self._report:
             parsuite.write_report(result, self._report)
+        for path in self._tables:
+            assert isinstance(result, parsuite.Comparison) and result.paper_table
+            result.paper_table.write(path)
         for kind, path in self._plots.items():
             parsuite.plot(result, path, kind=None if kind == "main" else kind)
 

@@ -3,8 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from parsuite.errors import InputError
+
+_LONGEST_CELL = 1 << 27  # characters
 
 
 class Row(NamedTuple):
@@ -17,35 +21,79 @@ class Split(NamedTuple):
 
     rows: list[Row]
     broken: int | None
+    options: dict[str, Any]  # for `csv.reader`
+
+    def rows_of(self, blocks: Iterable[str], name: str) -> Iterator[Row]:
+        """Split a whole file as its start was split."""
+        try:
+            yield from _rows(lines_in(blocks), self.options)
+        except _BrokenQuotes as error:
+            raise unclosed_quote(name, error.args[0]) from None
 
 
-def split_table(text: str, separators: Sequence[str], tidiness: Callable[[list[Row]], float], *, strict: bool) -> Split:
-    """Split by the separator whose rows are tidiest. Unless it is `strict`, a stray quote is part of its cell."""
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+class _BrokenQuotes(Exception):
+    """With the line on which the row starts, and the last that was read."""
+
+
+def unclosed_quote(name: str, line: int) -> InputError:
+    return InputError(f"{name}:{line}: a quote is not closed at the end of its cell. Double any within a text.")
+
+
+def lines_in(blocks: Iterable[str]) -> Iterator[str]:
+    """Yield lines with their own endings, as a cell may hold any."""
+    held = ""
+    for block in blocks:
+        *lines, held = io.StringIO(held + block, newline="").readlines() or [""]
+        yield from lines
+    yield from filter(None, [held])
+
+
+def allow_long_cells() -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+def split_table(
+    text: str, separators: Sequence[str], tidiness: Callable[[list[Row]], float], *, strict: bool, is_cut: bool = False
+) -> Split:
+    """Split by the separator whose rows are tidiest. Unless it is `strict`, a stray quote is part of its cell.
+
+    A text that `is_cut` is the start of a file, and may end within a cell.
+    """
+    allow_long_cells()
 
     def split(separator: str) -> Split:
-        quoted = _split(text, separator, csv.QUOTE_MINIMAL, strict)
+        quoted = _split(text, separator, csv.QUOTE_MINIMAL, strict, is_cut)
         if separator != "\t":
             return quoted
         # Many TSV files quote nothing, and their texts' own quotes may pair up across rows by chance.
-        plain = _split(text, separator, csv.QUOTE_NONE, strict)
+        plain = _split(text, separator, csv.QUOTE_NONE, strict, is_cut)
         is_tidier = tidiness(plain.rows) >= tidiness(quoted.rows) > 0 and len(plain.rows) > len(quoted.rows)
         return plain if quoted.broken or (strict and is_tidier) else quoted
 
     return max(map(split, separators), key=lambda each: tidiness(each.rows))
 
 
-def _split(text: str, separator: str, quoting: int, strict: bool) -> Split:
+def _split(text: str, separator: str, quoting: int, strict: bool, is_cut: bool) -> Split:
     if separator == " ":
         text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
-    options = {"quoting": quoting, "skipinitialspace": separator != "\t" or not strict, "strict": strict}
-    reader = csv.reader(io.StringIO(text), delimiter=separator, **options)  # type: ignore[arg-type]
-    rows, line = [], 1
+    options = {"delimiter": separator, "quoting": quoting, "strict": strict}
+    options["skipinitialspace"] = separator != "\t" or not strict
+    rows: list[Row] = []
+    try:
+        for row in _rows(io.StringIO(text), options):
+            rows.append(row)
+    except _BrokenQuotes as error:
+        first, last = error.args
+        return Split(rows, None if is_cut and last >= text.count("\n") else first, options)
+    return Split(rows, None, options)
+
+
+def _rows(lines: Iterable[str], options: dict[str, Any]) -> Iterator[Row]:
+    reader, line = csv.reader(lines, **options), 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                rows.append(Row(line, cells))
+                yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error:
-        return Split(rows, line)
-    return Split(rows, None)
+        raise _BrokenQuotes(line, reader.line_num) from None

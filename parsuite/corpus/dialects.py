@@ -1,16 +1,15 @@
 """Finding a delimited table's header, separator and quoting from its first lines, and then its rows."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from parsuite.corpus.delimited import allow_long_cells
 from parsuite.corpus.spreadsheet import folded
 
 _SEPARATORS = "\t,;|"  # a table of one column gets the first, so that its commas need no quotes
 _TITLE_ROWS = 5  # the header is among so many
-_LONGEST_CELL = 1 << 27  # characters
 
 
 class Dialect(NamedTuple):
@@ -45,7 +44,7 @@ class Dialect(NamedTuple):
 
 def dialect_of(sample: Sequence[str], wanted: str | None) -> Dialect:
     """The header is the first row with the `wanted` name that has only titles above it."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    allow_long_cells()
     found = [each for separator in _SEPARATORS for each in _possible_headers(sample, separator)]
     named = [each for each in found if wanted is not None and folded(wanted) in map(folded, each.header)]
     dialect = max(
@@ -54,15 +53,6 @@ def dialect_of(sample: Sequence[str], wanted: str | None) -> Dialect:
         default=Dialect(1, [], {"delimiter": ","}),
     )
     return _with_quoting(dialect, sample)
-
-
-def lines_in(blocks: Iterable[str]) -> Iterator[str]:
-    """Yield lines with their own endings, as a cell may hold any."""
-    held = ""
-    for block in blocks:
-        *lines, held = io.StringIO(held + block, newline="").readlines() or [""]
-        yield from lines
-    yield from filter(None, [held])
 
 
 def _possible_headers(sample: Sequence[str], separator: str) -> Iterator[Dialect]:

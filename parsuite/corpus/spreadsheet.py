@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from parsuite.corpus.decoding import display_name, text_blocks
@@ -66,7 +66,8 @@ def folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def read_sheet(path: PathOrFile, encoding: str | None = None) -> Sheet:
+def read_sheet(path: PathOrFile, encoding: str | None = None, keys: Collection[str] = ()) -> Sheet:
+    """A row that starts with one of the `keys` is data, however many gaps it has."""
     file = path if is_open(path) else as_path(path)
     name, text = display_name(file), "".join(text_blocks(file, encoding))
     if not text.strip():
@@ -77,7 +78,7 @@ def read_sheet(path: PathOrFile, encoding: str | None = None) -> Sheet:
     split = split_table(text, "\t" if one_column else _SEPARATORS, _tidiness, strict=False)
     rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in split.rows]
     rows = [row for row in rows if not _RULE.fullmatch("".join(row.cells))]
-    rows = _rectangular(_without_captions(rows), name)
+    rows = _rectangular(_without_captions(rows, keys), name)
     return Sheet(name, rows, _decimal_mark(_bare(cell) for row in rows for cell in row.cells if is_number(cell)))
 
 
@@ -105,7 +106,7 @@ def _tidiness(rows: list[Row]) -> int:
     return max(widths.values(), default=0)
 
 
-def _without_captions(rows: list[Row]) -> list[Row]:
+def _without_captions(rows: list[Row], keys: Collection[str]) -> list[Row]:
     """Drop what stands above the header, and notes below the last number."""
     with_numbers = [index for index, row in enumerate(rows) if any(map(is_number, row.cells))]
     if not with_numbers:
@@ -114,17 +115,20 @@ def _without_captions(rows: list[Row]) -> list[Row]:
     fullest = max(sum(map(bool, rows[index].cells)) for index in with_numbers)
 
     def is_caption(row: Row) -> bool:
+        if row.cells[0] in keys or (len(row.cells) == usual and any(map(is_number, row.cells[1:]))):
+            return False
         too_short = sum(map(bool, row.cells)) < min(2, fullest) or len(row.cells) < usual - 1
         return too_short or (row.cells[0].startswith("#") and len(row.cells) != usual)
 
     first, end = 0, len(rows)
     while first < with_numbers[-1] and is_caption(rows[first]):
         first += 1
-    # Of several rows of words, the last is the header.
+    # Of several rows of words, the last is the header. A row of data may have only gaps where its numbers belong.
+    numeric = {at for index in with_numbers for at, cell in enumerate(rows[index].cells) if is_number(cell)}
     while first + 1 < end and not any(map(is_number, rows[first].cells + rows[first + 1].cells)):
-        if sum(map(bool, rows[first + 1].cells)) < sum(map(bool, rows[first].cells)) - 1 or any(
-            cell and is_missing(cell) for cell in rows[first + 1].cells
-        ):
+        above, below = rows[first].cells, rows[first + 1].cells
+        has_gaps = len(below) >= usual and any(is_missing(below[at]) for at in numeric if 0 < at < len(below))
+        if has_gaps or sum(map(bool, below)) < sum(map(bool, above)) - 1 or any(c and is_missing(c) for c in below):
             break
         first += 1
     while end - 1 > with_numbers[-1] and is_caption(rows[end - 1]):

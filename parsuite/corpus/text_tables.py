@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parsuite.corpus.decoding import File, normalised, numbered_lines, raw_blocks
-from parsuite.corpus.dialects import dialect_of, lines_in
+from parsuite.corpus.delimited import lines_in
+from parsuite.corpus.dialects import dialect_of
 from parsuite.corpus.spreadsheet import folded
 from parsuite.corpus.texts import Text, as_cell, writable
 from parsuite.errors import InputError, UsageError

@@ -6,6 +6,7 @@ from typing import Any
 
 from parsuite.arrays import Interval
 from parsuite.eval.meta import MetaAnalysis
+from parsuite.eval.paper_table import PaperTable
 from parsuite.eval.significance import BinomialTest, FriedmanTest, Significance, TTest, WilcoxonTest
 from parsuite.tables import Cell, Figure, Result, Table, p_figure
 
@@ -14,10 +15,11 @@ _TESTS = {"bootstrap": "bootstrap", "permutation": "permutation", "sign": "sign"
 
 @dataclass(frozen=True)
 class Gain:
-    """Two systems on one dataset. With several seeds the scores are means, and `ci` and `tests` are of those.
+    """Two systems on one dataset. A table of scores gives no `words`, `ci`, `tests` or p.
 
-    `p_holm` is the permutation test's, corrected for the number of domains. A table of scores gives only the
-    first four fields.
+    `p` is the permutation test's, and `p_holm` corrects it for the number of domains. With several seeds the scores
+    are means: `ci`, `p` and `p_holm` then allow for their spread, and `tests` take them as given. `seeds` and
+    `baseline_seeds` hold the score of each run.
     """
 
     baseline: float
@@ -28,6 +30,9 @@ class Gain:
     ci: Interval | None = None
     tests: dict[str, Significance | None] | None = None
     p_holm: float | None = None
+    p: float | None = None
+    seeds: tuple[float, ...] = ()
+    baseline_seeds: tuple[float, ...] = ()
 
     def _p(self, test: str) -> float | None:
         found = (self.tests or {}).get(test)
@@ -62,6 +67,10 @@ class SystemComparison:
     outcome: str = "unclear"
     verdict: str = ""
 
+    @property
+    def _has_seeds(self) -> bool:
+        return max(len(self.seeds), len(self.baseline_seeds)) > 1
+
     def _rows(self) -> Iterator[tuple[str, Gain]]:
         yield from self.domains.items()
         if self.overall:
@@ -70,7 +79,10 @@ class SystemComparison:
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Result):
-    """What `parsuite.compare` returns. `friedman` needs three systems, the baseline included, and two domains."""
+    """What `parsuite.compare` returns. `friedman` needs three systems, the baseline included, and two domains.
+
+    `paper_table` has the scores as a paper prints them.
+    """
 
     baseline: str
     metric: str
@@ -79,6 +91,7 @@ class Comparison(Result):
     settings: dict[str, Any]
     notes: list[str]
     verdict: str
+    paper_table: PaperTable | None = None
 
     def _tables(self) -> list[Table]:
         tables = [self._gains()]
@@ -88,7 +101,9 @@ class Comparison(Result):
                 for name, domain, gain in tests
             ]
             title = f"Within each dataset: p over {self.settings['unit']}s (McNemar's over {self._items})"
-            tables.append(Table(["system", "domain", *_TESTS.values(), "permutation, Holm"], rows, title))
+            has_seeds = any(each._has_seeds for each in self.systems.values())
+            corrected = "with seeds, Holm" if has_seeds else "permutation, Holm"
+            tables.append(Table(["system", "domain", *_TESTS.values(), corrected], rows, title))
         if any(each.domains for each in self.systems.values()):
             tables.append(self._across())
         tables += [each.meta._summary(f"Meta-analysis: {name}") for name, each in self.systems.items() if each.meta]
@@ -110,6 +125,14 @@ class Comparison(Result):
 
     def _conclusions(self) -> list[str]:
         return [each.verdict for each in self.systems.values()]
+
+    def _parts(self) -> Iterator[tuple[str, Result]]:
+        if self.paper_table:
+            yield "For a paper", self.paper_table
+
+    @property
+    def _datasets(self) -> str:
+        return self.settings.get("datasets", "domains")
 
     @property
     def _items(self) -> str:
@@ -140,4 +163,5 @@ class Comparison(Result):
             ]
             for name, each in self.systems.items()
         ]
-        return Table(["system", "wins", "ties", "losses", "mean gain", "Wilcoxon", "sign", "t"], rows, "Across domains")
+        title = f"Across {self._datasets}"
+        return Table(["system", "wins", "ties", "losses", "mean gain", "Wilcoxon", "sign", "t"], rows, title)

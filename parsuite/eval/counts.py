@@ -1,6 +1,7 @@
 """Scores as counts for each gold sentence. Domains, intervals and tests are all sums over these."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -105,6 +106,12 @@ def metric_named(name: str) -> str:
     key = aliases.get(name.lower(), name.lower())
     require_choice("The metric", key, METRICS)
     return key
+
+
+def metrics_named(names: str | Iterable[str]) -> list[str]:
+    """Accept a list of metrics, or one string with commas between them."""
+    listed = names.split(",") if isinstance(names, str) else names
+    return list(dict.fromkeys(metric_named(name.strip()) for name in listed if name.strip()))
 
 
 def defined(value: float | Array) -> float | None:

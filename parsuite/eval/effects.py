@@ -1,7 +1,7 @@
 """Error reductions and their variances, from the errors that each run makes in each unit."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from parsuite.arrays import Doubles
 from parsuite.errors import InputError
 from parsuite.eval.counts import GOLD, RIGHT, SYSTEM
 from parsuite.eval.meta import MetaAnalysis, Scale, meta_analysis
-from parsuite.eval.pooling import Pooling, Uncertainty, combined
+from parsuite.eval.pooling import Mean, Pooling, Uncertainty, combined
 
 _LEAST_UNITS = 5
 _STEEPEST = 30.0  # keeps the far end of a hopeless interval finite
@@ -36,6 +36,11 @@ class _Effect(NamedTuple):
     baseline_luck: Doubles  # [run]: how far that run alone would move the value
     system_luck: Doubles
 
+    @property
+    def alone(self) -> Mean:
+        luck = _spread_of_seeds(self.baseline_luck, self.system_luck)
+        return Mean(self.value, combined([Uncertainty(self.variance), *luck]))
+
 
 def mistakes(counts: Doubles) -> Doubles:
     """Where the tokens differ, a missed word and a spurious one are half a mistake each."""
@@ -55,21 +60,31 @@ def error_reduction(baseline_errors: float, system_errors: float) -> float | Non
     return 100 * (1 - system_errors / baseline_errors) if baseline_errors > 1e-9 else None
 
 
-def pool_error_reductions(errors: Mapping[str, tuple[Doubles, Doubles]], scale: str, pooling: Pooling) -> MetaAnalysis:
-    """Pool over datasets, each with the baseline's and the system's errors[unit, run]."""
+def effect_on_one(baseline: Doubles, system: Doubles, scale: str) -> Mean:
+    """Return the effect on one dataset, for errors[unit, run]. It allows for the spread of the runs."""
+    return _effect(baseline, system, scale).alone
+
+
+def pool_error_reductions(
+    errors: Mapping[str, tuple[Doubles, Doubles]], scale: str, pooling: Pooling, unweighed: Collection[str] = ()
+) -> MetaAnalysis:
+    """Pool over datasets, each with the baseline's and the system's errors[unit, run]. Some may be only shown."""
     for name, (baseline, system) in errors.items():
         if scale == "reduction" and system.any() and not baseline.any():
             raise InputError(
                 f"The baseline is perfect on {name}, so there is no reduction to pool. Leave out --effect."
             )
-    effects = [_effect(*pair, scale) for pair in errors.values()]
-    values, variances, baseline_luck, system_luck = map(np.array, zip(*effects, strict=True))
+    effects = {name: _effect(*pair, scale) for name, pair in errors.items()}
+    weighed = {name: each for name, each in effects.items() if name not in unweighed}
+    baseline_luck = np.array([each.baseline_luck for each in weighed.values()])
+    system_luck = np.array([each.system_luck for each in weighed.values()])
 
     def seeds(weights: Doubles) -> list[Uncertainty]:
         # A seed's luck is shared by all datasets, so it is pooled first and its spread measured after.
         return _spread_of_seeds(weights @ baseline_luck, weights @ system_luck)
 
-    return meta_analysis(list(errors), values, variances, pooling, SCALES[scale], seeds)
+    own = {name: (each.value, each.variance) for name, each in weighed.items()}
+    return meta_analysis(own, pooling, SCALES[scale], seeds, {name: each.alone for name, each in effects.items()})
 
 
 def _effect(baseline: Doubles, system: Doubles, scale: str) -> _Effect:

@@ -1,27 +1,38 @@
 """A meta-analysis as users see it: the pooled effect, how the datasets differ, and what a new one may bring."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from parsuite.arrays import Doubles, Interval
+from parsuite.arrays import Interval
 from parsuite.eval.distributions import Fit, GumbelInterval, fit_distributions, gumbel_interval
 from parsuite.eval.pooling import (
     Mean,
     Pooling,
+    RandomMean,
     Shared,
     Uncertainty,
     between_variance,
     cochran_q,
-    combined,
+    random_mean,
     typical_variance,
     weighted_mean,
 )
 from parsuite.tables import Cell, Figure, Result, Table, p_figure, percent
+
+_INTERVAL_NAMES = {
+    "widest": "interval, spanning those of Knapp-Hartung, z and the unweighted t test",
+    "knapp-hartung": "Knapp-Hartung interval",
+    "z": "z interval",
+}
+_SURER_THAN_Z = (
+    "These effects agree more closely than their variances allow, so Knapp and Hartung's interval is narrower than "
+    "the z interval, and too sure. Leave out --interval for a safer one."
+)
 
 
 class Scale(NamedTuple):
@@ -42,7 +53,7 @@ AS_GIVEN = Scale("effect", "as given", "the effect")
 
 @dataclass(frozen=True)
 class Estimate:
-    """`df` is None for a z test."""
+    """`df` is None for a z test. Where several tests must agree, `se`, `statistic` and `df` are of the weakest."""
 
     estimate: float
     se: float
@@ -81,7 +92,7 @@ class Heterogeneity:
 
 @dataclass(frozen=True)
 class PooledDataset:
-    """One dataset. `variance` is on the pooling scale, and the weights are percentages."""
+    """One dataset. `variance` is on the pooling scale, and the weights are percentages: 0 if it is only shown."""
 
     estimate: float
     ci: Interval
@@ -127,12 +138,12 @@ class MetaAnalysis(Result):
         if not self.heterogeneity:
             return [*self.notes, "One dataset cannot show how the effect varies, so nothing is predicted for another."]
         tau2 = {"reml": "REML", "dl": "DerSimonian-Laird"}[self.settings["tau2"]]
-        interval = {"z": "z", "knapp-hartung": "Knapp-Hartung"}[self.settings["interval"]]
+        interval = _INTERVAL_NAMES[self.settings["interval"]]
         notes = [
             *self.notes,
             f"Q = {self.heterogeneity.q:.2f} on {self.heterogeneity.df} df (p = {self.heterogeneity.p:.2g}), "
             f"I² = {self.random.i2:.0f} %, τ² = {self.random.tau2:.3g} ({tau2}); "
-            f"{percent(self.settings['level'])} {interval} interval.",
+            f"{percent(self.settings['level'])} {interval}.",
         ]
         if self.distributions:
             fits = (f"{name} {each.statistic:.2f} (p = {each.p:.2g})" for name, each in self.distributions.items())
@@ -148,46 +159,63 @@ class MetaAnalysis(Result):
 
 
 def meta_analysis(
-    names: Sequence[str],
-    effects: Doubles,
-    variances: Doubles,
+    weighed: Mapping[str, tuple[float, float]],
     pooling: Pooling,
     scale: Scale = AS_GIVEN,
     shared: Shared | None = None,
+    shown: Mapping[str, Mean] | None = None,
 ) -> MetaAnalysis:
-    """Every variance must be above zero."""
+    """Pool datasets, each with its effect and a variance above zero.
+
+    `shown` replaces their rows: with intervals that allow for what is `shared`, and with datasets that have no weight.
+    """
+    effects, variances = np.array(list(weighed.values())).T
+    datasets = shown or {name: Mean(value, Uncertainty(variance)) for name, (value, variance) in weighed.items()}
     count, level = len(effects), pooling.level
     tau2 = between_variance(effects, variances, pooling.tau2)
-    fixed = weighted_mean(effects, variances, shared, knapp_hartung=False)
-    random = weighted_mean(effects, variances + tau2, shared, knapp_hartung=pooling.interval == "knapp-hartung")
+    random, by_z = (random_mean(effects, variances + tau2, shared, each) for each in (pooling.interval, "z"))
     h2 = 1 + tau2 / typical_variance(variances) if count > 1 else None
-    studies = {}
-    for index, name in enumerate(names):
-        luck = shared(np.eye(1, count, index)[0]) if shared else ()
-        own = Mean(effects[index].item(), combined([Uncertainty(variances[index].item()), *luck]))
-        weights = (float(100 / each[index] / (1 / each).sum()) for each in (variances, variances + tau2))
-        studies[name] = PooledDataset(
-            scale.show(own.value), scale.interval(own.interval(level)), own.uncertainty.variance, *weights
+    shares = ((100 / each / (1 / each).sum()).tolist() for each in (variances, variances + tau2))
+    weights = dict(zip(weighed, zip(*shares, strict=True), strict=True))
+    studies = {
+        name: PooledDataset(
+            scale.show(each.value),
+            scale.interval(each.interval(level)),
+            each.uncertainty.variance,
+            *weights.get(name, (0.0, 0.0)),
         )
-    fits = fit_distributions(np.array([each.estimate for each in studies.values()]))
+        for name, each in datasets.items()
+    }
+    fits = fit_distributions(np.array([studies[name].estimate for name in weighed]))
+    gumbel = gumbel_interval(fits["gumbel"], level) if fits else None
+    if gumbel and pooling.interval == "widest":  # no new dataset is known better than the mean is
+        low, high = scale.interval(random.interval(level))
+        gumbel = replace(gumbel, interval=(min(low, gumbel.interval[0]), max(high, gumbel.interval[1])))
+    is_too_sure = np.ptp(random.interval(level)) < np.ptp(by_z.interval(level))
     return MetaAnalysis(
         {"measure": scale.measure, "unit": scale.unit, "pooled_as": scale.pooled_as},
-        _estimate(fixed, scale, level),
+        _estimate(weighted_mean(effects, variances, shared, knapp_hartung=False), scale, level),
         RandomEstimate(
-            **asdict(_estimate(random, scale, level)),
+            **asdict(_random_estimate(random, scale, level)),
             tau2=tau2 if h2 else None,
             i2=h2 and 100 * (1 - 1 / h2),
             h2=h2,
             prediction_interval=scale.interval(random.interval(level, tau2)) if count > 1 else None,
             cautious_prediction_interval=scale.interval(random.interval(level, tau2, count - 2)) if count > 2 else None,
-            z=_estimate(weighted_mean(effects, variances + tau2, shared, knapp_hartung=False), scale, level),
+            z=_random_estimate(by_z, scale, level),
         ),
         _heterogeneity(cochran_q(effects, variances), count - 1) if count > 1 else None,
         studies,
         fits,
-        gumbel_interval(fits["gumbel"], level) if fits else None,
+        gumbel,
         asdict(pooling),
+        (_SURER_THAN_Z,) if is_too_sure else (),
     )
+
+
+def _random_estimate(mean: RandomMean, scale: Scale, level: float) -> Estimate:
+    weakest = _estimate(mean.weakest, scale, level)
+    return replace(weakest, estimate=scale.show(mean.value), ci=scale.interval(mean.interval(level)), p=mean.p)
 
 
 def _estimate(mean: Mean, scale: Scale, level: float) -> Estimate:

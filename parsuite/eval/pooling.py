@@ -13,13 +13,13 @@ from parsuite.checks import require_choice
 from parsuite.eval.resampling import check_level
 
 TAU2_METHODS = ("reml", "dl")
-INTERVALS = ("knapp-hartung", "z")
+INTERVALS = ("widest", "knapp-hartung", "z")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Pooling:
     tau2: str = "reml"
-    interval: str = "knapp-hartung"
+    interval: str = "widest"
     level: float = 0.95
 
     def __post_init__(self) -> None:
@@ -55,6 +55,40 @@ class Mean(NamedTuple):
         quantile = stats.t.ppf((1 + level) / 2, self.uncertainty.df if df is None else df)
         reach = float(quantile) * math.sqrt(self.uncertainty.variance + further_variance)
         return self.value - reach, self.value + reach
+
+
+class RandomMean(NamedTuple):
+    """The random-effects mean, and every test that must agree before it counts as other than 0."""
+
+    value: float
+    tests: Sequence[Mean]
+
+    @property
+    def weakest(self) -> Mean:
+        return max(self.tests, key=lambda each: each.p)
+
+    @property
+    def p(self) -> float:
+        return self.weakest.p if all(each.value * self.value >= 0 for each in self.tests) else 1.0
+
+    def interval(self, level: float, further_variance: float = 0, df: float | None = None) -> Interval:
+        lows, highs = zip(*(each.interval(level, further_variance, df) for each in self.tests), strict=True)
+        return min(lows), max(highs)
+
+
+def random_mean(effects: Doubles, variances: Doubles, shared: Shared | None, interval: str) -> RandomMean:
+    """The `variances` include τ².
+
+    Knapp and Hartung's interval is too narrow where datasets agree by chance, which z prevents. Both are too narrow
+    where one large dataset hides how they differ. The unweighted t test keeps its level whatever their variances are
+    (Ibragimov and Müller 2010).
+    """
+    tests = [weighted_mean(effects, variances, shared, knapp_hartung=interval != "z")]
+    if interval == "widest" and len(effects) > 1:
+        alike = np.full_like(variances, variances.min())
+        tests.append(weighted_mean(effects, variances, shared, knapp_hartung=False))
+        tests.append(weighted_mean(effects, alike, shared, knapp_hartung=True))
+    return RandomMean(tests[0].value, tests)
 
 
 def combined(parts: Sequence[Uncertainty]) -> Uncertainty:

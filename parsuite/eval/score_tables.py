@@ -13,6 +13,8 @@ from parsuite.messages import counted, excerpt
 
 _DATASET = {"dataset", "data set", "data", "domain", "genre", "corpus", "treebank", "language", "task", "problem"}
 _DATASET |= {"test set", "study", "name", "label", "id"}
+_NUMBERED = {"year", "fold", "split", "month", "week", "day", "date", "no", "no.", "nr", "#", "index", "set", "part"}
+_NUMBERED |= {"trial", "experiment", "batch", "section", "chapter"}  # datasets that have numbers for names
 _SYSTEM = {"system", "method", "model", "parser", "tagger", "classifier", "learner", "algorithm"}
 _SCORE = {"score", "value", "result", "accuracy"}
 _SEED = {"seed", "run"}
@@ -24,11 +26,21 @@ _SUMMARY = re.compile(
     r"((macro|micro)[ -]?)?(average|avg\.?|mean)|macro|micro|median|total|overall|all"
     r"|sd|std\.?( ?dev\.?)?|stdev|standard deviation|diff\.?|difference|delta|δ|gain|improvement"
 )
+# The shorter words may be parts of a system's own name, so they count only alone or beside another system's.
+_STATISTIC = re.compile(
+    r"\b(sd|std\.?( ?(dev|err(or)?))?|stdev|(standard )?deviation|standard error|variance|p[ -]?val(ue)?"
+    r"|ci ?\d*( ?(lo|hi|low|high|lower|upper))?|[tz][ -]?(stat|statistic|value)|error reduction|effect size)\b|±"
+)
+_SHORT_STATISTIC = re.compile(r"\b(p|se|sem|var|df|rank|n)\b")
 
 
 class ScoreTable(NamedTuple):
-    scores: dict[str, dict[str, float]]  # [system][dataset]; missing cells are absent
+    runs: dict[str, dict[str, list[float]]]  # [system][dataset], in the order of the seeds; missing cells are absent
     notes: list[str]
+
+    @property
+    def scores(self) -> dict[str, dict[str, float]]:
+        return {name: {at: fmean(values) for at, values in each.items()} for name, each in self.runs.items()}
 
 
 class _Entry(NamedTuple):
@@ -46,12 +58,15 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summa
     """
     header, rows = _header(sheet), sheet.rows[1:]
     texts = [index for index in range(len(header)) if _holds_names(rows, index)]
-    wanted, seed = folded(baseline) if baseline else None, _column(sheet, _SEED)
+    wanted, seed = folded(baseline) if baseline else None, _seed_column(sheet)
     holders = [index for index in texts if any(folded(row.cells[index]) == wanted for row in rows)]
     if wanted in header and holders:
         raise InputError(f"{sheet.name}: {excerpt(baseline or '')} names both a column and a row. Rename one.")
     systems = None if wanted in header else holders[0] if holders else _column(sheet, _SYSTEM)
     named = [index for index, name in enumerate(header) if name in _DATASET or (index == 0 and not name)]
+    named += [index for index, name in enumerate(header) if name in _NUMBERED - {wanted}]
+    if not named and not set(texts) - {systems} and header[0] != wanted and _numbers_the_rows(rows, sheet):
+        named = [0]
     candidates = sorted({*named, *texts} - {systems, seed}, key=lambda at: (at not in texts, at not in named, at))
     labels = _fewest_labels(rows, candidates, [at for at in (systems, seed) if at is not None])
     if systems is not None and any(at in texts or header[at] for at in labels):
@@ -63,11 +78,14 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summa
     unused = [excerpt(sheet.rows[0].cells[at]) for at in texts if at not in (systems, seed, *labels)]
     notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
     names = dict.fromkeys(name for entry in entries for name in entry[:2] if summaries and folded(name) != wanted)
-    dropped = [name for name in names if _SUMMARY.fullmatch(folded(name))]
+    sums = [name for name in names if _SUMMARY.fullmatch(folded(name))]
+    statistics = _statistics([each.system for each in entries], names)
     notes += [
-        f"Left out {excerpt(name)}, which seems to be derived from the rest. If not, rename it." for name in dropped
+        f"Left out {excerpt(name)}, which seems to be derived from the rest. If not, rename it."
+        for name in dict.fromkeys([*sums, *statistics])
     ]
-    return _collect(sheet, [entry for entry in entries if not set(entry[:2]).intersection(dropped)], notes)
+    kept = [each for each in entries if each.system not in (*sums, *statistics) and each.dataset not in sums]
+    return _collect(sheet, kept, notes)
 
 
 def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
@@ -139,6 +157,34 @@ def _column(sheet: Sheet, names: Collection[str]) -> int | None:
     return found[0] if found else None
 
 
+def _seed_column(sheet: Sheet) -> int | None:
+    """The folds of a dataset are its runs. Where no dataset is named, each fold is one."""
+    has_datasets = any(name in _DATASET for name in _header(sheet))
+    seed = _column(sheet, _SEED)
+    return _column(sheet, {"fold"}) if seed is None and has_datasets else seed
+
+
+def _numbers_the_rows(rows: Sequence[Row], sheet: Sheet) -> bool:
+    """Whole numbers in the first column name the datasets if they count up, or are years. Scores seldom do either."""
+    if len(sheet.rows[0].cells) < 3 or not all(row.cells[0].isdecimal() for row in rows):
+        return False
+    numbers = list(dict.fromkeys(int(row.cells[0]) for row in rows))
+    counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    others = [sheet.number(row, at) or 0 for row in rows for at in range(1, len(row.cells)) if is_number(row.cells[at])]
+    return len(numbers) > 1 and (counts_up or (min(numbers) > 100 >= max(others, default=0)))
+
+
+def _statistics(columns: Sequence[str], suspects: Collection[str]) -> list[str]:
+    """Return those names among the `suspects` that are like `old_std` or `p`. A dataset may well be called `se`."""
+    distinct = {name: folded(name) for name in columns}
+
+    def is_statistic(name: str) -> bool:
+        rest = _SHORT_STATISTIC.sub("", name).strip(" ().-")
+        return bool(_STATISTIC.search(name)) or (rest != name and rest in ("", *distinct.values()))
+
+    return [name for name, plain in distinct.items() if name in suspects and is_statistic(plain)]
+
+
 def _holds_names(rows: Sequence[Row], column: int) -> bool:
     """A stray word among numbers is a fault, to be reported with its line, and makes no column of names."""
     filled = [row.cells[column] for row in rows if not is_missing(row.cells[column])]
@@ -158,10 +204,10 @@ def _label(row: Row, columns: Sequence[int]) -> str:
 
 
 def _wide(sheet: Sheet, labels: Sequence[int], texts: Sequence[int]) -> Iterator[_Entry]:
-    seed = _column(sheet, _SEED)
+    seed = _seed_column(sheet)
     for column, name in enumerate(_header(sheet)):
         # A column without a heading numbers the rows.
-        if column not in (*labels, *texts, seed) and name and name not in _SIZE and name not in _DATASET:
+        if column not in (*labels, *texts, seed) and name and name not in {*_SIZE, *_DATASET, *_NUMBERED}:
             for row in sheet.rows[1:]:
                 run = "" if seed is None else row.cells[seed]
                 yield _Entry(sheet.rows[0].cells[column], _label(row, labels), run, row, column)
@@ -170,10 +216,12 @@ def _wide(sheet: Sheet, labels: Sequence[int], texts: Sequence[int]) -> Iterator
 def _long(
     sheet: Sheet, systems: int, labels: Sequence[int], texts: Sequence[int], metric: str | None
 ) -> Iterator[_Entry]:
-    header, seed = _header(sheet), _column(sheet, _SEED)
+    header, seed = _header(sheet), _seed_column(sheet)
     numeric = [
         at for at, name in enumerate(header) if at not in (systems, seed, *labels, *texts) and name not in {*_SIZE, ""}
     ]
+    statistics = _statistics([header[at] for at in numeric], set(header) - {folded(metric or "")})
+    numeric = [at for at in numeric if header[at] not in statistics]
     chosen = [at for at in numeric if header[at] == folded(metric or "")] or [
         at
         for at in numeric
@@ -190,7 +238,7 @@ def _long(
 
 def _collect(sheet: Sheet, entries: Sequence[_Entry], notes: list[str]) -> ScoreTable:
     spellings: dict[tuple[int, str], str] = {}
-    runs: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    runs: defaultdict[str, defaultdict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     seen = set()
     for entry in entries:
         system, dataset = (spellings.setdefault((role, folded(name)), name) for role, name in enumerate(entry[:2]))
@@ -202,9 +250,13 @@ def _collect(sheet: Sheet, entries: Sequence[_Entry], notes: list[str]) -> Score
         seen.add((system, dataset, entry.seed))
         known = runs[system]
         if (value := sheet.number(entry.row, entry.column)) is not None:
-            known[dataset].append(value)
+            known[dataset][entry.seed] = value
     if not any(runs.values()):
         raise InputError(f"{sheet.name} holds no scores. It needs a row for each dataset and a column for each system.")
     if (most := max(len(values) for each in runs.values() for values in each.values())) > 1:
         notes.append(f"Scores are means of up to {counted(most, 'seed')}. The tests do not allow for their spread.")
-    return ScoreTable({name: {at: fmean(values) for at, values in each.items()} for name, each in runs.items()}, notes)
+    in_order = {
+        name: {at: [values[seed] for seed in sorted(values)] for at, values in each.items()}
+        for name, each in runs.items()
+    }
+    return ScoreTable(in_order, notes)

@@ -1,6 +1,7 @@
 """Comparing systems by one score for each dataset, when their outputs are not at hand."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from parsuite.corpus.spreadsheet import folded
 from parsuite.errors import InputError
@@ -32,17 +33,19 @@ def compare_table(
             raise InputError(f"{name}: no dataset has scores for both {found} and {system}. Fill them in.")
         if missing := [dataset for dataset in datasets if dataset not in shared]:
             notes.append(f"{system}: left out {', '.join(missing)}, where its score or the baseline's is missing.")
-        gains = {at: _gain(scores[found][at], scores[system][at], perfect, lower_is_better) for at in shared}
+        gains = {at: _gain(table.runs[found][at], table.runs[system][at], perfect, lower_is_better) for at in shared}
         systems[system] = SystemComparison(None, gains, None, across_domains(gains, level))
     notes.append("Scores alone have no variances, so there is no meta-analysis. Compare the outputs to get one.")
-    return conclude(found, metric, systems, {"level": level, "lower_is_better": lower_is_better}, notes)
+    settings = {"level": level, "lower_is_better": lower_is_better, "datasets": "datasets"}
+    return conclude(found, metric, systems, settings, notes)
 
 
-def _gain(baseline: float, system: float, perfect: int | None, lower_is_better: bool) -> Gain:
-    if lower_is_better:
-        return Gain(baseline, system, baseline - system, error_reduction(baseline, system) if perfect else None)
-    reduction = error_reduction(perfect - baseline, perfect - system) if perfect else None
-    return Gain(baseline, system, system - baseline, reduction)
+def _gain(before: Sequence[float], after: Sequence[float], perfect: int | None, lower_is_better: bool) -> Gain:
+    baseline, system = fmean(before), fmean(after)
+    gain = baseline - system if lower_is_better else system - baseline
+    errors = (each if lower_is_better else (perfect or 0) - each for each in (baseline, system))
+    reduction = error_reduction(*errors) if perfect else None
+    return Gain(baseline, system, gain, reduction, seeds=tuple(after), baseline_seeds=tuple(before))
 
 
 def _check_one_scale(scores: Mapping[str, Mapping[str, float]], name: str) -> None:

@@ -1,14 +1,16 @@
 """From the tests of each system to a conclusion in plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from parsuite.eval.comparison import Across, Comparison, Gain, SystemComparison
-from parsuite.eval.meta import Estimate, MetaAnalysis
 from parsuite.eval.significance import FriedmanTest, adjust_p, friedman, least_p, p_or_1, paired_t, sign_test, wilcoxon
+from parsuite.eval.tabulation import tabulate
 from parsuite.messages import counted
 from parsuite.tables import percent
+
+FEWEST_SENTENCES = 10  # in a smaller domain, the effect's variance cannot be estimated well enough to weigh it
 
 
 def across_domains(gains: Mapping[str, Gain], level: float) -> Across:
@@ -20,21 +22,23 @@ def conclude(
     baseline: str, metric: str, systems: Mapping[str, SystemComparison], settings: dict[str, Any], notes: list[str]
 ) -> Comparison:
     level, judged = settings["level"], {}
+    ranks = _ranks(baseline, systems, settings.get("lower_is_better", False))
+    result = Comparison(baseline, metric, dict(systems), ranks, settings, [*notes, *_limits(systems, settings)], "")
     evidence = [_evidence(each) for each in systems.values()]
     corrected = adjust_p([p for p, _ in evidence])
     for (name, each), (p, direction), p_holm in zip(systems.items(), evidence, corrected, strict=True):
         outcome = "unclear" if p_holm > 1 - level else "better" if direction > 0 else "worse"
-        if _is_identical(each):
-            outcome = "same"
-        each = replace(each, p=p, p_holm=p_holm, outcome=outcome)
-        judged[name] = replace(each, verdict=_verdict(name, baseline, metric, each, level, len(systems)))
-    counts = sorted({len(each.domains) for each in systems.values()} - {0})
-    notes = [*notes, *(_too_few(count) for count in counts if least_p(count) > 1 - level)]
-    if any(each.meta and None in (gain.error_reduction for _, gain in each._rows()) for each in systems.values()):
-        notes.append("Where the baseline is perfect, the meta-analysis gives it half an error: its figures are rough.")
-    ranks = _ranks(baseline, systems, settings.get("lower_is_better", False))
-    verdict = " ".join(each.verdict for each in judged.values())
-    return Comparison(baseline, metric, judged, ranks, settings, notes, verdict)
+        each = replace(each, p=p, p_holm=p_holm, outcome="same" if _is_identical(each) else outcome)
+        judged[name] = replace(each, verdict=_verdict(name, each, direction, result))
+    result = replace(result, systems=judged, verdict=" ".join(each.verdict for each in judged.values()))
+    return replace(result, paper_table=tabulate([result]))
+
+
+def _weighed(system: SystemComparison) -> dict[str, float]:
+    """Return the effect in each dataset that has a say in the verdict."""
+    if not system.meta:
+        return {name: each.gain for name, each in system.domains.items()}
+    return {name: each.estimate for name, each in system.meta.studies.items() if each.random_weight}
 
 
 def _evidence(system: SystemComparison) -> tuple[float, float]:
@@ -42,30 +46,18 @@ def _evidence(system: SystemComparison) -> tuple[float, float]:
     if not system.meta or not system.overall:
         ranks = system.across.wilcoxon
         return p_or_1(ranks.p), p_or_1(ranks.p_less) - p_or_1(ranks.p_greater)
-    within = p_or_1(system.overall._p("permutation"))
-    if len(system.domains) < 2 and not _has_seeds(system):
-        return within, system.overall.gain
-    mean = _warier(system.meta)
-    # The normal approximation needs many sentences; the permutation test speaks for a lone dataset of any size.
-    return max(mean.p, within if len(system.domains) < 2 else 0.0), mean.estimate
-
-
-def _warier(meta: MetaAnalysis) -> Estimate:
-    """Domains that agree by chance can make Knapp and Hartung's interval narrower than their sizes allow."""
-    return max(meta.random, meta.random.z, key=lambda estimate: estimate.p)
-
-
-def _has_seeds(system: SystemComparison) -> bool:
-    return max(len(system.seeds), len(system.baseline_seeds)) > 1
+    if len(_weighed(system)) < 2:  # the permutation test needs no variance, so it suits a dataset of any size
+        return p_or_1(system.overall.p), system.overall.gain
+    return system.meta.random.p, system.meta.random.estimate
 
 
 def _is_identical(system: SystemComparison) -> bool:
     return all(not gain.gain and gain.ci in (None, (0, 0)) for _, gain in system._rows())
 
 
-def _verdict(name: str, baseline: str, metric: str, system: SystemComparison, level: float, rivals: int) -> str:
-    domains, sign = len(system.domains), system.across.sign
-    scope = f"across the {domains} {'domains' if system.meta else 'datasets'}" if domains > 1 else "on this dataset"
+def _verdict(name: str, system: SystemComparison, direction: float, comparison: Comparison) -> str:
+    baseline, metric, level = comparison.baseline, comparison.metric, comparison.settings["level"]
+    effects, scope = list(_weighed(system).values()), _scope(system, comparison)
     if system.outcome == "same":
         return f"{name} and {baseline} have the same {metric} {scope}: there is no difference to test (p = 1)."
     claim = {
@@ -73,34 +65,73 @@ def _verdict(name: str, baseline: str, metric: str, system: SystemComparison, le
         "worse": f"{name} is worse than {baseline} {scope}",
         "unclear": f"{name} is not shown to differ from {baseline} {scope}",
     }[system.outcome]
-    p = f"p = {system.p_holm:.2g}" + " after Holm's correction" * (rivals > 1)
-    record = f"it wins {sign.wins} and loses {sign.losses}"
+    p = f"p = {system.p_holm:.2g}" + " after Holm's correction" * (len(comparison.systems) > 1)
     if not system.meta or not system.overall:
-        first = f"{claim}: {record}, with a mean gain of {system.across.t.mean:+.3g} (Wilcoxon {p})."
-        untied = sign.wins + sign.losses
-        return first + " Too few datasets differ for any result to be significant." * (least_p(untied) > 1 - level)
-    if domains < 2 or any(gain.error_reduction is None for gain in system.domains.values()):
-        return f"{claim}: {metric} changes by {system.overall.gain:+.2f} points ({p}). {_caveat(system)}"
-    mean = _warier(system.meta)
+        sign, mean = system.across.sign, system.across.t.mean
+        link = "but its mean gain is" if mean * direction < 0 else "with a mean gain of"
+        first = f"{claim}: it wins {sign.wins} and loses {sign.losses}, {link} {mean:+.3g} (Wilcoxon {p})."
+        is_hopeless = least_p(sign.wins + sign.losses) > 1 - level
+        return first + " Too few datasets differ for any result to be significant." * is_hopeless
+    change, caveat = f"{metric} changes by {system.overall.gain:+.2f} points", _caveat(system)
+    if len(effects) < 2:
+        return f"{claim}: {change} ({p}, over {comparison.settings['unit']}s). {caveat}"
+    record = f"it wins {sum(each > 0 for each in effects)} and loses {sum(each < 0 for each in effects)}"
+    if any(gain.error_reduction is None for gain in system.domains.values()):
+        first = f"{claim}: {record} ({p})"
+    else:
+        first = f"{claim}: {record}, with {_pooled_effect(system, metric, level, p)}"
+    if system.overall.gain * direction < 0:
+        turn = "falls" if system.overall.gain < 0 else "rises"
+        first += f". Over all {comparison._items}, however, {metric} {turn} by {abs(system.overall.gain):.2f} points"
+    return f"{first}. {caveat}"
+
+
+def _scope(system: SystemComparison, comparison: Comparison) -> str:
+    """Name what the test takes as one observation."""
+    weighed, kind = _weighed(system), comparison._datasets
+    if len(weighed) < 2:
+        return "on this dataset"
+    own = len(weighed.keys() & system.domains.keys())
+    if own == len(system.domains):
+        return f"across the {own} {kind}"
+    larger = counted(own, f"larger {kind.removesuffix('s')}")
+    return f"across the {larger}" + " and the small ones taken as one" * (own < len(weighed))
+
+
+def _pooled_effect(system: SystemComparison, metric: str, level: float, p: str) -> str:
+    assert system.meta
+    mean, outlook = system.meta.random, ""
     change = f"{abs(mean.estimate):.1f} % {'fewer' if mean.estimate >= 0 else 'more'}"
     low, high = mean.ci if mean.estimate >= 0 else (-mean.ci[1], -mean.ci[0])
-    interval = f"{percent(level)} interval {low:.1f} to {high:.1f}"
-    posterior = ""
-    if system.outcome != "unclear" and (ahead := system.meta.random.prediction_interval):
+    if system.outcome != "unclear" and (ahead := mean.prediction_interval):
         either_way = ahead[0] < 0 < ahead[1]
-        posterior = ", but a new domain could go either way" if either_way else ", which should hold in similar domains"
-    return f"{claim}: {record}, with {change} {metric} errors ({interval}; {p}){posterior}. {_caveat(system)}"
+        outlook = ", but a new domain could go either way" if either_way else ", which should hold in similar domains"
+    return f"{change} {metric} errors ({percent(level)} interval {low:.1f} to {high:.1f}; {p}){outlook}"
 
 
 def _caveat(system: SystemComparison) -> str:
     runs = len(system.baseline_seeds), len(system.seeds)
-    if not _has_seeds(system):
+    if not system._has_seeds:
         text = "With one seed each, this compares two models, not two methods"
     elif min(runs) == 1:
         text = f"This allows for the spread of {max(runs)} seeds, taking the lone run's method to vary as much"
     else:
         text = f"This allows for the spread of {runs[0]} and {runs[1]} seeds, so it compares the methods"
-    return text + ("." if len(system.domains) > 1 else ", and one dataset says nothing of other domains.")
+    return text + ("." if len(_weighed(system)) > 1 else ", and one dataset says nothing of other domains.")
+
+
+def _limits(systems: Mapping[str, SystemComparison], settings: Mapping[str, Any]) -> Iterator[str]:
+    counts = sorted({len(each.domains) for each in systems.values()} - {0})
+    yield from (_too_few(count) for count in counts if least_p(count) > 1 - settings["level"])
+    if any(each.meta and None in (gain.error_reduction for _, gain in each._rows()) for each in systems.values()):
+        yield "Where the baseline is perfect, the meta-analysis gives it half an error: its figures are rough."
+    if small := sorted({name for each in systems.values() for name in each.domains.keys() - _weighed(each).keys()}):
+        items = "documents" if settings.get("items") == "documents" else "sentences"
+        yield (
+            f"Too small to weigh alone, with fewer than {FEWEST_SENTENCES} {items}: "
+            f"{', '.join(small[:8])}{f' and {len(small) - 8:,} more' * (len(small) > 8)}. "
+            "The Wilcoxon, sign and t tests count them like any other; the verdict does not."
+        )
 
 
 def _too_few(count: int) -> str:

@@ -55,19 +55,22 @@ class Data:
     @cached_property
     def copy(self) -> Job:
         """The job that writes the chosen sentences to one file."""
-        runs = np.split(self._chosen, np.flatnonzero(np.diff(self._chosen) > 1) + 1)
+        return self.copy_of(self.chosen)
+
+    def copy_of(self, sentences: Longs) -> Job:
+        runs = np.split(sentences, np.flatnonzero(np.diff(sentences) > 1) + 1)
         options = {"input_format": self.input_format, "encoding": self.encoding, "skip_invalid": self.skip_invalid}
         ranges = [[int(run[0]), int(run[-1]) + 1] for run in runs]
         return Job("copy", f"copy from {self.paths[0].name}", {"files": self._files, "ranges": ranges, **options})
 
     @cached_property
     def sentences(self) -> Sentences:
-        return self._whole.select(self._chosen)
+        return self.whole.select(self.chosen)
 
     @cached_property
     def domains(self) -> list[tuple[str, int]]:
         """The chosen sentences' domains, as runs of a name and a length."""
-        names = [self._domain_names[at] for at in self._chosen] if self._domain_names else []
+        names = [self._domain_names[at] for at in self.chosen] if self._domain_names else []
         return [(name, len(list(run))) for name, run in groupby(names)]
 
     @property
@@ -76,7 +79,7 @@ class Data:
 
     def check_domains(self) -> None:
         if self._found.names and self._found.doubt:
-            _log.warning("%s: %s", self._whole.name, self._found.doubt)
+            _log.warning("%s: %s", self.whole.name, self._found.doubt)
 
     @property
     def _is_copied(self) -> bool:
@@ -84,7 +87,7 @@ class Data:
 
     @cached_property
     def _found(self) -> Domains:
-        return find_domains(self._whole.frames, self.domain_key, self.domain_pattern)
+        return find_domains(self.whole.frames, self.domain_key, self.domain_pattern)
 
     @cached_property
     def _files(self) -> list[File]:
@@ -94,7 +97,7 @@ class Data:
         return files
 
     @cached_property
-    def _whole(self) -> Sentences:
+    def whole(self) -> Sentences:
         return read_filled(self.paths, Reader(self.input_format, self.encoding, self.skip_invalid))
 
     @cached_property
@@ -102,17 +105,17 @@ class Data:
         return self._found.names.tolist() if self._found.names else []
 
     @cached_property
-    def _chosen(self) -> Longs:
-        chosen = np.arange(len(self._whole))
+    def chosen(self) -> Longs:
+        chosen = np.arange(len(self.whole))
         if self.domain is not None:
             if self.domain not in (names := self._domain_names):
                 raise InputError(
-                    f"{self._whole.name} has no domain {excerpt(self.domain)}. "
+                    f"{self.whole.name} has no domain {excerpt(self.domain)}. "
                     + suggestion(self.domain, sorted(set(names)))
                 )
             chosen = chosen[np.array(names) == self.domain]
         if not len(chosen := chosen[slice(*(round(share * len(chosen)) for share in self.part))]):
-            raise InputError(f"That part of {self._whole.name} has no sentences. Widen it.")
+            raise InputError(f"That part of {self.whole.name} has no sentences. Widen it.")
         return np.sort(np.random.default_rng(0).permutation(chosen)[: self.sample])
 
 

@@ -11,11 +11,14 @@ from parsuite.errors import InputError
 from parsuite.experiment.data import Data
 from parsuite.experiment.folder import Contents, StoredProblem
 from parsuite.experiment.jobs import Job, in_order
-from parsuite.experiment.methods import Training, Vote, read_methods
+from parsuite.experiment.methods import Method, SavedModel, Training, Vote, read_methods
+from parsuite.experiment.ready_outputs import ReadyOutputs
 from parsuite.experiment.schemas import StudySchema, TargetSchema
 from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place
 from parsuite.messages import excerpt, suggestion
+
+_NO_SOURCE = ""  # for a study that trains nothing
 
 
 class Design(NamedTuple):
@@ -56,8 +59,8 @@ def read_design(file: Path) -> Design:
     methods = read_methods(top, study, files)
     reaches = {
         name: _Reach(
-            _chosen(top / "methods" / name / "sources", each.reach.sources, sources),
-            _chosen(top / "methods" / name / "targets", each.reach.targets, targets),
+            _chosen(top / "methods" / name / "sources", each.reach.sources, sources) or [_NO_SOURCE],
+            _targets_of(top / "methods" / name, each, targets),
             each.reach.seeds or study.seeds,
         )
         for name, each in methods.items()
@@ -69,8 +72,11 @@ def read_design(file: Path) -> Design:
         (top / "baseline").fault(f"there is no method {excerpt(baseline)}. {suggestion(baseline, methods)}")
     top.raise_faults()
     problems, goals = zip(*(grid.problem(source, target) for source, target in grid.pairs()), strict=True)
+    top.raise_faults()  # of outputs that do not fit their test data
     scoring = {"no_punct": study.no_punct, "full_labels": study.full_labels}
-    contents = Contents(study.title or file.stem, baseline, study.metric, scoring, list(problems))
+    contents = Contents(
+        study.title or file.stem, baseline, study.metric, scoring, list(problems), metrics=study.metrics
+    )
     return Design(contents, [job for each in goals for job in each])
 
 
@@ -78,7 +84,7 @@ def read_design(file: Path) -> Design:
 class _Grid:
     sources: Mapping[str, Data | None]
     targets: Mapping[str, _Target]
-    methods: Mapping[str, Training | Vote]
+    methods: Mapping[str, Method]
     reaches: Mapping[str, _Reach]
 
     def pairs(self) -> Iterator[tuple[str, str]]:
@@ -98,17 +104,21 @@ class _Grid:
 
     def problem(self, source: str, target: str) -> tuple[StoredProblem, list[Job]]:
         """Also return the jobs that its report needs."""
-        treebank, test = self.sources[source], self.targets[target].test
-        assert treebank and test
-        runs = {
-            name: {seed: self._output(source, target, name, seed) for seed in self.reaches[name].seeds}
-            for name in self._tried(source, target)
-        }
-        arguments = {"source": treebank.inputs, "test": test.copy, "domains": test.domains}
-        shift = Job("shift", f"shift from {source} to {target}", arguments)
+        treebank, test = self.sources.get(source), self.targets[target].test
+        assert test
+        runs = {name: self._runs(source, target, name, test) for name in self._tried(source, target)}
+        goals, shift = [test.copy, *(job for each in runs.values() for job in each.values())], None
+        if treebank:
+            arguments = {"source": treebank.inputs, "test": test.copy, "domains": test.domains}
+            goals.append(Job("shift", f"shift from {source} to {target}", arguments))
+            shift = goals[-1].key
         keys = {name: _distinct_keys(each) for name, each in runs.items()}
-        problem = StoredProblem(source, target, test.copy.key, test.domains, test.domains_from, shift.key, keys)
-        return problem, [test.copy, *(job for each in runs.values() for job in each.values()), shift]
+        return StoredProblem(source, target, test.copy.key, test.domains, test.domains_from, shift, keys), goals
+
+    def _runs(self, source: str, target: str, name: str, test: Data) -> dict[int, Job]:
+        if isinstance(method := self.methods[name], ReadyOutputs):
+            return method.jobs(target, test)
+        return {seed: self._output(source, target, name, seed) for seed in self.reaches[name].seeds}
 
     def _tried(self, source: str, target: str) -> list[str]:
         return [name for name, each in self.reaches.items() if source in each.sources and target in each.targets]
@@ -121,14 +131,17 @@ class _Grid:
 
     def _output(self, source: str, target: str, name: str, seed: int) -> Job:
         """Return the job that gives the method's parse of the test data."""
-        method, title = self.methods[name], f"{name}, seed {seed}, from {source}"
+        method, title = self.methods[name], f"{name}, seed {seed}" + f", from {source}" * bool(source)
         if isinstance(method, Vote):
             outputs = [
                 self._output(source, target, voter, seed if own is None else own) for voter, own in method.voters
             ]
             return Job("vote", f"vote {title} on {target}", {"outputs": outputs})
-        treebank, (_, test, text, *_) = self.sources[source], self.targets[target]
-        assert treebank and test
+        treebank, (_, test, text, *_) = self.sources.get(source), self.targets[target]
+        assert test
+        if isinstance(method, SavedModel):
+            return Job("parse", f"parse {target} with {name}", {"model": method.model, "test": test.copy})
+        assert treebank and isinstance(method, Training)
         arguments = {**method.options, "command": method.command, "source": treebank.inputs, "seed": seed}
         if method.reads_target and text:
             arguments |= {"target": text.inputs, "input_format": text.format_of_inputs}
@@ -142,8 +155,13 @@ def _target(place: Place, table: Any, files: StudyFiles, sources: Collection[str
         if test := files.treebank(place / "test", checked.test):
             test.check_domains()
     text = files.data(place / "unlabelled", checked.unlabelled)
-    chosen = _chosen(place / "sources", checked.sources, sources)
+    chosen = _chosen(place / "sources", checked.sources, sources) or [_NO_SOURCE]
     return _Target(place, test, text, checked.unlabelled is not None, chosen)
+
+
+def _targets_of(place: Place, method: Method, targets: Collection[str]) -> list[str]:
+    chosen = _chosen(place / "targets", method.reach.targets, targets)
+    return [name for name in chosen if not isinstance(method, ReadyOutputs) or name in method.runs]
 
 
 def _chosen(place: Place, names: list[str], known: Collection[str]) -> list[str]:
@@ -155,6 +173,6 @@ def _chosen(place: Place, names: list[str], known: Collection[str]) -> list[str]
 
 
 def _distinct_keys(runs: Mapping[int, Job]) -> dict[str, str]:
-    """A vote whose voters all name their seeds is one run, however many seeds the study has."""
+    """A saved model, or a vote whose voters all name their seeds, is one run, however many seeds the study has."""
     firsts = {job.key: seed for seed, job in reversed(list(runs.items()))}
     return {str(seed): job.key for seed, job in runs.items() if firsts[job.key] == seed}

@@ -1,18 +1,22 @@
 """From the outputs in a study's folder to scores, tests and the report."""
 
 import json
+import re
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
-from parsuite.api.comparing import compare, compare_scores
+from parsuite.api.comparing import compare
 from parsuite.api.corpora import read
 from parsuite.api.scoring import evaluate
 from parsuite.corpus.domains import Domains
 from parsuite.errors import ParsuiteError
-from parsuite.eval.comparison import Comparison
-from parsuite.eval.counts import METRICS
+from parsuite.eval.counts import METRICS, tally
+from parsuite.eval.paper_table import PAPER_FORMATS
 from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import Distance, Shift, with_scores
+from parsuite.experiment.across import Part, compare_across, parts_of
 from parsuite.experiment.folder import Contents, Folder, StoredProblem
 from parsuite.experiment.results import TABLES, StudyProblem, StudyResult
 from parsuite.files import make_folder, write_text
@@ -27,10 +31,15 @@ _USUAL_METRICS = ("las", "uas", "upos", "xpos")
 
 def findings_in(folder: Folder) -> StudyResult:
     contents, notes = folder.read_contents(), list[str]()
-    problems = [_scored(each, contents, folder, notes) for each in contents.problems if folder.is_done(each.test)]
+    scored = [_scored(each, contents, folder, notes) for each in contents.problems if folder.is_done(each.test)]
+    problems, across = [each for each, _ in scored], None
+    metrics = [each.metric for each in problems if each.comparison]
+    if len(metrics) > 1 and len(set(metrics)) == 1:
+        parts = [part for _, each in scored for part in each]
+        across = compare_across(parts, contents.baseline, metrics[0], contents.metrics)
     goals = {key for each in contents.problems for key in each.goals}
     jobs = [folder.job(key, title, key in goals, contents.failures.get(key)) for key, title in contents.titles.items()]
-    return StudyResult(contents.title, contents.baseline, problems, _across(problems, contents.baseline), jobs, notes)
+    return StudyResult(contents.title, contents.baseline, problems, across, jobs, notes)
 
 
 def write_findings(result: StudyResult, folder: Folder) -> None:
@@ -39,6 +48,8 @@ def write_findings(result: StudyResult, folder: Folder) -> None:
         if table.rows:
             write_text(tables / f"{name}.csv", [as_csv(table)])
             write_text(tables / f"{name}.tex", [as_latex(table), "\n"])
+    for (name, paper_table), suffix in product(result._paper_tables().items(), PAPER_FORMATS):
+        paper_table.write(tables / f"{name}{suffix}")
     write_text(folder.path / _RESULTS, [result.render("json")])
     write_report(result, folder.path / REPORT, title=result.title)
 
@@ -47,11 +58,18 @@ def remove_findings(folder: Folder) -> None:
     """Those of an earlier run must not pass for the present study's."""
     for name in (REPORT, _RESULTS, *(f"tables/{table}.{kind}" for table in TABLES for kind in ("csv", "tex"))):
         (folder.path / name).unlink(missing_ok=True)
+    for path in (folder.path / "tables").glob("paper*"):
+        if re.fullmatch(r"paper(-\d+)?", path.stem) and path.suffix in PAPER_FORMATS:
+            path.unlink()
 
 
-def _scored(problem: StoredProblem, contents: Contents, folder: Folder, notes: list[str]) -> StudyProblem:
+def _scored(
+    problem: StoredProblem, contents: Contents, folder: Folder, notes: list[str]
+) -> tuple[StudyProblem, list[Part]]:
+    """Also return what the problem adds to the comparison across all."""
     gold, baseline = read(folder.output(problem.test)), contents.baseline
-    options: dict[str, Any] = {"domains": Domains.of_runs(problem.domains, problem.domains_from), **contents.scoring}
+    domains, parts = Domains.of_runs(problem.domains, problem.domains_from), []
+    options: dict[str, Any] = {"domains": domains, **contents.scoring}
     outputs = {
         method: finished
         for method, runs in problem.runs.items()
@@ -69,12 +87,32 @@ def _scored(problem: StoredProblem, contents: Contents, folder: Folder, notes: l
     if baseline not in rivals:
         notes.append(f"{found.name}: without the baseline, {baseline}, there are no tests.")
     elif len(rivals) > 1:
+        shown = _scorable(contents.metrics, found, baseline, rivals, notes)
         try:
-            comparison = compare(gold, {baseline: rivals[baseline]} | rivals, metric=metric, **options)
-            found = replace(found, comparison=comparison)
+            comparison = compare(gold, {baseline: rivals[baseline]} | rivals, metric=metric, metrics=shown, **options)
         except ParsuiteError as error:
             notes.append(f"{found.name}: {error}")
-    return replace(found, shift=_shift(folder, problem, found, baseline if baseline in rivals else None))
+        else:
+            tallies = {
+                name: [tally(gold._sentences, each._sentences, **contents.scoring) for each in runs]
+                for name, runs in rivals.items()
+            }
+            found, parts = (
+                replace(found, comparison=comparison),
+                parts_of(found, gold._sentences, domains.groups(), tallies),
+            )
+    return replace(found, shift=_shift(folder, problem, found, baseline if baseline in rivals else None)), parts
+
+
+def _scorable(
+    metrics: list[str], problem: StudyProblem, baseline: str, methods: Collection[str], notes: list[str]
+) -> list[str]:
+    """Return the metrics that the baseline and some other method have."""
+    having = {metric: [name for name in methods if problem.mean(name, metric) is not None] for metric in metrics}
+    shown = [metric for metric, names in having.items() if baseline in names and len(names) > 1]
+    if lacking := [METRICS[metric] for metric in metrics if metric not in shown]:
+        notes.append(f"{problem.name}: the table for a paper lacks {', '.join(lacking)}, as there is none to compare.")
+    return shown
 
 
 def _usual_metric(baseline: dict[int, Evaluation]) -> str:
@@ -83,7 +121,7 @@ def _usual_metric(baseline: dict[int, Evaluation]) -> str:
 
 
 def _shift(folder: Folder, planned: StoredProblem, problem: StudyProblem, baseline: str | None) -> Shift | None:
-    if not folder.is_done(planned.shift):
+    if not planned.shift or not folder.is_done(planned.shift):
         return None
     stored = json.loads(folder.output(planned.shift).read_bytes())
     domains = {name: Distance(**each) for name, each in stored["domains"].items()}
@@ -93,15 +131,3 @@ def _shift(folder: Folder, planned: StoredProblem, problem: StudyProblem, baseli
         return shift
     scores = {name: problem.mean(baseline, problem.metric, name) for name in domains}
     return with_scores(shift, scores, problem.mean(baseline, problem.metric), METRICS[problem.metric])
-
-
-def _across(problems: list[StudyProblem], baseline: str) -> Comparison | None:
-    compared = [each for each in problems if each.comparison]
-    if len(compared) < 2 or len({each.metric for each in compared}) > 1:
-        return None
-    scores: dict[str, dict[str, float | None]] = {}
-    for each in compared:
-        assert each.comparison
-        for method in (baseline, *each.comparison.systems):
-            scores.setdefault(method, {})[each.name] = each.mean(method, each.metric)
-    return compare_scores(scores, baseline, metric=METRICS[compared[0].metric])

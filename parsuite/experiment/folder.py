@@ -2,19 +2,22 @@
 
 study.json        which job holds what
 jobs/KEY/         a job's output and, once that is complete, job.json
-checkpoints/      models that several jobs can use
+checkpoints/CODE/ models that several jobs can use, by the code that made them
+superseded/       jobs that other code computed, and that were then run again
 """
 
+import itertools
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from parsuite.errors import InputError
+from parsuite.experiment.provenance import code_digest
 from parsuite.experiment.results import StudyJob
-from parsuite.files import write_text
+from parsuite.files import make_folder, write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _INDEX, _RECORD = "study.json", "job.json"
 _OUTPUTS = {
@@ -37,12 +40,12 @@ class StoredProblem:
     test: str
     domains: list[tuple[str, int]]  # runs of sentences
     domains_from: str | None
-    shift: str
+    shift: str | None  # None without a source
     runs: dict[str, dict[str, str]]
 
     @property
     def goals(self) -> list[str]:
-        return [self.test, self.shift, *(key for each in self.runs.values() for key in each.values())]
+        return [self.test, *filter(None, [self.shift]), *(key for each in self.runs.values() for key in each.values())]
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,7 @@ class Contents:
     problems: list[StoredProblem]
     titles: dict[str, str] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    metrics: list[str] = field(default_factory=list)  # of the table for a paper
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Folder:
 
     @property
     def checkpoints(self) -> Path:
-        return self.path / "checkpoints"
+        return self.path / "checkpoints" / code_digest()
 
     @property
     def exists(self) -> bool:
@@ -81,7 +85,21 @@ class Folder:
         if failure:
             return StudyJob(key, title, "failed", error=failure)
         status, record = "done" if self.is_done(key) else "pending" if is_needed else "unneeded", self.record(key)
-        return StudyJob(key, title, status, record.get("seconds"), warnings=tuple(record.get("warnings", ())))
+        warnings = tuple(record.get("warnings", ()))
+        return StudyJob(key, title, status, record.get("seconds"), warnings=warnings, outdated=self.is_outdated(key))
+
+    def code_of(self, key: str) -> list[str]:
+        """Return the digests of all code that went into a finished job. Format 1 did not record them."""
+        return list(self.record(key).get("code", ["unknown"]))
+
+    def is_outdated(self, key: str) -> bool:
+        return self.is_done(key) and self.code_of(key) != [code_digest()]
+
+    def supersede(self, key: str) -> None:
+        """Move a job aside, so that it runs again and its result is still kept."""
+        kept = make_folder(self.path / "superseded")
+        free = next(path for number in itertools.count(1) if not (path := kept / f"{key}-{number}").exists())
+        self.output(key).parent.rename(free)
 
     def record(self, key: str) -> dict[str, Any]:
         """Return what is known of a finished job, and nothing for another."""

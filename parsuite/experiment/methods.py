@@ -1,18 +1,21 @@
 """The methods of a study, and the clusters and models that they share. Each is checked by building its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from parsuite.adaptation.settings import METHODS
 from parsuite.api.specification import ClustersSpecification, Specification, options_of
 from parsuite.experiment.jobs import File, Job, changed_inputs
+from parsuite.experiment.ready_outputs import ReadyOutputs, read_outputs
 from parsuite.experiment.schemas import (
     ClustersSchema,
     MethodSchema,
     ModelSchema,
     ReachSchema,
+    SavedModelSchema,
     StudySchema,
     VoteSchema,
     with_options,
@@ -44,7 +47,18 @@ class Vote:
     voters: list[tuple[str, int | None]]
 
 
-def read_methods(top: Place, study: StudySchema, files: StudyFiles) -> dict[str, Training | Vote]:
+@dataclass(frozen=True)
+class SavedModel:
+    """A model that is only applied: a file, or one of the study's own. A faulty one is None."""
+
+    reach: ReachSchema
+    model: File | Job | None
+
+
+Method = Training | Vote | SavedModel | ReadyOutputs
+
+
+def read_methods(top: Place, study: StudySchema, files: StudyFiles) -> dict[str, Method]:
     every_option = {name: each for command in METHODS for name, each in options_of(command).items()}
     checked = (top / "defaults").checked(with_options(Schema, every_option), study.defaults)
     reader = _MethodReader(files, top / "defaults", _as_written(checked, study.defaults))
@@ -52,13 +66,21 @@ def read_methods(top: Place, study: StudySchema, files: StudyFiles) -> dict[str,
         files.made["clusters", name] = reader.clusters(top / "clusters" / name, table)
     for name, table in study.models.items():
         files.made["models", name] = reader.model(top / "models" / name, table)
-    trained = [name for name, table in study.methods.items() if not (isinstance(table, dict) and "vote" in table)]
-    return {
-        name: reader.training(top / "methods" / name, table)
-        if name in trained
-        else _vote(top / "methods" / name, table, trained)
-        for name, table in study.methods.items()
+    kinds = {name: _kind_of(table) for name, table in study.methods.items()}
+    if "training" in kinds.values() and not study.sources:
+        top.fault("`sources` is missing, or empty. Add it.")
+    voters = [name for name, kind in kinds.items() if kind in ("training", "model")]
+    readers: dict[str, Callable[[Place, Any], Method]] = {
+        "training": reader.training,
+        "model": reader.saved_model,
+        "vote": partial(_vote, voters),
+        "outputs": partial(read_outputs, files=files, targets=list(study.targets)),
     }
+    return {name: readers[kinds[name]](top / "methods" / name, table) for name, table in study.methods.items()}
+
+
+def _kind_of(table: Any) -> str:
+    return next((key for key in ("vote", "outputs", "model") if isinstance(table, dict) and key in table), "training")
 
 
 @dataclass(frozen=True)
@@ -77,6 +99,15 @@ class _MethodReader:
             wanted = _specification(command, options | {"target": []})  # each target will bring its own text
             return Training(checked, command, options, wanted.needs_target, wanted.reads_target)
         return Training(checked, command, options)
+
+    def saved_model(self, place: Place, table: Any) -> SavedModel:
+        checked = place.checked(SavedModelSchema, table)
+        with (place / "model").noting_faults():
+            model = self.files.model(place / "model", checked.model)
+            if isinstance(model, File):
+                load_model(model.path)
+            return SavedModel(checked, model)
+        return SavedModel(checked, None)
 
     def model(self, place: Place, table: Any) -> Job:
         checked, options = self._read(place, table, ModelSchema, options_of("train"))
@@ -124,7 +155,7 @@ def _specification(command: str, options: Mapping[str, Any]) -> Specification:
     return specification
 
 
-def _vote(place: Place, table: Any, trained: list[str]) -> Vote:
+def _vote(trained: list[str], place: Place, table: Any) -> Vote:
     checked = place.checked(VoteSchema, table)
     voters: list[tuple[str, int | None]] = []
     for text in checked.vote:

@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
+from parsuite.eval.paper_table import PaperTable
 from parsuite.eval.scores import Evaluation, Scores
 from parsuite.eval.shift import Shift
 from parsuite.messages import counted
@@ -21,7 +22,8 @@ _SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens a
 class StudyJob:
     """`status` is `done`, `failed`, `pending` or, if what needs it is done, `unneeded`.
 
-    The output is in the study's folder, under `jobs/KEY`.
+    The output is in the study's folder, under `jobs/KEY`. It is `outdated` if other code than the installed
+    parsuite's had a part in it.
     """
 
     key: str
@@ -30,6 +32,18 @@ class StudyJob:
     seconds: float | None = None
     error: str | None = None
     warnings: tuple[str, ...] = ()
+    outdated: bool = False
+
+
+def outdated_note(jobs: int) -> str:
+    return (
+        f"Other code than this parsuite's computed {counted(jobs, 'job')}, which might come out differently now. "
+        "`parsuite run --refresh` runs those again, and keeps the old results."
+    )
+
+
+def _notes_on_code(jobs: list[StudyJob]) -> list[str]:
+    return [outdated_note(count)] if (count := sum(each.outdated for each in jobs)) else []
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +54,9 @@ class StudyPlan(Result):
 
     def _tables(self) -> list[Table]:
         return [Table(["job", "status", "key"], [[each.title, each.status, each.key] for each in self.jobs])]
+
+    def _notes(self) -> list[str]:
+        return _notes_on_code(self.jobs)
 
     def _conclusions(self) -> list[str]:
         return [f"{counted(len(self.jobs), 'job')}, of which {sum(j.status == 'pending' for j in self.jobs):,} to run."]
@@ -58,7 +75,7 @@ class StudyProblem:
 
     @property
     def name(self) -> str:
-        return f"{self.source} to {self.target}"
+        return f"{self.source} to {self.target}" if self.source else self.target
 
     def mean(self, method: str, metric: str, domain: str | None = None) -> float | None:
         """Return a method's score, averaged over its seeds."""
@@ -81,7 +98,7 @@ class StudyProblem:
 
 @dataclass(frozen=True, repr=False)
 class StudyResult(Result):
-    """What `parsuite.run_study` returns. `across` takes each problem as one dataset, where there are several."""
+    """What `parsuite.run_study` returns. With several problems, `across` pools all their domains."""
 
     title: str
     baseline: str
@@ -93,6 +110,19 @@ class StudyResult(Result):
     @property
     def failed(self) -> list[StudyJob]:
         return [each for each in self.jobs if each.status == "failed"]
+
+    @property
+    def paper_table(self) -> PaperTable | None:
+        """That of all problems together or, failing that, of the first."""
+        comparisons = filter(None, [self.across, *(each.comparison for each in self.problems)])
+        return next((each.paper_table for each in comparisons), None)
+
+    def _paper_tables(self) -> dict[str, PaperTable]:
+        """By the names of their files."""
+        tables = {"paper": self.paper_table}
+        for number, each in enumerate(self.problems if len(self.problems) > 1 else (), 1):
+            tables[f"paper-{number}"] = each.comparison.paper_table if each.comparison else None
+        return {name: table for name, table in tables.items() if table}
 
     def _tables(self) -> list[Table]:
         runs = [(each, method) for each in self.problems for method in each.scores]
@@ -112,7 +142,7 @@ class StudyResult(Result):
         )
         warned = {warning: each.title for each in reversed(self.jobs) for warning in each.warnings}
         notes = [legend, *self.notes] if any(each.comparison for each in self.problems) else self.notes
-        return notes + [f"{title}: {warning}" for warning, title in warned.items()]
+        return notes + _notes_on_code(self.jobs) + [f"{title}: {warning}" for warning, title in warned.items()]
 
     def _conclusions(self) -> list[str]:
         missing = any(each.status in ("failed", "pending") for each in self.jobs)

@@ -51,7 +51,7 @@ def _work_item(job: Job, folder: Folder, threads: int) -> WorkItem:
         job.arguments, lambda each: str(each.path if isinstance(each, File) else folder.output(each.key))
     )
     files = {each.path: each.key for each in job.inputs if isinstance(each, File)}
-    return WorkItem(folder, job.key, job.step, job.title, arguments, files, threads)
+    return WorkItem(folder, job.key, job.step, job.title, arguments, files, [each.key for each in job.needs], threads)
 
 
 def _failure(future: "Future[None]") -> str | None:

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, create_model
 from parsuite.adaptation.settings import WEIGHTS, WORDS
 from parsuite.api.specification import MODEL, WEIGHTED_CORPORA, WORD_FILE
 from parsuite.checks import whole_number
-from parsuite.eval.counts import metric_named
+from parsuite.eval.counts import metric_named, metrics_named
 from parsuite.experiment.validation import OneOrMore, Schema
 from parsuite.options import CORPORA, Option
 
@@ -42,11 +42,12 @@ Seeds = Annotated[OneOrMore[int], AfterValidator(_seeds)]
 
 
 class StudySchema(Schema):
-    required = ("sources", "targets", "methods")
+    required = ("targets", "methods")
     title: str | None = None
     seeds: Seeds = [0]
     baseline: str | None = None
     metric: Annotated[str, AfterValidator(metric_named)] | None = None
+    metrics: Annotated[OneOrMore[str], AfterValidator(metrics_named)] = []
     no_punct: bool = False
     full_labels: bool = False
     defaults: dict[str, Any] = {}
@@ -91,6 +92,15 @@ class VoteSchema(ReachSchema):
 
 class MethodSchema(VoteSchema):
     command: Any = "train"
+
+
+class OutputsSchema(ReachSchema):
+    required = ("outputs",)
+    outputs: Any = []
+
+
+class SavedModelSchema(ReachSchema):
+    model: str = ""
 
 
 class ModelSchema(Schema):

@@ -22,6 +22,7 @@ from parsuite.corpus.domains import Domains
 from parsuite.errors import InputError
 from parsuite.experiment.folder import Folder, write_json
 from parsuite.experiment.jobs import File
+from parsuite.experiment.provenance import code_digest
 from parsuite.files import make_folder, write_text
 from parsuite.version import __version__
 
@@ -37,6 +38,7 @@ class WorkItem(NamedTuple):
     title: str
     arguments: dict[str, Any]
     files: dict[Path, str]  # with their hashes
+    needs: list[str]  # the keys of the jobs whose outputs it reads
     threads: int
 
     @property
@@ -56,7 +58,8 @@ def carry_out(item: WorkItem) -> None:
     for draft in place.glob(".*.part"):  # of a run that was killed
         draft.unlink(missing_ok=True)
     record = {"title": item.title, "parsuite_version": __version__, "seconds": time.perf_counter() - start}
-    item.folder.finish(item.key, record | {"warnings": list(dict.fromkeys(warnings))})
+    code = sorted({code_digest(), *(each for key in item.needs for each in item.folder.code_of(key))})
+    item.folder.finish(item.key, record | {"code": code, "warnings": list(dict.fromkeys(warnings))})
 
 
 def _copy(item: WorkItem, files: list[str], ranges: list[list[int]], **options: Any) -> None:

@@ -1,6 +1,7 @@
 """The library's functions for studies."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from parsuite.experiment.design import Design, read_design
 from parsuite.experiment.findings import REPORT, findings_in, remove_findings, write_findings
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.jobs import Job, in_order
-from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult
+from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult, outdated_note
 from parsuite.experiment.running import run_jobs
 from parsuite.experiment.workers import workers_for
 from parsuite.files import PathLike, make_folder
@@ -18,30 +19,39 @@ from parsuite.threads import thread_count
 _log = logging.getLogger(__name__)
 
 
-def plan_study(file: PathLike, folder: PathLike | None = None) -> StudyPlan:
+def plan_study(file: PathLike, folder: PathLike | None = None, *, refresh: bool = False) -> StudyPlan:
     """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done."""
     design = read_design(Path(file))
     if folder is None:
         return StudyPlan([StudyJob(job.key, job.title, "pending") for job in design.jobs])
     place = Folder(Path(folder))
-    left = {job.key for job in _left(design, place)}
-    return StudyPlan([place.job(job.key, job.title, job.key in left) for job in design.jobs])
+    stale = {job.key for job in design.jobs if refresh and place.is_outdated(job.key)}
+    left = {job.key for job in _left(design, place, stale)}
+    jobs = [place.job(job.key, job.title, job.key in left) for job in design.jobs]
+    return StudyPlan([StudyJob(each.key, each.title, "pending") if each.key in stale & left else each for each in jobs])
 
 
 def run_study(
-    file: PathLike, folder: PathLike, *, jobs: int | None = None, scheduler: str | None = None
+    file: PathLike, folder: PathLike, *, jobs: int | None = None, scheduler: str | None = None, refresh: bool = False
 ) -> StudyResult:
     """Run the jobs that `folder` lacks, and write the report and the tables there.
 
     They run in `jobs` local processes, or on the Dask cluster of a `scheduler`. One that fails is listed in the
-    result's `failed`, and the rest go on.
+    result's `failed`, and the rest go on. A job that other code computed is reused with a note or, with `refresh`,
+    run again; its old result is then kept under `superseded`.
     """
     design, cores, place = read_design(Path(file)), thread_count(jobs), Folder(Path(folder).absolute())
     if place.exists:
         place.read_contents()  # a newer release's folder, or a stranger's file, must not be written over
-    contents, left = replace(design.contents, titles={job.key: job.title for job in design.jobs}), _left(design, place)
+    contents = replace(design.contents, titles={job.key: job.title for job in design.jobs})
+    outdated = list(filter(place.is_outdated, contents.titles))
     with workers_for(cores, scheduler) as workers:
         make_folder(folder)
+        for key in outdated if refresh else ():
+            place.supersede(key)
+        if outdated and not refresh:
+            _log.warning("%s", outdated_note(len(outdated)))
+        left = _left(design, place)
         if place.exists:
             remove_findings(place)
         place.write_contents(contents)
@@ -63,5 +73,5 @@ def load_study(folder: PathLike) -> StudyResult:
     return findings_in(Folder(Path(folder)))
 
 
-def _left(design: Design, folder: Folder) -> list[Job]:
-    return in_order(design.goals, lambda job: folder.is_done(job.key))
+def _left(design: Design, folder: Folder, stale: Collection[str] = ()) -> list[Job]:
+    return in_order(design.goals, lambda job: folder.is_done(job.key) and job.key not in stale)

@@ -67,6 +67,9 @@ class StudyFiles:
                     found |= {"text": text.inputs, "input_format": text.format_of_inputs}
         return {key: value for key, value in found.items() if value is not None}
 
+    def model(self, place: Place, name: str) -> File | Job | None:
+        return self._argument(place, name, MODEL)
+
     def _argument(self, place: Place, value: Any, kind: Range) -> Any:
         if kind is CORPORA:
             return self._inputs(place, value)

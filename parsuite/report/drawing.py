@@ -1,44 +1,52 @@
 """The kinds of plot: forest, scores by domain, score against shift, and any two measures against each other."""
 
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from parsuite.arrays import Interval
 from parsuite.eval.meta import MetaAnalysis
 from parsuite.eval.shift import MEASURES, Shift
 from parsuite.tables import percent, visible
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the distinction.
+# Okabe and Ito's colours, which colour-blind readers can tell apart. In grey, shapes and fillings do that.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _SHAPES = "osD^vPX"
 _GREY = "#666666"
 _MAX_HEIGHT = 120  # inches
+_COLUMN = 3.6  # inches: a paper's column is 3 to 3.5, so the type stays above 7 points there
+_NAME_WIDTH = 16  # characters in a line of a row's name
 
 Point = tuple[float, Interval | None]
 
 
 def forest(analyses: Mapping[str, MetaAnalysis]) -> Figure:
-    """A panel for each analysis. A square's area is its dataset's weight."""
-    heights = [len(each.studies) + 7 for each in analyses.values()]
-    figure = _figure(8.5, 0.27 * sum(heights))
+    """A panel for each analysis. A square's area is its dataset's weight; a hollow one has none."""
+    heights = [(len(each.studies) + 3) * _row_height(each.studies) + 0.9 for each in analyses.values()]
+    figure = _figure(_COLUMN, sum(heights))
     panels = figure.subplots(len(analyses), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
     for axes, (title, analysis) in zip(panels, analyses.items(), strict=True):
         _draw_forest(axes, analysis)
-        axes.set_title(_label(title, 90), loc="left")
+        axes.set_title(_wrapped(title, 30))
     return figure
 
 
 def domain_scores(series: Mapping[str, Mapping[str, Point]], measure: str) -> Figure:
     """A row for each domain, and a mark in it for each of the `series`."""
     domains = list(dict.fromkeys(name for points in series.values() for name in points))
-    figure = _figure(8.5, 1.3 + len(domains) * (0.22 + 0.07 * len(series)))
+    columns = max(1, min(len(series), 48 // (8 + max(map(len, series)))))
+    legend_height = 0.2 * -(-len(series) // columns)
+    figure = _figure(_COLUMN, 0.7 + legend_height + len(domains) * max(_row_height(domains), 0.1 + 0.08 * len(series)))
     axes, marks = figure.subplots(), []
     for number, (points, colour, shape) in enumerate(zip(series.values(), cycle(_COLOURS), cycle(_SHAPES))):
         rows = [domains.index(name) + 0.6 * ((number + 0.5) / len(series) - 0.5) for name in points]
-        marks += axes.plot([value for value, _ in points.values()], rows, shape, color=colour, markersize=5.5)
+        style: dict[str, Any] = {"color": colour, "markerfacecolor": "white" if number % 2 else colour, "zorder": 3}
+        marks += axes.plot([value for value, _ in points.values()], rows, shape, markersize=5, **style)
         for row, (_, interval) in zip(rows, points.values(), strict=True):
             if interval:
                 axes.plot(interval, [row, row], color=colour, linewidth=1.2)
@@ -48,9 +56,17 @@ def domain_scores(series: Mapping[str, Mapping[str, Point]], measure: str) -> Fi
     axes.set_xlabel(_label(measure))
     axes.grid(axis="x", color="#DDDDDD")
     # Given outright, as a legend would hide a name that starts with an underscore.
-    legend = figure.legend(marks, ["name"] * len(marks), loc="outside upper center", ncols=4, frameon=False)
+    legend = figure.legend(
+        marks,
+        ["name"] * len(marks),
+        loc="outside upper center",
+        ncols=columns,
+        frameon=False,
+        columnspacing=0.8,
+        handletextpad=0.2,
+    )
     for text, name in zip(legend.get_texts(), series, strict=True):
-        text.set_text(_label(name, 28))
+        text.set_text(_label(name, 44))
     return figure
 
 
@@ -59,7 +75,7 @@ def score_against_shift(shift: Shift, measures: Sequence[str]) -> Figure:
     scored = {name: each for name, each in shift.domains.items() if each.score is not None}
     columns = min(2, len(measures))
     rows = -(-len(measures) // columns)
-    figure = _figure(8.5, 3.6 * rows if columns > 1 else 5)
+    figure = _figure(_COLUMN * columns, 2.9 * rows)
     for number, measure in enumerate(measures, 1):
         axes = figure.add_subplot(rows, columns, number)
         points = [(getattr(each, measure), each.score or 0.0) for each in scored.values()]
@@ -78,7 +94,7 @@ def scatter_plots(points: Mapping[str, Mapping[str, float | None]], pairs: Seque
     """A panel for each pair of measures. Where the second is named after the first, a line shows no change."""
     columns = min(2, len(pairs))
     rows = -(-len(pairs) // columns)
-    figure = _figure(8.5, 3.2 * rows if columns > 1 else 5)
+    figure = _figure(_COLUMN * columns, 2.9 * rows)
     for number, (across, up) in enumerate(pairs, 1):
         axes = figure.add_subplot(rows, columns, number)
         xs, ys = ([each[key] or 0.0 for each in points.values()] for key in (across, up))
@@ -98,8 +114,11 @@ def _draw_forest(axes: Axes, analysis: MetaAnalysis) -> None:
     ]
     heaviest = max(each.random_weight for each in analysis.studies.values())
     for row, study in enumerate(analysis.studies.values()):
-        axes.plot(study.ci, [row, row], color=_COLOURS[0], linewidth=1.2)
-        axes.scatter(study.estimate, row, 8 + 62 * study.random_weight / heaviest, _COLOURS[0], marker="s")
+        # The wide interval of a dataset without weight would squeeze the rest, so it sets no limits.
+        axes.add_artist(Line2D(study.ci, [row, row], color=_COLOURS[0], linewidth=1.2))
+        axes.update_datalim([(end, row) for end in study.ci if study.random_weight])
+        filling, area = _COLOURS[0] if study.random_weight else "white", 8 + 42 * study.random_weight / heaviest
+        axes.scatter(study.estimate, row, area, filling, marker="s", edgecolors=_COLOURS[0], zorder=3)
     for name, mean in (("Fixed effect", analysis.fixed), ("Random effects", analysis.random)):
         row, (low, high) = len(rows), mean.ci
         axes.fill([low, mean.estimate, high, mean.estimate], [row, row - 0.3, row, row + 0.3], color=_COLOURS[1])
@@ -115,9 +134,9 @@ def _draw_forest(axes: Axes, analysis: MetaAnalysis) -> None:
     figures.set_ticks(
         range(len(rows)), [f"{mid:{digits}} [{low:{digits}}, {high:{digits}}]" for _, mid, (low, high) in rows]
     )
-    figures.tick_params(length=0, labelcolor=_GREY)
+    figures.tick_params(length=0, labelcolor="#333333", labelsize=8)
     figures.spines["right"].set_visible(False)
-    axes.set_xlabel(f"{analysis._heading}, with {percent(analysis.settings['level'])} intervals")
+    axes.set_xlabel(f"{analysis._heading},\nwith {percent(analysis.settings['level'])} intervals")
     axes.tick_params(labelbottom=True)
 
 
@@ -126,10 +145,18 @@ def _figure(width: float, height: float) -> Figure:
 
 
 def _name_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [_label(name, 56) for name in names])
+    axes.set_yticks(range(len(names)), [_wrapped(name, _NAME_WIDTH) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
+
+
+def _row_height(names: Iterable[str]) -> float:
+    return 0.07 + 0.135 * max(_wrapped(name, _NAME_WIDTH).count("\n") + 1 for name in names)
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(_label(text, 3 * width + 8), width)
 
 
 def _label(text: str, limit: int = 36) -> str:

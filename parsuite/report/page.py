@@ -28,7 +28,7 @@ body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white; 
 h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd }
 .verdict { border-left: 4px solid #0072b2; background: #f0f6fa; padding: .7rem 1rem }
 figure { margin: 1.5rem 0 }
-svg { width: 100%; height: auto }
+svg { max-width: 100%; height: auto; zoom: 1.4 }
 figcaption, .note, footer { color: #555; font-size: .875rem }
 .table { overflow-x: auto; margin: 1.5rem 0 }
 table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums }

@@ -26,16 +26,17 @@ Plots = dict[str, Callable[[], Figure]]
 _log = logging.getLogger(__name__)
 _STYLE = {
     "text.parse_math": False,  # a $ in a user's name is a dollar sign
-    "figure.constrained_layout.h_pad": 0.12,
-    "figure.constrained_layout.w_pad": 0.08,
-    "font.size": 9.5,
-    "axes.titlesize": 10.5,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.04,
+    "font.size": 8.5,
+    "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "svg.fonttype": "none",  # the reader's fonts then cover any script
     "svg.hashsalt": "parsuite",
-    "savefig.dpi": 160,
+    "savefig.dpi": 300,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3,
 }
 # Without dates and tool names, the same result gives the same bytes.
 _NO_METADATA: dict[str, dict[str, str | None]] = {

@@ -16,10 +16,19 @@ _TYPOGRAPHIC = re.compile("[" + "".join(_TYPOGRAPHY) + "]")
 _DIGIT = re.compile(r"\d")
 
 
+def plain_text(text: str) -> str:
+    """Return the text in NFC, with plain punctuation."""
+    return _TYPOGRAPHIC.sub(lambda mark: _TYPOGRAPHY[mark[0]], unicodedata.normalize("NFC", text))
+
+
+def without_digits(text: str) -> str:
+    """Put 0 for any digit."""
+    return _DIGIT.sub("0", text)
+
+
 def plain_forms(forms: tuple[str, ...]) -> str:
-    """Return the forms, each followed by a line break, in NFC, with plain punctuation and 0 for any digit."""
-    text = unicodedata.normalize("NFC", "\n".join([*forms, ""]))
-    return _DIGIT.sub("0", _TYPOGRAPHIC.sub(lambda mark: _TYPOGRAPHY[mark[0]], text))
+    """Return the plain forms without their digits, each followed by a line break."""
+    return without_digits(plain_text("\n".join([*forms, ""])))
 
 
 def normal_forms(forms: Column) -> Column:

@@ -31,6 +31,8 @@ def test_effective_sample_size():
         "Weight\n0.5\n1\n2.25\n",
         "sent_id,weight\nc,2.25\na,0.5\nb,1\n",
         "My weights\n\nWEIGHT;Sent_ID\n0,5;a\n1;b\n2,25;c\n",
+        ",weight\na,0.5\nb,1\nc,2.25\n",
+        ",0.5\nb,1\nc,2.25\n",
         "b\t1\na\t5e-1\nc\t2.25\n",
     ],
 )
@@ -45,6 +47,9 @@ def test_files_of_weights(write, source, text):
         ("1\n-2\n3\n", ":2: the weight is '-2'"),
         ("1\nnan\n3\n", ":2: the weight is 'nan'"),
         ("1\n2\nthree\n", "'three' is not a number"),
+        ("a,\nb,1\nc,2\n", ":1: the weight is ''"),
+        ("sent_id,weight\na,\nb,1\nc,2\n", ":2: the weight is ''"),
+        ("nan\n1\n3\n", ":1: the weight is 'nan'"),
         ("0\n0\n0\n", "only weights of 0"),
         ("sent_id,weight\na,1\nb,1\nz,1\n", ":4: the sent_id is 'z'"),
     ],

@@ -106,3 +106,49 @@ def test_another_metric_is_not_passed_off_as_the_wanted_one(write):
 
 def test_a_baseline_may_be_named_like_a_summary(write):
     assert parsuite.compare_scores(write(WIDE.replace("base", "all")), "all").baseline == "all"
+
+
+@pytest.mark.parametrize(
+    ("heading", "names"),
+    [("year", (2019, 2020, 2021)), ("Fold", (1, 2, 3)), ("Jahr", (1999, 2004, 2010)), ("k", (0, 1, 2))],
+)
+def test_numbers_may_name_the_datasets(write, heading, names):
+    rows = "".join(f"{name},{70 + at},{72 + at}\n" for at, name in enumerate(names))
+    result = parsuite.compare_scores(write(f"{heading},old,new\n{rows}", "scores.csv"), "old")
+    assert {name: list(each.domains) for name, each in result.systems.items()} == {"new": list(map(str, names))}
+
+
+def test_whole_scores_in_the_first_column_are_a_system(write):
+    assert list(parsuite.compare_scores(write("a,b,c\n71,70,72\n80,78,81\n", "s.csv"), "b").systems) == ["a", "c"]
+
+
+def test_the_folds_of_a_dataset_are_its_runs(write):
+    table = write("dataset,fold,old,new\nnews,1,70,72\nnews,2,72,76\nmail,1,60,61\nmail,2,60,61\n", "s.csv")
+    assert parsuite.compare_scores(table, "old").systems["new"].domains["news"].seeds == (72, 76)
+
+
+@pytest.mark.parametrize("column", ["old_std", "p", "p-value", "new (SE)", "sd_new", "CI low", "new ±", "t stat"])
+def test_a_statistic_is_no_system(write, column):
+    table = write(f"dataset,old,new,{column},top-p,low\nse,70,72,0.5,71,70\np,80,81,0.01,79,80\n", "scores.csv")
+    result = parsuite.compare_scores(table, "old")
+    assert {name: list(each.domains) for name, each in result.systems.items()} == {
+        name: ["se", "p"] for name in ("new", "top-p", "low")
+    }
+    assert column in result.notes[0]
+
+
+def test_a_statistic_is_no_score_in_a_long_table(write):
+    table = write("dataset,system,las,las_sd\nnews,old,70,0.2\nnews,new,72,0.3\n", "scores.csv")
+    assert parsuite.compare_scores(table, "old").systems["new"].domains["news"].gain == 2
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "dataset,system,score\nnews,old,\nnews,new,82\nmail,old,70\nmail,new,71\n",
+        "dataset,old,new\nnews,,\nmail,70,71\n",
+        "dataset,old,new\nnews,,82\nmail,70,71\n",
+    ],
+)
+def test_a_gap_in_the_first_row_is_like_any_other(write, table):
+    assert list(parsuite.compare_scores(write(table, "scores.csv"), "old").systems["new"].domains) == ["mail"]

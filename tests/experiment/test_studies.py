@@ -104,9 +104,12 @@ def test_the_report_and_the_tables_keep_names_as_text(done):
     page, tables = (done[0] / "out/report.html").read_text("utf-8"), done[0] / "out/tables"
     assert "A &lt;b&gt;small&lt;/b&gt; study" in page
     assert "<h2>tiny to mixed &amp; more: shift</h2>" in page
-    assert page.count("the pooled effect") == 2
+    assert page.count("the pooled effect") == 3
     names = ["across", "correlations", "gains", "scores", "shift", "summary", "tests"]
-    assert sorted(path.name for path in tables.iterdir()) == [f"{n}.{kind}" for n in names for kind in ("csv", "tex")]
+    papers = {f"paper{number}.{kind}" for number in ("", "-1", "-2") for kind in ("csv", "md", "tex")}
+    assert {path.name for path in tables.iterdir()} == {
+        f"{n}.{kind}" for n in names for kind in ("csv", "tex")
+    } | papers
     rows = list(csv.DictReader((tables / "summary.csv").read_text("utf-8").splitlines()))
     assert (rows[1]["method"], float(rows[0]["LAS"])) == ("'=weighted", done[1].problems[0].mean("plain", "las"))
     assert r"mixed \& more" in (tables / "gains.tex").read_text("utf-8")
@@ -143,7 +146,7 @@ def test_the_folder_opens_without_the_study_or_its_data(copy, done, cli):
     (copy / "study.toml").unlink(), (copy / "tiny.conllu").unlink()
     assert cli("info", "out", "--format", "json").json == json.loads(done[1].render("json"))
     index = copy / "out/study.json"
-    index.write_text(index.read_text().replace('"format_version": 1', '"format_version": 2'))
+    index.write_text(index.read_text().replace('"format_version": 2', '"format_version": 3'))
     assert "Upgrade parsuite" in cli("run", done[0] / "study.toml", "-o", "out").err
     index.write_text('{"mine": 1}')
     assert "not parsuite's" in cli("run", done[0] / "study.toml", "-o", "out").err
@@ -202,7 +205,9 @@ def test_a_sample_of_raw_text_is_read_in_its_format_and_then_as_a_treebank(tmp_p
 
 
 def test_a_file_that_changes_during_the_run_fails_its_job(done, tmp_path):
-    order = WorkItem(Folder(done[0] / "out"), "copy-0", "copy", "", {}, {done[0] / "tiny.conllu": "an earlier hash"}, 1)
+    order = WorkItem(
+        Folder(done[0] / "out"), "copy-0", "copy", "", {}, {done[0] / "tiny.conllu": "an earlier hash"}, [], 1
+    )
     with pytest.raises(parsuite.InputError, match="not what it was"):
         carry_out(order)
 
@@ -224,3 +229,11 @@ def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     for domain in ("answers", "newsgroup", "reviews", "weblog"):
         text = text.replace(f'domain = "{domain}"', 'domain = "email"')
     assert read_design(study_in(tmp_path, text)).goals
+
+
+def test_a_new_result_that_rests_on_other_codes_model_is_outdated_too(copy):
+    for record in (copy / "out/jobs").glob("train-*/job.json"):
+        record.write_text(json.dumps({"title": "as format 1 has it"}))
+    shutil.rmtree(parse := next((copy / "out/jobs").glob("parse-*")))
+    result = parsuite.run_study(copy / "study.toml", copy / "out", jobs=1)
+    assert [each.key for each in result.jobs if each.outdated and each.key.startswith("parse")] == [parse.name]
