@@ -18,11 +18,12 @@ from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs, scorable
 from parsuite.eval.counts import METRICS, Tally, metric_named, metrics_named, tally
+from parsuite.eval.effect_tables import read_effects
 from parsuite.eval.meta import MetaAnalysis, meta_analysis
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, check_level
 from parsuite.eval.sample_size import GainSampleSize, HoeffdingBound, hoeffding, size_for_gain
-from parsuite.eval.score_tables import read_effects, read_scores
+from parsuite.eval.score_tables import read_scores
 from parsuite.eval.scores import describe_settings, describe_unscored, domains_for, settings_of
 from parsuite.eval.table_comparison import compare_table
 from parsuite.eval.tabulation import in_metrics

@@ -41,7 +41,7 @@ System: TypeAlias = Classifier | PathLike | Sequence[str]
 _log = logging.getLogger(__name__)
 _USUAL = DocumentReader(columns={})
 _LABELLED = ("text", "label")
-_PLACE = re.compile(r"(.+\.\w+|standard input)(:|, item )\d+")  # what `predict` writes for a document without an id
+_PLACE = re.compile(r".+(:|, item )\d+")  # what `predict` writes for a document without an id
 
 
 def read(
@@ -177,7 +177,7 @@ def _labels(system: System, gold: Documents) -> Sequence[str | None]:
 
 
 def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
-    """Rows are paired by id. They are paired by their order only where a side has no ids, or both list the same."""
+    """Rows are paired by id, and may cover more than the gold. Where the ids cannot tell, their order does."""
 
     def bare(cell: str | None) -> str | None:
         return unguarded(cell) if cell and cell not in known else cell
@@ -187,10 +187,11 @@ def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
     for key in (str, os.path.basename):  # a place serves as an id, and may be given from another folder
         by_id = {key(each.id or ""): each.label for each in rows}
         wanted = [key(each.id or each.place) for each in gold]
-        if len(by_id) == len(rows) == len(gold) and by_id.keys() == set(wanted):
+        if len(by_id) == len(rows) and len(set(wanted)) == len(wanted) and by_id.keys() >= set(wanted):
             return [by_id[each] for each in wanted]
-    both_have_ids = any(each.id for each in gold) and any(each.id and not _PLACE.fullmatch(each.id) for each in rows)
-    if both_have_ids and [each.id for each in rows] != [each.id or each.place for each in gold]:
+    names = {each.id for each in gold if each.id}
+    are_places = all(not each.id or (_PLACE.fullmatch(each.id) and each.id not in names) for each in rows)
+    if names and not are_places and [os.path.basename(each.id or "") for each in rows] != wanted:  # noqa: PTH119
         raise InputError(f"{_mismatch(rows, gold, path)} Make the ids agree, or drop them to pair the rows in order.")
     return [each.label for each in rows]
 

@@ -71,6 +71,13 @@ class SystemComparison:
     def _has_seeds(self) -> bool:
         return max(len(self.seeds), len(self.baseline_seeds)) > 1
 
+    @property
+    def _weighed(self) -> dict[str, float]:
+        """The effect in each dataset that has a say in the verdict."""
+        if not self.meta:
+            return {name: each.gain for name, each in self.domains.items()}
+        return {name: each.estimate for name, each in self.meta.studies.items() if each.random_weight}
+
     def _rows(self) -> Iterator[tuple[str, Gain]]:
         yield from self.domains.items()
         if self.overall:

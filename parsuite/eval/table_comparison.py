@@ -21,7 +21,7 @@ def compare_table(
     if found is None:
         raise InputError(f"{name} has no system {excerpt(baseline)}. Choose --baseline from: {', '.join(scores)}.")
     if len(scores) < 2:
-        raise InputError(f"{name} has scores for {found} alone. Add a system to compare it with.")
+        raise InputError(" ".join([f"{name} has scores for {found} alone. Add a system to compare it with.", *notes]))
     _check_one_scale(scores, name)
     values = [value for each in scores.values() for value in each.values()]
     perfect = None if min(values) < 0 or max(values) > 100 else 1 if max(values) <= 1 else 100
@@ -37,6 +37,7 @@ def compare_table(
         systems[system] = SystemComparison(None, gains, None, across_domains(gains, level))
     notes.append("Scores alone have no variances, so there is no meta-analysis. Compare the outputs to get one.")
     settings = {"level": level, "lower_is_better": lower_is_better, "datasets": "datasets"}
+    settings["has_same_seeds"] = table.has_same_seeds
     return conclude(found, metric, systems, settings, notes)
 
 

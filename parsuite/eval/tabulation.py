@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from parsuite.eval.comparison import Comparison, Gain, SystemComparison
+from parsuite.eval.comparison import Comparison, Gain
 from parsuite.eval.paper_table import MARKS, PaperRow, PaperScore, PaperTable
 from parsuite.eval.significance import adjust_p, p_or_1
 from parsuite.messages import counted
@@ -44,47 +44,44 @@ def in_metrics(compare: Callable[[str], Comparison], metric: str, shown: Sequenc
     return replace(found[metric], paper_table=tabulate([found[name] for name in shown or [metric]]))
 
 
-def _columns(system: SystemComparison) -> dict[_Column, Gain]:
-    columns: dict[_Column, Gain] = dict(system.domains.items())
-    return columns | ({_OVERALL: system.overall} if system.overall else {})
-
-
-def _is_complete(system: SystemComparison, comparison: Comparison) -> bool:
-    """A mean over other domains than its rivals' would be no fair figure."""
-    return system.domains.keys() == max((each.domains for each in comparison.systems.values()), key=len).keys()
+def _all_domains(comparison: Comparison) -> set[str]:
+    """A study names them, as its systems may also have domains of their own: those that they met in fewer problems."""
+    found = {name for each in comparison.systems.values() for name in each.domains}
+    return found.intersection(comparison.settings.get("names", found))
 
 
 def _gains(comparison: Comparison) -> Iterator[tuple[_Place, Gain]]:
+    """A score over other domains than its rivals' would be no fair figure, and one over a lone domain repeats it."""
+    domains = _all_domains(comparison)
     for name, system in comparison.systems.items():
-        for column, gain in _columns(system).items():
-            if column != _OVERALL or _is_complete(system, comparison):
-                yield _Place(comparison.metric, name, column), gain
+        yield from ((_Place(comparison.metric, name, domain), gain) for domain, gain in system.domains.items())
+        if system.overall and system.domains.keys() == domains and len(domains) != 1:
+            yield _Place(comparison.metric, name, _OVERALL), system.overall
 
 
 def _scores(comparison: Comparison) -> Iterator[tuple[_Place, PaperScore]]:
     for place, gain in _gains(comparison):
         yield place._replace(system=comparison.baseline), _score(gain.baseline, gain.baseline_seeds)
         yield place, _score(gain.system, gain.seeds)
+    domains, has_same_seeds = _all_domains(comparison), comparison.settings.get("has_same_seeds", True)
     for name, system in comparison.systems.items():
-        if len(gains := list(system.domains.values())) > 1 and _is_complete(system, comparison):
-            before = _macro([(each.baseline, each.baseline_seeds) for each in gains])
-            after = _macro([(each.system, each.seeds) for each in gains])
-            agrees = system.outcome == ("better" if system.across.t.mean > 0 else "worse")
+        if len(domains) > 1 and system.domains.keys() == domains:
+            before = _macro([(each.baseline, each.baseline_seeds) for each in system.domains.values()], has_same_seeds)
+            after = _macro([(each.system, each.seeds) for each in system.domains.values()], has_same_seeds)
+            if len(system._weighed) > 1:
+                agrees = system.outcome == ("better" if system.across.t.mean > 0 else "worse")
+                after = replace(after, p_holm=system.p_holm, outcome=system.outcome if agrees else None)
             yield _Place(comparison.metric, comparison.baseline, _MACRO), before
-            yield (
-                _Place(comparison.metric, name, _MACRO),
-                replace(after, p_holm=system.p_holm, outcome=system.outcome if agrees else None),
-            )
+            yield _Place(comparison.metric, name, _MACRO), after
 
 
 def _score(mean: float, runs: Sequence[float]) -> PaperScore:
     return PaperScore(mean, stdev(runs) if len(runs) > 1 else None)
 
 
-def _macro(domains: Sequence[tuple[float, Sequence[float]]]) -> PaperScore:
+def _macro(domains: Sequence[tuple[float, Sequence[float]]], has_same_seeds: bool) -> PaperScore:
     means, runs = zip(*domains, strict=True)
-    has_every_seed = len(set(map(len, runs))) == 1
-    return _score(fmean(means), [fmean(each) for each in zip(*runs, strict=True)] if has_every_seed else ())
+    return _score(fmean(means), [fmean(each) for each in zip(*runs, strict=True)] if has_same_seeds else ())
 
 
 def _with_the_best(
@@ -107,16 +104,18 @@ def _row(system: str, metric: str, scores: Mapping[_Column, PaperScore]) -> Pape
 def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
     first = comparisons[0]
     systems, settings = list(first.systems.values()), first.settings
-    domains, kind = max(len(each.domains) for each in systems), first._datasets
+    domains, kind = len(_all_domains(first)), first._datasets
+    whole = [each for each in systems if domains > 1 and each.domains.keys() == _all_domains(first)]
+    pooled = [each for each in whole if len(each._weighed) > 1]
     seeds = max(len(runs) for each in systems for _, gain in each._rows() for runs in (gain.seeds, gain.baseline_seeds))
     metrics = ", ".join(each.metric for each in comparisons)
     sentences = [
         metrics[0].upper() + metrics[1:] + f" on {domains} {kind}" * (domains > 1),
         f"Scores are means ± standard deviations over up to {seeds} seeds" * (seeds > 1),
-        (f"Macro is the mean of the {kind}" + f", and All is over all {first._items}" * bool(tests)) * (domains > 1),
+        (f"Macro is the mean of the {kind}" + f", and All is over all {first._items}" * bool(tests)) * bool(whole),
         "The best score is in bold",
     ]
-    if tests or domains > 1:
+    if tests or pooled:
         level = percent(round(1 - settings["level"], 10))
         sentences.append(
             f"{MARKS['better']} is better and {MARKS['worse']} worse than {first.baseline}, at the {level} level"
@@ -128,8 +127,10 @@ def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
         sentences[-1] += f", by {test}" + f", with Holm's correction for {counted(tests, 'test')}" * (tests > 1)
         if tests / (settings["resamples"] + 1) > 1 - settings["level"]:
             sentences.append("There are too few resamples for any of these tests to be significant")
-    if domains > 1:
+    if pooled:
         test = "a random-effects meta-analysis" if tests else "Wilcoxon's signed-rank test"
         corrected = f", with Holm's correction for {len(systems)} systems" * (len(systems) > 1)
         sentences.append(f"In Macro, the marks are by {test} across the {kind}{corrected}")
+        if any(each.domains.keys() - each._weighed.keys() for each in pooled):
+            sentences.append("It gives very small domains no weight of their own")
     return " ".join(each + "." for each in sentences if each)

@@ -34,19 +34,12 @@ def conclude(
     return replace(result, paper_table=tabulate([result]))
 
 
-def _weighed(system: SystemComparison) -> dict[str, float]:
-    """Return the effect in each dataset that has a say in the verdict."""
-    if not system.meta:
-        return {name: each.gain for name, each in system.domains.items()}
-    return {name: each.estimate for name, each in system.meta.studies.items() if each.random_weight}
-
-
 def _evidence(system: SystemComparison) -> tuple[float, float]:
     """Return the p that the verdict rests on, and a number whose sign says who is ahead."""
     if not system.meta or not system.overall:
         ranks = system.across.wilcoxon
         return p_or_1(ranks.p), p_or_1(ranks.p_less) - p_or_1(ranks.p_greater)
-    if len(_weighed(system)) < 2:  # the permutation test needs no variance, so it suits a dataset of any size
+    if len(system._weighed) < 2:  # the permutation test needs no variance, so it suits a dataset of any size
         return p_or_1(system.overall.p), system.overall.gain
     return system.meta.random.p, system.meta.random.estimate
 
@@ -57,7 +50,7 @@ def _is_identical(system: SystemComparison) -> bool:
 
 def _verdict(name: str, system: SystemComparison, direction: float, comparison: Comparison) -> str:
     baseline, metric, level = comparison.baseline, comparison.metric, comparison.settings["level"]
-    effects, scope = list(_weighed(system).values()), _scope(system, comparison)
+    effects, scope = list(system._weighed.values()), _scope(system, comparison)
     if system.outcome == "same":
         return f"{name} and {baseline} have the same {metric} {scope}: there is no difference to test (p = 1)."
     claim = {
@@ -88,7 +81,7 @@ def _verdict(name: str, system: SystemComparison, direction: float, comparison: 
 
 def _scope(system: SystemComparison, comparison: Comparison) -> str:
     """Name what the test takes as one observation."""
-    weighed, kind = _weighed(system), comparison._datasets
+    weighed, kind = system._weighed, comparison._datasets
     if len(weighed) < 2:
         return "on this dataset"
     own = len(weighed.keys() & system.domains.keys())
@@ -117,7 +110,7 @@ def _caveat(system: SystemComparison) -> str:
         text = f"This allows for the spread of {max(runs)} seeds, taking the lone run's method to vary as much"
     else:
         text = f"This allows for the spread of {runs[0]} and {runs[1]} seeds, so it compares the methods"
-    return text + ("." if len(_weighed(system)) > 1 else ", and one dataset says nothing of other domains.")
+    return text + ("." if len(system._weighed) > 1 else ", and one dataset says nothing of other domains.")
 
 
 def _limits(systems: Mapping[str, SystemComparison], settings: Mapping[str, Any]) -> Iterator[str]:
@@ -125,7 +118,7 @@ def _limits(systems: Mapping[str, SystemComparison], settings: Mapping[str, Any]
     yield from (_too_few(count) for count in counts if least_p(count) > 1 - settings["level"])
     if any(each.meta and None in (gain.error_reduction for _, gain in each._rows()) for each in systems.values()):
         yield "Where the baseline is perfect, the meta-analysis gives it half an error: its figures are rough."
-    if small := sorted({name for each in systems.values() for name in each.domains.keys() - _weighed(each).keys()}):
+    if small := sorted({name for each in systems.values() for name in each.domains.keys() - each._weighed.keys()}):
         items = "documents" if settings.get("items") == "documents" else "sentences"
         yield (
             f"Too small to weigh alone, with fewer than {FEWEST_SENTENCES} {items}: "

@@ -74,6 +74,7 @@ def _compared(parts: Sequence[Part], baseline: str, metric: str) -> Comparison:
     systems = {name: _against(datasets, baseline, name, metric) for name in _rivals(parts, baseline, metric)}
     kind = "domains" if any(each.domain for each in parts) else "test sets"
     settings = {"metric": metric, "datasets": kind, "lower_is_better": False, **_METHOD.settings()}
+    settings["names"] = list(datasets)
     notes = [_AVERAGED] if any(len(each) > 1 for each in datasets.values()) else []
     return conclude(baseline, METRICS[metric], systems, settings, notes)
 

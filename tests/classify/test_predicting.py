@@ -124,3 +124,11 @@ def test_an_id_that_differs_is_named(cli, write, ids, message):
 def test_predictions_without_ids_pair_by_their_order(write):
     result = classify.evaluate(write(GOLD, "gold.csv"), write("label\ngood\nbad\ngood\ngood\n", "p.csv"))
     assert result.systems["system"].overall.accuracy == 75
+
+
+@pytest.mark.parametrize("ids", [["lines:1", "lines:2", "lines:4", "lines:5"], [9, 4, 3, 2, 1]])
+def test_predictions_may_be_of_a_copy_of_the_texts_or_of_more_documents(write, ids):
+    labels = ["good", "bad"] * 3
+    rows = "".join(f"{name},{label}\n" for name, label in zip(ids, labels, strict=False))
+    result = classify.evaluate(write(GOLD, "gold.csv"), write("id,label\n" + rows, "p.csv"))
+    assert result.systems["system"].overall.accuracy == 100

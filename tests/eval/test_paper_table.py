@@ -93,3 +93,21 @@ def test_a_table_of_errors_with_a_gap(cli, write, tmp_path):
 def test_the_command_checks_the_suffix_first_and_judges_by_a_listed_metric(cli, files):
     assert ".tex, .md, .csv" in cli("compare", "a", "b", "c", "--paper-table", "table.docx").err
     assert cli("compare", *files[:3], "--metrics", "upos,uas", "--format", "json").json["metric"] == "UPOS"
+
+
+def test_no_macro_is_over_some_of_the_datasets():
+    table = parsuite.compare_scores({"old": [80, 70, 60], "a": [81, 72, None], "b": [None, 75, 66]}, "old").paper_table
+    assert [each.macro for each in table.rows] == [None] * 3
+    assert table.caption == "Score on 3 datasets. The best score is in bold."
+
+
+def test_unlike_seeds_give_the_macro_no_deviation(write):
+    scores = write("dataset,seed,old,new\na,0,70,71\na,2,72,75\nb,1,60,61\nb,2,62,69\n", "scores.csv")
+    assert parsuite.compare_scores(scores, "old").paper_table.rows[1].macro.sd is None
+
+
+def test_a_lone_domain_is_shown_and_tested_once(write):
+    outputs = [write(treebank(rate, domains="a"), f"{rate}.conllu") for rate in (0, 0.4, 0.3)]
+    result = parsuite.compare(*outputs, domain_key="domain")
+    assert (row := result.paper_table.rows[1]).overall is None
+    assert row.domains["a"].p_holm == result.systems[row.system].p_holm

@@ -152,3 +152,23 @@ def test_a_statistic_is_no_score_in_a_long_table(write):
 )
 def test_a_gap_in_the_first_row_is_like_any_other(write, table):
     assert list(parsuite.compare_scores(write(table, "scores.csv"), "old").systems["new"].domains) == ["mail"]
+
+
+@pytest.mark.parametrize(
+    ("table", "baseline", "systems", "datasets"),
+    [
+        ("system,en,no,se\nbase,80,60,50\nnew,81,50,53\n", "base", ["new"], ["en", "no", "se"]),
+        ("system,year,en,en_std,de,p\nbase,2020,80,1,70,1\nnew,2021,81,2,72,0.4\n", "base", ["new"], ["en", "de"]),
+        ("system,year,las\nbase,2020,80\nnew,2020,81\nbase,2021,70\nnew,2021,72\n", "base", ["new"], ["2020", "2021"]),
+        ("dataset,base,split,batch\na,80,81,82\n", "base", ["split", "batch"], ["a"]),
+        ("dataset,ResNet,SE-ResNet,bert-std\na,80,81,82\n", "ResNet", ["SE-ResNet", "bert-std"], ["a"]),
+    ],
+)
+def test_names_that_only_look_special_are_kept(write, table, baseline, systems, datasets):
+    result = parsuite.compare_scores(write(table, "scores.csv"), baseline)
+    assert {name: list(each.domains) for name, each in result.systems.items()} == dict.fromkeys(systems, datasets)
+
+
+def test_precision_is_not_taken_for_a_p_value(write):
+    with pytest.raises(parsuite.InputError, match="It has 'P', 'R'"):
+        parsuite.compare_scores(write("dataset,system,P,R\na,old,80,70\na,new,81,60\n", "scores.csv"), "old")
