@@ -26,7 +26,7 @@ def offsets_of(lengths: Array | list[int]) -> Longs:
 
 def owners_of(offsets: Longs) -> Longs:
     """Return, for each item, the number of the run that holds it."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
 def items_of(offsets: Longs, runs: Array) -> Longs:
@@ -42,8 +42,26 @@ def spanned(starts: Longs, ends: Longs) -> Longs:
 
 def batch_bounds(offsets: Longs, items: int) -> list[tuple[int, int]]:
     """Divide the runs into batches of about so many items. Return each batch's first run, and the end of its last."""
+    if len(offsets) > 1 and offsets[-2] < items:
+        return [(0, len(offsets) - 1)]
     firsts = np.flatnonzero(np.diff(offsets[:-1] // items, prepend=-1)).tolist()
     return list(pairwise([*firsts, len(offsets) - 1]))
+
+
+# On one short sentence, np.roll and np.isin take ten times as long to start as these take to finish.
+def previous(values: Array) -> Array:
+    """Return the item before each, with the last before the first."""
+    return np.concatenate((values[-1:], values[:-1]))
+
+
+def following(values: Array) -> Array:
+    """Return the item after each, with the first after the last."""
+    return np.concatenate((values[1:], values[:1]))
+
+
+def is_among(values: Array, few: Array) -> Bools:
+    ordered = np.sort(few)
+    return ordered.searchsorted(values, "left") < ordered.searchsorted(values, "right")
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats
+from parsuite.arrays import Bools, Floats, following, previous
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.segmenter import Tokens
 
@@ -71,7 +71,7 @@ class Abbreviations:
         is_period = atoms.codes[atoms.starts] == ord(".")
         goes_on = inside & ~atoms.spaced & np.append(inside[1:], False)
         firsts = np.maximum.accumulate(np.where(np.append(False, goes_on[:-1]), 0, np.arange(len(inside))))
-        closes = is_period & ~np.roll(is_period, 1) & (~goes_on | np.roll(atoms.outline[atoms.starts] == ord("'"), -1))
+        closes = is_period & ~previous(is_period) & (~goes_on | following(atoms.outline[atoms.starts] == ord("'")))
         periods = np.flatnonzero(closes & (atoms.starts - atoms.starts[firsts] <= LONGEST))
         periods = periods[firsts[periods] < periods]
         places = (
@@ -94,7 +94,7 @@ class Abbreviations:
         endings, forms = endings.copy(), tokens.forms
         lengths = forms.compute(lambda form: len(form) * (form[-1] == "." and form[:-1][-1:].isalpha()), np.int64)
         is_letter = lengths == 2  # one alone may be an initial, or the end of a sentence
-        is_dotted = (lengths > 2) | (is_letter & (np.roll(is_letter, 1) | np.roll(is_letter, -1)))
+        is_dotted = (lengths > 2) | (is_letter & (previous(is_letter) | following(is_letter)))
         for token in np.flatnonzero(is_dotted[:-1] & tokens.spaced[:-1]).tolist():
             key = key_of(word := forms[token][:-1])
             if forms[token + 1] in self.starters and key not in CONNECTIVES and word not in _TITLES:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes
+from parsuite.arrays import Bools, Hashes, following, is_among
 from parsuite.corpus.abbreviations import Abbreviations
 from parsuite.corpus.atoms import Atoms, atoms_of
 from parsuite.corpus.folding import Folding
@@ -37,7 +37,7 @@ class AdaptedSegmenter:
         ends = self.base.token_ends(atoms)
         if self.symbols is not None:
             unseen = atoms.are_symbols(atoms.starts)
-            unseen[unseen] = ~np.isin(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
+            unseen[unseen] = ~is_among(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
             unseen[np.searchsorted(atoms.starts, [each.start() for each in _OPENING_QUOTE.finditer(folded)])] = True
             ends = np.where(unseen | np.append(unseen[1:], False), atoms.ruled, ends)
         if self.abbreviations:
@@ -51,7 +51,7 @@ class AdaptedSegmenter:
             unseen = tokens.forms.compute(lambda form: not form[0].isalnum() and form[0] not in symbols, np.bool_)
             if unseen.any():  # a sentence may well end at an unknown smiley, but not just before a closing quote
                 ruled = ruled_endings(tokens)
-                endings = np.where(np.roll(unseen & ruled, -1) & ~ruled, np.float32(-1), endings)
+                endings = np.where(following(unseen & ruled) & ~ruled, np.float32(-1), endings)
                 endings = np.where(unseen & ruled, np.float32(1), endings)
         if self.abbreviations:
             endings = self.abbreviations.endings(tokens, endings)

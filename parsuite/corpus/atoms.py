@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Hashes, Longs, spanned
+from parsuite.arrays import Array, Bools, Hashes, Longs, previous, spanned
 from parsuite.corpus.column import Column
 
 MAX_TOKEN_CHARACTERS = 2_000
@@ -126,11 +126,11 @@ def _changes(kinds: Array, codes: Hashes) -> Bools:
     combining = kinds == _COMBINING
     if combining.any():  # a mark is of its base's kind
         kinds = kinds[np.maximum.accumulate(np.where(combining, 0, np.arange(len(kinds))))]
-    changes = (kinds != np.roll(kinds, 1)) | (kinds == _ALONE)
+    changes = (kinds != previous(kinds)) | (kinds == _ALONE)
     if (is_flag := kinds == _FLAGS).any():  # two of these letters make one flag
         places = np.arange(len(kinds))
         changes |= is_flag & ((places - np.maximum.accumulate(places * changes)) % 2 == 0)
-    return changes & ~combining & (np.roll(codes, 1) != _JOINER)
+    return changes & ~combining & (previous(codes) != _JOINER)
 
 
 def _bounded(starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
@@ -141,7 +141,7 @@ def _bounded(starts: Longs, ends: Longs) -> tuple[Longs, Longs]:
 
 def _pattern_ends(outline: Array, starts: Longs, ends: Longs, spaced: Bools) -> Bools:
     """Most words are one atom between spaces, so only the others are shown to the pattern."""
-    crowded = np.flatnonzero(~(spaced & np.roll(spaced, 1)))
+    crowded = np.flatnonzero(~(spaced & previous(spaced)))
     places = spanned(starts[crowded], (ends + spaced)[crowded])
     shown = np.append(outline, np.uint8(ord(" ")))[places].tobytes()
     found = np.zeros(len(outline) + 1, np.bool_)

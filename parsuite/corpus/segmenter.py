@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints, Longs
+from parsuite.arrays import Bools, Floats, Ints, Longs, following, previous
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import Column
 from parsuite.corpus.multiword import Expander, Expansion, fold
@@ -97,15 +97,15 @@ def expand_all(expander: Expander, forms: Column) -> tuple[list[Expansion], Ints
 def ruled_endings(tokens: Tokens) -> Bools:
     """A sentence ends at a stop, or at the quotes and brackets after it. Trained segmenters depend on this."""
     kinds = tokens.forms.compute(_kind, np.int8)
-    opening = (kinds == _CLOSER) & np.roll(tokens.spaced, 1) & ~tokens.spaced
+    opening = (kinds == _CLOSER) & previous(tokens.spaced) & ~tokens.spaced
     trailing = (kinds == _CLOSER) & ~opening
     trailing[tokens.offsets[:-1]] = False
     last = np.maximum.accumulate(np.where(trailing, 0, np.arange(len(kinds))))
-    stop, following = kinds[last], np.roll(kinds, -1)
+    stop, after = kinds[last], following(kinds)
     ends = (stop >= _PERIOD) & (stop < _CLOSER) & (tokens.spaced | (stop == _UNSPACED_STOP))
-    ends &= ~np.roll(trailing, -1) & ((following < _PERIOD) | (following == _CLOSER))
+    ends &= ~following(trailing) & ((after < _PERIOD) | (after == _CLOSER))
     # Lower case goes on after `"Why?"`, `…` and `3.`, but informal text starts sentences with it too.
-    return ends & ~((following == _LOWER) & (trailing | (stop == _ELLIPSIS) | (kinds[last - 1] == _NUMBER)))
+    return ends & ~((after == _LOWER) & (trailing | (stop == _ELLIPSIS) | (kinds[last - 1] == _NUMBER)))
 
 
 def _kind(form: str) -> int:

@@ -1,7 +1,7 @@
 """The words of a batch as features see them: attributes laid out with room around each sentence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -44,7 +44,7 @@ class Grid:
         return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1) + 1).astype(np.int32)
 
     def adding(self, attributes: Mapping[str, Hashes]) -> "Grid":
-        return replace(self, attributes={**self.attributes, **attributes})
+        return Grid(self.offsets, {**self.attributes, **attributes})
 
     def select(self, sentences: Array) -> "Grid":
         words = items_of(self.offsets, sentences)

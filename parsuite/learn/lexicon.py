@@ -11,6 +11,7 @@ from parsuite.words.spelling import hash_text
 
 _RARE_SHARE = 0.05  # a tag below this share of a word's uses is more likely a slip than a reading
 _UNKNOWN = 0
+_FEW_FORMS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,9 @@ class Lexicon:
     def look_up(self, forms: Hashes) -> dict[str, Hashes]:
         if not len(self.forms):
             return dict.fromkeys(("readings", "usual"), np.full_like(forms, _UNKNOWN))
-        distinct, places = np.unique(forms, return_inverse=True)
-        at = np.searchsorted(self.forms, distinct).clip(max=len(self.forms) - 1)
+        # Searching once for each distinct form pays only in a large batch.
+        distinct, places = np.unique(forms, return_inverse=True) if len(forms) > _FEW_FORMS else (forms, slice(None))
+        at = np.minimum(self.forms.searchsorted(distinct), len(self.forms) - 1)
         found = self.forms[at] == distinct
         return {"readings": (self.readings[at] * found)[places], "usual": (self.usual[at] * found)[places]}
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints
+from parsuite.arrays import Bools, Floats, Ints, previous
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import NO_SPACE
@@ -160,7 +160,7 @@ def _words_of(sentences: Sentences) -> Words:
         guidelines.OUTER_SUBJECT: _has(labels, "subj:outer"),
     }
     if (relations == _GOESWITH).any():
-        follows_space = ~np.roll(_has(sentences["misc"], NO_SPACE), 1)
+        follows_space = ~previous(_has(sentences["misc"], NO_SPACE))
         holds[guidelines.BROKEN_START] = _has(feats, "Typo=Yes") | ("feats" not in sentences.cells)
         holds[guidelines.BROKEN_REST] = (upos.codes_in(["X"]) == 0) & ~feats.is_annotated() & follows_space
     traits = np.array([trait * where for trait, where in holds.items()]).sum(axis=0).astype(np.int32)

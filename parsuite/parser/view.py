@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Ints
+from parsuite.arrays import Bools, Hashes, Ints, is_among
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
@@ -67,7 +67,7 @@ class View:
         if self.informative or self.agreeing:
             further["feats"] = upos + 7 * hash_cells(tags["feats"])
             further["agreement"] = upos + 7 * hash_features_named(tags["feats"], self.agreeing)
-        key = np.where(np.isin(grid["form"], self.keywords), grid["form"] + upos, xpos)
+        key = np.where(is_among(grid["form"], self.keywords), grid["form"] + upos, xpos)
         return grid.adding({"upos": upos, "xpos": xpos, "key": key, **further})
 
     def choose(self, template_set: TemplateSet, *, stacked: bool = False) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from parsuite.arrays import Array, Hashes, Longs, owners_of
+from parsuite.arrays import Array, Hashes, Longs, following, owners_of
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import Column
 from parsuite.corpus.segmenter import Tokens, ruled_endings
@@ -51,7 +51,7 @@ def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
         "spaced": tokens.spaced.astype(np.uint32),
         "look": attributes["shape"] + tokens.spaced,
         "since": _binned(at - firsts),
-        "until": _binned(np.roll(lasts, -1) - at),
+        "until": _binned(following(lasts) - at),
         "extent": np.repeat(np.log2(np.diff(tokens.offsets)).clip(max=8), np.diff(tokens.offsets)).astype(np.uint32),
         "opener": attributes["usual"][firsts],
         "depth": np.sign(_sums_since(steps, firsts)).astype(np.uint32),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Longs
+from parsuite.arrays import Bools, Hashes, Longs, is_among
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.column import Column
 from parsuite.corpus.multiword import Expander
@@ -20,7 +20,7 @@ ATOM = PartKind("atom", ("atom",))
 TOKEN = PartKind("token", ("token",))
 
 _TRUST_IN_RULES = 2.0  # in log odds
-_VERBS = [hash_text("VERB"), hash_text("AUX")]
+_VERBS = np.array([hash_text("VERB"), hash_text("AUX")], np.uint32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class LearntSegmenter:
 
 
 def lexical(tags: dict[str, Hashes], casings: dict[str, Hashes]) -> dict[str, Hashes]:
-    verbal = np.isin(tags["usual"], _VERBS).astype(np.uint32)
+    verbal = is_among(tags["usual"], _VERBS).astype(np.uint32)
     return {"usual": tags["usual"], "casing": casings["readings"], "verbal": verbal}
 
 
