@@ -1,19 +1,39 @@
 """Time parsuite's perceptron and passive-aggressive learners against scikit-learn's: 10 passes, on one core.
 
+First, measure the memory of `classify predict` on two sizes of input.
+
 python benchmarks/classifiers.py    # needs scikit-learn 1.8 or later
 """
 
+import csv
+import tempfile
+from itertools import chain, cycle, islice
+from pathlib import Path
+
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Perceptron, SGDClassifier
-from timing import best_times, use_one_core
+from timing import best_times, command, use_one_core
 
+import parsuite
 from parsuite import classify
 
 PASSES = {"max_iter": 10, "tol": None}
 
 
+def report_predicting() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        model, table = Path(folder, "classifier.parsuite"), Path(folder, "texts.csv")
+        texts = [" ".join(each.forms) for each in parsuite.read("sample:train")]
+        classify.train([classify.Document(text, str(at // 60)) for at, text in enumerate(texts)]).save(model)
+        for rows in (200_000, 2_000_000):
+            with table.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(chain([("id", "text")], enumerate(islice(cycle(texts), rows))))
+            print(f"{rows:,} documents: {command('parsuite', 'classify', 'predict', model, table)}")
+
+
 def main() -> None:
     use_one_core()
+    report_predicting()
     pairs = {
         "perceptron": (classify.Perceptron(), Perceptron(**PASSES)),
         "passive-aggressive": (
