@@ -105,4 +105,4 @@ def test_skip_invalid_names_what_it_skips(write, tmp_path, caplog):
 
 def test_terms_in_any_script():
     assert terms_of("Don't pay_me 42!") == ["don", "t", "pay", "me", "42"]
-    assert terms_of("Cafe\u0301 हिन्दी 很好👍 pay_me 4") == ["café", "हिन्दी", "很", "好", "👍", "pay", "me", "0"]
+    assert terms_of("Cafe\u0301 हिन्दी 很好👍 pay_me 4") == ["café", "हिन्दी", "很", "好", "👍", "pay", "me", "4"]

@@ -22,9 +22,10 @@ def counts(right, size):
 
 @pytest.mark.parametrize("domains", [5, 15])
 @pytest.mark.parametrize("i2", [0, 50, 75])
-def test_the_default_interval_covers_the_mean(domains, i2):
-    default = Pooling().tau2, Pooling().interval
-    assert 93 <= coverage(domains, i2, 1_000, [default])[" ".join(default)] <= 97
+def test_knapp_hartung_keeps_its_level_and_the_default_is_no_bolder(domains, i2):
+    found = coverage(domains, i2, 1_000, [("reml", "knapp-hartung"), (Pooling().tau2, Pooling().interval)])
+    assert 93 <= found["reml knapp-hartung"] <= 97
+    assert found["reml widest"] >= found["reml knapp-hartung"]
 
 
 def test_no_test_rejects_too_often_under_the_null():
