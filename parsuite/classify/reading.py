@@ -14,7 +14,8 @@ from typing import Any, TypeAlias
 from parsuite.checks import require_choice
 from parsuite.classify.documents import Document, Documents
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
-from parsuite.corpus.delimited import Row, split_table, unclosed_quote
+from parsuite.corpus.delimited import Row, lines_in, split_table
+from parsuite.corpus.dialects import Dialect
 from parsuite.corpus.reading import files_in
 from parsuite.corpus.spreadsheet import folded
 from parsuite.errors import InputError
@@ -47,7 +48,11 @@ class DocumentReader:
     encoding: str | None = None
     skip_invalid: bool = False
 
-    def stream(self, source: DocumentSource, needs: Sequence[str] = ("text",)) -> Iterator[Document]:
+    def stream(self, source: DocumentSource) -> Iterator[Document]:
+        """Tell each file's kind from its start, and read the rest as it is needed."""
+        return self._documents(source, ("text",), _SAMPLE_BLOCKS)
+
+    def _documents(self, source: DocumentSource, needs: Sequence[str], sample_blocks: int | None) -> Iterator[Document]:
         """Of several inputs, each is a domain, unless it names its own."""
         require_choice("The input format", self.input_format, FORMATS)
         items: list[Any] = [source] if isinstance(source, str | os.PathLike) else list(source)
@@ -58,14 +63,14 @@ class DocumentReader:
             found = (
                 each._replace(domain=each.domain or (name if len(paths) > 1 else None))
                 for path, name in zip(paths, short_names(paths), strict=True)
-                for each in (self._folder(path) if path.is_dir() else self._file(path, needs))
+                for each in (self._folder(path) if path.is_dir() else self._file(path, needs, sample_blocks))
             )
         if (first := next(found, None)) is None:
             raise InputError(f"There are no documents in {', '.join(map(str, items)) or 'the list'}. Give some.")
         return chain([first], found)
 
     def read(self, source: DocumentSource, *, needs: Sequence[str] = ("text",)) -> Documents:
-        found = list(self.stream(source, needs))
+        found = list(self._documents(source, needs, None))
         if "label" in needs and (bare := [each for each in found if each.label is None]):
             cause = f"{bare[0].place} has no label" + (f", nor have {len(bare) - 1:,} more" if bare[1:] else "")
             if len(bare) == len(found):
@@ -91,10 +96,10 @@ class DocumentReader:
             label, domain, *_ = [*relative.split("/")[:-1], None, None]
             yield Document(text, label, domain, relative, str(path))
 
-    def _file(self, path: Path, needs: Sequence[str]) -> Iterator[Document]:
-        """The kind of file is told from its start, and the rest is read as it is needed."""
+    def _file(self, path: Path, needs: Sequence[str], sample_blocks: int | None) -> Iterator[Document]:
+        """The kind of file is told from so many blocks or, with None, from all."""
         name, blocks = display_name(path), text_blocks(path, self.encoding)
-        sample = "".join(islice(blocks, _SAMPLE_BLOCKS))
+        sample = "".join(islice(blocks, sample_blocks))
         following = next(blocks, None)
         whole = chain([sample, following or ""], blocks)
         sample = sample if following is None else sample[: sample.rfind("\n") + 1] or sample
@@ -112,8 +117,13 @@ class DocumentReader:
             start = next((at for at, row in enumerate(rows[:_TITLE_LINES]) if self._is_header(row.cells, needs)), None)
             if is_table or (start is not None and (_tidiness(rows) > 0.5 or start == 0 == len(rows[0].cells) - 1)):
                 if split.broken:
-                    raise unclosed_quote(name, split.broken)
-                return self._table(rows, start, split.rows_of(whole, name), name, needs) if rows else iter(())
+                    raise _unclosed_quote(name, split.broken)
+                if not rows:
+                    return iter(())
+                every = (
+                    rows if following is None else _rows(Dialect(0, rows[start or 0].cells, split.options), whole, name)
+                )
+                return self._table(rows, start, every, name, needs)
         return (Document(line, place=f"{name}:{number}") for number, line in numbered_lines(whole))
 
     def _keys(self, names: Iterable[str]) -> dict[str, str]:
@@ -144,7 +154,7 @@ class DocumentReader:
         return keys
 
     def _table(
-        self, sample: list[Row], start: int | None, rows: Iterator[Row], name: str, needs: Sequence[str]
+        self, sample: list[Row], start: int | None, rows: Iterable[Row], name: str, needs: Sequence[str]
     ) -> Iterator[Document]:
         """Without a header, two columns can be told apart: labels recur, and texts seldom do."""
         header, first = sample[start or 0], (start or 0) + 1
@@ -208,6 +218,18 @@ class DocumentReader:
                 )
             else:
                 yield Document(values, label, place=f"{name}:{number}")
+
+
+def _rows(dialect: Dialect, blocks: Iterable[str], name: str) -> Iterator[Row]:
+    for line, cells in dialect.rows(lines_in(blocks)):
+        if cells is None:
+            raise _unclosed_quote(name, line)
+        if any(cell.strip() for cell in cells):
+            yield Row(line, cells)
+
+
+def _unclosed_quote(name: str, line: int) -> InputError:
+    return InputError(f"{name}:{line}: a quote is not closed at the end of its cell. Double any within a text.")
 
 
 def _existing(item: object) -> Path:

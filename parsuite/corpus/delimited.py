@@ -6,8 +6,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from parsuite.errors import InputError
-
 _LONGEST_CELL = 1 << 27  # characters
 
 
@@ -21,22 +19,7 @@ class Split(NamedTuple):
 
     rows: list[Row]
     broken: int | None
-    options: dict[str, Any]  # for `csv.reader`
-
-    def rows_of(self, blocks: Iterable[str], name: str) -> Iterator[Row]:
-        """Split a whole file as its start was split."""
-        try:
-            yield from _rows(lines_in(blocks), self.options)
-        except _BrokenQuotes as error:
-            raise unclosed_quote(name, error.args[0]) from None
-
-
-class _BrokenQuotes(Exception):
-    """With the line on which the row starts, and the last that was read."""
-
-
-def unclosed_quote(name: str, line: int) -> InputError:
-    return InputError(f"{name}:{line}: a quote is not closed at the end of its cell. Double any within a text.")
+    options: dict[str, Any]  # for `csv.reader`, but for `strict`
 
 
 def lines_in(blocks: Iterable[str]) -> Iterator[str]:
@@ -76,24 +59,14 @@ def split_table(
 def _split(text: str, separator: str, quoting: int, strict: bool, is_cut: bool) -> Split:
     if separator == " ":
         text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
-    options = {"delimiter": separator, "quoting": quoting, "strict": strict}
+    options: dict[str, Any] = {"delimiter": separator, "quoting": quoting}
     options["skipinitialspace"] = separator != "\t" or not strict
-    rows: list[Row] = []
-    try:
-        for row in _rows(io.StringIO(text), options):
-            rows.append(row)
-    except _BrokenQuotes as error:
-        first, last = error.args
-        return Split(rows, None if is_cut and last >= text.count("\n") else first, options)
-    return Split(rows, None, options)
-
-
-def _rows(lines: Iterable[str], options: dict[str, Any]) -> Iterator[Row]:
-    reader, line = csv.reader(lines, **options), 1
+    reader, rows, line = csv.reader(io.StringIO(text), strict=strict, **options), [], 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield Row(line, cells)
+                rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
-        raise _BrokenQuotes(line, reader.line_num) from None
+        return Split(rows, None if is_cut and reader.line_num >= text.count("\n") else line, options)
+    return Split(rows, None, options)

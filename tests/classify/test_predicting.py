@@ -132,3 +132,11 @@ def test_predictions_may_be_of_a_copy_of_the_texts_or_of_more_documents(write, i
     rows = "".join(f"{name},{label}\n" for name, label in zip(ids, labels, strict=False))
     result = classify.evaluate(write(GOLD, "gold.csv"), write("id,label\n" + rows, "p.csv"))
     assert result.systems["system"].overall.accuracy == 100
+
+
+def test_a_tsv_file_may_show_late_that_it_quotes_nothing(write, monkeypatch):
+    monkeypatch.setattr("parsuite.corpus.decoding._BLOCK_BYTES", 64)
+    start = "label\ttext\n" + "a\tplain words\n" * 200
+    closed, unclosed = write(start + 'b\t"Nice" work\n', "a.tsv"), write(start + 'b\t"Nice\nb\t5"\n', "b.tsv")
+    assert classify.read(closed)[-1].content == next(classify.stream(closed))[-1].content == '"Nice" work'
+    assert [each.content for each in classify.read(unclosed)[-2:]] == ['"Nice', '5"']
