@@ -48,7 +48,7 @@ def batch_bounds(offsets: Longs, items: int) -> list[tuple[int, int]]:
     return list(pairwise([*firsts, len(offsets) - 1]))
 
 
-# On one short sentence, np.roll and np.isin take ten times as long to start as these take to finish.
+# On one short sentence, most of the time of np.roll and np.isin goes to starting them. These start sooner.
 def previous(values: Array) -> Array:
     """Return the item before each, with the last before the first."""
     return np.concatenate((values[-1:], values[:-1]))

@@ -44,7 +44,7 @@ class Score(NamedTuple):
     rest: str
     is_bold: bool
 
-    def written(self, before: str = "", after: str = "") -> str:
+    def written(self, before: str, after: str) -> str:
         return f"{before}{self.figure}{after}{self.rest}" if self.is_bold else self.figure + self.rest
 
 

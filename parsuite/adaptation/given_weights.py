@@ -8,7 +8,7 @@ import numpy as np
 from parsuite.adaptation.weight_report import SentenceWeights, sentence_ids
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.spreadsheet import Sheet, folded, is_missing, is_number, read_sheet
+from parsuite.corpus.spreadsheet import folded, is_missing, is_number, read_sheet
 from parsuite.errors import InputError
 from parsuite.files import PathLike
 from parsuite.messages import counted, excerpt
@@ -19,7 +19,7 @@ Weights = PathLike | Sequence[float] | Array | SentenceWeights
 
 def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> Doubles:
     if isinstance(weights, str | os.PathLike):
-        return _read_weights(read_sheet(weights, encoding, set(sentence_ids(source))), source)
+        return _read_weights(weights, source, encoding)
     try:
         values = np.array(weights.weights if isinstance(weights, SentenceWeights) else weights, np.float64).ravel()
     except (TypeError, ValueError):
@@ -29,8 +29,10 @@ def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> 
     return _one_each(values, source, "The list")
 
 
-def _read_weights(sheet: Sheet, source: Sentences) -> Doubles:
+def _read_weights(path: PathLike, source: Sentences, encoding: str | None) -> Doubles:
     """Read the column `weight`, or else the last. A column of `sent_id`s may give the rows in any order."""
+    ids = sentence_ids(source)
+    sheet = read_sheet(path, encoding, set(ids))
     first = sheet.rows[0].cells
     header = [] if is_number(first[-1]) or is_missing(first[-1]) else [folded(cell) for cell in first]
     rows = sheet.rows[bool(header) :]
@@ -46,7 +48,6 @@ def _read_weights(sheet: Sheet, source: Sentences) -> Doubles:
     if len(sheet.rows[0].cells) == 1:
         return weights
     names = [unguarded(row.cells[header.index("sent id") if "sent id" in header else 0]) for row in rows]
-    ids = sentence_ids(source)
     if names != ids and len(set(names)) == len(names) and set(names) == set(ids):
         by_name = dict(zip(names, values, strict=True))
         return np.array([by_name[name] for name in ids])

@@ -3,10 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
-
-import numpy as np
 
 from parsuite.api.scoring import read_output
 from parsuite.api.systems import System, named_runs
@@ -16,18 +13,17 @@ from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.spreadsheet import read_sheet, sheet_of
 from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
-from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs, scorable
-from parsuite.eval.counts import METRICS, Tally, metric_named, metrics_named, tally
+from parsuite.eval.count_comparison import Method
+from parsuite.eval.counts import METRICS, metric_named, metrics_named, tally
 from parsuite.eval.effect_tables import read_effects
 from parsuite.eval.meta import MetaAnalysis, meta_analysis
 from parsuite.eval.pooling import Pooling
 from parsuite.eval.resampling import Resampling, by_unit, check_level
 from parsuite.eval.sample_size import GainSampleSize, HoeffdingBound, hoeffding, size_for_gain
 from parsuite.eval.score_tables import read_scores
-from parsuite.eval.scores import describe_settings, describe_unscored, domains_for, settings_of
+from parsuite.eval.scores import domains_for
 from parsuite.eval.table_comparison import compare_table
-from parsuite.eval.tabulation import in_metrics
-from parsuite.eval.verdict import conclude
+from parsuite.eval.tally_comparison import compare_tallies
 from parsuite.files import PathOrFile, is_open
 
 
@@ -64,13 +60,12 @@ def compare(
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
-    items = ScoredItems(found_domains.groups(), resampling.units_of(expected), expected.sentence_of_words())
     options = {"no_punct": no_punct, "full_labels": full_labels}
     tallies = {
         name: [tally(expected, read_output(gold, each, reader), **options) for each in outputs]
         for name, outputs in named.items()
     }
-    return in_metrics(partial(_compared, tallies, items, found_domains, method, metric), metric, shown)
+    return compare_tallies(expected, tallies, found_domains, method, metric, shown)
 
 
 def compare_scores(
@@ -157,23 +152,3 @@ def _score_rows(table: Mapping[str, Any]) -> list[tuple[str, object, object]]:
     if len(named) < len(table):
         raise UsageError("Give the scores as {system: {dataset: score}}, or as {system: [score, score, …]}.")
     return [(system, dataset, score) for system, scores in named.items() for dataset, score in scores.items()]
-
-
-def _compared(
-    tallies: Mapping[str, Sequence[Tally]],
-    items: ScoredItems,
-    domains: Domains,
-    method: Method,
-    judged: str,
-    metric: str,
-) -> Comparison:
-    """Every system needs the `judged` metric. One that lacks another, as a tagger lacks LAS, only leaves a gap."""
-    baseline, *others = tallies
-    if metric != judged:
-        others = [name for name in others if all(metric in each.counts for each in tallies[name])] or others
-    runs = {name: Runs.of(tallies[name], metric) for name in (baseline, *others)}
-    first, (items, notes) = tallies[baseline][0], scorable(items, runs[baseline])
-    notes += describe_unscored({metric: first.unscored(metric, np.arange(len(items.units)))})
-    results = {name: compare_runs(runs[baseline], runs[name], items, method) for name in others}
-    settings = {"metric": metric, **settings_of(first, domains), **method.settings()}
-    return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])

@@ -65,38 +65,14 @@ class Classifier:
 
     def predict(self, documents: Documents | Sequence[str | Document]) -> list[str]:
         """Return a label for each document or text."""
-        labels = self.labels
-        return [labels[each] for each in self.scores(documents).argmax(axis=1)]
+        return self._best(self._raw_scores(documents))
 
     def scores(self, documents: Documents | Sequence[str | Document]) -> Doubles:
         """Return [document, label], in the order of `labels`. The highest is the prediction.
 
         `score_kind` says what the numbers are.
         """
-        if isinstance(documents, str):
-            raise InputError("Expected a list of texts, but got one string. Put it in a list.")
-        if not isinstance(documents, Documents):
-            documents = Documents(tuple(each if isinstance(each, Document) else Document(each) for each in documents))
-        if not len(documents):
-            return np.zeros((0, len(self.labels)))
-        if (documents._terms.values is None) == (self._vectoriser.kind == _GIVEN):
-            wanted = "svmlight vectors" if self._vectoriser.kind == _GIVEN else "texts"
-            raise InputError(f"{documents[0].place}: this classifier was trained on {wanted}. Give it those.")
-        rows = self._vectoriser.rows(documents._terms)
-        scores = voted([voter.scores(rows) for voter in self._voters])
-        if self.score_kind == "margin":
-            return scores
-        if self.score_kind == "probability":
-            is_one_against_rest = self._about["settings"]["learner"] == "l1-lr" and len(self.labels) > 2
-            return special.softmax(special.log_expit(scores) if is_one_against_rest else scores, axis=1)
-        return scores / scores.sum(axis=1, keepdims=True)
-
-    def _predictions(self, documents: Documents, *, with_scores: bool) -> Predictions:
-        labels, scores = self.labels, self.scores(documents)
-        ids, best = [each.id or each.place for each in documents], [labels[each] for each in scores.argmax(axis=1)]
-        if not with_scores:
-            return Predictions(ids, best)
-        return Predictions(ids, best, dict(zip(labels, scores.T.round(6).tolist(), strict=True)), self.score_kind)
+        return self._normalised(self._raw_scores(documents))
 
     @property
     def score_kind(self) -> str:
@@ -111,6 +87,38 @@ class Classifier:
         features["keeps_digits"] = self._vectoriser.keeps_digits
         arrays = {"rarity": self._vectoriser.rarity.astype(np.float32), "voters": list(map(_state, self._voters))}
         write_archive(path, {**self._about, **features, **arrays}, CLASSIFIER)
+
+    def _predictions(self, documents: Documents, *, with_scores: bool) -> Predictions:
+        ids, scores = [each.id or each.place for each in documents], self._raw_scores(documents)
+        if not with_scores:
+            return Predictions(ids, self._best(scores))
+        by_label = dict(zip(self.labels, self._normalised(scores).T.round(6).tolist(), strict=True))
+        return Predictions(ids, self._best(scores), by_label, self.score_kind)
+
+    def _raw_scores(self, documents: Documents | Sequence[str | Document]) -> Doubles:
+        if isinstance(documents, str):
+            raise InputError("Expected a list of texts, but got one string. Put it in a list.")
+        if not isinstance(documents, Documents):
+            documents = Documents(tuple(each if isinstance(each, Document) else Document(each) for each in documents))
+        if not len(documents):
+            return np.zeros((0, len(self.labels)))
+        if (documents._terms.values is None) == (self._vectoriser.kind == _GIVEN):
+            wanted = "svmlight vectors" if self._vectoriser.kind == _GIVEN else "texts"
+            raise InputError(f"{documents[0].place}: this classifier was trained on {wanted}. Give it those.")
+        rows = self._vectoriser.rows(documents._terms)
+        return voted([voter.scores(rows) for voter in self._voters])
+
+    def _best(self, scores: Doubles) -> list[str]:
+        labels = self.labels
+        return [labels[each] for each in scores.argmax(axis=1)]
+
+    def _normalised(self, scores: Doubles) -> Doubles:
+        if self.score_kind == "margin":
+            return scores
+        if self.score_kind == "probability":
+            is_one_against_rest = self._about["settings"]["learner"] == "l1-lr" and len(self.labels) > 2
+            return special.softmax(special.log_expit(scores) if is_one_against_rest else scores, axis=1)
+        return scores / scores.sum(axis=1, keepdims=True)
 
     def __repr__(self) -> str:
         documents = counted(self._about["data"]["documents"], "document")

@@ -99,5 +99,7 @@ def sample_size(
 
 def _main_metric(metrics: str | None) -> str:
     """The verdict is by LAS, unless the table is to show only other metrics."""
-    listed = [each.strip().lower() for each in (metrics or "").split(",") if each.strip()]
+    from parsuite.eval.counts import metrics_named  # it loads NumPy, which --help must not
+
+    listed = metrics_named(metrics or "")
     return "las" if "las" in listed or not listed else listed[0]

@@ -67,18 +67,17 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summa
     ]
     candidates = sorted({*named, *texts} - {systems, seed}, key=lambda at: (at not in texts, at not in named, at))
     labels = _fewest_labels(rows, candidates, [at for at in (systems, seed) if at is not None])
-    is_long = systems is not None and any(at in texts or header[at] for at in labels)
-    if systems is not None and is_long:
-        entries = list(_long(sheet, systems, labels, texts, metric))
-    elif systems is not None:
+    is_by_row = systems is not None and not any(at in texts or header[at] for at in labels)
+    if systems is None:
+        entries = list(_wide(sheet, labels, texts))
+    elif is_by_row:
         entries = [each._replace(system=each.dataset, dataset=each.system) for each in _wide(sheet, [systems], texts)]
     else:
-        entries = list(_wide(sheet, labels, texts))
+        entries = list(_long(sheet, systems, labels, texts, metric))
     unused = [excerpt(sheet.rows[0].cells[at]) for at in texts if at not in (systems, seed, *labels)]
     notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
     names = dict.fromkeys(name for entry in entries for name in entry[:2] if summaries and folded(name) != wanted)
     sums = [name for name in names if SUMMARY.fullmatch(folded(name))]
-    is_by_row = systems is not None and not is_long
     statistics = [name for name in _statistics(sheet, entries, is_by_row) if name in names]
     notes += [
         f"Left out {excerpt(name)}, which seems to be derived from the rest. If not, rename it."

@@ -41,7 +41,7 @@ def tabulate(comparisons: Sequence[Comparison]) -> PaperTable:
 def in_metrics(compare: Callable[[str], Comparison], metric: str, shown: Sequence[str]) -> Comparison:
     """Return the comparison by one metric, with a table of those that are to be `shown`."""
     found = {name: compare(name) for name in dict.fromkeys([metric, *shown])}
-    return replace(found[metric], paper_table=tabulate([found[name] for name in shown or [metric]]))
+    return replace(found[metric], paper_table=tabulate([found[name] for name in shown])) if shown else found[metric]
 
 
 def _all_domains(comparison: Comparison) -> set[str]:
@@ -87,7 +87,7 @@ def _macro(domains: Sequence[tuple[float, Sequence[float]]], has_same_seeds: boo
 def _with_the_best(
     scores: Mapping[_Place, PaperScore], decimals: int, lower_is_better: bool
 ) -> Iterator[tuple[_Place, PaperScore]]:
-    """Scores that print alike share the honour."""
+    """Scores that print alike are all in bold."""
     rivals: dict[tuple[str, _Column], list[float]] = {}
     for place, score in scores.items():
         rivals.setdefault((place.metric, place.column), []).append(round(score.mean, decimals))

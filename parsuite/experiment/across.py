@@ -19,7 +19,7 @@ from parsuite.eval.tabulation import in_metrics
 from parsuite.eval.verdict import conclude
 from parsuite.experiment.results import StudyProblem
 
-_METHOD = Method(Resampling(), Pooling())
+METHOD = Method(Resampling(), Pooling())
 _AVERAGED = "Sentences that several problems share count once, with the mean of those problems' results."
 
 
@@ -73,7 +73,7 @@ def _compared(parts: Sequence[Part], baseline: str, metric: str) -> Comparison:
     datasets = _datasets([each for each in parts if _has(each, baseline, metric)])
     systems = {name: _against(datasets, baseline, name, metric) for name in _rivals(parts, baseline, metric)}
     kind = "domains" if any(each.domain for each in parts) else "test sets"
-    settings = {"metric": metric, "datasets": kind, "lower_is_better": False, **_METHOD.settings()}
+    settings = {"metric": metric, "datasets": kind, "lower_is_better": False, **METHOD.settings()}
     settings["names"] = list(datasets)
     notes = [_AVERAGED] if any(len(each) > 1 for each in datasets.values()) else []
     return conclude(baseline, METRICS[metric], systems, settings, notes)
@@ -110,4 +110,4 @@ def _against(datasets: Mapping[str, list[Part]], baseline: str, method: str, met
     bounds = offsets_of([len(group[0].counts[method, metric]) for group in tried.values()])
     sentences = np.arange(bounds[-1])
     items = ScoredItems(dict(zip(tried, np.split(sentences, bounds[1:-1]), strict=True)), sentences, sentences)
-    return compare_runs(runs(baseline), runs(method), items, _METHOD)
+    return compare_runs(runs(baseline), runs(method), items, METHOD)

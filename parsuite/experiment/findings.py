@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from parsuite.api.comparing import compare
 from parsuite.api.corpora import read
 from parsuite.api.scoring import evaluate
 from parsuite.corpus.domains import Domains
@@ -16,7 +15,8 @@ from parsuite.eval.counts import METRICS, tally
 from parsuite.eval.paper_table import PAPER_FORMATS
 from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import Distance, Shift, with_scores
-from parsuite.experiment.across import Part, compare_across, parts_of
+from parsuite.eval.tally_comparison import compare_tallies
+from parsuite.experiment.across import METHOD, Part, compare_across, parts_of
 from parsuite.experiment.folder import Contents, Folder, StoredProblem
 from parsuite.experiment.results import TABLES, StudyProblem, StudyResult
 from parsuite.files import make_folder, write_text
@@ -88,19 +88,16 @@ def _scored(
         notes.append(f"{found.name}: without the baseline, {baseline}, there are no tests.")
     elif len(rivals) > 1:
         shown = _scorable(contents.metrics, found, baseline, rivals, notes)
+        tallies = {
+            name: [tally(gold._sentences, each._sentences, **contents.scoring) for each in rivals[name]]
+            for name in dict.fromkeys([baseline, *rivals])
+        }
         try:
-            comparison = compare(gold, {baseline: rivals[baseline]} | rivals, metric=metric, metrics=shown, **options)
+            found = replace(found, comparison=compare_tallies(gold._sentences, tallies, domains, METHOD, metric, shown))
         except ParsuiteError as error:
             notes.append(f"{found.name}: {error}")
         else:
-            tallies = {
-                name: [tally(gold._sentences, each._sentences, **contents.scoring) for each in runs]
-                for name, runs in rivals.items()
-            }
-            found, parts = (
-                replace(found, comparison=comparison),
-                parts_of(found, gold._sentences, domains.groups(), tallies),
-            )
+            parts = parts_of(found, gold._sentences, domains.groups(), tallies)
     return replace(found, shift=_shift(folder, problem, found, baseline if baseline in rivals else None)), parts
 
 

@@ -19,7 +19,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _SHAPES = "osD^vPX"
 _GREY = "#666666"
 _MAX_HEIGHT = 120  # inches
-_COLUMN = 3.6  # inches: a paper's column is 3 to 3.5, so the type stays above 7 points there
+_COLUMN = 3.6  # inches: a paper's column is 3 to 3.5, so the type is about 7 points there
 _NAME_WIDTH = 16  # characters in a line of a row's name
 
 Point = tuple[float, Interval | None]

@@ -36,7 +36,7 @@ _STYLE = {
     "svg.fonttype": "none",  # the reader's fonts then cover any script
     "svg.hashsalt": "parsuite",
     "savefig.dpi": 300,
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 # Without dates and tool names, the same result gives the same bytes.
 _NO_METADATA: dict[str, dict[str, str | None]] = {
