@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # What pip is given to install PyTorch, such as a version, or the index of its CPU build.
 TORCH ?= torch
-KERNEL_TESTS := tests/learn tests/network tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
+KERNEL_TESTS := tests/auditing tests/learn tests/network tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
 	tests/classify/test_learners.py
 
 .PHONY: demo test lint test-slow test-neural test-bounds test-wheel test-git test-lowest clean

@@ -5,6 +5,7 @@ from .adaptation.forecast import Forecast as Forecast
 from .adaptation.forecast import Suggestion as Suggestion
 from .adaptation.weight_report import SentenceWeights as SentenceWeights
 from .adaptation.word_clusters import WordClusters as WordClusters
+from .api.audits import audit as audit
 from .api.clusters import clusters as clusters
 from .api.clusters import load_clusters as load_clusters
 from .api.comparing import compare as compare
@@ -41,6 +42,11 @@ from .api.training import stack as stack
 from .api.training import train as train
 from .api.training import tri_train as tri_train
 from .api.weights import weights as weights
+from .auditing.conventions import ConventionDifference as ConventionDifference
+from .auditing.conventions import ConventionExample as ConventionExample
+from .auditing.conventions import Conventions as Conventions
+from .auditing.findings import Audit as Audit
+from .auditing.findings import Suspect as Suspect
 from .corpus.check import CheckResult as CheckResult
 from .corpus.corpus import Corpus as Corpus
 from .corpus.corpus import Sentence as Sentence
@@ -53,6 +59,8 @@ from .errors import ParsuiteError as ParsuiteError
 from .errors import UsageError as UsageError
 from .eval.breakdown import Breakdown as Breakdown
 from .eval.comparison import Comparison as Comparison
+from .eval.learning_curve import CurvePoint as CurvePoint
+from .eval.learning_curve import LearningCurve as LearningCurve
 from .eval.meta import MetaAnalysis as MetaAnalysis
 from .eval.paper_table import PaperTable as PaperTable
 from .eval.sample_size import GainSampleSize as GainSampleSize

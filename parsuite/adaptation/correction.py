@@ -8,11 +8,13 @@ from scipy import optimize, special
 
 from parsuite.adaptation.evidence import CONFIDENCES, ParsedText
 from parsuite.adaptation.forecast import is_out_of_range
-from parsuite.adaptation.posterior import expected_odds, prior_for, traits_of
+from parsuite.adaptation.known_scores import recorded_scores
+from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for
 from parsuite.arrays import Doubles
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.calibration import shifted
+from parsuite.model.annotation_record import ANNOTATED
 from parsuite.model.model import CORRECTIONS, Model
 
 _SAMPLE_WORDS = 20_000
@@ -20,16 +22,17 @@ _WIDEST_SHIFT = 10
 
 
 def corrected_for(model: Model, target: Sentences, seed: int, jobs: int) -> Model:
-    """The corrections suit new text of the target's kind. A model that learnt from no pseudo-labels stays as it is."""
-    if not len(model._predictor.profile.pseudo_labelled):
+    """The corrections suit new text of the target's kind. A model that learnt nothing from it stays as it is."""
+    if not len(model._predictor.profile.pseudo_labelled) and ANNOTATED not in model._about["data"]:
         return model
     parsed = ParsedText.of(model, sample_sentences([target], _SAMPLE_WORDS, seed), jobs)
-    evidence = parsed.evidence(np.arange(len(parsed.sentences)))._replace(trained_on_share=0.0)
+    seen = parsed.evidence(np.arange(len(parsed.sentences)))
+    evidence = seen._replace(trained_on_share=0.0)
     if is_out_of_range(evidence):
         return model
-    corrections = {}
+    corrections, text, scored = {}, TextEvidence(None, evidence), recorded_scores(model, seen)
     for metric, confidences in parsed.confidences.items():
-        odds = expected_odds(evidence, metric) + np.dot(prior_for(parsed.kind, metric).weights, traits_of(evidence))
+        (odds,) = posterior(metric, [text], scored[metric], prior_for(parsed.kind, metric)).means
         corrections[CONFIDENCES[metric]] = _shift_to(confidences, special.expit(-odds))
     if "upos" in corrections and "feats" in model._predictor.columns:  # which has no forecast of its own
         corrections["feats"] = corrections["upos"]

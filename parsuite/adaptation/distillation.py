@@ -4,10 +4,12 @@ import logging
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from parsuite.adaptation.annotated import AnnotatedTarget
 from parsuite.adaptation.settings import EFFORTS, Adapt
 from parsuite.adaptation.teacher_labels import TeacherLabels
 from parsuite.adaptation.teaching_text import TeachingText
 from parsuite.arrays import Doubles
+from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
 from parsuite.learn.training import derived_seed
@@ -22,6 +24,7 @@ from parsuite.model.training_data import Extra
 from parsuite.model.word_vectors import pretrained_vectors
 
 _log = logging.getLogger(__name__)
+_LAST_PASS_WORDS = 50_000  # of the target
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Distillation:
     teacher: Model | ModelSettings
     target: Sentences | None
     general: Sentences | None
+    annotated: AnnotatedTarget | None = None
 
     def student(self, weights: Doubles) -> Model:
         """`weights` are those of the treebank's sentences. The model's data lists the `steps` taken."""
@@ -42,7 +46,7 @@ class Distillation:
         text, trainer = self._text, self.trainer
         text.warn_if_unsuitable()
         _log.info("%s", self._plan())
-        teacher = self._trained_teacher()._predictor
+        teacher = self._ready_teacher()._predictor
         columns = [name for name in self._wanted_columns if name in teacher.columns]
         labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
         target, general = labels.of(text.target), labels.of(text.general)
@@ -57,7 +61,13 @@ class Distillation:
             f"Had {self._teacher_name} label {text}.",
             f"Trained a {self.settings.kind} on the treebank and on those labels.",
         ]
-        return model._noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
+        model = model._noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
+        if not self.annotated:
+            return model
+        sample = sample_sentences([target], _LAST_PASS_WORDS, self.settings.seed)
+        return self.annotated.learnt_by(
+            model, added=[Extra(sample, 1.0, self._teacher_name)] if sample else [], is_new=False
+        )
 
     def _check(self, teacher: Model) -> None:
         if teacher._predictor.delexicalized:
@@ -83,6 +93,11 @@ class Distillation:
             for number, (step, each) in enumerate(seconds.items(), 1)
         )
         return "\n".join([f"The steps, with rough times for {counted(threads, 'core')} and no GPU:", *lines])
+
+    def _ready_teacher(self) -> Model:
+        """The teacher is saved before it learns from the annotated sentences, so that it serves later rounds too."""
+        teacher = self._trained_teacher()
+        return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else teacher
 
     def _trained_teacher(self) -> Model:
         if isinstance(self.teacher, Model):

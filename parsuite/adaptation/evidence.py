@@ -18,6 +18,9 @@ from parsuite.model.profile import Profile, sentence_hashes, words_as_seen
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
+_SHORT_UNKNOWN_SHARE = 0.4  # in well spelt text, short words are unknown at most this often, beside all words
+_FEWEST_SHORT_WORDS = 100  # with fewer, a few unknown ones could be chance
+
 
 class Evidence(NamedTuple):
     """All are shares, but for the sizes and the divergence. `usual_unknown` is that of new text like the treebank."""
@@ -30,6 +33,7 @@ class Evidence(NamedTuple):
     pseudo_labelled_share: float  # of the model's training sentences, those that other models labelled
     trained_on_share: float  # of the text's words, those that were among them
     held_out_words: int
+    unknown_short: float = 0.0  # of the shorter words in lower case
 
     @classmethod
     def of(
@@ -51,6 +55,11 @@ class Evidence(NamedTuple):
     def novelty(self) -> float:
         """Of the words that would usually be known, the share that is not."""
         return max(-0.1, (self.unknown - self.usual_unknown) / max(1 - self.usual_unknown, 0.01))
+
+    @property
+    def misspelt(self) -> float:
+        """A new topic brings names and long words. Short unknown ones are mostly common words, spelt another way."""
+        return max(0.0, self.unknown_short - _SHORT_UNKNOWN_SHARE * self.usual_unknown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +94,15 @@ class ParsedText:
     def evidence(self, sentences: Longs) -> Evidence:
         words = items_of(self.sentences.offsets, sentences)
         confidence = {metric: float(each[words].mean()) for metric, each in self.confidences.items()}
-        return Evidence.of(self.profile, self.forms[words], confidence, float(self._trained_on[words].mean()))
+        evidence = Evidence.of(self.profile, self.forms[words], confidence, float(self._trained_on[words].mean()))
+        short = self.forms[words[self._is_short[words]]]
+        unknown = np.count_nonzero(~self.profile.knows(short))
+        return evidence._replace(unknown_short=int(unknown) / max(len(short), _FEWEST_SHORT_WORDS))
+
+    @cached_property
+    def _is_short(self) -> Bools:
+        lengths = self.sentences["form"].compute(lambda form: len(form) * (form.isalpha() and form.islower()), np.int64)
+        return (lengths > 0) & (lengths <= np.median(lengths[lengths > 0]) if lengths.any() else False)
 
     @cached_property
     def _trained_on(self) -> Bools:

@@ -1,16 +1,16 @@
 """The scores to expect on text that nobody has annotated."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from parsuite.adaptation.evidence import CONFIDENCES, Evidence, ParsedText
-from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for
+from parsuite.adaptation.known_scores import Scored
+from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for, strangeness
 from parsuite.arrays import Interval, Longs
 from parsuite.corpus.corpus import Corpus
-from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import METRICS
 from parsuite.messages import shortened
@@ -19,10 +19,9 @@ from parsuite.tables import Cell, Figure, Result, Table, percent
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
 _MOST_NOVELTY, MOST_DIVERGENCE = 0.43, 0.8
 _FEWEST_WORDS, _PLAINLY_FOREIGN = 100, 0.7
+_MOST_STRANGENESS = 0.1  # that needs no warning
 _MOST_LOST = 0.1  # the share of a whole text that may be out of range
 _SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
-
-Scored = Mapping[str, Sequence[tuple[TextEvidence, float]]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,8 @@ class ExpectedScores:
     """Percentages, or None for what the model does not predict. `interval` is that of LAS.
 
     Where `out_of_range` is set, the text is too far from the treebank: the scores mean little, and the intervals
-    reach down to 0. `confidences` has the model's own mean for each metric.
+    reach down to 0. Where `unusual` is set, it is unlike the texts on which the forecast was fitted, and the intervals
+    are wider. `confidences` has the model's own mean for each metric.
     """
 
     sentences: int
@@ -45,6 +45,7 @@ class ExpectedScores:
     unknown_rate: float
     divergence: float
     out_of_range: bool
+    unusual: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,13 @@ class Forecast(Result):
         if settings["domains_from"]:
             notes.append(f"Domains come from {settings['domains_from']}.")
         if settings["annotated_words"]:
-            notes.append(f"{settings['annotated_words']:,} annotated words sharpen this.")
+            stored = ", among them those on which the model was cross-validated" * settings["cross_validated"]
+            notes.append(f"{settings['annotated_words']:,} annotated words sharpen this{stored}.")
+        else:
+            notes.append(
+                "The forecast assumes the conventions of the model's treebank. Against annotation that follows others, "
+                "the scores are lower. To find out, give a few annotated sentences as --annotated."
+            )
         return notes
 
 
@@ -146,6 +153,7 @@ def expected_scores(
             unknown_rate=100 * evidence.unknown,
             divergence=evidence.divergence,
             out_of_range=lost,
+            unusual=strangeness(evidence) > _MOST_STRANGENESS,
         )
 
     domains = {name: expected(groups[name], texts[at].evidence, np.array([at])) for at, name in enumerate(groups)}
@@ -171,14 +179,3 @@ def suggestions(parsed: ParsedText, metric: str, chosen: Longs) -> list[Suggesti
         )
         for at, frame, sentence in zip(chosen, drafts.frames, Corpus(drafts), strict=True)
     ]
-
-
-def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains) -> Sentences:
-    """Out of their documents, the sentences each say where they are from."""
-    drafts, frames = parsed.sentences.select(chosen), []
-    for at, frame in zip(chosen, drafts.frames, strict=True):
-        kept = [f"# {key} = {value}" for key in ("sent_id", "text") if (value := frame.comment(key))]
-        domain = [f"# domain = {domains.names[at]}"] if domains.names else []
-        comments = [*domain, f"# source = {frame.file}:{frame.line}", *kept]
-        frames.append(frame._replace(comments=tuple(" ".join(each.splitlines()) for each in comments)))
-    return replace(drafts, frames=frames)

@@ -1,10 +1,13 @@
 """From the evidence about some texts to the scores to expect: a Bayesian regression on the log odds of an error.
 
-    logit(errors) = logit(1 − confidence) + weights · traits + domain + chance
+    logit(errors) = logit(1 − confidence) + weights · traits + strangeness + domain + chance
     traits = (1, novelty, √divergence, pseudo-labelled share of training, share of the text that was in it)
 
 Confidence is calibrated on the treebank, so it is too high on other text, and the weights say by how much. Texts with
 known scores move the weights, and teach most about their own domain.
+
+The strangeness is 0 for text like that on which the weights were fitted. Beyond it, the effect is unknown but hardly
+ever good, so its prior has the same mean as standard deviation.
 """
 
 from collections.abc import Sequence
@@ -32,6 +35,8 @@ _PRIORS = {
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
 _SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
+_FITTED_DIVERGENCE = 0.4  # bits; no genre is further from a treebank of many genres
+_PER_BIT, _PER_MISSPELT = 1.0, 2.0  # in log odds
 
 
 class TextEvidence(NamedTuple):
@@ -88,15 +93,21 @@ def posterior(
 
 def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior) -> Posterior:
     traits = np.array([traits_of(each.evidence) for each in texts])
-    means = np.array([expected_odds(each.evidence, metric) for each in texts]) + traits @ prior.weights
+    strange = np.array([strangeness(each.evidence) for each in texts])
+    means = np.array([expected_odds(each.evidence, metric) for each in texts]) + traits @ prior.weights + strange
     sizes = np.array([(each.evidence.words, max(1, each.evidence.held_out_words)) for each in texts]).T
     by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
-    shared = np.column_stack([np.sqrt(_SHARED * prior.spread**2 + of_calibration), traits[:, 1:] * _SLOPE_DOUBTS])
+    of_model = np.sqrt(_SHARED * prior.spread**2 + of_calibration)
+    shared = np.column_stack([of_model, traits[:, 1:] * _SLOPE_DOUBTS, strange])
     return Posterior(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
 
 
 def traits_of(evidence: Evidence) -> tuple[float, ...]:
     return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.pseudo_labelled_share, evidence.trained_on_share
+
+
+def strangeness(evidence: Evidence) -> float:
+    return _PER_BIT * max(0.0, evidence.divergence - _FITTED_DIVERGENCE) + _PER_MISSPELT * evidence.misspelt
 
 
 def expected_odds(evidence: Evidence, metric: str) -> float:

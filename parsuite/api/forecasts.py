@@ -1,36 +1,35 @@
 """Forecasting a model's scores on unannotated text."""
 
 import logging
-from collections import defaultdict
 
 import numpy as np
 
+from parsuite.adaptation.drafts import drafts_of
 from parsuite.adaptation.evidence import ParsedText
 from parsuite.adaptation.forecast import (
     MOST_DIVERGENCE,
     ExpectedScores,
     Forecast,
-    drafts_of,
     expected_scores,
     suggestions,
 )
-from parsuite.adaptation.posterior import TextEvidence
+from parsuite.adaptation.known_scores import measured_scores, recorded_scores
 from parsuite.adaptation.worth_annotating import worth_annotating
 from parsuite.api.shifts import read_sample
-from parsuite.checks import whole_number
-from parsuite.corpus.domains import find_domains
+from parsuite.checks import share, whole_number
 from parsuite.corpus.reading import Reader
+from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.text_tables import TextColumns
 from parsuite.errors import InputError
-from parsuite.eval.counts import tally
 from parsuite.eval.resampling import check_level
 from parsuite.eval.scores import domains_for
 from parsuite.files import PathLike
 from parsuite.messages import counted
+from parsuite.model.annotation_record import AnnotationRecord, text_hashes
 from parsuite.model.model import Model, as_model
-from parsuite.model.profile import MOST_OVERLAP
+from parsuite.model.profile import MOST_OVERLAP, sentence_hashes
 from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
@@ -47,6 +46,7 @@ def forecast(
     domain_pattern: str | None = None,
     level: float = 0.9,
     suggest: int = 10,
+    mark_below: float | None = None,
     max_words: int = 500_000,
     text_column: str | None = None,
     id_column: str | None = None,
@@ -61,10 +61,12 @@ def forecast(
     """Estimate the UPOS and LAS that a model will reach on a sample of `max_words` of a text, from its words alone.
 
     `annotated` is a treebank that the model was not trained on. Its domains sharpen the forecast, and most of all
-    for domains of the same name. `suggest` is how many sentences to list as worth annotating.
+    for domains of the same name. `suggest` is how many sentences to list as worth annotating; those that are
+    annotated already are left out. The `drafts` mark for checking the words with a confidence under `mark_below`.
     With a `text_column`, the text is a table of texts, whose `domain_column` names their domains.
     """
     check_level(level)
+    mark_below = None if mark_below is None else share("mark_below", mark_below)
     suggest, max_words = whole_number("suggest", suggest, 0), whole_number("max_words", max_words, 1)
     columns, domains = TextColumns.of(text_column, id_column, domain_column), domains or domain_column is not None
     loaded = as_model(model)
@@ -76,14 +78,15 @@ def forecast(
         sample = read_sample(text, reader, domain_key, whole_number("seed", seed, 0), max_words)
         found = domains_for(sample, domains, domain_key, domain_pattern)
         parsed = ParsedText.of(loaded, sample, jobs)
-        scored = (
-            {} if gold is None else _scored(loaded, gold, domain_key, domain_pattern, found.names is not None, jobs)
-        )
+        new, by_name = gold and _new_to(loaded, gold), found.names is not None
+        measured = measured_scores(loaded, new, domain_key, domain_pattern, by_name, jobs) if new else {}
     if not parsed.confidences:
         raise InputError("This model predicts no tags and no trees, so there is nothing to forecast.")
+    recorded = recorded_scores(loaded, parsed.evidence(np.arange(len(sample))))
+    scored = {metric: [*recorded.get(metric, []), *measured.get(metric, [])] for metric in parsed.confidences}
     overall, by_domain = expected_scores(parsed, found.groups(), scored, level)
     metric, usual = next(iter(parsed.confidences)), 100 * parsed.profile.usual_unknown
-    warnings = _warnings(by_domain or {sample.name: overall}, parsed)
+    warnings = _warnings(by_domain or {sample.name: overall}, parsed, is_aided=any(scored.values()))
     for each in warnings:
         _log.warning("%s", each)
     annotated_words = max((sum(text.evidence.words for text, _ in each) for each in scored.values()), default=0)
@@ -92,42 +95,38 @@ def forecast(
         "domains_from": found.source,
         "annotated_words": annotated_words,
         "usual_unknown_rate": usual,
+        "cross_validated": bool(recorded),
     }
-    chosen = worth_annotating(parsed, metric, suggest)
-    return Forecast(
-        overall, by_domain, suggestions(parsed, metric, chosen), settings, warnings, drafts_of(parsed, chosen, found)
+    chosen = worth_annotating(parsed, metric, suggest, _already_annotated(loaded, parsed, gold))
+    drafts = drafts_of(parsed, chosen, found, mark_below)
+    return Forecast(overall, by_domain, suggestions(parsed, metric, chosen), settings, warnings, drafts)
+
+
+def _new_to(model: Model, gold: Sentences) -> Sentences:
+    """Leave out the sentences that `adapt --annotated` was given. Its cross-validated score stands for them."""
+    record = AnnotationRecord.among(model._about["data"])
+    if not record or not (is_learnt := record.has(gold)).any():
+        return gold
+    _log.info(
+        "The model learnt from %s of %s. %s",
+        counted(int(is_learnt.sum()), "sentence"),
+        gold.name,
+        "Its cross-validated score stands for them." if record.scores else "They are not scored.",
     )
+    return gold.select(np.flatnonzero(~is_learnt))
 
 
-def _scored(
-    model: Model, gold: Sentences, key: str | None, pattern: str | None, by_name: bool, jobs: int | None
-) -> dict[str, list[tuple[TextEvidence, float]]]:
-    """Return each annotated domain's share of errors, for each metric."""
-    parsed, scored = ParsedText.of(model, gold, jobs), defaultdict(list)
-    counts, everything = tally(gold, parsed.sentences).counts, np.arange(len(gold))
-    if (seen := parsed.overlap) > MOST_OVERLAP:
-        raise InputError(
-            f"The model was trained on {100 * seen:.0f} % of {gold.name}, and would seem better than it is. "
-            "Give only other sentences as --annotated."
-        )
-    try:
-        groups = find_domains(gold.frames, key, pattern).groups()
-    except InputError:  # the key or the pattern may be meant for the text alone
-        groups = {}
-    for name, members in groups.items() or [(None, everything)]:
-        evidence = parsed.evidence(members)
-        for metric in parsed.confidences.keys() & counts.keys():
-            right, words, _ = counts[metric][members].sum(axis=0).tolist()
-            if words:
-                scored[metric].append(
-                    (TextEvidence(name if by_name else None, evidence._replace(words=words)), 1 - right / words)
-                )
-    if not scored:
-        raise InputError(f"{gold.name} has no column that the model predicts. Give a treebank as --annotated.")
-    return scored
+def _already_annotated(model: Model, parsed: ParsedText, gold: Sentences | None) -> Sentences:
+    """Return the given annotated sentences, and those of the text whose annotation the model learnt from."""
+    text, record = parsed.sentences, AnnotationRecord.among(model._about["data"])
+    is_learnt = np.isin(sentence_hashes(parsed.forms, text.offsets), parsed.profile.annotated)
+    is_learnt &= not model._predictor.delexicalized  # tags alone recur by chance
+    if known := [*(record.hashes if record else ()), *(text_hashes(gold) if gold else ())]:
+        is_learnt |= np.isin(text_hashes(text), known)
+    return Sentences.join([forms_alone(each) for each in (text.select(np.flatnonzero(is_learnt)), gold) if each])
 
 
-def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText) -> list[str]:
+def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText, *, is_aided: bool) -> list[str]:
     if not parsed.profile.held_out_words:
         return ["The treebank was too small to spare any sentences, so this model cannot judge itself. Train on more."]
     lost = [
@@ -136,6 +135,12 @@ def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText) -> list[str]
         "or be no running text. Its scores may be far lower than forecast."
         for name, each in texts.items()
         if each.out_of_range
+    ]
+    lost += [
+        f"{name} is unlike the texts on which the forecast was fitted: its spelling is irregular, or its common words "
+        "are not the treebank's. The intervals are wider for that. Check them with a few sentences as --annotated."
+        for name, each in texts.items()
+        if each.unusual and not each.out_of_range and not is_aided
     ]
     if len(lost) > _MOST_WARNINGS:
         lost[_MOST_WARNINGS:] = [f"The same holds for {counted(len(lost) - _MOST_WARNINGS, 'more domain')}."]

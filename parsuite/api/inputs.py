@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from parsuite.adaptation.annotated import AnnotatedTarget
 from parsuite.adaptation.given_weights import given_weights
 from parsuite.adaptation.sentence_weights import SentenceWeighter
 from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised, WeighterSettings
 from parsuite.adaptation.word_classes import build_vocabulary
+from parsuite.api.annotated import usable_annotation, without_annotated
 from parsuite.api.clusters import read_word_files
 from parsuite.api.extras import weighted_sources
 from parsuite.api.scoring import evaluate
@@ -62,7 +64,7 @@ class Inputs:
         folder = None if self._checkpoints is None else make_folder(self._checkpoints)
         if folder:
             check_writable(folder / "checkpoint")
-        treebank, extras, *_ = self.treebank, self._extras, self.dev, self._abbreviations
+        treebank, extras, *_ = self.treebank, self._extras, self.annotated, self.dev, self._abbreviations
         vocabulary, about = self._vocabulary()
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
@@ -111,7 +113,17 @@ class Inputs:
 
     @cached_property
     def dev(self) -> Corpus | None:
-        return None if self._sources.dev is None else Corpus(self._annotated(self._sources.dev, "--dev"))
+        if self._sources.dev is None:
+            return None
+        dev = self._annotated(self._sources.dev, "--dev")
+        return Corpus(without_annotated(dev, self.annotated.sentences) if self.annotated else dev)
+
+    @cached_property
+    def annotated(self) -> AnnotatedTarget | None:
+        if self._sources.annotated is None:
+            return None
+        sentences = visible_annotation(self._annotated(self._sources.annotated, "--annotated"), self._settings)
+        return AnnotatedTarget(usable_annotation(sentences, self.treebank), self._settings.seed, self._jobs)
 
     @cached_property
     def target_text(self) -> Sentences:

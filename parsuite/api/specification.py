@@ -43,6 +43,7 @@ class Sources(Settings):
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
     abbreviations: Any = option(None, WORDS, "Such as approx.,resp. for cutting raw text; or a file with one a line.")
     extra: Any = option(None, WEIGHTED_CORPORA, "A further treebank; repeatable.")
+    annotated: Any = option(None, CORPORA, "A few annotated sentences of the target; repeatable.", only_for=("adapt",))
     dev: Any = option(None, CORPORA, "A treebank to score at the end.")
     from_model: Any = option(None, MODEL, "Go on training this one.", only_for=("train",))
 
@@ -111,6 +112,8 @@ class Specification:
                 "A model that goes on training keeps what it learnt from raw text. "
                 "Leave out --text, --clusters, --embeddings and --em."
             )
+        if self.sources.annotated is not None and not of_kind.is_continuable:
+            raise UsageError("A hidden Markov model cannot learn from --annotated. Use --tagger stacked.")
         if word_vectors and of_kind.delexicalized:
             raise UsageError("A delexicalised model reads no words. Leave out --text, --clusters and --embeddings.")
         if isinstance(self.method, Supervised):

@@ -94,6 +94,7 @@ def adapt(source: Source, *, target: "Source | None" = None, progress: bool = Fa
     labels the target and the general `text`, either of which is enough, for a student of the `kind` `network` or
     `perceptron`. `encoder_layers`, `device` and `save_teacher` are the teacher's options.
     Without a teacher, perceptrons vote, and `ensemble` keeps all three, which is slower and more accurate.
+    `annotated` is a few sentences of the target, whole or partly annotated. Their conventions win over the treebank's.
     `effort` is `low`, `medium` or `high`.
     With `dev`, a treebank of the target's kind, the unadapted model is returned if it scores higher.
     """
@@ -141,9 +142,11 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Model
     trainer, target = inputs.trainer(), inputs.any_target_text
     if any_teacher := teacher or to_fine_tune:
         (weights,) = inputs.sentence_weights(method).values()
-        model = Distillation(trainer, settings, method, any_teacher, target, inputs.general_text).student(weights)
+        texts = target, inputs.general_text, inputs.annotated
+        model = Distillation(trainer, settings, method, any_teacher, *texts).student(weights)
     else:
         model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings)
+        model = inputs.annotated.learnt_by(model) if inputs.annotated else model
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)
     if inputs.dev is not None:

@@ -8,11 +8,23 @@ import typer
 
 import parsuite
 from parsuite.cli.flags import with_flags
-from parsuite.cli.options import CORPUS, ENCODING, INPUT_FORMAT, READING, SEED, SKIP_INVALID, Format, show
+from parsuite.cli.options import (
+    CORPUS,
+    ENCODING,
+    INPUT_FORMAT,
+    JOBS,
+    READING,
+    SEED,
+    SKIP_INVALID,
+    Format,
+    Outputs,
+    Report,
+    show,
+)
 from parsuite.errors import OutputError, UsageError
 from parsuite.files import DRAWING_SUFFIXES, check_writable, make_folder, require_suffix, write_text
 from parsuite.messages import counted
-from parsuite.options import SWITCH, Option, at_least
+from parsuite.options import CORPORA, SWITCH, Option, at_least
 from parsuite.tables import visible
 
 _log = logging.getLogger(__name__)
@@ -32,6 +44,17 @@ def check(files: Files, format: Format = "table", **given: Any) -> None:
         typer.echo(visible(f"Doubt: {doubt}"), err=True)
     show(result, format)
     raise typer.Exit(0 if result.ok else 1)
+
+
+@with_flags(
+    Option("against", None, CORPORA, "List the differences of convention from this treebank; repeatable."),
+    Option("limit", 200, at_least(0), "The most to list; 0 for all."),
+    *(ENCODING, SKIP_INVALID, SEED, JOBS),
+)
+def audit(files: Files, report: Report = None, format: Format = "table", **given: Any) -> None:
+    """List the likeliest errors in a treebank's annotation. The treebank is only read."""
+    outputs = Outputs([*files, *(given["against"] or [])], report)
+    outputs.show(parsuite.audit(files, progress=True, **given), format)
 
 
 @with_flags(SEED, *READING)

@@ -44,6 +44,7 @@ _COMMANDS = {
     "show": ("corpora.show_trees", "Draw parses as trees."),
     "info": ("models.info", "Describe a model or a study."),
     "check": ("corpora.check", "List the faults in treebanks."),
+    "audit": ("corpora.audit", "Find likely annotation errors, or compare conventions."),
     "split": ("corpora.split", "Split a treebank by document."),
     "classify": ("classifying.app", "Classify documents across domains."),
     "models": ("languages.app", "List, build or choose the models of languages."),

@@ -11,7 +11,7 @@ from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DEVICE, DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
 from parsuite.errors import UsageError
 from parsuite.files import check_writable
-from parsuite.options import CORPORA, SWITCH, Option, Range, at_least
+from parsuite.options import CORPORA, SHARE, SWITCH, Option, Range, at_least
 from parsuite.progress import progress_bars
 
 _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the gold tags.")
@@ -76,8 +76,9 @@ def shift(
 
 
 @with_flags(
-    Option("annotated", None, CORPORA, "A treebank not trained on, to sharpen it; repeatable."),
+    Option("annotated", None, CORPORA, "Annotated sentences, to sharpen it; repeatable."),
     Option("suggest", 10, at_least(0), "How many sentences to suggest annotating."),
+    Option("mark_below", None, SHARE, "In -o, mark the words under this confidence, such as 0.9, for checking."),
     Option("max_words", 500_000, at_least(1), "A longer text is sampled."),
     *(*DOMAINS, replace(LEVEL, default=0.9), *options.TABLE_COLUMNS, *READING, SEED, JOBS, DEVICE),
 )

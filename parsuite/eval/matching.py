@@ -9,6 +9,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Longs
 from parsuite.corpus.column import Column
+from parsuite.corpus.review_marks import is_unchecked
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import without_subtype
 from parsuite.eval.alignment import UNALIGNED, Alignment
@@ -41,6 +42,7 @@ class Matching:
     """Gold words that lack a metric's annotation are not scored. System words that lack it are wrong.
 
     `_` as FEATS or LEMMA is annotation in a file that has some. With `official`, `_` is always a value like any other.
+    Words that are marked as unchecked are not scored either, except with `official`.
     """
 
     gold: Sentences
@@ -82,7 +84,8 @@ class Matching:
 
         def of_content(right: Bools, scored: Bools) -> Marks:
             marks = self._marks(right, scored)
-            return Marks(marks.right & content[0], marks.in_gold & content[0], marks.in_system & content[1], ~scored)
+            in_gold, in_system = marks.in_gold & content[0], marks.in_system & content[1]
+            return Marks(marks.right & content[0], in_gold, in_system, marks.unannotated)
 
         yield "clas", of_content(right, labelled)
         if self._both_have("upos") and self._system_covers("feats"):
@@ -99,11 +102,15 @@ class Matching:
         return (gold, system) if self.full_labels else (gold.map(without_subtype), system.map(without_subtype))
 
     def _marks(self, right: Bools, scored: Bools, no_punct: bool = False) -> Marks:
-        gold_of = self.alignment.gold_of
+        gold_of, scored = self.alignment.gold_of, scored & self._checked
         in_gold = scored & ~_punctuation(self.gold) if no_punct else scored
         unpaired = ~_punctuation(self.system) if no_punct else True
         in_system = np.where(gold_of == UNALIGNED, unpaired, in_gold[gold_of.clip(0)])
         return Marks(right & in_gold & (self.alignment.system_of != UNALIGNED), in_gold, in_system, ~scored)
+
+    @cached_property
+    def _checked(self) -> Bools:
+        return self.official | ~is_unchecked(self.gold)
 
     def _annotated(self, name: str) -> Bools:
         by_file = name in ("feats", "lemma")

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from parsuite.corpus.decoding import text_blocks
 from parsuite.errors import InputError
+from parsuite.experiment.curves import curve_jobs
 from parsuite.experiment.data import Data
 from parsuite.experiment.folder import Contents, StoredProblem
 from parsuite.experiment.jobs import Job, in_order
-from parsuite.experiment.methods import Method, SavedModel, Training, Vote, read_methods
+from parsuite.experiment.methods import Method, SavedModel, Training, Vote, read_curves, read_methods
 from parsuite.experiment.ready_outputs import ReadyOutputs
-from parsuite.experiment.schemas import StudySchema, TargetSchema
+from parsuite.experiment.schemas import CurveSchema, StudySchema, TargetSchema
 from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place
 from parsuite.messages import excerpt, suggestion
@@ -38,6 +39,8 @@ class _Target(NamedTuple):
     unlabelled: Data | None
     names_unlabelled: bool  # even if it is faulty
     sources: list[str]
+    pool: Data | None
+    names_pool: bool
 
 
 class _Reach(NamedTuple):
@@ -65,7 +68,8 @@ def read_design(file: Path) -> Design:
         )
         for name, each in methods.items()
     }
-    grid = _Grid(sources, targets, methods, reaches)
+    curves = read_curves(top, methods)
+    grid = _Grid(sources, targets, methods, reaches, curves)
     grid.check_texts()
     baseline = study.baseline or next(iter(methods), "")
     if methods and baseline not in methods:
@@ -74,8 +78,9 @@ def read_design(file: Path) -> Design:
     problems, goals = zip(*(grid.problem(source, target) for source, target in grid.pairs()), strict=True)
     top.raise_faults()  # of outputs that do not fit their test data
     scoring = {"no_punct": study.no_punct, "full_labels": study.full_labels}
+    sizes = {name: each.sentences for name, each in curves.items()}
     contents = Contents(
-        study.title or file.stem, baseline, study.metric, scoring, list(problems), metrics=study.metrics
+        study.title or file.stem, baseline, study.metric, scoring, list(problems), metrics=study.metrics, curves=sizes
     )
     return Design(contents, [job for each in goals for job in each])
 
@@ -86,14 +91,17 @@ class _Grid:
     targets: Mapping[str, _Target]
     methods: Mapping[str, Method]
     reaches: Mapping[str, _Reach]
+    curves: Mapping[str, CurveSchema]
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         return ((source, name) for name, target in self.targets.items() for source in target.sources)
 
     def check_texts(self) -> None:
-        """Check that each method gets the unlabelled text that it needs."""
+        """Check that each method gets the text that it needs."""
         for source, name in self.pairs():
-            place, _, text, names_text, _ = self.targets[name]
+            place, _, text, names_text, *_, names_pool = self.targets[name]
+            for curve in () if names_pool else self.curves.keys() & self._tried(source, name):
+                place.fault(f"the curve of {excerpt(curve)} needs a treebank to draw sentences from. Add `pool`.")
             for method_name, method in self._trained(source, name).items():
                 if method.needs_target and not names_text:
                     place.fault(f"the method {excerpt(method_name)} needs text to adapt to. Add `unlabelled`.")
@@ -107,6 +115,8 @@ class _Grid:
         treebank, test = self.sources.get(source), self.targets[target].test
         assert test
         runs = {name: self._runs(source, target, name, test) for name in self._tried(source, target)}
+        for name in [each for each in runs if each in self.curves]:
+            runs |= self._curve_runs(source, target, name)
         goals, shift = [test.copy, *(job for each in runs.values() for job in each.values())], None
         if treebank:
             arguments = {"source": treebank.inputs, "test": test.copy, "domains": test.domains}
@@ -119,6 +129,19 @@ class _Grid:
         if isinstance(method := self.methods[name], ReadyOutputs):
             return method.jobs(target, test)
         return {seed: self._output(source, target, name, seed) for seed in self.reaches[name].seeds}
+
+    def _curve_runs(self, source: str, target: str, name: str) -> dict[str, dict[int, Job]]:
+        """A seed that the curve alone has starts from the model of the method's first seed."""
+        curve, own_seeds = self.curves[name], self.reaches[name].seeds
+        test, pool = self.targets[target].test, self.targets[target].pool
+        assert test and pool
+        runs: dict[str, dict[int, Job]] = {}
+        for seed in curve.seeds or own_seeds:
+            start = self._output(source, target, name, seed if seed in own_seeds else own_seeds[0]).arguments["model"]
+            for point, model in curve_jobs(name, start, pool.copy, curve.sentences, seed).items():
+                title = f"parse {target} with {point}, seed {seed}"
+                runs.setdefault(point, {})[seed] = Job("parse", title, {"model": model, "test": test.copy})
+        return runs
 
     def _tried(self, source: str, target: str) -> list[str]:
         return [name for name, each in self.reaches.items() if source in each.sources and target in each.targets]
@@ -156,7 +179,8 @@ def _target(place: Place, table: Any, files: StudyFiles, sources: Collection[str
             test.check_domains()
     text = files.data(place / "unlabelled", checked.unlabelled)
     chosen = _chosen(place / "sources", checked.sources, sources) or [_NO_SOURCE]
-    return _Target(place, test, text, checked.unlabelled is not None, chosen)
+    pool = files.treebank(place / "pool", checked.pool)
+    return _Target(place, test, text, checked.unlabelled is not None, chosen, pool, checked.pool is not None)
 
 
 def _targets_of(place: Place, method: Method, targets: Collection[str]) -> list[str]:

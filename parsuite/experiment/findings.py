@@ -17,6 +17,7 @@ from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import Distance, Shift, with_scores
 from parsuite.eval.tally_comparison import compare_tallies
 from parsuite.experiment.across import METHOD, Part, compare_across, parts_of
+from parsuite.experiment.curves import curve_of
 from parsuite.experiment.folder import Contents, Folder, StoredProblem
 from parsuite.experiment.results import TABLES, StudyProblem, StudyResult
 from parsuite.files import make_folder, write_text
@@ -39,7 +40,8 @@ def findings_in(folder: Folder) -> StudyResult:
         across = compare_across(parts, contents.baseline, metrics[0], contents.metrics)
     goals = {key for each in contents.problems for key in each.goals}
     jobs = [folder.job(key, title, key in goals, contents.failures.get(key)) for key, title in contents.titles.items()]
-    return StudyResult(contents.title, contents.baseline, problems, across, jobs, notes)
+    curves = [curve for each in problems for pair in contents.curves.items() if (curve := curve_of(each, *pair))]
+    return StudyResult(contents.title, contents.baseline, problems, across, jobs, notes, curves)
 
 
 def write_findings(result: StudyResult, folder: Folder) -> None:

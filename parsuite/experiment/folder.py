@@ -25,6 +25,9 @@ _OUTPUTS = {
     "recode": "recoded.txt",
     "clusters": "clusters.parsuite",
     "train": "model.parsuite",
+    "suggest": "sentences.conllu",
+    "draw": "sentences.conllu",
+    "learn": "model.parsuite",
     "parse": "parsed.conllu",
     "vote": "parsed.conllu",
     "shift": "shift.json",
@@ -60,6 +63,7 @@ class Contents:
     titles: dict[str, str] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     metrics: list[str] = field(default_factory=list)  # of the table for a paper
+    curves: dict[str, list[int]] = field(default_factory=dict)  # the numbers of sentences, by method
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from parsuite.experiment.jobs import File, Job, changed_inputs
 from parsuite.experiment.ready_outputs import ReadyOutputs, read_outputs
 from parsuite.experiment.schemas import (
     ClustersSchema,
+    CurveSchema,
     MethodSchema,
     ModelSchema,
     ReachSchema,
@@ -77,6 +78,14 @@ def read_methods(top: Place, study: StudySchema, files: StudyFiles) -> dict[str,
         "outputs": partial(read_outputs, files=files, targets=list(study.targets)),
     }
     return {name: readers[kinds[name]](top / "methods" / name, table) for name, table in study.methods.items()}
+
+
+def read_curves(top: Place, methods: Mapping[str, Method]) -> dict[str, CurveSchema]:
+    return {
+        name: (top / "methods" / name / "curve").checked(CurveSchema, table)
+        for name, method in methods.items()
+        if (table := getattr(method.reach, "curve", None)) is not None
+    }
 
 
 def _kind_of(table: Any) -> str:

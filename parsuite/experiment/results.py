@@ -1,18 +1,19 @@
 """What a study plans and what it finds, and how both print."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
+from parsuite.eval.learning_curve import LearningCurve
 from parsuite.eval.paper_table import PaperTable
 from parsuite.eval.scores import Evaluation, Scores
 from parsuite.eval.shift import Shift
 from parsuite.messages import counted
 from parsuite.tables import Cell, Figure, Result, Table, p_figure
 
-TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across")
+TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across", "curves")
 
 _PLACE = ["source", "target"]
 _SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens are given
@@ -106,6 +107,7 @@ class StudyResult(Result):
     across: Comparison | None
     jobs: list[StudyJob]
     notes: list[str]
+    curves: list[LearningCurve] = field(default_factory=list)
 
     @property
     def failed(self) -> list[StudyJob]:
@@ -151,6 +153,7 @@ class StudyResult(Result):
         )
 
     def _parts(self) -> Iterator[tuple[str, Result]]:
+        yield from ((f"{each.target}: the learning curve of {each.method}", each) for each in self.curves)
         if self.across:
             yield "Across all problems", self.across
         for each in self.problems:
@@ -185,8 +188,14 @@ class StudyResult(Result):
             self._joined(lambda each: each.shift._tables()[:1] if each.shift else []),
             self._joined(lambda each: each.shift._tables()[1:] if each.shift else []),
             self.across._across() if self.across else Table([], []),
+            self._curves(),
         )
         return dict(zip(TABLES, tables, strict=True))
+
+    def _curves(self) -> Table:
+        tables = [(each, each._tables()[0]) for each in self.curves]
+        rows = [[each.target, each.method, *row] for each, table in tables for row in table.rows]
+        return Table(["problem", "method", *(tables[0][1].header if tables else ())], rows)
 
     def _joined(self, tables_of: Callable[[StudyProblem], list[Table]]) -> Table:
         tables = [(each, table) for each in self.problems for table in tables_of(each)]

@@ -10,7 +10,7 @@ from parsuite.experiment.steps import WorkItem
 from parsuite.experiment.workers import Workers
 
 _log = logging.getLogger(__name__)
-_SLOW_STEPS = ("clusters", "train")
+_SLOW_STEPS = ("clusters", "train", "learn")
 
 
 def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> dict[str, str]:

@@ -38,6 +38,12 @@ def _part(part: list[Any]) -> list[Any]:
     return part
 
 
+def _rising(sizes: list[int]) -> list[int]:
+    if sizes[0] < 1 or sizes != sorted(set(sizes)):
+        raise ValueError(f"they are {sizes}, but must rise from 1 or more, such as [10, 30, 100].")
+    return sizes
+
+
 Seeds = Annotated[OneOrMore[int], AfterValidator(_seeds)]
 
 
@@ -75,6 +81,7 @@ class TargetSchema(Schema):
     required = ("test",)
     test: Any = None
     unlabelled: Any = None
+    pool: Any = None
     sources: OneOrMore[str] = []
 
 
@@ -90,8 +97,15 @@ class VoteSchema(ReachSchema):
     vote: OneOrMore[str] = []
 
 
+class CurveSchema(Schema):
+    required = ("sentences",)
+    sentences: Annotated[OneOrMore[int], AfterValidator(_rising)] = []
+    seeds: Seeds = []
+
+
 class MethodSchema(VoteSchema):
     command: Any = "train"
+    curve: Any = None
 
 
 class OutputsSchema(ReachSchema):
@@ -101,6 +115,7 @@ class OutputsSchema(ReachSchema):
 
 class SavedModelSchema(ReachSchema):
     model: str = ""
+    curve: Any = None
 
 
 class ModelSchema(Schema):

@@ -19,7 +19,9 @@ from parsuite.api.training import run_command
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
+from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
+from parsuite.experiment.curves import after_annotation, drawn_from, suggested_from
 from parsuite.experiment.folder import Folder, write_json
 from parsuite.experiment.jobs import File
 from parsuite.experiment.provenance import code_digest
@@ -80,6 +82,19 @@ def _train(item: WorkItem, command: str, source: list[str], **options: Any) -> N
     )
 
 
+def _suggest(item: WorkItem, model: str, pool: str, annotated: str | None, sentences: int) -> None:
+    before = read(annotated)._sentences if annotated else Sentences.join([])
+    Corpus(suggested_from(read(pool)._sentences, load(model), before, sentences, item.threads)).write(item.output)
+
+
+def _draw(item: WorkItem, pool: str, like: str, seed: int) -> None:
+    Corpus(drawn_from(read(pool)._sentences, read(like).word_count, seed)).write(item.output)
+
+
+def _learn(item: WorkItem, model: str, annotated: str, seed: int) -> None:
+    after_annotation(load(model), read(annotated)._sentences, seed, item.threads).save(item.output)
+
+
 def _parse(item: WorkItem, model: str, test: str) -> None:
     """A delexicalised model is given the gold tags, which must not pass for its own."""
     loaded, gold = load(model), read(test)
@@ -103,6 +118,9 @@ _STEPS: dict[str, Callable[..., None]] = {
     "recode": _recode,
     "clusters": _clusters,
     "train": _train,
+    "suggest": _suggest,
+    "draw": _draw,
+    "learn": _learn,
     "parse": _parse,
     "vote": _vote,
     "shift": _shift,

@@ -84,4 +84,4 @@ def _take_steps(
         for part, score in enumerate(scores):
             error = f32(truth[offsets[step] + part] - 1 / (1 + np.exp(-score - prior[offsets[step] + part])))
             if abs(error) >= NEGLIGIBLE:
-                adagrad(learner, features, part, error, f32(1 - (steps.first + at) / steps.total))
+                adagrad(learner, features, part, 0, error, f32(1 - (steps.first + at) / steps.total))

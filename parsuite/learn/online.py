@@ -13,7 +13,7 @@ import numpy as np
 
 from parsuite.arrays import Floats, Hashes, Longs
 from parsuite.intrinsics import prefetch
-from parsuite.kernel import f32, inner_kernel, kernel, u32
+from parsuite.kernel import f32, inner_kernel, kernel, u32, u64
 from parsuite.learn.features import mask_features
 from parsuite.learn.table import MASKED, WeightTable
 from parsuite.learn.templates import Templates
@@ -116,15 +116,15 @@ def note_part(changes: Changes, features: Hashes, part: int, offset: int, value:
 
 
 @kernel
-def adagrad(learner: Learner, features: Hashes, part: int, gradient: float, remaining: float) -> None:
-    """The step of the logistic models, for one part. `learner.scratch` sums the squared gradients."""
+def adagrad(learner: Learner, features: Hashes, part: int, offset: int, gradient: float, remaining: float) -> None:
+    """The step of the logistic models, `offset` into one part's rows. `learner.scratch` sums the squared gradients."""
     weights, squares, average = learner.table.weights, learner.scratch, learner.average
     for template in range(len(features)):
-        prefetch(squares, features[template, part])
-        prefetch(average, features[template, part])
+        prefetch(squares, features[template, part] + offset)
+        prefetch(average, features[template, part] + offset)
     for template in range(len(features)):
-        feature = features[template, part]
-        if feature != MASKED:
+        if features[template, part] != MASKED:
+            feature = u64(features[template, part] + offset)
             squares[feature] += gradient * gradient
             step = f32(learner.rate) * gradient / np.sqrt(squares[feature] + f32(1))
             weights[feature] += step

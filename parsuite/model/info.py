@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsuite.eval.counts import METRICS
-from parsuite.tables import Cell, Result, Table
+from parsuite.model.annotation_record import ANNOTATED, AnnotationRecord
+from parsuite.tables import Cell, Figure, Result, Table
 
-_APART = ("rounds", "stopped", "steps")
+_APART = ("rounds", "stopped", "steps", ANNOTATED)
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,11 +48,27 @@ class ModelInfo(Result):
         history = Table(
             [name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each]
         )
-        return [table for table in (history, Table(["on the dev data", *times], scores)) if table.rows]
+        tables = history, self._cross_validation(), Table(["on the dev data", *times], scores)
+        return [table for table in tables if table.rows]
+
+    def _cross_validation(self) -> Table:
+        record = AnnotationRecord.among(self.data)
+        rows: list[list[Cell]] = [
+            [
+                *(METRICS[metric], each.words, each.before, each.after),
+                *(Figure(gain, "+.2f") for gain in (each.after - each.before, *(each.interval or (None, None)))),
+            ]
+            for metric, each in (record.scores if record else {}).items()
+        ]
+        title = "Cross-validated on the annotated sentences, with 95 % intervals of the gain"
+        return Table(["metric", "words", "without them", "with them", "gain", "low", "high"], rows, title)
 
     def _notes(self) -> list[str]:
         stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
-        return [*stopped, *self.data.get("steps", [])]
+        notes = [*stopped, *self.data.get("steps", [])]
+        if (record := AnnotationRecord.among(self.data)) and not record.scores:
+            notes.append("Their gain was not cross-validated. To measure it, give other annotated sentences as --dev.")
+        return notes
 
 
 @dataclass(frozen=True, repr=False)

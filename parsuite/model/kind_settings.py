@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 from parsuite.errors import UsageError
 from parsuite.learn.hyperparameters import CORRUPTIONS, UPDATE_RULES
@@ -14,11 +14,19 @@ _TRAIN = ("train",)
 _FINE_TUNING = ("train", "self-train", "co-train", "tri-train", "stack")
 
 
+class Pass(NamedTuple):
+    """How a trained model goes over a few sentences. The `step_size` scales the learning rates of `--from`."""
+
+    epochs: int
+    step_size: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class KindSettings(Settings):
     """What the rest of parsuite may ask of any kind's settings. Unless a kind knows better, only seeds differ."""
 
     implied_by: ClassVar[tuple[str, ...]] = ()  # options that choose this kind
+    last_passes: ClassVar[tuple[Pass, ...]] = ()  # for `adapt --annotated` to choose from, gentlest first
 
     @property
     def parses(self) -> bool:
@@ -37,8 +45,9 @@ class KindSettings(Settings):
         """Whether it takes word vectors as they are, and not through clusters."""
         return False
 
-    def check_continuable(self) -> None:
-        """Refuse settings with which a model cannot go on training."""
+    @property
+    def is_continuable(self) -> bool:
+        return True
 
     def rivals(self) -> list[Self]:
         """Return two others that err in other places, for co- and tri-training."""
@@ -54,6 +63,7 @@ class KindSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class PerceptronSettings(KindSettings):
+    last_passes = (Pass(3, 1), Pass(3, 4))
     parser: str = option("mst2", one_of(_PARSERS), "none gives a tagger alone.", inherited=True)
     tagger: str = option("perceptron", one_of(_TAGGERS), "stacked is a perceptron on an HMM.", inherited=True)
     fast: bool = option(False, SWITCH, "Give up some accuracy for a model that parses sooner.", inherited=True)
@@ -95,11 +105,9 @@ class PerceptronSettings(KindSettings):
     def reads_unlabelled(self) -> bool:
         return self.em != "none"
 
-    def check_continuable(self) -> None:
-        if self.tagger == "hmm":
-            raise UsageError(
-                "A hidden Markov model cannot go on training. Train anew, with the new sentences as --extra."
-            )
+    @property
+    def is_continuable(self) -> bool:
+        return self.tagger != "hmm"
 
     def rivals(self) -> list[Self]:
         """A hidden Markov model is too weak to tag for a parser, unless it is stacked."""
@@ -119,6 +127,7 @@ class PerceptronSettings(KindSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings(KindSettings):
+    last_passes = (Pass(3, 0.3),)
     fast: bool = same_as(PerceptronSettings, "fast")
 
     @property
@@ -132,6 +141,7 @@ ENCODER = Range(str, "NAME|FOLDER", lambda name, value: os.fspath(value))
 @dataclass(frozen=True, kw_only=True)
 class TransformerSettings(KindSettings):
     implied_by = ("encoder", "encoder_layers")
+    last_passes = (Pass(6, 1),)
     encoder: str | None = option(
         None, ENCODER, "Fine-tune this encoder, from Hugging Face or a folder.", only_for=_FINE_TUNING, inherited=True
     )

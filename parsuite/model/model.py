@@ -21,6 +21,7 @@ from parsuite.dask_cluster import on_cluster
 from parsuite.errors import InputError, ModelError, UsageError
 from parsuite.files import PathLike, PathOrFile, name_of_file
 from parsuite.learn.templates import HASH_VERSION
+from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
@@ -278,6 +279,7 @@ def load_model(path: PathOrFile) -> Model:
             ) from None
         if not all(abs(each) <= _LARGEST_CORRECTION for each in model._corrections.values()):
             raise ValueError("the corrections of its confidences are wrong")
+        AnnotationRecord.among(model._about["data"])
         if not model._predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
             _probe(model)
         repr(model), repr(model.info), model.info.render("json")

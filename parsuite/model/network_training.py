@@ -42,7 +42,7 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
     plan = Training(
         epochs=settings.epochs or usual_epochs(settings.kind, words),
         dropout=_usual_dropout(words),
-        rate_share=CONTINUED_RATE_SHARE if run.start else 1.0,
+        rate_share=run.step_size * (CONTINUED_RATE_SHARE if run.start else 1.0),
         smallest_batch=_SMALLEST_CONTINUED_BATCH if run.start else _SMALLEST_BATCH,
         seed=derived_seed(settings.seed, 13),
         threads=run.jobs,

@@ -26,7 +26,7 @@ from parsuite.words.respelling import respelt
 
 def train_pipeline(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Pipeline:
     """Going on from a model keeps its columns, its vocabulary and its calibration."""
-    own, treebank, weights, jobs = settings.of_kind, data.sentences, data.weights, run.jobs
+    own, treebank, weights, jobs = settings.of_kind, data.sentences, data.weights * np.float32(run.step_size), run.jobs
     assert isinstance(own, PerceptronSettings)
     start: Pipeline | None = run.start
     params, em = PipelineHyperparameters(settings, own, treebank.word_count), _em(data, own)

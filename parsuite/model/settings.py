@@ -62,8 +62,10 @@ class ModelSettings(Settings):
         return cls.of(given, of_kind=of_kind.of(given, **recorded), continued=start is not None)
 
     def check(self) -> None:
-        if self.continued:
-            self.of_kind.check_continuable()
+        if self.continued and not self.of_kind.is_continuable:
+            raise UsageError(
+                "A hidden Markov model cannot go on training. Train anew, with the new sentences as --extra."
+            )
 
     def flat(self) -> dict[str, Any]:
         """Return the settings as a model's `info` gives them."""

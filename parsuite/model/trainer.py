@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 class TrainingRun(NamedTuple):
     """What a kind's trainer gets beside its data and settings. `start` is of its own kind, or None.
 
-    A slow kind may keep its unfinished work in the file `checkpoint`.
+    A slow kind may keep its unfinished work in the file `checkpoint`. The `step_size` scales the learning rates.
     """
 
     segmenter: AdaptedSegmenter
@@ -44,6 +44,7 @@ class TrainingRun(NamedTuple):
     jobs: int
     device: str
     checkpoint: Path | None = None
+    step_size: float = 1.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -66,8 +66,8 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
         require_memory(choose_device(run.device), network.architecture.training_bytes, f"Fine-tuning {own.encoder}")
     plan = FineTuning(
         epochs=settings.epochs or usual_epochs(settings.kind, treebank.word_count),
-        encoder_share=CONTINUED_RATE_SHARE if start else 1.0,
-        output_share=1.0 if has_new_labels else CONTINUED_RATE_SHARE,
+        encoder_share=run.step_size * (CONTINUED_RATE_SHARE if start else 1.0),
+        output_share=run.step_size * (1.0 if has_new_labels else CONTINUED_RATE_SHARE),
         seed=derived_seed(settings.seed, 13),
         device=run.device,
         threads=run.jobs,

@@ -96,7 +96,7 @@ def take_steps(
             for arc in range(starts[word], starts[word + passed]):
                 error = f32(heads[arc] == right) - np.exp(scores[arc])
                 if abs(error) >= NEGLIGIBLE:
-                    adagrad(learner, features, arc, error * steps.weights[at], remaining)
+                    adagrad(learner, features, arc, 0, error * steps.weights[at], remaining)
 
 
 @inner_kernel

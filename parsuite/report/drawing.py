@@ -1,8 +1,9 @@
-"""The kinds of plot: forest, scores by domain, score against shift, and any two measures against each other."""
+"""The kinds of plot: forest, scores by domain, score against shift, learning curves, and scatter plots."""
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
+from statistics import fmean
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from parsuite.arrays import Interval
+from parsuite.eval.learning_curve import CHOICES, LearningCurve
 from parsuite.eval.meta import MetaAnalysis
 from parsuite.eval.shift import MEASURES, Shift
 from parsuite.tables import percent, visible
@@ -105,6 +107,23 @@ def scatter_plots(points: Mapping[str, Mapping[str, float | None]], pairs: Seque
             axes.annotate(_label(name, 20), (x, y), (0, 4), textcoords="offset points", ha="center", fontsize=7.5)
         axes.set(xlabel=_label(across), ylabel=_label(up))
         axes.margins(0.13)
+    return figure
+
+
+def learning_curve(curve: LearningCurve) -> Figure:
+    """A line for each way of choosing, in a band from its worst seed to its best."""
+    figure, sizes = _figure(_COLUMN, 2.9), [each.sentences for each in curve.points]
+    axes = figure.subplots()
+    for choice, colour, shape in zip(CHOICES, _COLOURS, _SHAPES, strict=False):
+        runs = [getattr(each, choice) for each in curve.points]
+        axes.plot(sizes, list(map(fmean, runs)), marker=shape, markersize=4, color=colour, label=choice)
+        axes.fill_between(sizes, list(map(min, runs)), list(map(max, runs)), color=colour, alpha=0.15, linewidth=0)
+    axes.set_xscale("symlog", linthresh=min(filter(None, sizes)), linscale=0.5)
+    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    axes.minorticks_off()
+    axes.set(xlabel="annotated sentences", ylabel=_label(curve.metric))
+    axes.grid(axis="y", color="#DDDDDD")
+    axes.legend(frameon=False, loc="lower right")
     return figure
 
 

@@ -4,8 +4,11 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 
+from parsuite.auditing.findings import Audit
 from parsuite.files import PathLike, write_text
 from parsuite.report.plots import plots_of, render
+from parsuite.report.suspected_trees import suspected_trees
+from parsuite.report.tree_svg import as_svg
 from parsuite.tables import Result, as_html, visible
 from parsuite.version import __version__
 
@@ -15,11 +18,14 @@ _HEADINGS = {
     "MetaAnalysis": "Meta-analysis",
     "Shift": "Shift",
     "Forecast": "Forecast",
+    "Audit": "Likely errors",
+    "Conventions": "Differences of convention",
 }
 _CAPTIONS = {
     "forest": "The effect in each dataset, the pooled effect, and what to expect in a new dataset.",
     "scores": "Scores by domain.",
     "scatter": "A point for each problem or parser.",
+    "curve": "Scores against the number of annotated sentences. Random ones have as many words as the suggested.",
     "shift": "Each domain's score against its distance from the source.",
 }
 _STYLE = """
@@ -30,7 +36,8 @@ h2 { margin-top: 2.5rem; border-bottom: 1px solid #ddd }
 figure { margin: 1.5rem 0 }
 svg { max-width: 100%; height: auto; zoom: 1.4 }
 figcaption, .note, footer { color: #555; font-size: .875rem }
-.table { overflow-x: auto; margin: 1.5rem 0 }
+.table, .tree { overflow-x: auto; margin: 1.5rem 0 }
+.tree svg { max-width: none; zoom: 1 }
 table { border-collapse: collapse; font-size: .875rem; font-variant-numeric: tabular-nums }
 caption { text-align: left; font-weight: 600; padding-bottom: .3rem; white-space: nowrap }
 th, td { padding: .2rem .6rem }
@@ -62,6 +69,8 @@ def _section(result: Result, heading: str | None = None) -> Iterator[str]:
         yield f"<figure>{_inline(render(draw, 'svg').decode())}<figcaption>{_CAPTIONS[kind]}</figcaption></figure>"
     yield from (f'<div class="table">{as_html(table)}</div>' for table in result._tables())
     yield from (f'<p class="note">{_text(each)}</p>' for each in result._notes())
+    if isinstance(result, Audit):
+        yield from (f'<div class="tree">{_inline(as_svg([tree]))}</div>' for tree in suspected_trees(result))
     for title, part in result._parts():
         yield from _section(part, title)
 

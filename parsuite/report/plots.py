@@ -14,6 +14,7 @@ from parsuite.classify.results import Downstream, Study
 from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.counts import METRICS
+from parsuite.eval.learning_curve import LearningCurve
 from parsuite.eval.meta import MetaAnalysis
 from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import MEASURES, Shift
@@ -49,7 +50,8 @@ _NO_METADATA: dict[str, dict[str, str | None]] = {
 def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
     """Write a result's plot in the format that the suffix names.
 
-    `kind` is `forest`, `scores`, `scatter`, `shift`, or a measure of shift such as `kl`; by default the first it has.
+    `kind` is `forest`, `scores`, `scatter`, `curve`, `shift`, or a measure of shift such as `kl`. By default it is
+    the first that the result has.
     """
     suffix, plots = require_suffix(path, PLOT_SUFFIXES), plots_of(result)
     if not plots:
@@ -72,6 +74,8 @@ def plots_of(result: Result) -> Plots:
         return _evaluation_plots(result)
     if isinstance(result, Shift) and any(each.score is not None for each in result.domains.values()):
         return {"shift": partial(drawing.score_against_shift, result, list(MEASURES))}
+    if isinstance(result, LearningCurve):
+        return {"curve": partial(drawing.learning_curve, result)}
     if isinstance(result, Study):
         return _study_plots(result)
     if isinstance(result, Downstream) and result.correlations:

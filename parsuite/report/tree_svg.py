@@ -43,7 +43,7 @@ def _draw(tree: Tree) -> tuple[list[str], float, float]:
     above, below = _levels(found), _levels(gold)
     line = 52 + _STEP * max(above.values(), default=0)
     under = line + (40 if any(node.gold_tag for node in nodes) else 26)
-    title = tree.title + (" (wrong in dashed orange, gold in blue below)" if any(n.is_wrong for n in nodes) else "")
+    title = tree.title + (f" ({tree.legend})" if any(n.is_wrong for n in nodes) else "")
     shapes = [_text(_MARGIN, 20, title, 12, _GREY, "start")]
     for x, node in zip(centres, nodes, strict=True):
         shapes.append(_text(x, line, node.form, 15, _WRONG if node.unmatched else _INK))

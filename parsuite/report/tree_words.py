@@ -32,8 +32,11 @@ class Node(NamedTuple):
 
 
 class Tree(NamedTuple):
+    """The `legend` says what the colours mean."""
+
     title: str
     nodes: list[Node]
+    legend: str = "wrong in dashed orange, gold in blue below"
 
 
 def trees_of(sentences: Sentences, numbers: Iterable[int], tally: Tally | None = None) -> Iterator[Tree]:

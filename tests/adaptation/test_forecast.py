@@ -126,3 +126,16 @@ def test_scores_on_the_training_data_come_with_a_warning(model, caplog):
     assert "100 % of this text" in parsuite.forecast(model, TREEBANK).warnings[0]
     parsuite.train(TREEBANK, dev=TREEBANK, parser="none", epochs=1)
     assert "trained on 100 % of the dev data" in caplog.text
+
+
+def test_misspelt_text_gets_a_wider_interval_that_holds_its_score_and_a_warning(model, gold):
+    found = gold._sentences
+    misspelt = found["form"].map(lambda form: form[::-1] if form.islower() else form)
+    noisy = parsuite.Corpus(
+        found.with_cells({"form": misspelt.where(np.arange(len(misspelt)) % 4 == 0, found["form"])})
+    )
+    usual, unusual = (parsuite.forecast(model, each) for each in (gold, noisy))
+    assert (usual.overall.unusual, unusual.overall.unusual, unusual.overall.out_of_range) == (False, True, False)
+    assert width(unusual.overall) > 1.3 * width(usual.overall)
+    assert unusual.overall.interval[0] < parsuite.evaluate(noisy, model=model).overall.las < unusual.overall.interval[1]
+    assert "spelling is irregular" in unusual.warnings[0]

@@ -87,6 +87,7 @@ def _json_keys():
     study, one, two = parsuite.load_study(_HERE / "format-1/study"), model.parse(gold), model.parse(gold, keep=["upos"])
     documents = [classify.Document("a", label, domain) for label in "xy" for domain in "uv"]
     labels = {"one": list("xxyx"), "two": list("xxyy")}
+    retagged = {"upos": gold._sentences["upos"].map(str.lower)}
     results = {
         "eval": parsuite.evaluate(gold, model=model, domains=True, intervals=True, breakdown=True, resamples=200),
         "compare": parsuite.compare(gold, one, two, gold, domains=True, resamples=200),
@@ -97,6 +98,8 @@ def _json_keys():
         "sample-size": parsuite.sample_size(epsilon=0.1, delta=0.1),
         "sample-size --gain": parsuite.gain_sample_size(gold, one, two),
         "check": parsuite.check("sample:test"),
+        "audit": parsuite.audit(gold, limit=1),
+        "audit --against": parsuite.audit(gold, against=parsuite.Corpus(gold._sentences.with_cells(retagged)), limit=1),
         "info": parsuite.train(gold[:5], dev=gold[5:10], parser="none", epochs=1).info,
         "models list": parsuite.CachedModels("", [CachedModel("en", "", [], 0, "")]),
         "corpora list": parsuite.list_corpora(),

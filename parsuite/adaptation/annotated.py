@@ -1,0 +1,112 @@
+"""Learning from a few annotated sentences of the target, in a last pass whose strength is chosen by cross-validation.
+
+Because the pass comes last, the sentences' conventions win over the treebank's.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from parsuite.adaptation.evidence import CONFIDENCES, ParsedText
+from parsuite.arrays import Longs
+from parsuite.corpus.sentences import Sentences
+from parsuite.eval.counts import GOLD, f1, tally
+from parsuite.eval.resampling import Resampling, paired_bootstrap
+from parsuite.messages import counted
+from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, text_hashes
+from parsuite.model.kind_settings import Pass
+from parsuite.model.last_pass import after_pass, possible_passes, trains_in_threads
+from parsuite.model.model import Model
+from parsuite.model.profile import words_as_seen
+from parsuite.model.training_data import Extra
+from parsuite.progress import task
+from parsuite.threads import in_threads
+
+_log = logging.getLogger(__name__)
+_FOLDS = 5
+_ENOUGH_WORDS = 5_000  # to judge by; further folds are then left out
+_RESAMPLES = 2_000
+
+Scores = dict[str, HeldOutScore]
+
+
+@dataclass(frozen=True, eq=False)
+class AnnotatedTarget:
+    sentences: Sentences
+    seed: int
+    jobs: int
+
+    def learnt_by(self, model: Model, *, added: Sequence[Extra] = (), is_new: bool = True) -> Model:
+        """Return the model after the pass, with a record of it. `added` are pseudo-labels, for the same pass.
+
+        Unless the sentences are new to the model, and to its teacher too, no score on them is recorded.
+        """
+        chosen, scores = self._best_pass(model, must_score=is_new)
+        forms, profile = words_as_seen(self.sentences, False), model._predictor.profile
+        record = AnnotationRecord(
+            sentences=len(self.sentences),
+            words=self.sentences.word_count,
+            hashes=np.unique(text_hashes(self.sentences)).tolist(),
+            scores=scores if is_new else {},
+            unknown=1 - float(profile.knows(forms).mean()),
+            divergence=profile.divergence(forms),
+        )
+        step = f"Trained it once more on {self}" + " and on the target's labels" * bool(added) + "."
+        model = after_pass(model, self.sentences, chosen, added=added, seed=self.seed, jobs=self.jobs, device="cpu")
+        return model._noting(data=record.state() | {"steps": [*model.info.data.get("steps", []), step]})
+
+    def learnt_by_teacher(self, teacher: Model, device: str) -> Model:
+        if not possible_passes(teacher):
+            _log.warning("This teacher cannot go on training, so only the student learns from %s.", self)
+            return teacher
+        _log.info("The teacher learns from %s.", self)
+        chosen, _ = self._best_pass(teacher, must_score=False)
+        return after_pass(teacher, self.sentences, chosen, seed=self.seed, jobs=self.jobs, device=device)
+
+    def __str__(self) -> str:
+        return counted(len(self.sentences), "annotated sentence")
+
+    def _best_pass(self, model: Model, *, must_score: bool) -> tuple[Pass, Scores]:
+        """Strong steps learn other conventions, but do harm near the treebank. The first metric decides."""
+        passes = possible_passes(model)
+        if len(set(text_hashes(self.sentences))) < 2 or (len(passes) == 1 and not must_score):
+            return passes[0], {}
+        _log.info("Cross-validating on %s.", self)
+        tried = [(each, self._cross_validated(model, each)) for each in passes]
+        return max(tried, key=lambda pair: [score.after for score in pair[1].values()])
+
+    def _cross_validated(self, model: Model, chosen: Pass) -> Scores:
+        def parsed_fold(fold: Longs) -> ParsedText:
+            rest = self.sentences.select(np.setdiff1d(np.arange(len(self.sentences)), fold))
+            trained = after_pass(model, rest, chosen, seed=self.seed, jobs=1, device="cpu", segments=False)
+            advance(1)
+            return ParsedText.of(trained, self.sentences.select(fold), 1)
+
+        folds = self._folds()
+        with task("Cross-validating, folds", len(folds)) as advance:
+            parts = list(in_threads(parsed_fold, folds, self.jobs if trains_in_threads(model) else 1))
+        gold, scores = self.sentences.select(np.concatenate(folds)), {}
+        before = tally(gold, ParsedText.of(model, gold, self.jobs).sentences)
+        after = tally(gold, Sentences.join([each.sentences for each in parts]))
+        for metric in CONFIDENCES:
+            if metric in after.counts and (is_scored := after.marks[metric].in_gold).any():
+                has_words = after.counts[metric][:, GOLD] > 0
+                without, with_them = (each.counts[metric][has_words].astype(np.float64) for each in (before, after))
+                scores[metric] = HeldOutScore(
+                    words=int(is_scored.sum()),
+                    before=float(f1(without.sum(axis=0))),
+                    after=float(f1(with_them.sum(axis=0))),
+                    interval=paired_bootstrap(without, with_them, Resampling(resamples=_RESAMPLES, seed=self.seed))[1],
+                    confidence=float(np.concatenate([each.confidences[metric] for each in parts])[is_scored].mean()),
+                )
+        return scores
+
+    def _folds(self) -> list[Longs]:
+        """Copies of a sentence share a fold."""
+        texts = np.unique(text_hashes(self.sentences), return_inverse=True)[1]
+        numbers = np.random.default_rng(self.seed).permutation(texts.max() + 1)[texts] % _FOLDS
+        folds = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+        sizes = np.cumsum([self.sentences.lengths[fold].sum() for fold in folds])
+        return folds[: np.searchsorted(sizes, _ENOUGH_WORDS) + 1]

@@ -1,0 +1,170 @@
+"""Systematic differences between two treebanks: where each nearly always makes one choice, and not the same."""
+
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Bools, Longs
+from parsuite.auditing.aspects import Aspect, aspects_of
+from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
+from parsuite.messages import counted, shortened
+from parsuite.tables import Cell, Result, Table
+
+_FEWEST_USES = 5  # of a choice in a context, in each treebank
+_USUAL_SHARE = 0.8
+_FEWEST_EXPECTED = 10  # uses of a label that a treebank lacks, were it as common as in the other
+_EXAMPLES = 3
+_WORDS_AROUND = 3
+_SHOWN_CHARACTERS = 50
+
+
+@dataclass(frozen=True)
+class ConventionExample:
+    """A context with a passage from each treebank. A label that only one has lacks the other's."""
+
+    context: str
+    place: str | None
+    text: str | None
+    other_place: str | None
+    other_text: str | None
+
+
+@dataclass(frozen=True)
+class ConventionDifference:
+    """Where the treebank has `found`, in so many `words`, the other has `other`, in `other_words`.
+
+    `column` is a column's name, or `tokens`. For a label that one of them never uses, its side is None.
+    """
+
+    column: str
+    found: str | None
+    other: str | None
+    words: int
+    other_words: int
+    examples: list[ConventionExample]
+
+
+@dataclass(frozen=True, repr=False)
+class Conventions(Result):
+    """What `parsuite.audit` returns with `against`. The largest `differences` come first, of so many in `total`."""
+
+    treebank: str
+    other: str
+    differences: list[ConventionDifference]
+    total: int
+
+    def _tables(self) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [
+                each.column.upper(),
+                *(each.found or "never", each.words, each.other or "never", each.other_words),
+                shortened("; ".join(example.context for example in each.examples), _SHOWN_CHARACTERS),
+                *(each.examples[0].place or "", each.examples[0].other_place or ""),
+            ]
+            for each in self.differences
+        ]
+        header = ["column", "here", "words", "there", "words", "commonest in", "example here", "example there"]
+        return [Table(header, rows)]
+
+    def _parts(self) -> Iterator[tuple[str, Result]]:
+        yield "Examples", _Examples(self.differences)
+
+    def _notes(self) -> list[str]:
+        shown = f", of which these are the {len(self.differences):,} largest" * (len(self.differences) < self.total)
+        return [
+            f"Here is {self.treebank}, and there is {self.other}. There are {counted(self.total, 'difference')}{shown}."
+            " Some may come from the kind of text, not from the annotators: read the examples."
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class _Examples(Result):
+    differences: list[ConventionDifference]
+
+    def _tables(self) -> list[Table]:
+        return [
+            Table(
+                ["context", "place here", "text", "place there", "text"],
+                [[cell or "" for cell in astuple(example)] for example in each.examples],
+                f"{each.column.upper()}: {each.found or 'never'} here, {each.other or 'never'} there",
+            )
+            for each in self.differences
+        ]
+
+
+class _Case(NamedTuple):
+    """One context, with the items at which each treebank makes its usual choice there."""
+
+    context: str
+    items: tuple[Longs, Longs]
+
+
+def compare_conventions(treebank: Sentences, other: Sentences, limit: int | None) -> Conventions:
+    both, differences = Sentences.join([treebank, other]), []
+    for aspect in aspects_of(both):
+        is_other = aspect.words >= treebank.word_count
+        if is_other.any() and not is_other.all():
+            differences += [*_in_contexts(both, aspect, is_other), *_in_one_alone(both, aspect, is_other)]
+    differences.sort(key=lambda each: -(each.words + each.other_words))
+    return Conventions(treebank.name, other.name, differences[:limit], len(differences))
+
+
+def _in_contexts(both: Sentences, aspect: Aspect, is_other: Bools) -> Iterator[ConventionDifference]:
+    groups: dict[tuple[int, int], list[_Case]] = {}
+    choices = aspect.choices
+    for contexts in aspect.contexts:
+        here, there = (_usual_choices(contexts.take(side), choices.take(side)) for side in (~is_other, is_other))
+        order = np.argsort(contexts.codes, kind="stable")
+        bounds = np.searchsorted(contexts.codes[order], np.arange(len(contexts.values) + 1))
+        for code in np.flatnonzero((here >= 0) & (there >= 0) & (here != there)).tolist():
+            items = order[bounds[code] : bounds[code + 1]]
+            usual = items[choices.codes[items] == np.where(is_other[items], there[code], here[code])]
+            case = _Case(contexts.values[code], (usual[~is_other[usual]], usual[is_other[usual]]))
+            groups.setdefault((here[code], there[code]), []).append(case)
+    for (found, other), cases in groups.items():
+        words, other_words = (len(np.unique(np.concatenate([each.items[at] for each in cases]))) for at in range(2))
+        largest = sorted(cases, key=lambda each: -min(map(len, each.items)))[:_EXAMPLES]
+        examples = [_example(both, aspect, each) for each in largest]
+        yield ConventionDifference(
+            aspect.column, choices.values[found], choices.values[other], words, other_words, examples
+        )
+
+
+def _usual_choices(contexts: Column, choices: Column) -> Longs:
+    """Return the code of each context's usual choice, or -1 if it has none."""
+    kinds, usual = len(choices.values), np.full(len(contexts.values), -1)
+    pairs, counts = np.unique(contexts.codes.astype(np.int64) * kinds + choices.codes, return_counts=True)
+    pairs = pairs[counts >= np.maximum(_FEWEST_USES, _USUAL_SHARE * np.bincount(contexts.codes)[pairs // kinds])]
+    usual[pairs // kinds] = pairs % kinds
+    return usual
+
+
+def _in_one_alone(both: Sentences, aspect: Aspect, is_other: Bools) -> Iterator[ConventionDifference]:
+    choices, contexts = aspect.choices, aspect.contexts[0]
+    here, there = (np.bincount(choices.codes[side], minlength=len(choices.values)) for side in (~is_other, is_other))
+    ratio = here.sum() / there.sum()
+    expected = np.maximum(here / ratio, there * ratio)
+    is_missed = (here * there == 0) & (here + there >= _FEWEST_USES) & (expected >= _FEWEST_EXPECTED)
+    for code in np.flatnonzero(is_missed & aspect.is_closed).tolist():
+        items, label, examples = np.flatnonzero(choices.codes == code), choices.values[code], []
+        uses = np.bincount(contexts.codes[items])
+        for context in np.argsort(-uses, kind="stable")[: min(_EXAMPLES, np.count_nonzero(uses))].tolist():
+            some = items[contexts.codes[items] == context]
+            case = _Case(contexts.values[context], (some[~is_other[some]], some[is_other[some]]))
+            examples.append(_example(both, aspect, case))
+        found, other = (label, None) if here[code] else (None, label)
+        yield ConventionDifference(aspect.column, found, other, int(here[code]), int(there[code]), examples)
+
+
+def _example(both: Sentences, aspect: Aspect, case: _Case) -> ConventionExample:
+    here, there = (_passage(both, int(aspect.words[each[0]])) if len(each) else (None, None) for each in case.items)
+    return ConventionExample(case.context, *here, *there)
+
+
+def _passage(both: Sentences, word: int) -> tuple[str, str]:
+    sentence = np.searchsorted(both.offsets, word, side="right") - 1
+    start, end = max(both.offsets[sentence], word - _WORDS_AROUND), both.offsets[sentence + 1]
+    return both.place(word), " ".join(both["form"].take(slice(start, min(end, word + _WORDS_AROUND + 1))).tolist())

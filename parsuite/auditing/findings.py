@@ -1,0 +1,70 @@
+"""What an audit finds, and how that prints."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import feature_values
+from parsuite.messages import counted
+from parsuite.tables import Cell, Figure, Result, Table
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A cell that may be wrong. `id` is the word's number, and `sent_id` the sentence's if it has no other.
+
+    `score` is from 0 to 1: the estimated chance that `proposed` is right and `found` a slip.
+    """
+
+    sent_id: str
+    id: int
+    line: int
+    column: str
+    found: str
+    proposed: str
+    score: float
+    file: str
+    form: str
+    _sentence: int
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(Result):
+    """What `parsuite.audit` returns. The `suspects` are the likeliest errors, first to last."""
+
+    suspects: list[Suspect]
+    words: int
+    settings: dict[str, Any]
+    _treebank: Sentences
+
+    def _tables(self) -> list[Table]:
+        rows: list[list[Cell]] = [
+            [
+                f"{each.file}:{each.line}",
+                each.sent_id,
+                each.id,
+                each.form,
+                each.column.upper(),
+                *self._contrast(each),
+                Figure(each.score, ".3f"),
+            ]
+            for each in self.suspects
+        ]
+        return [Table(["place", "sent_id", "id", "word", "column", "found", "proposed", "score"], rows)]
+
+    def _notes(self) -> list[str]:
+        return [
+            f"{counted(len(self.suspects), 'suspect')} among {counted(self.words, 'word')}. Each was judged by models "
+            "that were trained on the other sentences. A rare construction can look like a slip, so check each one."
+        ]
+
+    def _contrast(self, suspect: Suspect) -> tuple[str, ...]:
+        """Return what stands and what is proposed, as a reader wants them: a head with its word, a feature alone."""
+        both = suspect.found, suspect.proposed
+        if suspect.column == "head":
+            before = self._treebank.offsets[suspect._sentence] - 1
+            return tuple(f"{head} {self._treebank['form'][before + int(head)]}" for head in both)
+        if suspect.column == "feats":
+            found, proposed = ({f"{name}={value}" for name, value in feature_values(each).items()} for each in both)
+            return "|".join(found - proposed) or "–", "|".join(proposed - found) or "–"
+        return both

@@ -1,0 +1,133 @@
+"""Judging each annotation by models that were trained on the other sentences."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from parsuite.arrays import Doubles, Floats, Ints, offsets_of
+from parsuite.auditing import heads, templates
+from parsuite.auditing.context import annotated_grid
+from parsuite.auditing.features import by_feature, with_feature
+from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
+from parsuite.learn import softmax
+from parsuite.learn.grid import Grid
+from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.linear_model import LinearModel
+from parsuite.learn.softmax import UNANSWERED, Questions, Verdicts
+from parsuite.learn.table import table_for
+from parsuite.learn.training import derived_seed, fit
+from parsuite.threads import in_threads
+
+_FOLDS = 5
+_PARAMS = Hyperparameters(epochs=4, rate=0.15, dropout=0.2)
+_ROOM = 4  # for weights, beside what a perceptron needs: a softmax writes to more of each row
+_TEMPLATES = {"upos": templates.UPOS, "xpos": templates.XPOS, "feats": templates.FEATS, "deprel": templates.RELATION}
+
+
+class Judgement(NamedTuple):
+    """What is proposed for each word in one column, and the log of how much likelier that is than what stands.
+
+    `log_chances` are those that a slip would have given just what stands.
+    """
+
+    column: str
+    proposed: Callable[[int], str]
+    log_ratios: Floats
+    log_chances: Doubles
+
+
+@dataclass(frozen=True, eq=False)
+class Judges:
+    treebank: Sentences
+    seed: int
+    jobs: int | None
+
+    def judgements(self) -> Iterator[Judgement]:
+        """Yield one or more for each annotated column."""
+        for name, template_lists in _TEMPLATES.items():
+            if self.treebank.is_annotated(name).any() and (name != "deprel" or self._has_trees):
+                yield from (self._of_labels(name, each) for each in template_lists)
+        if self._has_trees:
+            yield self._of_heads()
+
+    def _of_labels(self, name: str, chosen: tuple[str, ...]) -> Judgement:
+        treebank, asked = self.treebank, self._asked(name)
+        classes = [each.distinct() for each in asked.values()]
+        bounds = offsets_of([len(each) for each in classes])
+        codes = np.column_stack([each.codes_in(known) for each, known in zip(asked.values(), classes, strict=True)])
+        answers = np.where(codes < 0, UNANSWERED, codes + bounds[:-1]).astype(np.int32)
+        model = LinearModel(templates.WORD, chosen, table_for(_ROOM * treebank.word_count, chosen, int(bounds[-1])))
+        questions = Questions(self._grid.stack(model.attributes), self._parts, treebank.offsets, bounds, answers)
+        found = self._cross_validated(name, model, softmax.take_steps, softmax.judge, questions, len(classes))
+        shares = np.bincount(answers[answers != UNANSWERED], minlength=bounds[-1]) / treebank.word_count
+        log_chances = np.log(shares[answers])
+        worst = (found.log_ratios + log_chances).argmax(axis=1)
+        values, names = [value for each in classes for value in each], list(asked)
+
+        def proposed(word: int) -> str:
+            value = values[found.rivals[word, worst[word]]]
+            return with_feature(treebank[name][word], names[worst[word]], value) if name == "feats" else value
+
+        at = np.arange(len(worst)), worst
+        return Judgement(name, proposed, found.log_ratios[at], log_chances[at])
+
+    def _of_heads(self) -> Judgement:
+        treebank, grid = self.treebank, self._grid
+        model = LinearModel(templates.ATTACHMENT, templates.HEAD, table_for(_ROOM * grid.word_count, templates.HEAD))
+        words = grid.stack(model.attributes)
+        trees = heads.Trees(words, grid.roots, grid.offsets, treebank.heads, grid["deprel"], grid["key"])
+        found = self._cross_validated("head", model, heads.take_steps, heads.judge, trees, 1)
+        gaps = abs(treebank.heads - treebank.word_ids())
+        log_chances = np.log(np.bincount(gaps)[gaps] / (2 * len(gaps)))
+        return Judgement("head", lambda word: str(found.rivals[word, 0]), found.log_ratios[:, 0], log_chances)
+
+    def _cross_validated(
+        self,
+        name: str,
+        model: LinearModel,
+        take_steps: Callable[..., None],
+        judge: Callable[..., None],
+        inputs: object,
+        questions: int,
+    ) -> Verdicts:
+        """Neighbours go to different folds, so that a sentence is judged by the habits of its own document."""
+        offsets, found = self.treebank.offsets, Verdicts.empty(self.treebank.word_count, questions)
+        folds = np.arange(len(self.treebank)) % _FOLDS
+
+        def judge_fold(fold: int) -> None:
+            params, weights = replace(_PARAMS, seed=derived_seed(self.seed, fold)), (folds != fold).astype(np.float32)
+            title = f"{name.upper()}, fold {fold + 1}"
+            table = fit(model.table, take_steps, (model.compiled, inputs), offsets, weights, params, name=title)
+            judge(table, model.compiled, inputs, np.flatnonzero(folds == fold), found)
+
+        list(in_threads(judge_fold, range(_FOLDS), self.jobs))
+        return found
+
+    def _asked(self, name: str) -> dict[str, Column]:
+        """Return the answers to each question about a column. FEATS has a question for each feature."""
+        treebank, blank = self.treebank, Column.blank(self.treebank.word_count)
+        if name != "feats":
+            return {name: treebank[name].where(treebank.is_annotated("head") | (name != "deprel"), blank)}
+        is_tagged = treebank.is_annotated("upos") | treebank.is_annotated("xpos") | treebank.is_annotated(name)
+        is_asked = treebank.in_file_with(name) & is_tagged
+        return {feature: each.where(is_asked, blank) for feature, each in by_feature(treebank[name]).items()}
+
+    @cached_property
+    def _has_trees(self) -> bool:
+        return bool(self.treebank.is_annotated("head").any())
+
+    @cached_property
+    def _grid(self) -> Grid:
+        return annotated_grid(self.treebank)
+
+    @cached_property
+    def _parts(self) -> Ints:
+        """A word without an annotated head gets the place before the root, where no word is."""
+        grid = self._grid
+        above = grid.roots[self.treebank.sentence_of_words()] + self.treebank.heads
+        distances = (grid.places - above) * (self.treebank.heads > 0)
+        return np.stack([above, grid.places, np.sign(distances), distances.clip(-6, 6)]).astype(np.int32)

@@ -1,0 +1,68 @@
+"""What a model remembers of the annotated sentences of its target: which they were, and how it did on them."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from parsuite.arrays import Bools, Hashes, Interval
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.surface import written_tokens
+
+ANNOTATED = "annotated"  # the key of the record among a model's data
+
+
+@dataclass(frozen=True)
+class HeldOutScore:
+    """One metric on so many `words`, `before` a model learnt from the other annotated sentences and `after`.
+
+    The 95 % `interval` is that of the gain. The `confidence` is the model's mean afterwards, from 0 to 1.
+    """
+
+    words: int
+    before: float
+    after: float
+    interval: Interval | None
+    confidence: float
+
+    def __post_init__(self) -> None:
+        if not (self.words > 0 and 0 <= self.before <= 100 and 0 <= self.after <= 100):
+            raise ValueError("a cross-validated score is impossible")
+        if not 0 <= self.confidence <= 1 or not all(abs(end) <= 100 for end in self.interval or ()):
+            raise ValueError("a cross-validated score is impossible")
+
+
+@dataclass(frozen=True)
+class AnnotationRecord:
+    """`scores` are cross-validated, or empty. `unknown` and `divergence` say how new the sentences were to it."""
+
+    sentences: int
+    words: int
+    hashes: list[int]
+    scores: dict[str, HeldOutScore]
+    unknown: float
+    divergence: float
+
+    @classmethod
+    def among(cls, data: Mapping[str, Any]) -> "AnnotationRecord | None":
+        if (stored := data.get(ANNOTATED)) is None:
+            return None
+        record = cls(**stored | {"scores": {name: HeldOutScore(**each) for name, each in stored["scores"].items()}})
+        fits = all(isinstance(each, int) and 0 <= each < 2**32 for each in record.hashes)
+        if not (fits and 0 <= record.unknown <= 1 and 0 <= record.divergence < np.inf):
+            raise ValueError("the record of its annotated sentences is wrong")
+        return record
+
+    def state(self) -> dict[str, Any]:
+        return {ANNOTATED: asdict(self)}
+
+    def has(self, sentences: Sentences) -> Bools:
+        return np.isin(text_hashes(sentences), self.hashes)
+
+
+def text_hashes(sentences: Sentences) -> Hashes:
+    """Hash each sentence's letters, so that it is still known after an annotator has cut its words differently."""
+    texts = ("".join(token.form for token in tokens).replace(" ", "") for tokens in written_tokens(sentences))
+    return np.array([zlib.crc32(text.encode()) for text in texts], np.uint32)
