@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from parsuite.arrays import Bools, Floats, Ints, batch_bounds
 from parsuite.corpus.column import Column
 from parsuite.learn import chain
@@ -57,11 +59,11 @@ class ChainModel(LinearModel):
         return chain.predict(self.table, self.compiled, self.labels.arrays, self._items(chains), stretches)
 
     def _items(self, chains: Chains) -> chain.Items:
-        groups = chains.groups.codes_in(self.labels.groups)
+        groups = chains.groups.compute(lambda group: self.labels.group_numbers.get(group, -1), np.int32)
         truth = self.labels.encode(chains.annotation)
         truth[groups < 0] = chain.NONE  # a group that training never showed borrows the first one's labels
         words = chains.grid.stack(self.attributes)
-        return chain.Items(words, chains.parts, chains.grid.offsets, groups.clip(0), chains.linked, truth)
+        return chain.Items(words, chains.parts, chains.grid.offsets, np.maximum(groups, 0), chains.linked, truth)
 
     def state(self) -> State:
         return super().state() | {"labels": self.labels.state()}

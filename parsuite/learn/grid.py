@@ -10,6 +10,7 @@ from parsuite.arrays import Array, Hashes, Ints, Longs, items_of, offsets_of, ow
 
 REACH = 3  # how far a template may look to either side of a word
 _OUTSIDE, _ROOT = 0x2545F491, 0x6C8E9CF5
+_FEW_WORDS = 100  # for these, one assignment is quicker than one for each row
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Grid:
         return (np.arange(self.word_count) + (REACH + 1) * (owners_of(self.offsets) + 1) + 1).astype(np.int32)
 
     def adding(self, attributes: Mapping[str, Hashes]) -> "Grid":
-        return Grid(self.offsets, {**self.attributes, **attributes})
+        grid = Grid(self.offsets, {**self.attributes, **attributes})
+        vars(grid).update(roots=self.roots, places=self.places)  # which need not be worked out again
+        return grid
 
     def select(self, sentences: Array) -> "Grid":
         words = items_of(self.offsets, sentences)
@@ -56,6 +59,9 @@ class Grid:
         words = np.full((len(names), self.word_count + (REACH + 1) * (len(self) + 1)), _OUTSIDE, np.uint32)
         words[:, self.roots] = _ROOT
         places = self.places.astype(np.intp)
+        if names and self.word_count <= _FEW_WORDS:
+            words[:, places] = [self.attributes[name] for name in names]
+            return words
         for row, name in zip(words, names, strict=True):
             row[places] = self.attributes[name]
         return words

@@ -83,6 +83,10 @@ class LabelSet:
         return Labels(starts, np.stack([np.minimum(firsts, ends), ends], axis=1), pieces, listed, values)
 
     @cached_property
+    def group_numbers(self) -> dict[str, int]:
+        return {group: number for number, group in enumerate(self.groups)}
+
+    @cached_property
     def joined(self) -> Column:
         """Each label's values as one string."""
         return Column.of([" ".join(label.values) for label in self.labels])
@@ -102,11 +106,11 @@ class LabelSet:
 
     def encode(self, columns: Sequence[Column]) -> Ints:
         """Return truth[item, column]: NONE where a cell is blank or holds no known value."""
-        codes = [
-            np.where(column.is_annotated(), column.codes_in(known.values), NONE)
-            for column, known in zip(columns, self.columns, strict=True)
-        ]
-        return np.stack(codes, axis=1).astype(np.int32)
+        truth = np.full((len(columns[0]), len(self.columns)), NONE, np.int32)
+        for codes, column, known in zip(truth.T, columns, self.columns, strict=True):
+            if column.values != (BLANK,):
+                codes[:] = np.where(column.is_annotated(), column.codes_in(known.values), NONE)
+        return truth
 
     def decode(self, labels: Ints) -> list[Column]:
         return [column.take(labels) for column in self.columns]

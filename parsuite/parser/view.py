@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -76,9 +77,11 @@ class View:
         return template_set.chosen(fast=self.fast, classes=self.has_classes, features=features, stacked=stacked)
 
     def is_landmark(self, grid: Grid, kind: str) -> Bools:
-        return (grid["upos"] == np.array([hash_text(tag) for tag in self.landmarks[kind]], np.uint32)[:, None]).any(
-            axis=0
-        )
+        return (grid["upos"] == self._landmark_hashes[kind]).any(axis=0)
+
+    @cached_property
+    def _landmark_hashes(self) -> dict[str, Hashes]:
+        return {kind: np.array(list(map(hash_text, tags)), np.uint32)[:, None] for kind, tags in self.landmarks.items()}
 
     def text(self, grid: Grid, attributes: Sequence[str]) -> ParserInput:
         tags = grid.stack(["upos"])[0]

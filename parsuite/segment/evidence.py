@@ -6,18 +6,11 @@ import numpy as np
 
 from parsuite.arrays import Array, Hashes, Longs, following, owners_of
 from parsuite.corpus.atoms import Atoms
-from parsuite.corpus.column import Column
 from parsuite.corpus.segmenter import Tokens, ruled_endings
 from parsuite.learn.grid import Grid
-from parsuite.words.spelling import spelling_attributes
 
 _BINS = np.searchsorted([0, 1, 2, 3, 5, 8, 12, 20, 35], np.arange(37)).astype(np.uint32)
 _BRACKETS = {"(": 1, "[": 1, "“": 1, ")": -1, "]": -1, "”": -1}
-
-
-def spelling_of_values(forms: Column) -> dict[str, Hashes]:
-    """Return the spelling of each distinct value, not of each cell."""
-    return spelling_attributes(Column(forms.values, np.arange(len(forms.values), dtype=np.int32)))
 
 
 def atom_grid(attributes: Mapping[str, Hashes], atoms: Atoms) -> Grid:
@@ -66,7 +59,7 @@ def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
 
 
 def _binned(counts: Longs) -> Hashes:
-    return _BINS[counts.clip(0, len(_BINS) - 1)]
+    return _BINS.take(counts, mode="clip")
 
 
 def _sums_since(values: Array, firsts: Longs) -> Longs:

@@ -13,8 +13,8 @@ from parsuite.learn.grid import REACH, Grid
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import Decisions, LogisticModel
 from parsuite.learn.templates import PartKind
-from parsuite.segment.evidence import atom_grid, spelling_of_values, token_grid
-from parsuite.words.spelling import hash_text
+from parsuite.segment.evidence import atom_grid, token_grid
+from parsuite.words.spelling import SPELLING_ATTRIBUTES, hash_text, spelling_table
 
 ATOM = PartKind("atom", ("atom",))
 TOKEN = PartKind("token", ("token",))
@@ -49,18 +49,19 @@ class LearntSegmenter:
     def group(self, tokens: Tokens) -> Grouping:
         grid = token_grid(self._describe(tokens.forms), tokens)
         expansions, expanded = expand_all(self.expander, tokens.forms)
-        candidates = np.flatnonzero(expanded >= 0)
-        expanded[candidates[self.multiwords.scores(decisions_at(grid, candidates, ruled=False)) <= 0]] = -1
+        if len(candidates := np.flatnonzero(expanded >= 0)):
+            expanded[candidates[self.multiwords.scores(decisions_at(grid, candidates, ruled=False)) <= 0]] = -1
         odds = self.sentences.scores(decisions_at(grid, np.arange(len(expanded))))
         return Grouping(
             odds + np.where(grid["ruled"], self.caution, -self.caution).astype(np.float32), expansions, expanded
         )
 
     def _describe(self, forms: Column) -> dict[str, Hashes]:
-        spelling = spelling_of_values(forms)
-        entries = lexical(self.tags.look_up(spelling["form"]), self.casings.look_up(spelling["form"]))
-        codes = forms.codes.astype(np.intp)
-        return {name: values[codes] for name, values in (spelling | entries).items()}
+        spelling = spelling_table(forms.values)
+        hashes = spelling[SPELLING_ATTRIBUTES.index("form")]
+        entries = lexical(self.tags.look_up(hashes), self.casings.look_up(hashes))
+        table = np.concatenate([spelling, list(entries.values())]).take(forms.codes, axis=1)
+        return dict(zip([*SPELLING_ATTRIBUTES, *entries], table, strict=True))
 
 
 def lexical(tags: dict[str, Hashes], casings: dict[str, Hashes]) -> dict[str, Hashes]:

@@ -2,12 +2,13 @@
 
 import unicodedata
 import zlib
+from collections.abc import Callable
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Longs
+from parsuite.arrays import Hashes
 from parsuite.corpus.column import Column
-from parsuite.kernel import kernel, u32
+from parsuite.kernel import inner_kernel, kernel, u32
 from parsuite.words.normal import plain_forms
 
 _PREFIXES, _SUFFIXES = 4, 6
@@ -27,19 +28,29 @@ _EMPTY = u32(0x811C9DC5)
 
 def spelling_attributes(forms: Column) -> dict[str, Hashes]:
     """Return each attribute for each word. `form` and the affixes ignore case; `cased` does not."""
-    text = plain_forms(forms.values)
-    cased = _code_points(text)
-    characters, places = np.unique(cased, return_inverse=True)
-    categories = [(unicodedata.category(chr(code)), chr(code)) for code in characters.tolist()]
-    shapes = "".join(_SHAPES.get(*each) for each in categories)
-    kinds = np.array([_KINDS.get(category[0], 0) for category, _ in categories], np.uint32)
-    lower, ends = _code_points(text.lower()), np.flatnonzero(cased == _LINE_BREAK)
-    rows = [
-        *_hash_letters(lower, np.flatnonzero(lower == _LINE_BREAK)),
-        *_hash_shapes(cased, _code_points(shapes)[places], ends),
-        np.bitwise_or.reduceat(kinds[places], np.append(0, ends + 1)[:-1]),
-    ]
-    return {name: row[forms.codes] for name, row in zip(SPELLING_ATTRIBUTES, rows, strict=True)}
+    return dict(zip(SPELLING_ATTRIBUTES, spelling_table(forms.values).take(forms.codes, axis=1), strict=True))
+
+
+def spelling_table(forms: tuple[str, ...]) -> Hashes:
+    """Return hashes[attribute, form]."""
+    text = plain_forms(forms)
+    cased, lower = _code_points(text), _code_points(text.lower())
+    shapes, kinds = _code_points(text.translate(_SHAPE_OF)), _code_points(text.translate(_KIND_OF))
+    return _hash_spellings(lower, cased, shapes, kinds, len(forms))
+
+
+class _ByCharacter(dict[int, str]):
+    """A table for `str.translate` that fills itself as characters turn up."""
+
+    def __init__(self, change: Callable[[str], str]) -> None:
+        self._change = change
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._change(chr(code)))
+
+
+_SHAPE_OF = _ByCharacter(lambda character: _SHAPES.get(unicodedata.category(character), character))
+_KIND_OF = _ByCharacter(lambda character: chr(_KINDS.get(unicodedata.category(character)[0], 0)))
 
 
 def hash_text(text: str) -> int:
@@ -61,38 +72,48 @@ def _extend(state: int, character: int) -> int:
 
 
 @kernel
-def _hash_letters(text: Hashes, ends: Longs) -> Hashes:
-    hashes = np.empty((2 + _PREFIXES + _SUFFIXES, len(ends)), np.uint32)
-    start = 0
-    for word, end in enumerate(ends):
-        whole = prefix = suffix = _EMPTY
-        for at in range(start, end):
-            whole = _extend(whole, text[at])
-        hashes[0, word] = whole
-        hashes[1, word] = _extend(_EMPTY, u32(min(end - start, 12)))
-        for length in range(_PREFIXES):
-            prefix = _extend(prefix, text[min(start + length, end)])
-            hashes[2 + length, word] = prefix
-        for length in range(_SUFFIXES):
-            suffix = _extend(suffix, text[end - 1 - length if length < end - start else end])
-            hashes[2 + _PREFIXES + length, word] = suffix
-        start = end + 1
+def _hash_spellings(lower: Hashes, cased: Hashes, shapes: Hashes, kinds: Hashes, count: int) -> Hashes:
+    """Each form ends in a line break. It may be longer in lower case."""
+    hashes = np.empty((len(SPELLING_ATTRIBUTES), count), np.uint32)
+    lower_start = start = 0
+    for form in range(count):
+        lower_end, end = _line_end(lower, lower_start), _line_end(cased, start)
+        _hash_letters(lower, lower_start, lower_end, hashes, form)
+        _hash_shape(cased, shapes, kinds, start, end, hashes, form)
+        lower_start, start = lower_end + 1, end + 1
     return hashes
 
 
-@kernel
-def _hash_shapes(text: Hashes, shapes: Hashes, ends: Longs) -> Hashes:
+@inner_kernel
+def _line_end(text: Hashes, at: int) -> int:
+    while text[at] != _LINE_BREAK:
+        at += 1
+    return at
+
+
+@inner_kernel
+def _hash_letters(text: Hashes, start: int, end: int, hashes: Hashes, form: int) -> None:
+    whole = prefix = suffix = _EMPTY
+    for at in range(start, end):
+        whole = _extend(whole, text[at])
+    hashes[0, form] = whole
+    hashes[1, form] = _extend(_EMPTY, u32(min(end - start, 12)))
+    for length in range(_PREFIXES):
+        prefix = _extend(prefix, text[min(start + length, end)])
+        hashes[2 + length, form] = prefix
+    for length in range(_SUFFIXES):
+        suffix = _extend(suffix, text[end - 1 - length if length < end - start else end])
+        hashes[2 + _PREFIXES + length, form] = suffix
+
+
+@inner_kernel
+def _hash_shape(text: Hashes, shapes: Hashes, kinds: Hashes, start: int, end: int, hashes: Hashes, form: int) -> None:
     """A shape keeps at most two of a run: `McDonald's` is `XxXxx'x`."""
-    hashes = np.empty((3, len(ends)), np.uint32)
-    start = 0
-    for word, end in enumerate(ends):
-        cased = shape = _EMPTY
-        for at in range(start, end):
-            cased = _extend(cased, text[at])
-            if at < start + 2 or shapes[at] != shapes[at - 1] or shapes[at] != shapes[at - 2]:
-                shape = _extend(shape, shapes[at])
-        hashes[0, word] = cased
-        hashes[1, word] = shape
-        hashes[2, word] = _extend(_EMPTY, shapes[start])
-        start = end + 1
-    return hashes
+    cased, shape, makeup = _EMPTY, _EMPTY, u32(0)
+    for at in range(start, end):
+        cased, makeup = _extend(cased, text[at]), u32(makeup | kinds[at])
+        if at < start + 2 or shapes[at] != shapes[at - 1] or shapes[at] != shapes[at - 2]:
+            shape = _extend(shape, shapes[at])
+    first = len(_LOWER_CASE_ATTRIBUTES)
+    hashes[first, form], hashes[first + 1, form] = cased, shape
+    hashes[first + 2, form], hashes[first + 3, form] = _extend(_EMPTY, shapes[start]), makeup

@@ -104,9 +104,9 @@ def test_two_processes_compile_at_once_and_a_third_reuses_that(tmp_path):
 def test_a_damaged_cache_is_compiled_anew(tmp_path):
     settings = {"env": os.environ | {"PARSUITE_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": ""}}
     expected = start("-c", SPELL, **settings).communicate()[0]
-    for pattern, length in (("*_hash_letters*.nbi", 0), ("*_hash_shapes*.nbc", 200)):
+    for pattern, length in (("*_hash_spellings*.nbi", 0), ("*_hash_spellings*.nbc", 200)):
         os.truncate(next(tmp_path.rglob(pattern)), length)
-    assert start("-c", SPELL, **settings).communicate()[0] == expected != ""
+        assert start("-c", SPELL, **settings).communicate()[0] == expected != ""
     assert start("-c", SPELL, **settings).communicate() == (expected, "")
 
 
