@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.adaptation.evidence import CONFIDENCES, ParsedText
-from parsuite.arrays import Longs
+from parsuite.adaptation.evidence import ParsedText
+from parsuite.arrays import Bools, Longs
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import GOLD, f1, tally
 from parsuite.eval.resampling import Resampling, paired_bootstrap
@@ -19,7 +19,7 @@ from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, tex
 from parsuite.model.kind_settings import Pass
 from parsuite.model.last_pass import after_pass, possible_passes, trains_in_threads
 from parsuite.model.model import Model
-from parsuite.model.profile import words_as_seen
+from parsuite.model.profile import sentence_hashes, words_as_seen
 from parsuite.model.training_data import Extra
 from parsuite.progress import task
 from parsuite.threads import in_threads
@@ -44,14 +44,15 @@ class AnnotatedTarget:
         Unless the sentences are new to the model, and to its teacher too, no score on them is recorded.
         """
         chosen, scores = self._best_pass(model, must_score=is_new)
-        forms, profile = words_as_seen(self.sentences, False), model._predictor.profile
+        evidence = ParsedText.of(model, self.sentences, self.jobs).evidence(np.arange(len(self.sentences)))
         record = AnnotationRecord(
             sentences=len(self.sentences),
             words=self.sentences.word_count,
             hashes=np.unique(text_hashes(self.sentences)).tolist(),
             scores=scores if is_new else {},
-            unknown=1 - float(profile.knows(forms).mean()),
-            divergence=profile.divergence(forms),
+            unknown=evidence.unknown,
+            unknown_short=evidence.unknown_short,
+            divergence=evidence.divergence,
         )
         step = f"Trained it once more on {self}" + " and on the target's labels" * bool(added) + "."
         model = after_pass(model, self.sentences, chosen, added=added, seed=self.seed, jobs=self.jobs, device="cpu")
@@ -70,27 +71,26 @@ class AnnotatedTarget:
 
     def _best_pass(self, model: Model, *, must_score: bool) -> tuple[Pass, Scores]:
         """Strong steps learn other conventions, but do harm near the treebank. The first metric decides."""
-        passes = possible_passes(model)
-        if len(set(text_hashes(self.sentences))) < 2 or (len(passes) == 1 and not must_score):
+        passes, folds = possible_passes(model), self._folds(model)
+        if not folds or (len(passes) == 1 and not must_score):
             return passes[0], {}
         _log.info("Cross-validating on %s.", self)
-        tried = [(each, self._cross_validated(model, each)) for each in passes]
+        tried = [(each, self._cross_validated(model, each, folds)) for each in passes]
         return max(tried, key=lambda pair: [score.after for score in pair[1].values()])
 
-    def _cross_validated(self, model: Model, chosen: Pass) -> Scores:
+    def _cross_validated(self, model: Model, chosen: Pass, folds: list[Longs]) -> Scores:
         def parsed_fold(fold: Longs) -> ParsedText:
             rest = self.sentences.select(np.setdiff1d(np.arange(len(self.sentences)), fold))
             trained = after_pass(model, rest, chosen, seed=self.seed, jobs=1, device="cpu", segments=False)
             advance(1)
             return ParsedText.of(trained, self.sentences.select(fold), 1)
 
-        folds = self._folds()
         with task("Cross-validating, folds", len(folds)) as advance:
             parts = list(in_threads(parsed_fold, folds, self.jobs if trains_in_threads(model) else 1))
         gold, scores = self.sentences.select(np.concatenate(folds)), {}
         before = tally(gold, ParsedText.of(model, gold, self.jobs).sentences)
         after = tally(gold, Sentences.join([each.sentences for each in parts]))
-        for metric in CONFIDENCES:
+        for metric in parts[0].confidences:
             if metric in after.counts and (is_scored := after.marks[metric].in_gold).any():
                 has_words = after.counts[metric][:, GOLD] > 0
                 without, with_them = (each.counts[metric][has_words].astype(np.float64) for each in (before, after))
@@ -103,10 +103,17 @@ class AnnotatedTarget:
                 )
         return scores
 
-    def _folds(self) -> list[Longs]:
-        """Copies of a sentence share a fold."""
+    def _folds(self, model: Model) -> list[Longs]:
+        """Copies of a sentence share a fold. One that the model was trained on is in none, as it would flatter it."""
         texts = np.unique(text_hashes(self.sentences), return_inverse=True)[1]
         numbers = np.random.default_rng(self.seed).permutation(texts.max() + 1)[texts] % _FOLDS
-        folds = [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+        is_new = ~is_in_treebank(model, self.sentences) & (texts.max() > 0)
+        folds = [np.flatnonzero(is_new & (numbers == number)) for number in np.unique(numbers[is_new])]
         sizes = np.cumsum([self.sentences.lengths[fold].sum() for fold in folds])
         return folds[: np.searchsorted(sizes, _ENOUGH_WORDS) + 1]
+
+
+def is_in_treebank(model: Model, sentences: Sentences) -> Bools:
+    """Return which sentences the model learnt the annotation of. A delexicalised one, which saw no words, has none."""
+    hashes = sentence_hashes(words_as_seen(sentences, False), sentences.offsets)
+    return np.isin(hashes, model._predictor.profile.annotated)

@@ -1,19 +1,23 @@
 """The suggested sentences as a file to correct."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from parsuite.adaptation.evidence import ParsedText
+from parsuite.adaptation.evidence import CONFIDENCES, ParsedText
 from parsuite.arrays import Longs, items_of
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.review_marks import with_review_marks, without_review_marks
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import written_tokens
+from parsuite.learn.calibration import shifted
 from parsuite.model.annotation_record import text_hashes
 
 
-def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: float | None) -> Sentences:
+def drafts_of(
+    parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: float | None, corrections: Mapping[str, float]
+) -> Sentences:
     """Out of their documents, the sentences each say where they are from. Editors need an id and a text in each."""
     drafts, frames, used = without_review_marks(parsed.sentences.select(chosen)), [], set[str]()
     for at, frame, tokens, digest in zip(
@@ -29,6 +33,7 @@ def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: f
     drafts = replace(drafts, frames=frames)
     if mark_below is None or not drafts:
         return drafts
-    least = np.min(list(parsed.confidences.values()), axis=0)[items_of(parsed.sentences.offsets, chosen)]
+    corrected = [shifted(each, corrections.get(CONFIDENCES[metric], 0)) for metric, each in parsed.confidences.items()]
+    least = np.min(corrected, axis=0)[items_of(parsed.sentences.offsets, chosen)]
     is_worst = least == np.repeat(np.minimum.reduceat(least, drafts.offsets[:-1]), drafts.lengths)
     return with_review_marks(drafts, (least < mark_below) | is_worst)

@@ -116,7 +116,7 @@ class Forecast(Result):
         else:
             notes.append(
                 "The forecast assumes the conventions of the model's treebank. Against annotation that follows others, "
-                "the scores are lower. To find out, give a few annotated sentences as --annotated."
+                "the scores are lower. To find out, give as --annotated a few sentences that it has not learnt from."
             )
         return notes
 
@@ -153,7 +153,7 @@ def expected_scores(
             unknown_rate=100 * evidence.unknown,
             divergence=evidence.divergence,
             out_of_range=lost,
-            unusual=strangeness(evidence) > _MOST_STRANGENESS,
+            unusual=is_unusual(evidence),
         )
 
     domains = {name: expected(groups[name], texts[at].evidence, np.array([at])) for at, name in enumerate(groups)}
@@ -162,6 +162,10 @@ def expected_scores(
 
 def is_out_of_range(evidence: Evidence) -> bool:
     return not evidence.held_out_words or is_foreign(evidence)
+
+
+def is_unusual(evidence: Evidence) -> bool:
+    return strangeness(evidence) > _MOST_STRANGENESS
 
 
 def is_foreign(evidence: Evidence) -> bool:

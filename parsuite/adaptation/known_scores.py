@@ -27,6 +27,7 @@ def recorded_scores(model: Model, like: Evidence) -> Scored:
                 words=score.words,
                 confidence={metric: score.confidence},
                 unknown=record.unknown,
+                unknown_short=record.unknown_short,
                 divergence=record.divergence,
             )
             scored[metric].append((TextEvidence(None, evidence), 1 - score.after / 100))

@@ -16,7 +16,7 @@ from parsuite.model.trainable import check_tag_counts, mention_doubts
 _log = logging.getLogger(__name__)
 
 
-def usable_annotation(annotated: Sentences, treebank: Sentences) -> Sentences:
+def usable_annotation(annotated: Sentences, treebank: Sentences, *, parses: bool) -> Sentences:
     """Return the sentences that have a checked word, without the columns that a model of the treebank cannot learn."""
     name = annotated.name
     check_tag_counts(annotated, name)
@@ -25,12 +25,12 @@ def usable_annotation(annotated: Sentences, treebank: Sentences) -> Sentences:
     lacking = [each for each in ("lemma", "upos", "xpos", "feats", "head") if not treebank.is_annotated(each).any()]
     if unused := [each.upper() for each in lacking if annotated.is_annotated(each).any()]:
         _log.warning("The treebank has no %s, so that of %s is left out.", ", ".join(unused), name)
-    annotated = annotated.without(lacking)
+    annotated = annotated.without(lacking if parses else [*lacking, "head"])
     is_checked = np.any([annotated.is_annotated(each) for each in ("upos", "xpos", "head")], axis=0)
     is_useful = np.logical_or.reduceat(is_checked & ~is_unchecked(annotated), annotated.offsets[:-1])
     if not is_useful.any():
         raise InputError(
-            f"{name} has no checked word with a tag or a head like the treebank's. "
+            f"{name} has no checked word with a tag or a head that the model can learn. "
             "Give sentences with the treebank's tag set as --annotated."
         )
     if not is_useful.all():
@@ -38,7 +38,7 @@ def usable_annotation(annotated: Sentences, treebank: Sentences) -> Sentences:
     annotated = annotated.select(np.flatnonzero(is_useful))
     if (repeated := np.isin(text_hashes(annotated), text_hashes(treebank)).mean()) > MOST_OVERLAP:
         _log.warning(
-            "%.0f %% of %s is in the treebank too, so the cross-validated scores are too high.", 100 * repeated, name
+            "%.0f %% of %s is in a treebank too, and is left out of the cross-validation.", 100 * repeated, name
         )
     return annotated
 

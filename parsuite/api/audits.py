@@ -4,6 +4,7 @@ import logging
 
 from parsuite.auditing.conventions import Conventions, compare_conventions
 from parsuite.auditing.findings import Audit
+from parsuite.auditing.heads import LONGEST_SENTENCE
 from parsuite.auditing.judges import Judges
 from parsuite.auditing.suspects import ranked_suspects
 from parsuite.checks import whole_number
@@ -42,6 +43,8 @@ def audit(
     if against is not None:
         return compare_conventions(sentences, _auditable(against, reader), limit)
     check_tag_counts(sentences, sentences.name)
+    if (long := int((sentences.lengths > LONGEST_SENTENCE).sum())) and sentences.is_annotated("head").any():
+        _log.info("The heads are not judged in %s of more than %d words.", counted(long, "sentence"), LONGEST_SENTENCE)
     with progress_bars(progress):
         suspects = ranked_suspects(sentences, Judges(sentences, seed, jobs).judgements(), limit)
     return Audit(suspects, sentences.word_count, {"limit": limit, "seed": seed}, sentences)

@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 
+from parsuite.adaptation.annotated import is_in_treebank
 from parsuite.adaptation.drafts import drafts_of
 from parsuite.adaptation.evidence import ParsedText
 from parsuite.adaptation.forecast import (
@@ -11,6 +12,7 @@ from parsuite.adaptation.forecast import (
     ExpectedScores,
     Forecast,
     expected_scores,
+    is_unusual,
     suggestions,
 )
 from parsuite.adaptation.known_scores import measured_scores, recorded_scores
@@ -29,7 +31,7 @@ from parsuite.files import PathLike
 from parsuite.messages import counted
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
 from parsuite.model.model import Model, as_model
-from parsuite.model.profile import MOST_OVERLAP, sentence_hashes
+from parsuite.model.profile import MOST_OVERLAP
 from parsuite.progress import progress_bars
 
 _log = logging.getLogger(__name__)
@@ -86,7 +88,8 @@ def forecast(
     scored = {metric: [*recorded.get(metric, []), *measured.get(metric, [])] for metric in parsed.confidences}
     overall, by_domain = expected_scores(parsed, found.groups(), scored, level)
     metric, usual = next(iter(parsed.confidences)), 100 * parsed.profile.usual_unknown
-    warnings = _warnings(by_domain or {sample.name: overall}, parsed, is_aided=any(scored.values()))
+    is_aided = any(is_unusual(text.evidence) for each in scored.values() for text, _ in each)
+    warnings = _warnings(by_domain or {sample.name: overall}, parsed, is_aided=is_aided)
     for each in warnings:
         _log.warning("%s", each)
     annotated_words = max((sum(text.evidence.words for text, _ in each) for each in scored.values()), default=0)
@@ -98,7 +101,7 @@ def forecast(
         "cross_validated": bool(recorded),
     }
     chosen = worth_annotating(parsed, metric, suggest, _already_annotated(loaded, parsed, gold))
-    drafts = drafts_of(parsed, chosen, found, mark_below)
+    drafts = drafts_of(parsed, chosen, found, mark_below, loaded._corrections)
     return Forecast(overall, by_domain, suggestions(parsed, metric, chosen), settings, warnings, drafts)
 
 
@@ -119,14 +122,14 @@ def _new_to(model: Model, gold: Sentences) -> Sentences:
 def _already_annotated(model: Model, parsed: ParsedText, gold: Sentences | None) -> Sentences:
     """Return the given annotated sentences, and those of the text whose annotation the model learnt from."""
     text, record = parsed.sentences, AnnotationRecord.among(model._about["data"])
-    is_learnt = np.isin(sentence_hashes(parsed.forms, text.offsets), parsed.profile.annotated)
-    is_learnt &= not model._predictor.delexicalized  # tags alone recur by chance
+    is_learnt = is_in_treebank(model, text)
     if known := [*(record.hashes if record else ()), *(text_hashes(gold) if gold else ())]:
         is_learnt |= np.isin(text_hashes(text), known)
     return Sentences.join([forms_alone(each) for each in (text.select(np.flatnonzero(is_learnt)), gold) if each])
 
 
 def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText, *, is_aided: bool) -> list[str]:
+    """A forecast `is_aided` if it knows the score on some text that is unusual too."""
     if not parsed.profile.held_out_words:
         return ["The treebank was too small to spare any sentences, so this model cannot judge itself. Train on more."]
     lost = [

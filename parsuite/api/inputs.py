@@ -123,7 +123,8 @@ class Inputs:
         if self._sources.annotated is None:
             return None
         sentences = visible_annotation(self._annotated(self._sources.annotated, "--annotated"), self._settings)
-        return AnnotatedTarget(usable_annotation(sentences, self.treebank), self._settings.seed, self._jobs)
+        usable = usable_annotation(sentences, self._treebanks, parses=self._settings.of_kind.parses)
+        return AnnotatedTarget(usable, self._settings.seed, self._jobs)
 
     @cached_property
     def target_text(self) -> Sentences:

@@ -13,6 +13,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.messages import counted, shortened
 from parsuite.tables import Cell, Result, Table
 
+_COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 _FEWEST_USES = 5  # of a choice in a context, in each treebank
 _USUAL_SHARE = 0.8
 _FEWEST_EXPECTED = 10  # uses of a label that a treebank lacks, were it as common as in the other
@@ -49,12 +50,16 @@ class ConventionDifference:
 
 @dataclass(frozen=True, repr=False)
 class Conventions(Result):
-    """What `parsuite.audit` returns with `against`. The largest `differences` come first, of so many in `total`."""
+    """What `parsuite.audit` returns with `against`. The largest `differences` come first, of so many in `total`.
+
+    The columns `not_compared` are those that only one of the treebanks has.
+    """
 
     treebank: str
     other: str
     differences: list[ConventionDifference]
     total: int
+    not_compared: list[str]
 
     def _tables(self) -> list[Table]:
         rows: list[list[Cell]] = [
@@ -76,7 +81,8 @@ class Conventions(Result):
         shown = f", of which these are the {len(self.differences):,} largest" * (len(self.differences) < self.total)
         return [
             f"Here is {self.treebank}, and there is {self.other}. There are {counted(self.total, 'difference')}{shown}."
-            " Some may come from the kind of text, not from the annotators: read the examples."
+            " Some may come from the kind of text, not from the annotators: read the examples.",
+            *(f"Only one of them has {name.upper()}, so that is not compared." for name in self.not_compared),
         ]
 
 
@@ -103,13 +109,14 @@ class _Case(NamedTuple):
 
 
 def compare_conventions(treebank: Sentences, other: Sentences, limit: int | None) -> Conventions:
-    both, differences = Sentences.join([treebank, other]), []
+    lone = [name for name in _COLUMNS if treebank.is_annotated(name).any() != other.is_annotated(name).any()]
+    both, differences = Sentences.join([treebank, other]).without(lone), []
     for aspect in aspects_of(both):
         is_other = aspect.words >= treebank.word_count
         if is_other.any() and not is_other.all():
             differences += [*_in_contexts(both, aspect, is_other), *_in_one_alone(both, aspect, is_other)]
     differences.sort(key=lambda each: -(each.words + each.other_words))
-    return Conventions(treebank.name, other.name, differences[:limit], len(differences))
+    return Conventions(treebank.name, other.name, differences[:limit], len(differences), lone)
 
 
 def _in_contexts(both: Sentences, aspect: Aspect, is_other: Bools) -> Iterator[ConventionDifference]:

@@ -63,7 +63,8 @@ class Audit(Result):
         both = suspect.found, suspect.proposed
         if suspect.column == "head":
             before = self._treebank.offsets[suspect._sentence] - 1
-            return tuple(f"{head} {self._treebank['form'][before + int(head)]}" for head in both)
+            forms = (self._treebank["form"][before + int(head)] if int(head) else "(root)" for head in both)
+            return tuple(map("{} {}".format, both, forms))
         if suspect.column == "feats":
             found, proposed = ({f"{name}={value}" for name, value in feature_values(each).items()} for each in both)
             return "|".join(found - proposed) or "–", "|".join(proposed - found) or "–"

@@ -55,13 +55,13 @@ def judge(table: WeightTable, templates: Templates, trees: Trees, sentences: Lon
 
 @kernel
 def candidates(trees: Trees, sentence: int, word: int) -> tuple[Ints, int]:
-    """Return a part for each head that the word could have, and which is the annotated one. A root has none."""
+    """Return a part for each head that the word could have, the root included, and which is the annotated one."""
     start, end = trees.offsets[sentence], trees.offsets[sentence + 1]
     heads, relations, keys = trees.heads[start:end], trees.relations[start:end], trees.keys[start:end]
     first_place = trees.roots[sentence] + 1
-    choices = len(heads) if heads[word] > 0 and len(heads) <= LONGEST_SENTENCE else 0
+    choices = len(heads) + 1 if heads[word] >= 0 and len(heads) <= LONGEST_SENTENCE else 0
     parts, count, answer = np.zeros((_ROWS, choices), np.int32), 0, 0
-    for head in range(choices):
+    for head in range(-1, choices - 1):
         if not _is_below(heads, head, word):
             answer = count if head + 1 == heads[word] else answer
             gap, direction = abs(word - head), 1 if word > head else -1

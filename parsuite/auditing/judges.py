@@ -47,8 +47,9 @@ class Judges:
     jobs: int | None
 
     def judgements(self) -> Iterator[Judgement]:
-        """Yield one or more for each annotated column."""
-        for name, template_lists in _TEMPLATES.items():
+        """Yield one or more for each annotated column. Without UPOS, XPOS takes its place."""
+        has_upos = self.treebank.is_annotated("upos").any()
+        for name, template_lists in (_TEMPLATES if has_upos else _TEMPLATES | {"xpos": templates.UPOS[:1]}).items():
             if self.treebank.is_annotated(name).any() and (name != "deprel" or self._has_trees):
                 yield from (self._of_labels(name, each) for each in template_lists)
         if self._has_trees:

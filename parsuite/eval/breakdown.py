@@ -11,7 +11,7 @@ from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.alignment import UNALIGNED
 from parsuite.eval.counts import Tally
-from parsuite.eval.matching import Marks
+from parsuite.eval.matching import Marks, Matching
 from parsuite.tables import Result, Table
 
 _ARC_LENGTHS = {"root": 0, "1": 1, "2": 2, "3-6": 3, "7+": 7}  # and where each starts
@@ -89,7 +89,7 @@ def break_down(tally: Tally, known: Bools | None) -> Breakdown:
         lengths,
         _word_scores(tally, _binned(np.repeat(gold.lengths, gold.lengths), _SENTENCE_LENGTHS)),
         {} if known is None else _word_scores(tally, Column(("known", "unknown"), (~known).astype(np.int32))),
-        {name: _confusions(*pair, tally.matching.alignment.system_of) for name, pair in compared.items()},
+        {name: _confusions(*pair, tally.matching) for name, pair in compared.items()},
     )
 
 
@@ -136,8 +136,9 @@ def _word_scores(tally: Tally, kinds: Column) -> dict[str, WordScores]:
     }
 
 
-def _confusions(gold: Column, system: Column, system_of: Array) -> list[Confusion]:
-    paired = (system_of != UNALIGNED) & gold.is_annotated()
+def _confusions(gold: Column, system: Column, matching: Matching) -> list[Confusion]:
+    system_of = matching.alignment.system_of
+    paired = (system_of != UNALIGNED) & gold.is_annotated() & matching.checked
     pairs = zip(gold.take(paired).tolist(), system.take(system_of[paired]).tolist(), strict=True)
     wrong = Counter(pair for pair in pairs if pair[0] != pair[1])
     return [Confusion(*pair, count) for pair, count in wrong.most_common(_CONFUSIONS)]

@@ -102,14 +102,14 @@ class Matching:
         return (gold, system) if self.full_labels else (gold.map(without_subtype), system.map(without_subtype))
 
     def _marks(self, right: Bools, scored: Bools, no_punct: bool = False) -> Marks:
-        gold_of, scored = self.alignment.gold_of, scored & self._checked
+        gold_of, scored = self.alignment.gold_of, scored & self.checked
         in_gold = scored & ~_punctuation(self.gold) if no_punct else scored
         unpaired = ~_punctuation(self.system) if no_punct else True
         in_system = np.where(gold_of == UNALIGNED, unpaired, in_gold[gold_of.clip(0)])
         return Marks(right & in_gold & (self.alignment.system_of != UNALIGNED), in_gold, in_system, ~scored)
 
     @cached_property
-    def _checked(self) -> Bools:
+    def checked(self) -> Bools:
         return self.official | ~is_unchecked(self.gold)
 
     def _annotated(self, name: str) -> Bools:

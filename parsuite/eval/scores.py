@@ -122,7 +122,7 @@ def describe_settings(settings: dict[str, Any]) -> str:
 
 def describe_unscored(unscored: Mapping[str, int]) -> list[str]:
     counts = ", ".join(f"{count:,} from {METRICS[metric]}" for metric, count in unscored.items() if count)
-    return [f"Words without gold annotation are left out: {counts}."] if counts else []
+    return [f"Words without gold annotation, or marked as unchecked, are left out: {counts}."] if counts else []
 
 
 def _scores(tally: Tally, sentences: Longs) -> Scores:

@@ -1,8 +1,8 @@
 """What a model remembers of the annotated sentences of its target: which they were, and how it did on them."""
 
 import zlib
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,13 +36,14 @@ class HeldOutScore:
 
 @dataclass(frozen=True)
 class AnnotationRecord:
-    """`scores` are cross-validated, or empty. `unknown` and `divergence` say how new the sentences were to it."""
+    """`scores` are cross-validated, or empty. The rest says how new the sentences were to it."""
 
     sentences: int
     words: int
     hashes: list[int]
     scores: dict[str, HeldOutScore]
     unknown: float
+    unknown_short: float
     divergence: float
 
     @classmethod
@@ -51,9 +52,18 @@ class AnnotationRecord:
             return None
         record = cls(**stored | {"scores": {name: HeldOutScore(**each) for name, each in stored["scores"].items()}})
         fits = all(isinstance(each, int) and 0 <= each < 2**32 for each in record.hashes)
-        if not (fits and 0 <= record.unknown <= 1 and 0 <= record.divergence < np.inf):
+        shares = record.unknown, record.unknown_short
+        if not (fits and all(0 <= each <= 1 for each in shares) and 0 <= record.divergence < np.inf):
             raise ValueError("the record of its annotated sentences is wrong")
         return record
+
+    @classmethod
+    def of_ensemble(cls, members: Iterable[Mapping[str, Any]]) -> "AnnotationRecord | None":
+        """It has learnt from the sentences of all its members, but no member's score is its own."""
+        if not (records := list(filter(None, map(cls.among, members)))):
+            return None
+        hashes = sorted({each for record in records for each in record.hashes})
+        return replace(max(records, key=lambda record: record.words), hashes=hashes, scores={})
 
     def state(self) -> dict[str, Any]:
         return {ANNOTATED: asdict(self)}

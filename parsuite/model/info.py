@@ -66,8 +66,8 @@ class ModelInfo(Result):
     def _notes(self) -> list[str]:
         stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
         notes = [*stopped, *self.data.get("steps", [])]
-        if (record := AnnotationRecord.among(self.data)) and not record.scores:
-            notes.append("Their gain was not cross-validated. To measure it, give other annotated sentences as --dev.")
+        if (record := AnnotationRecord.among(self.data)) and not record.scores and "dev_las" not in self.data:
+            notes.append("The gain from the annotated sentences was not cross-validated. --dev scores on other ones.")
         return notes
 
 

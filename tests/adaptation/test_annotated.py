@@ -100,6 +100,9 @@ def test_drafts_are_valid_and_only_their_marked_words_are_scored(cli, model_file
         numbers = " ".join(str(word.id) for word in sentence if "Check=Yes" in word.misc)
         assert f"# highlight tokens = {numbers}" in sentence.comments
     assert parsuite.evaluate(drafts, drafts).overall.unscored["las"] == (~marked).sum()
+    found = drafts._sentences
+    spoilt = parsuite.Corpus(found.with_cells({"upos": found["upos"].where(marked, found["upos"].map(str.lower))}))
+    assert not any(parsuite.evaluate(drafts, spoilt, breakdown=True).breakdown.confusions.values())
     assert parsuite.forecast(model, "sample:raw", annotated=drafts).settings["annotated_words"] == marked.sum()
     learnt = AnnotatedTarget(drafts._sentences, 0, 1).learnt_by(model)
     assert learnt.info.data["annotated"]["scores"]["las"]["words"] == marked.sum()
@@ -140,3 +143,26 @@ def test_a_damaged_record_is_refused(adapted, tmp_path):
     adapted._noting(data={"annotated": record}).save(tmp_path / "model")
     with pytest.raises(parsuite.ModelError):
         parsuite.load(tmp_path / "model")
+
+
+def test_sentences_that_the_model_was_trained_on_are_not_cross_validated(model):
+    both = (ANNOTATED[:10] + TINY[:10])._sentences
+    record = AnnotatedTarget(both, 0, 1).learnt_by(model).info.data["annotated"]
+    assert (record["sentences"], record["scores"]["las"]["words"]) == (20, ANNOTATED[:10].word_count)
+
+
+def test_an_ensemble_knows_its_members_sentences_but_has_no_score_of_theirs(adapted, model):
+    record = parsuite.ensemble([model, adapted]).info.data["annotated"]
+    assert (record["hashes"], record["scores"]) == (adapted.info.data["annotated"]["hashes"], {})
+
+
+def test_well_spelt_annotation_does_not_vouch_for_misspelt_text(model, gold):
+    adapted = AnnotatedTarget(ANNOTATED._sentences, 0, 1).learnt_by(model)
+    text = [[form[::-1] if at % 3 == 0 else form for at, form in enumerate(each.forms)] for each in gold]
+    assert parsuite.forecast(adapted, text).warnings
+
+
+def test_words_are_marked_by_their_corrected_confidence(model):
+    doubting = model._noting(data={"confidence_corrections": {"arc": -2.0}})
+    usual, more = (parsuite.forecast(each, "sample:raw", mark_below=0.8).drafts for each in (model, doubting))
+    assert is_unchecked(more._sentences).sum() < 0.7 * is_unchecked(usual._sentences).sum()

@@ -108,3 +108,21 @@ def test_differences_of_tag_relation_head_and_tokens_are_grouped_and_counted(cli
     assert (tags["words"], tags["other_words"]) == (150, 150)
     assert (tags["examples"][0]["place"], tags["examples"][0]["other_place"]) == (f"{here}:2", f"{there}:2")
     assert "We have e - mail" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_tag_is_judged_in_a_treebank_without_upos_and_so_is_a_second_root():
+    heads = TREEBANK.heads.copy()
+    heads[word_of("the")] = 0
+    spoilt = TREEBANK.with_cells({"xpos": TREEBANK["xpos"].replaced([word_of("a")], ["NN"])}).with_heads(heads)
+    found = parsuite.audit(parsuite.Corpus(spoilt.without(["upos", "feats"])), limit=5)
+    assert {(each.column, each.form, each.found) for each in found.suspects} >= {
+        ("xpos", "a", "NN"),
+        ("head", "the", "0"),
+    }
+    assert "0 (root)" in str(found)
+
+
+def test_columns_that_one_treebank_lacks_are_named():
+    found = parsuite.audit("sample:train", against=parsuite.Corpus(TREEBANK.without(["upos"])))
+    assert (found.not_compared, found.differences) == (["upos"], [])
+    assert "Only one of them has UPOS" in str(found)

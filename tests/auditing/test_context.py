@@ -26,9 +26,9 @@ def test_the_candidates_are_the_heads_that_keep_a_tree_with_their_crossings_and_
     tree, relations = TREEBANK.heads[start:end].tolist(), TREEBANK["deprel"].tolist()[start:end]
     for word in range(len(tree)):
         parts, answer, numbers = candidates(TREEBANK, sentence, word)
-        trees = {head: [*tree[:word], head, *tree[word + 1 :]] for head in range(1, len(tree) + 1)}
-        assert numbers.tolist() == [head for head, each in trees.items() if is_tree(each)]
-        assert not tree[word] or numbers[answer] == tree[word]
+        trees = {head: [*tree[:word], head, *tree[word + 1 :]] for head in range(len(tree) + 1)}
+        assert numbers.tolist() == [head for head, each in trees.items() if not head or is_tree(each)]
+        assert numbers[answer] == tree[word]
         for part, head in zip(parts.T, numbers.tolist(), strict=True):
             found = dict(zip(templates.ATTACHMENT.contexts, part[2:], strict=True))
             assert found["crossings"] == min(3, sum(word + 1 in pair for pair in crossing_pairs(trees[head])))
