@@ -1,23 +1,26 @@
 """Learning from a few annotated sentences of the target, in a last pass whose strength is chosen by cross-validation.
 
-Because the pass comes last, the sentences' conventions win over the treebank's.
+Because the pass comes last, the sentences' conventions win over the treebank's. Teachers take it before they label, and
+their student takes it together with their labels for the target.
 """
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from parsuite.adaptation.evidence import ParsedText
 from parsuite.arrays import Bools, Longs
+from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import GOLD, f1, tally
 from parsuite.eval.resampling import Resampling, paired_bootstrap
 from parsuite.messages import counted
 from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, text_hashes
 from parsuite.model.kind_settings import Pass
-from parsuite.model.last_pass import after_pass, possible_passes, trains_in_threads
+from parsuite.model.last_pass import after_pass, possible_passes, student_pass, trains_in_threads
 from parsuite.model.model import Model
 from parsuite.model.profile import sentence_hashes, words_as_seen
 from parsuite.model.training_data import Extra
@@ -28,8 +31,22 @@ _log = logging.getLogger(__name__)
 _FOLDS = 5
 _ENOUGH_WORDS = 5_000  # to judge by; further folds are then left out
 _RESAMPLES = 2_000
+_STUDENT_WORDS = 50_000  # of the labelled target, in a student's pass
 
 Scores = dict[str, HeldOutScore]
+
+
+class Choice(NamedTuple):
+    """The `best` pass for some model, with its cross-validated `scores` if there are any."""
+
+    best: Pass
+    scores: Scores
+
+    @property
+    def clearly_gains(self) -> bool:
+        """So few sentences can do that only if their text, or their conventions, are far from the treebank's."""
+        intervals = (each.interval for each in self.scores.values())
+        return any(interval and interval[0] > 0 for interval in intervals)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,45 +55,53 @@ class AnnotatedTarget:
     seed: int
     jobs: int
 
-    def learnt_by(self, model: Model, *, added: Sequence[Extra] = (), is_new: bool = True) -> Model:
-        """Return the model after the pass, with a record of it. `added` are pseudo-labels, for the same pass.
-
-        Unless the sentences are new to the model, and to its teacher too, no score on them is recorded.
-        """
-        chosen, scores = self._best_pass(model, must_score=is_new)
-        evidence = ParsedText.of(model, self.sentences, self.jobs).evidence(np.arange(len(self.sentences)))
-        record = AnnotationRecord(
-            sentences=len(self.sentences),
-            words=self.sentences.word_count,
-            hashes=np.unique(text_hashes(self.sentences)).tolist(),
-            scores=scores if is_new else {},
-            unknown=evidence.unknown,
-            unknown_short=evidence.unknown_short,
-            divergence=evidence.divergence,
-        )
-        step = f"Trained it once more on {self}" + " and on the target's labels" * bool(added) + "."
-        model = after_pass(model, self.sentences, chosen, added=added, seed=self.seed, jobs=self.jobs, device="cpu")
-        return model._noting(data=record.state() | {"steps": [*model.info.data.get("steps", []), step]})
+    def learnt_by(self, model: Model) -> Model:
+        """Return the model after its best pass, with a record of the sentences."""
+        choice = self.choice_for(model)
+        return self._recorded(self.after(model, choice.best), model, choice.scores, str(self))
 
     def learnt_by_teacher(self, teacher: Model, device: str) -> Model:
         if not possible_passes(teacher):
             _log.warning("This teacher cannot go on training, so only the student learns from %s.", self)
             return teacher
         _log.info("The teacher learns from %s.", self)
-        chosen, _ = self._best_pass(teacher, must_score=False)
-        return after_pass(teacher, self.sentences, chosen, seed=self.seed, jobs=self.jobs, device=device)
+        return self.after(teacher, self.choice_for(teacher, must_score=False).best, device=device)
+
+    def learnt_by_student(self, student: Model, labelled: Extra | None, scores: Scores) -> Model:
+        """`labelled` is the target. The student cannot be judged on what its teacher learnt, so `scores` stand in."""
+        sample = labelled and sample_sentences([labelled.sentences], _STUDENT_WORDS, self.seed)
+        added = [labelled._replace(sentences=sample)] if labelled and sample else []
+        trained = self.after(student, student_pass(student) if added else possible_passes(student)[0], added=added)
+        return self._recorded(trained, student, scores, str(self) + " and on the target's labels" * bool(added))
+
+    def after(self, model: Model, chosen: Pass, *, added: Sequence[Extra] = (), device: str = "cpu") -> Model:
+        return after_pass(model, self.sentences, chosen, added=added, seed=self.seed, jobs=self.jobs, device=device)
+
+    def choice_for(self, model: Model, *, must_score: bool = True) -> Choice:
+        """Strong steps learn other conventions, but do harm near the treebank. The first metric decides."""
+        passes, folds = possible_passes(model), self._folds(model)
+        if not folds or (len(passes) == 1 and not must_score):
+            return Choice(passes[0], {})
+        _log.info("Cross-validating on %s.", self)
+        tried = [Choice(each, self._cross_validated(model, each, folds)) for each in passes]
+        return max(tried, key=lambda choice: [score.after for score in choice.scores.values()])
 
     def __str__(self) -> str:
         return counted(len(self.sentences), "annotated sentence")
 
-    def _best_pass(self, model: Model, *, must_score: bool) -> tuple[Pass, Scores]:
-        """Strong steps learn other conventions, but do harm near the treebank. The first metric decides."""
-        passes, folds = possible_passes(model), self._folds(model)
-        if not folds or (len(passes) == 1 and not must_score):
-            return passes[0], {}
-        _log.info("Cross-validating on %s.", self)
-        tried = [(each, self._cross_validated(model, each, folds)) for each in passes]
-        return max(tried, key=lambda pair: [score.after for score in pair[1].values()])
+    def _recorded(self, model: Model, before: Model, scores: Scores, learnt: str) -> Model:
+        evidence = ParsedText.of(before, self.sentences, self.jobs).evidence(np.arange(len(self.sentences)))
+        record = AnnotationRecord(
+            sentences=len(self.sentences),
+            words=self.sentences.word_count,
+            hashes=np.unique(text_hashes(self.sentences)).tolist(),
+            scores=scores,
+            unknown=evidence.unknown,
+            unknown_short=evidence.unknown_short,
+            divergence=evidence.divergence,
+        )
+        steps = [*model.info.data.get("steps", []), f"Trained it once more on {learnt}."]
+        return model._noting(data=record.state() | {"steps": steps})
 
     def _cross_validated(self, model: Model, chosen: Pass, folds: list[Longs]) -> Scores:
         def parsed_fold(fold: Longs) -> ParsedText:

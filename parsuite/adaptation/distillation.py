@@ -9,7 +9,6 @@ from parsuite.adaptation.settings import EFFORTS, Adapt
 from parsuite.adaptation.teacher_labels import TeacherLabels
 from parsuite.adaptation.teaching_text import TeachingText
 from parsuite.arrays import Doubles
-from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
 from parsuite.learn.training import derived_seed
@@ -24,7 +23,6 @@ from parsuite.model.training_data import Extra
 from parsuite.model.word_vectors import pretrained_vectors
 
 _log = logging.getLogger(__name__)
-_LAST_PASS_WORDS = 50_000  # of the target
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +62,7 @@ class Distillation:
         model = model._noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
         if not self.annotated:
             return model
-        sample = sample_sentences([target], _LAST_PASS_WORDS, self.settings.seed)
-        return self.annotated.learnt_by(
-            model, added=[Extra(sample, 1.0, self._teacher_name)] if sample else [], is_new=False
-        )
+        return self.annotated.learnt_by_student(model, Extra(target, 1.0, self._teacher_name), {})
 
     def _check(self, teacher: Model) -> None:
         if teacher._predictor.delexicalized:

@@ -18,7 +18,7 @@ from parsuite.model.profile import Profile, sentence_hashes, words_as_seen
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
-_SHORT_UNKNOWN_SHARE = 0.4  # in well spelt text, short words are unknown at most this often, beside all words
+_SHORT_UNKNOWN_SHARE = 0.4  # with a large treebank, short words are unknown at most this often, beside all words
 _FEWEST_SHORT_WORDS = 100  # with fewer, a few unknown ones could be chance
 
 
@@ -59,7 +59,8 @@ class Evidence(NamedTuple):
     @property
     def misspelt(self) -> float:
         """A new topic brings names and long words. Short unknown ones are mostly common words, spelt another way."""
-        return max(0.0, self.unknown_short - _SHORT_UNKNOWN_SHARE * self.usual_unknown)
+        usual_short = (_SHORT_UNKNOWN_SHARE + self.usual_unknown) * self.usual_unknown  # a small treebank lacks more
+        return max(0.0, self.unknown_short - usual_short)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,11 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from parsuite.adaptation.annotated import AnnotatedTarget
 from parsuite.adaptation.semi_supervised import SemiSupervisedTrainer, Student, with_own_seeds
 from parsuite.adaptation.settings import EFFORTS, Adapt
 from parsuite.adaptation.tag_network import TagNetwork, train_network
@@ -34,6 +36,7 @@ def adapted(
     target: Sentences,
     general: Sentences | None,
     embeddings: Embeddings | None,
+    annotated: AnnotatedTarget | None,
 ) -> Model:
     """Return the adapted model, whose data lists the `steps` taken. The `embeddings` are the vocabulary's."""
     steps, effort = [], EFFORTS[method.effort]
@@ -48,18 +51,31 @@ def adapted(
             steps.append("That is too little text for good vectors, and they may do harm. Add general text as --text.")
     settings = respelling_for(target, trainer.treebank, settings, steps)
     if not effort.rounds:
-        return trainer.train(settings)._noting(data={"steps": steps})
+        model = trainer.train(settings)._noting(data={"steps": steps})
+        return annotated.learnt_by(model) if annotated else model
     teachers = Student(with_own_seeds(settings, settings.of_kind.teachers(kept=method.ensemble), 10))
-    pool = _pool(target, general, effort.pool_words, settings.seed)
-    network = _tag_network(trainer, settings, embeddings) if embeddings else None
+    own = sample_sentences([target], effort.pool_words, settings.seed)
+    pool = Sentences.join([own, general_sample(general, effort.pool_words - own.word_count, settings.seed)])
+    loop, choice = SemiSupervisedTrainer(trainer, pool, 1.0, ""), None
+    if annotated:
+        choice = annotated.choice_for(loop.untaught(teachers)[-1])
+        loop = replace(loop, finished=partial(annotated.after, chosen=choice.best))
+        steps.append(f"Had the models that vote learn from {annotated}, and cross-validated one of them.")
+    is_far = choice is not None and choice.clearly_gains  # a neural tagger of the treebank would then undo that
+    network = _tag_network(trainer, settings, embeddings) if embeddings and not is_far else None
     voters = f"{len(teachers.members)} models" + (" and a neural tagger" if network else "")
-    loop = SemiSupervisedTrainer(trainer, pool, 1.0, f"a vote of {voters}", network)
+    loop = replace(loop, source=f"a vote of {voters}", network=network)
     everything = Confident(pool.offsets, 0.0)  # the doubtful arcs are those with most to teach
     history = loop.teach([teachers], everything, effort.rounds)
     model = loop.train(teachers if method.ensemble else Student((settings,)), history.rounds[-1][0])
     steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
     steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
-    return model._noting(data=loop.record(history) | {"steps": steps})
+    model = model._noting(data=loop.record(history) | {"steps": steps})
+    if not annotated or not choice:
+        return model
+    labelled = loop.labelled(history.rounds[-1][0])
+    labelled = labelled._replace(sentences=labelled.sentences.select(np.arange(len(own))))
+    return annotated.learnt_by_student(model, labelled if is_far else None, choice.scores)
 
 
 def respelling_for(target: Sentences, treebank: Sentences, settings: ModelSettings, steps: list[str]) -> ModelSettings:
@@ -89,9 +105,3 @@ def _tag_network(trainer: Trainer, settings: ModelSettings, embeddings: Embeddin
     data = TrainingData.of(trainer.treebank, np.ones(len(trainer.treebank)), trainer.extras)
     seed = derived_seed(settings.seed, 11)
     return train_network(respelt(data.sentences, settings.respell, seed), data.weights, embeddings, seed)
-
-
-def _pool(target: Sentences, general: Sentences | None, words: int, seed: int) -> Sentences:
-    """General text fills what room the target leaves."""
-    pool = sample_sentences([target], words, seed)
-    return Sentences.join([pool, general_sample(general, words - pool.word_count, seed)])

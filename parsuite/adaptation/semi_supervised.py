@@ -1,7 +1,7 @@
 """Taggers and parsers as the learners of the teaching loop. A word has two aspects: its tags, and its arc."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -46,7 +46,8 @@ def with_own_seeds(settings: ModelSettings, variants: Sequence[KindSettings], pa
 class SemiSupervisedTrainer:
     """The `pool` is unlabelled. Its pseudo-labels count `weight` times as much as the treebank's annotation.
 
-    `source` names the teachers, for the models' `info`. A `network` has a say in every teacher's UPOS.
+    `source` names the teachers, for the models' `info`. A `network` has a say in every teacher's UPOS. Each of a
+    teacher's models is `finished` before it labels.
     """
 
     trainer: Trainer
@@ -54,6 +55,8 @@ class SemiSupervisedTrainer:
     weight: float
     source: str
     network: TagNetwork | None = None
+    finished: Callable[[Model], Model] = lambda model: model
+    _untaught: dict[Student, list[Model]] = field(default_factory=dict)
     _codes: dict[str, dict[str, int]] = field(default_factory=dict)  # of each column's values, as they turn up
 
     def teach(self, teachers: Sequence[Student | Model], rule: SelectionRule, rounds: int) -> History:
@@ -62,11 +65,10 @@ class SemiSupervisedTrainer:
 
         def learn(number: int, pseudo_labels: Longs | None) -> PoolPredictions:
             teacher = teachers[number]
-            return (
-                fixed[number]
-                if isinstance(teacher, Model)
-                else self._predictions(self._members(teacher, pseudo_labels))
-            )
+            if isinstance(teacher, Model):
+                return fixed[number]
+            members = self._untaught.pop(teacher, None) or self._members(teacher, pseudo_labels)
+            return self._predictions(list(map(self.finished, members)))
 
         def report(number: int, labellings: list[Longs]) -> None:
             sizes = self._sizes(labellings[0])
@@ -74,6 +76,14 @@ class SemiSupervisedTrainer:
             _log.info("Round %d: adding %s and %s, of %s.", number, tags, arcs, counted(self.pool.word_count, "word"))
 
         return teach(learn, len(teachers), rule, rounds, report)
+
+    def untaught(self, teacher: Student) -> list[Model]:
+        """Return the teacher's models for the first round, which are kept for that."""
+        self._untaught[teacher] = self._members(teacher, None)
+        return self._untaught[teacher]
+
+    def labelled(self, pseudo_labels: Longs) -> Extra:
+        return Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)
 
     def train(self, student: Student, pseudo_labels: Longs | None) -> Model:
         return joined_models(self._members(student, pseudo_labels))
@@ -86,7 +96,7 @@ class SemiSupervisedTrainer:
     def _members(self, student: Student, pseudo_labels: Longs | None) -> list[Model]:
         added = []
         if pseudo_labels is not None and np.any(pseudo_labels != UNLABELLED):
-            added = [Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)]
+            added = [self.labelled(pseudo_labels)]
         return [self.trainer.train(each, bootstrap=student.bootstrap, added=added) for each in student.members]
 
     def _sizes(self, pseudo_labels: Longs) -> dict[str, int]:

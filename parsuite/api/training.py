@@ -145,8 +145,9 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Model
         texts = target, inputs.general_text, inputs.annotated
         model = Distillation(trainer, settings, method, any_teacher, *texts).student(weights)
     else:
-        model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings)
-        model = inputs.annotated.learnt_by(model) if inputs.annotated else model
+        model = adapted(
+            trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings, inputs.annotated
+        )
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)
     if inputs.dev is not None:

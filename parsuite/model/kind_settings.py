@@ -27,6 +27,7 @@ class KindSettings(Settings):
 
     implied_by: ClassVar[tuple[str, ...]] = ()  # options that choose this kind
     last_passes: ClassVar[tuple[Pass, ...]] = ()  # for `adapt --annotated` to choose from, gentlest first
+    student_pass: ClassVar[Pass] = Pass(3, 1)  # over those sentences and a teacher's labels for the target
 
     @property
     def parses(self) -> bool:
@@ -64,6 +65,7 @@ class KindSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class PerceptronSettings(KindSettings):
     last_passes = (Pass(3, 1), Pass(3, 4))
+    student_pass = Pass(3, 2)
     parser: str = option("mst2", one_of(_PARSERS), "none gives a tagger alone.", inherited=True)
     tagger: str = option("perceptron", one_of(_TAGGERS), "stacked is a perceptron on an HMM.", inherited=True)
     fast: bool = option(False, SWITCH, "Give up some accuracy for a model that parses sooner.", inherited=True)

@@ -28,6 +28,10 @@ def possible_passes(model: Model) -> Sequence[Pass]:
     return passes[0] if all(each == passes[0] for each in passes) else ()
 
 
+def student_pass(model: Model) -> Pass:
+    return KINDS[kind_in(_members(model._about["settings"])[0])].settings.student_pass
+
+
 def trains_in_threads(model: Model) -> bool:
     """Whether several passes can run at once. PyTorch has one pool of threads for the whole process."""
     return not any(KINDS[kind_in(each)].preparer for each in _members(model._about["settings"]))

@@ -49,15 +49,22 @@ def test_the_users_convention_wins_and_the_gain_is_cross_validated(adapted, gold
     assert "hashes" not in str(adapted.info)
 
 
-def test_a_teacher_learns_the_convention_before_it_labels(model, gold, monkeypatch):
+@pytest.mark.parametrize("teacher", ["given", "vote"])
+def test_teachers_learn_the_convention_before_they_label(teacher, model, monkeypatch):
+    def spy(self, student, labelled, scores):
+        seen.append((parsuite.Corpus(labelled.sentences), scores))
+        return learnt_by_student(self, student, labelled, scores)
+
+    seen, learnt_by_student = [], AnnotatedTarget.learnt_by_student
+    monkeypatch.setattr(AnnotatedTarget, "learnt_by_student", spy)
     monkeypatch.setattr("parsuite.adaptation.teaching_text._MOST_TARGET_COPIES", 0)
     monkeypatch.setattr("parsuite.adaptation.teaching_text._MOST_TREEBANK_COPIES", 0)
-    monkeypatch.setattr(AnnotatedTarget, "learnt_by", lambda self, student, added, is_new: (student, added))
-    monkeypatch.setattr("parsuite.api.training.corrected_for", lambda found, *_: labels.extend(found[1]) or found[0])
-    labels = []
-    parsuite.adapt(TINY, annotated=ANNOTATED, teacher=model, kind="perceptron", **QUICK)
-    tags = labels[0].sentences["upos"].tolist()
-    assert tags.count("DET") < 0.3 * model.parse(parsuite.Corpus(labels[0].sentences)).column("upos").count("DET")
+    options = {"teacher": model, "kind": "perceptron"} if teacher == "given" else {}
+    student = parsuite.adapt(TINY, annotated=ANNOTATED, **QUICK, **options)
+    ((labelled, scores),) = seen
+    determiners = model.parse(labelled).column("upos").count("DET")
+    assert max(each.column("upos").count("DET") for each in (labelled, student.parse(labelled))) < 0.3 * determiners
+    assert bool(scores) == bool(student.info.data["annotated"]["scores"]) == (teacher == "vote")
 
 
 def test_forecast_takes_the_stored_score_for_the_sentences_that_were_learnt(adapted, gold):
