@@ -1,11 +1,12 @@
 """Fit the prior of `forecast` on dev files, and judge it on the test domains, each left out of its own fit.
 
 python benchmarks/forecasts.py FOLDER [--kind KIND]    # the models are kept there
-python benchmarks/forecasts.py FOLDER --suggestions    # whether the suggested sentences teach more than random ones
+python benchmarks/forecasts.py FOLDER --unusual        # on a narrow domain, and on misspelt text
 """
 
 import argparse
 import logging
+import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from parsuite.adaptation.posterior import (
     smoothed_odds,
     traits_of,
 )
+from parsuite.corpus.column import Column
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sampling import sample_with_domains
 from parsuite.eval.counts import tally
@@ -145,29 +147,36 @@ def ranges() -> None:
         print(f"{name}: novelty {novelty:.2f}, divergence {divergence:.2f}")
 
 
-def suggestions() -> None:
-    model, pool = model_of("gum"), treebank("ewt", "train")
-    first = parsuite.forecast(model, pool, suggest=500).drafts._sentences.frames
-    lines = {frame.line for frame in first}
-    chosen = pool.select(at for at, frame in enumerate(pool._sentences.frames) if frame.line in lines)
-    for seed in range(3):
-        order = np.random.default_rng(seed).permutation(len(pool))
-        drawn = pool.select(np.sort(order[np.cumsum(pool._sentences.lengths[order]) <= chosen.word_count]))
-        for name, annotated in (("suggested", chosen), ("random", drawn)):
-            scores = parsuite.evaluate("ewt:test", model=parsuite.train(annotated, from_model=model, seed=seed)).overall
-            print(f"{name}: {annotated}, UPOS {scores.upos:.2f}, LAS {scores.las:.2f}", flush=True)
+def misspelt(corpus: parsuite.Corpus, share: float) -> parsuite.Corpus:
+    """Put the text in lower case. In a share of its words, drop, swap or double a letter, or drop the vowels."""
+    random, forms = np.random.default_rng(0), [form.lower() for form in corpus.column("form")]
+    for word, form in enumerate(forms):
+        if form.isalpha() and len(form) > 1 and random.random() < share:
+            at = random.integers(len(form) - 1)
+            slips = form[at + 1 :], form[at + 1] + form[at] + form[at + 2 :], form[at] + form[at:]
+            forms[word] = str(random.choice([*(form[:at] + each for each in slips), re.sub(r"\B[aeiou]", "", form)]))
+    return parsuite.Corpus(corpus._sentences.with_cells({"form": Column.of(forms)}))
+
+
+def unusual() -> None:
+    texts = {f"EWT, {share:.0%} misspelt": misspelt(treebank("ewt", "test"), share) for share in (0.1, 0.2, 0.5)}
+    for name, gold in {"Atis": treebank("atis", "test"), **texts}.items():
+        score, found = parsuite.evaluate(gold, model=model_of("ewt")).overall, parsuite.forecast(model_of("ewt"), gold)
+        expected, warned = found.overall, "yes" if found.warnings else "no"
+        forecast = f"{expected.las:.1f} ({expected.interval[0]:.1f} to {expected.interval[1]:.1f})"
+        print(f"| {name} | {score.las:.1f} | {expected.confidences['las']:.1f} | {forecast} | {warned} |")
 
 
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("folder")
     options.add_argument("--kind", choices=MODELS, default="perceptron")
-    options.add_argument("--suggestions", action="store_true")
+    options.add_argument("--unusual", action="store_true")
     arguments = options.parse_args()
     FOLDER, KIND = arguments.folder, arguments.kind
     logging.disable(logging.WARNING)
-    if arguments.suggestions:
-        suggestions()
+    if arguments.unusual:
+        unusual()
     else:
         judge("las"), judge("upos")
         if ADAPTED[KIND]:

@@ -65,7 +65,6 @@ class KindSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class PerceptronSettings(KindSettings):
     last_passes = (Pass(3, 1), Pass(3, 4))
-    student_pass = Pass(3, 2)
     parser: str = option("mst2", one_of(_PARSERS), "none gives a tagger alone.", inherited=True)
     tagger: str = option("perceptron", one_of(_TAGGERS), "stacked is a perceptron on an HMM.", inherited=True)
     fast: bool = option(False, SWITCH, "Give up some accuracy for a model that parses sooner.", inherited=True)
