@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Doubles, Floats, Ints, offsets_of
+from parsuite.arrays import Doubles, Floats, Ints, Longs, offsets_of
 from parsuite.auditing import heads, templates
 from parsuite.auditing.context import annotated_grid
 from parsuite.auditing.features import by_feature, with_feature
@@ -23,7 +23,7 @@ from parsuite.learn.training import derived_seed, fit
 from parsuite.threads import in_threads
 
 _FOLDS = 5
-_PARAMS = Hyperparameters(epochs=4, rate=0.15, dropout=0.2)
+_PARAMS = Hyperparameters(epochs=4, rate=0.12, dropout=0.4)
 _ROOM = 4  # for weights, beside what a perceptron needs: a softmax writes to more of each row
 _TEMPLATES = {"upos": templates.UPOS, "xpos": templates.XPOS, "feats": templates.FEATS, "deprel": templates.RELATION}
 
@@ -64,8 +64,7 @@ class Judges:
         model = LinearModel(templates.WORD, chosen, table_for(_ROOM * treebank.word_count, chosen, int(bounds[-1])))
         questions = Questions(self._grid.stack(model.attributes), self._parts, treebank.offsets, bounds, answers)
         found = self._cross_validated(name, model, softmax.take_steps, softmax.judge, questions, len(classes))
-        shares = np.bincount(answers[answers != UNANSWERED], minlength=bounds[-1]) / treebank.word_count
-        log_chances = np.log(shares[answers])
+        log_chances = _log_chances(np.bincount(answers[answers != UNANSWERED], minlength=bounds[-1]))[answers]
         worst = (found.log_ratios + log_chances).argmax(axis=1)
         values, names = [value for each in classes for value in each], list(asked)
 
@@ -83,7 +82,7 @@ class Judges:
         trees = heads.Trees(words, grid.roots, grid.offsets, treebank.heads, grid["deprel"], grid["key"])
         found = self._cross_validated("head", model, heads.take_steps, heads.judge, trees, 1)
         gaps = abs(treebank.heads - treebank.word_ids())
-        log_chances = np.log(np.bincount(gaps)[gaps] / (2 * len(gaps)))
+        log_chances = _log_chances(np.bincount(gaps))[gaps] - np.log(2)  # on either side
         return Judgement("head", lambda word: str(found.rivals[word, 0]), found.log_ratios[:, 0], log_chances)
 
     def _cross_validated(
@@ -132,3 +131,9 @@ class Judges:
         above = grid.roots[self.treebank.sentence_of_words()] + self.treebank.heads
         distances = (grid.places - above) * (self.treebank.heads > 0)
         return np.stack([above, grid.places, np.sign(distances), distances.clip(-6, 6)]).astype(np.int32)
+
+
+def _log_chances(counts: Longs) -> Doubles:
+    """Return how likely a slip is to give each value: more so for a common one, by the root of its count."""
+    roots = np.sqrt(np.maximum(counts, 1))
+    return np.log(roots / roots.sum())

@@ -142,7 +142,7 @@ ENCODER = Range(str, "NAME|FOLDER", lambda name, value: os.fspath(value))
 @dataclass(frozen=True, kw_only=True)
 class TransformerSettings(KindSettings):
     implied_by = ("encoder", "encoder_layers")
-    last_passes = (Pass(6, 1),)
+    last_passes = (Pass(8, 0.4),)
     encoder: str | None = option(
         None, ENCODER, "Fine-tune this encoder, from Hugging Face or a folder.", only_for=_FINE_TUNING, inherited=True
     )
