@@ -32,6 +32,9 @@ def test_demo(cli, tmp_path):
     run = cli("demo")
     assert run.code == 0
     assert "recipes" in run.out
+    scores = (parsuite.evaluate("sample:test", tmp_path / f"demo-output/{name}.conllu") for name in ("plain", "parsed"))
+    plain, adapted = (each.overall.las for each in scores)
+    assert adapted > plain
     assert "model-labelled" in run.out
     assert "two models, not two methods" in (tmp_path / "demo-output" / "report.html").read_text("utf-8")
     assert len(parsuite.read(tmp_path / "demo-output" / "parsed.conllu")) == 120
