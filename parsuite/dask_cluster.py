@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from parsuite.errors import InputError, UsageError
+from parsuite.extras import from_extra
 from parsuite.version import __version__
 
 Shared = TypeVar("Shared")
@@ -104,16 +105,13 @@ def on_cluster(scheduler: str | None) -> Iterator[Cluster | None]:
 
 
 def _connected(scheduler: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UsageError("--scheduler needs Dask. Install it with: pip install 'parsuite[cluster]'") from None
+    distributed = from_extra("distributed", "cluster", "--scheduler")
     is_file = Path(scheduler).is_file()
     if not is_file and not scheduler.rpartition(":")[2].isdecimal():
         raise UsageError(f"--scheduler {scheduler} is neither a scheduler file nor an address such as tcp://HOST:8786.")
     try:
         place = {"scheduler_file" if is_file else "address": scheduler}
-        return Client(**place, timeout=_PATIENCE_SECONDS, set_as_default=False)
+        return distributed.Client(**place, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError, KeyError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler by {scheduler} ({error}). Start one with `dask scheduler`, "

@@ -11,4 +11,4 @@ def from_extra(module: str, extra: str, purpose: str) -> Any:
         return import_module(module)
     except ImportError:
         package = module.partition(".")[0]
-        raise UsageError(f"{purpose} needs {package}. Install it with: pip install 'parsuite[{extra}]'") from None
+        raise UsageError(f"{purpose} needs {package}. In parsuite's folder, run: pip install '.[{extra}]'") from None

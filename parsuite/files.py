@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old file whole."""
+"""Files: their names, and writing them so that a crash leaves the old file whole."""
 
 import bz2
 import errno
@@ -104,6 +104,16 @@ def short_names(paths: Sequence[PathLike]) -> list[str]:
     return next(names for names in (stems, given, numbered) if len(set(names)) == len(names))
 
 
+def format_suffix(path: PathLike) -> str:
+    """Return `.csv` for `words.CSV.gz`."""
+    suffixes = [each.lower() for each in Path(path).suffixes]
+    return next((each for each in reversed(suffixes) if each not in _COMPRESSORS), "")
+
+
+def is_compressed_name(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in _COMPRESSORS
+
+
 def require_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
     if (suffix := as_path(path).suffix.lower()) not in suffixes:
         raise UsageError(f"Cannot tell the format of {path}. End its name with one of: {', '.join(suffixes)}.")
@@ -163,6 +173,12 @@ def write_text(path: PathOrFile, pieces: Iterable[str]) -> None:
     with replacing(path) as file, compress(file) as stream:
         for piece in pieces:
             stream.write(piece.encode())
+
+
+def remove_drafts(folder: Path) -> None:
+    """Remove the temporary files that a killed run left."""
+    for draft in folder.glob(".*.part"):
+        draft.unlink(missing_ok=True)
 
 
 def _takes_text(file: IO[Any]) -> bool:

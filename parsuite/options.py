@@ -41,7 +41,7 @@ def one_of(choices: Iterable[str]) -> Range:
 
 @dataclass(frozen=True)
 class Option:
-    """One that is `only_for` some commands is no option of the others. `--from` takes over one that is `inherited`."""
+    """`only_for` lists the commands that have it, if not all do. With `--from`, an `inherited` one is that model's."""
 
     name: str
     default: Any

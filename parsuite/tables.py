@@ -201,7 +201,7 @@ def guarded(cell: str) -> str:
 
 def unguarded(cell: str) -> str:
     """Take off the ' that `as_csv` puts before what a spreadsheet would run."""
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+    return cell[1:] if cell[:1] == "'" and cell[1:].lstrip().startswith(_FORMULA_STARTS) else cell
 
 
 def _escape_markdown(text: str) -> str:

@@ -22,7 +22,7 @@ from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, tex
 from parsuite.model.kind_settings import Pass
 from parsuite.model.last_pass import after_pass, possible_passes, student_pass, trains_in_threads
 from parsuite.model.model import Model
-from parsuite.model.profile import sentence_hashes, words_as_seen
+from parsuite.model.profile import spelling_hashes
 from parsuite.model.training_data import Extra
 from parsuite.progress import task
 from parsuite.threads import in_threads
@@ -44,7 +44,7 @@ class Choice(NamedTuple):
 
     @property
     def clearly_gains(self) -> bool:
-        """So few sentences can do that only if their text, or their conventions, are far from the treebank's."""
+        """Whether some metric's interval is above 0. That shows a target far from the treebank."""
         intervals = (each.interval for each in self.scores.values())
         return any(interval and interval[0] > 0 for interval in intervals)
 
@@ -78,7 +78,7 @@ class AnnotatedTarget:
         return after_pass(model, self.sentences, chosen, added=added, seed=self.seed, jobs=self.jobs, device=device)
 
     def choice_for(self, model: Model, *, must_score: bool = True) -> Choice:
-        """Strong steps learn other conventions, but do harm near the treebank. The first metric decides."""
+        """Return the pass with the best score. Large steps learn other conventions, but do harm near the treebank."""
         passes, folds = possible_passes(model), self._folds(model)
         if not folds or (len(passes) == 1 and not must_score):
             return Choice(passes[0], {})
@@ -140,5 +140,4 @@ class AnnotatedTarget:
 
 def is_in_treebank(model: Model, sentences: Sentences) -> Bools:
     """Return which sentences the model learnt the annotation of. A delexicalised one, which saw no words, has none."""
-    hashes = sentence_hashes(words_as_seen(sentences, False), sentences.offsets)
-    return np.isin(hashes, model._predictor.profile.annotated)
+    return np.isin(spelling_hashes(sentences), model._predictor.profile.annotated)

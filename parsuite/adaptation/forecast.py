@@ -105,7 +105,7 @@ class Forecast(Result):
     def _notes(self) -> list[str]:
         settings = self.settings
         notes = [
-            f"Intervals are {percent(settings['level'])}. The scores take the words and sentences as rightly cut. "
+            f"Intervals are {percent(settings['level'])}. The scores assume that the text is split correctly. "
             f"In text like the treebank, {settings['usual_unknown_rate']:.1f} % of the words are unknown."
         ]
         if settings["domains_from"]:

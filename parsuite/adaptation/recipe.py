@@ -61,7 +61,7 @@ def adapted(
         choice = annotated.choice_for(loop.untaught(teachers)[-1])
         loop = replace(loop, finished=partial(annotated.after, chosen=choice.best))
         steps.append(f"Had the models that vote learn from {annotated}, and cross-validated one of them.")
-    is_far = choice is not None and choice.clearly_gains  # a neural tagger of the treebank would then undo that
+    is_far = choice is not None and choice.clearly_gains  # then the treebank's neural tagger would undo the gain
     network = _tag_network(trainer, settings, embeddings) if embeddings and not is_far else None
     voters = f"{len(teachers.members)} models" + (" and a neural tagger" if network else "")
     loop = replace(loop, source=f"a vote of {voters}", network=network)

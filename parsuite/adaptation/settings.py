@@ -42,7 +42,9 @@ class Shaping(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class WeighterSettings(Settings):
-    context: float = option(0.5, _between("SHARE", 0, 1, "from 0 to 1"), "How far a weight is drawn to its document's.")
+    context: float = option(
+        0.5, _between("SHARE", 0, 1, "from 0 to 1"), "How far a weight moves towards its document's mean."
+    )
     rank: int = option(100, at_least(1, 1_000), "The dimensions of lsi, kmm and kliep.")
     wh_words: Any = option(None, WORDS, "The words that wh counts; by default English.")
     target_tags: bool = option(False, SWITCH, "Read the target's UPOS, to weigh across languages.")
@@ -158,7 +160,7 @@ class TriTrain(CoTrain):
     """Teach each of three models what the other two agree on."""
 
     command = "tri-train"
-    disagreement: bool = option(False, SWITCH, "Teach only what the student has otherwise.")
+    disagreement: bool = option(False, SWITCH, "Teach a model only where it disagrees with the other two.")
     diversity: str = option("kind", one_of(("kind", "bootstrap")), "How the learners differ.")
 
 
@@ -210,7 +212,7 @@ class Adapt(MethodSettings):
     command = "adapt"
     effort: str = option("medium", one_of(EFFORTS), "Trades time for accuracy.")
     ensemble: bool = _as_ensemble()
-    teacher: Any = option(None, TEACHER, "Have it label the text: an encoder to fine-tune first, or a trained model.")
+    teacher: Any = option(None, TEACHER, "What labels the text: an encoder to fine-tune, or a trained model.")
     save_teacher: Any = option(None, Range(str, "FILE"), "Keep the fine-tuned teacher, for the next target.")
     weights: Any = option(None, WEIGHTS, "With --teacher: weigh the treebank's sentences, as `train` does.")
     select_text: str = option(

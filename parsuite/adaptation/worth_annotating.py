@@ -9,7 +9,7 @@ import numpy as np
 from parsuite.adaptation.evidence import ParsedText
 from parsuite.arrays import Hashes, Longs
 from parsuite.corpus.sentences import Sentences
-from parsuite.model.profile import sentence_hashes, words_as_seen
+from parsuite.model.profile import spelling_hashes, words_as_seen
 
 _OVERHEAD_WORDS = 5  # what it costs to start on a sentence
 _LONGEST = 50
@@ -76,10 +76,10 @@ def _grams(forms: Hashes) -> set[object]:
 
 def _unseen(text: Sentences, annotated: Sentences) -> Longs:
     """Return the first of each sentence that is not among the annotated ones."""
-    hashes, firsts = np.unique(sentence_hashes(words_as_seen(text, False), text.offsets), return_index=True)
+    hashes, firsts = np.unique(spelling_hashes(text), return_index=True)
     if not annotated:
         return firsts
-    return firsts[~np.isin(hashes, sentence_hashes(words_as_seen(annotated, False), annotated.offsets))]
+    return firsts[~np.isin(hashes, spelling_hashes(annotated))]
 
 
 def _is_word(form: str) -> bool:

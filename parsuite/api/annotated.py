@@ -26,8 +26,7 @@ def usable_annotation(annotated: Sentences, treebank: Sentences, *, parses: bool
     if unused := [each.upper() for each in lacking if annotated.is_annotated(each).any()]:
         _log.warning("The treebank has no %s, so that of %s is left out.", ", ".join(unused), name)
     annotated = annotated.without(lacking if parses else [*lacking, "head"])
-    is_checked = np.any([annotated.is_annotated(each) for each in ("upos", "xpos", "head")], axis=0)
-    is_useful = np.logical_or.reduceat(is_checked & ~is_unchecked(annotated), annotated.offsets[:-1])
+    is_useful = np.logical_or.reduceat(annotated.has_tag_or_head() & ~is_unchecked(annotated), annotated.offsets[:-1])
     if not is_useful.any():
         raise InputError(
             f"{name} has no checked word with a tag or a head that the model can learn. "

@@ -52,7 +52,7 @@ def audit(
 
 def _auditable(source: Source, reader: Reader) -> Sentences:
     treebank = read_filled(source, reader)
-    words = int((treebank.is_annotated("upos") | treebank.is_annotated("xpos") | treebank.is_annotated("head")).sum())
+    words = int(treebank.has_tag_or_head().sum())
     if not words:
         raise InputError(f"{treebank.name} has no tags and no heads. Give an annotated treebank.")
     if words < _FEWEST_WORDS or len(treebank) < _FEWEST_SENTENCES:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from parsuite.api.scoring import read_output
+from parsuite.checks import whole_number
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
@@ -42,7 +43,7 @@ def show(
     numbers = [number for each in wanted for number in _numbers(each, found)]
     trees = trees_of(found, numbers or range(len(found)), compared)
     chosen = (tree for tree in trees if not errors or any(node.is_wrong for node in tree.nodes))
-    shown = list(islice(chosen, None if numbers else limit or None))
+    shown = list(islice(chosen, None if numbers else whole_number("limit", limit or 0, 0) or None))
     if next(chosen, None):
         _log.info(
             "Showing only %s. Choose others with --sentence, or all with --limit 0.",

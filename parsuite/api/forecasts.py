@@ -133,7 +133,7 @@ def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText, *, is_aided:
     if not parsed.profile.held_out_words:
         return ["The treebank was too small to spare any sentences, so this model cannot judge itself. Train on more."]
     lost = [
-        f"{name} is outside what this model can speak for: {each.unknown_rate:.0f} % of its words are unknown, where "
+        f"{name} is too far from the treebank to forecast: {each.unknown_rate:.0f} % of its words are unknown, where "
         f"{100 * parsed.profile.usual_unknown:.0f} % is usual{_divergence(each)}. It may be in another language, "
         "or be no running text. Its scores may be far lower than forecast."
         for name, each in texts.items()

@@ -17,7 +17,7 @@ from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised, Wei
 from parsuite.adaptation.word_classes import build_vocabulary
 from parsuite.api.annotated import usable_annotation, without_annotated
 from parsuite.api.clusters import read_word_files
-from parsuite.api.extras import weighted_sources
+from parsuite.api.extra_treebanks import weighted_sources
 from parsuite.api.scoring import evaluate
 from parsuite.api.specification import Specification
 from parsuite.api.unlabelled import read_unlabelled
@@ -38,7 +38,7 @@ from parsuite.model.settings import ModelSettings
 from parsuite.model.trainable import check_tag_counts, check_trainable, mention_doubts, visible_annotation
 from parsuite.model.trainer import Trainer, prepared
 from parsuite.model.training_data import Extra, describe_data
-from parsuite.segment.punkt import listed_words, read_abbreviations
+from parsuite.segment.listed import listed_words, read_abbreviations
 from parsuite.segment.training import LazySegmenter
 from parsuite.threads import thread_count
 from parsuite.words.clusters import Clusters
@@ -251,7 +251,7 @@ class Inputs:
 
     def _annotated(self, source: Source, option: str) -> Sentences:
         sentences = load_sentences(source, self._reader)
-        if not any(sentences.is_annotated(name).any() for name in ("upos", "xpos", "head")):
+        if not sentences.has_tag_or_head().any():
             raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")
         return sentences
 

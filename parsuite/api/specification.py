@@ -80,7 +80,7 @@ def options_of(command: str) -> dict[str, Option]:
 
 @dataclass(frozen=True)
 class Specification:
-    """`teacher` has the settings of one that is to be fine-tuned."""
+    """`teacher` is set only if a teacher is to be fine-tuned."""
 
     method: MethodSettings
     model: ModelSettings
@@ -122,9 +122,9 @@ class Specification:
         if (self.needs_target or is_adapt_without_text) and self.sources.target is None:
             raise UsageError(
                 "EM needs unlabelled text. Add --target or --text."
-                if of_kind.reads_unlabelled
+                if of_kind.reads_unlabelled and not self.method.needs_target
                 else "This needs unlabelled text of the target domain. For example: "
-                "parsuite adapt sample:train --target sample:raw"
+                f"parsuite {self.method.command} sample:train --target sample:raw"
             )
 
     @property

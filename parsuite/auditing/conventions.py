@@ -80,7 +80,7 @@ class Conventions(Result):
     def _notes(self) -> list[str]:
         shown = f", of which these are the {len(self.differences):,} largest" * (len(self.differences) < self.total)
         return [
-            f"Here is {self.treebank}, and there is {self.other}. There are {counted(self.total, 'difference')}{shown}."
+            f"`here` means {self.treebank}, and `there` {self.other}. Found {counted(self.total, 'difference')}{shown}."
             " Some may come from the kind of text, not from the annotators: read the examples.",
             *(f"Only one of them has {name.upper()}, so that is not compared." for name in self.not_compared),
         ]

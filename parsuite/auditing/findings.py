@@ -11,7 +11,7 @@ from parsuite.tables import Cell, Figure, Result, Table
 
 @dataclass(frozen=True)
 class Suspect:
-    """A cell that may be wrong. `id` is the word's number, and `sent_id` the sentence's if it has no other.
+    """A cell that may be wrong. `id` is the word's number. `sent_id` is the sentence's id, or else its number.
 
     `score` is from 0 to 1: the estimated chance that `proposed` is right and `found` a slip.
     """

@@ -180,6 +180,7 @@ class DocumentReader:
     def _objects(
         self, pieces: Iterable[tuple[int, str]], is_list: bool, name: str, needs: Sequence[str]
     ) -> Iterator[Document]:
+        has_found = False  # the key of the texts; an object that lacks it after that is merely invalid
         for line, piece in pieces:
             try:
                 value = json.loads(piece, strict=False)
@@ -190,7 +191,9 @@ class DocumentReader:
                 continue
             for number, each in enumerate(value if is_list else [value], 1):
                 place = f"{name}, item {number}" if is_list else f"{name}:{line}"
-                keys = self._checked_keys(each, place, needs[:1]) if isinstance(each, dict) else {}
+                keys = self._checked_keys(each, place, () if has_found else needs[:1]) if isinstance(each, dict) else {}
+                keys = keys if all(role in keys for role in needs[:1]) else {}
+                has_found = has_found or bool(keys)
                 fields = {role: each[key] for role, key in keys.items()}
                 if not keys or any(isinstance(field, list | dict) for field in fields.values()):
                     self._invalid(f"{place}: expected an object with one text and one label. Mend it")

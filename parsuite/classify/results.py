@@ -86,7 +86,7 @@ class Study(Result):
             rows.append([row])
             for measure, on_slides in measures.items():
                 found = cells.get((row, measure), Finding(row, measure, None))
-                is_p = measure == "p" or measure.startswith("p ") or measure.endswith(" p")
+                is_p = measure == "p" or measure.endswith(" p")
                 rows[-1] += [p_figure(found.value) if is_p else found.value, *[found.slides] * on_slides]
         header = [name for measure, on_slides in measures.items() for name in (measure, *["slides"] * on_slides)]
         return [Table(["", *header], rows, self.title)]

@@ -13,7 +13,7 @@ _LEARNERS = (
     *("nn", "nn-manhattan", "nb", "nb-bernoulli", "perceptron", "averaged-perceptron", "pa", "mira", "cw", "ds08"),
     *("sgd", "l1-svm", "l2-svm", "l1-lr", "l2-lr"),
 )
-_WEIGHTERS = ("ppl", "ppl-ratio", "classifier", "wh", "lsi", "kmm", "kliep", "random")  # no commas are among the terms
+_WEIGHTERS = ("ppl", "ppl-ratio", "classifier", "wh", "lsi", "kmm", "kliep", "random")  # terms have no commas to count
 _METHODS = ("none", "self-training", "tri-training", "em", "hard-em", "scl")
 
 
@@ -25,9 +25,9 @@ class ClassifierSettings(Settings):
     quantiles: int | None = same_as(Shaping, "quantiles")
     clip: float | None = same_as(Shaping, "clip")
     method: str = option("none", one_of(_METHODS), "How the target's documents are used.")
-    target_weight: float = option(1.0, WEIGHT, "What a target document counts.")
+    target_weight: float = option(1.0, WEIGHT, "The weight of a target document; a labelled one has 1.")
     rlrs: int | None = option(None, at_least(2), "Average N runs, each in a random subspace.")
-    rlrs_share: float = option(0.25, SHARE, "The features that a subspace lacks.")
+    rlrs_share: float = option(0.25, SHARE, "The share of features left out of each --rlrs run.")
     seed: int = same_as(ModelSettings, "seed")
 
     def check(self) -> None:

@@ -120,11 +120,11 @@ def _report_202(results: Outcomes, study: Study) -> Study:
             Finding(name, "accuracy", results.mean(name), accuracy),
             Finding(name, "ρ(Sw)", results.correlation(name, "Sw"), within),
             Finding(name, "ρ(KL)", results.correlation(name, "KL"), divergence),
-            *(results.gain(name, name.removeprefix("weighted "), name) if name.startswith("weighted") else []),
+            *(results.gain(name.removeprefix("weighted "), name) if name.startswith("weighted") else []),
         ]
     for name in ("nb", "perceptron"):
         row = f"random {name}"
-        findings += [Finding(row, "accuracy", results.mean(row)), *results.gain(row, name, row)]
+        findings += [Finding(row, "accuracy", results.mean(row)), *results.gain(name, row)]
     notes = [
         "Sw is the within-class scatter of the test documents. p is Wilcoxon's, against the unweighted learner.",
         "The last rows are a control, with random weights.",
@@ -158,7 +158,7 @@ def _report_rlrs(results: Outcomes, study: Study) -> Study:
                 Finding(row, "plain", results.mean(name), plain),
                 Finding(row, "RLRS", results.mean(row), robust),
             ]
-            findings += results.gain(row, name, row, slides=(reduction, p))
+            findings += results.gain(name, row, slides=(reduction, p))
     notes = [
         "Each run lacks a quarter of the features. p is Wilcoxon's.",
         "The slides draw new problems for each R; these rows share theirs.",
@@ -270,7 +270,7 @@ def _report_adaptation(results: Outcomes, study: Study) -> Study:
     for row in next(iter(results.scores.values())):
         findings += [
             Finding(row, "accuracy", results.mean(row)),
-            *(results.gain(row, row.partition(",")[0], row) if "," in row else []),
+            *(results.gain(row.partition(",")[0], row) if "," in row else []),
         ]
     scatters = [("nb", "nb, em"), ("l2-svm", "l2-svm, self-training")]
     return replace(

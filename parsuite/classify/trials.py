@@ -93,14 +93,12 @@ class Outcomes:
     def correlation(self, key: str, measure: str) -> float | None:
         return pearson(self[key], self[measure]).r if len(self.scores) > 2 else None
 
-    def gain(
-        self, row: str, before: str, after: str, prefix: str = "", slides: Sequence[float | str | None] = (None, None)
-    ) -> list[Finding]:
+    def gain(self, before: str, after: str, slides: Sequence[float | str | None] = (None, None)) -> list[Finding]:
         reduction = error_reduction(100 - self.mean(before), 100 - self.mean(after))
         p = wilcoxon(self[after], self[before]).p
         return [
-            Finding(row, prefix + "error reduction", reduction, slides[0]),
-            Finding(row, prefix + "p", p, slides[1]),
+            Finding(after, "error reduction", reduction, slides[0]),
+            Finding(after, "p", p, slides[1]),
         ]
 
     def errors(self, key: str) -> dict[str, Doubles]:

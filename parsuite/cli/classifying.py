@@ -14,7 +14,8 @@ import parsuite
 from parsuite.classify.settings import ClassifierSettings
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
-from parsuite.cli.options import Format, ModelOutput, Outputs, Plot, Report, show
+from parsuite.cli.options import Format, ModelOutput, Plot, Report
+from parsuite.cli.printing import Outputs, show
 from parsuite.errors import UsageError
 from parsuite.files import check_writable, make_folder, short_names, write_text
 from parsuite.options import SWITCH, Option, Range
@@ -24,7 +25,7 @@ from parsuite.tables import as_csv
 app = typer.Typer(help="Classify documents across domains.", no_args_is_help=True)
 
 _log = logging.getLogger(__name__)
-_DOCUMENTS = "A folder with one for each class, CSV, TSV, JSON Lines or svmlight."
+_DOCUMENTS = "A folder with a subfolder for each class, CSV, TSV, JSON Lines or svmlight."
 _TEXT, _LABEL, _DOMAIN = (
     Option(f"{name}_column", None, options.NAME, f"The column or key with the {name}.")
     for name in ("text", "label", "domain")

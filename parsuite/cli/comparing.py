@@ -8,6 +8,7 @@ import parsuite
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DOMAINS, ENCODING, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, SKIP_INVALID, UNIT
+from parsuite.cli.printing import Outputs, show
 from parsuite.errors import UsageError
 from parsuite.options import SHARE, Option, Range
 
@@ -43,7 +44,7 @@ def compare(
 ) -> None:
     """Test systems against a baseline, within and across domains, and give a verdict."""
     files = [file for each in corpora or [] for file in (each, *each.partition("=")[2].split(","))]
-    outputs = options.Outputs([*files, scores], report, paper_table, main=plot, scores=score_plot)
+    outputs = Outputs([*files, scores], report, paper_table, main=plot, scores=score_plot)
     if scores and metrics:
         raise UsageError("A table of scores is compared by one metric. Name it with --metric.")
     if scores and baseline and not corpora:
@@ -69,12 +70,12 @@ def meta(
     **given: Any,
 ) -> None:
     """Pool a table of effects, and predict the effect in a new dataset."""
-    outputs = options.Outputs([table], report, main=plot)
+    outputs = Outputs([table], report, main=plot)
     outputs.show(parsuite.meta(table, **given), format)
 
 
 @with_flags(
-    Option("gain", None, Range(float, "POINTS"), "By default that between the outputs."),
+    Option("gain", None, Range(float, "POINTS"), "The gain to detect; by default that of SYSTEM over BASELINE."),
     Option("power", 0.8, SHARE, "The chance of showing the gain."),
     *(LEVEL, METRIC, UNIT, *SCORING, ENCODING, SKIP_INVALID),
 )
@@ -90,11 +91,11 @@ def sample_size(
 ) -> None:
     """Say how large a test set must be: by Hoeffding's bound, or to show a given gain."""
     if not corpora and given["gain"] is None:
-        options.show(parsuite.sample_size(n=n, epsilon=epsilon, delta=delta), format)
+        show(parsuite.sample_size(n=n, epsilon=epsilon, delta=delta), format)
     elif corpora and len(corpora) == 3 and (n, epsilon, delta) == (None, None, None):
-        options.show(parsuite.gain_sample_size(*corpora, **given), format)
+        show(parsuite.gain_sample_size(*corpora, **given), format)
     else:
-        raise UsageError("Give either two of --n, --epsilon and --delta, or GOLD BASELINE SYSTEM with --gain.")
+        raise UsageError("Give either two of --n, --epsilon and --delta, or GOLD BASELINE SYSTEM.")
 
 
 def _main_metric(metrics: str | None) -> str:

@@ -8,19 +8,8 @@ import typer
 
 import parsuite
 from parsuite.cli.flags import with_flags
-from parsuite.cli.options import (
-    CORPUS,
-    ENCODING,
-    INPUT_FORMAT,
-    JOBS,
-    READING,
-    SEED,
-    SKIP_INVALID,
-    Format,
-    Outputs,
-    Report,
-    show,
-)
+from parsuite.cli.options import CORPUS, ENCODING, INPUT_FORMAT, JOBS, READING, SEED, SKIP_INVALID, Format, Report
+from parsuite.cli.printing import Outputs, show
 from parsuite.errors import OutputError, UsageError
 from parsuite.files import DRAWING_SUFFIXES, check_writable, make_folder, require_suffix, write_text
 from parsuite.messages import counted

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 import parsuite
-from parsuite.cli.options import Format, ModelPath, show
+from parsuite.cli.options import Format, ModelPath
+from parsuite.cli.printing import show
 
 _log = logging.getLogger(__name__)
 

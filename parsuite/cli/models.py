@@ -24,8 +24,8 @@ from parsuite.cli.options import (
     ModelOutput,
     ModelPath,
     UnusedJobs,
-    show,
 )
+from parsuite.cli.printing import show
 from parsuite.errors import UsageError
 from parsuite.files import check_writable
 from parsuite.options import SWITCH, Option, Range
@@ -37,7 +37,7 @@ Inputs = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=f
 Output = Annotated[
     str, typer.Option("-o", "--output", metavar="FILE", help="By default standard output.", show_default=False)
 ]
-Votes = Annotated[str | None, typer.Option("--weights", metavar="N,N,…", help="What each one's vote counts.")]
+Votes = Annotated[str | None, typer.Option("--weights", metavar="N,N,…", help="The weight of each vote.")]
 UnusedSeed = Annotated[int, typer.Option("--seed", metavar="N", help="Accepted, though nothing here is random.")]
 
 

@@ -1,18 +1,13 @@
-"""Options that several commands share, and how results are printed."""
+"""Options that several commands share."""
 
-import logging
-from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-import parsuite
 from parsuite.api.specification import options_of
 from parsuite.checks import require_choice
-from parsuite.eval.paper_table import PAPER_FORMATS
-from parsuite.files import PLOT_SUFFIXES, check_writable, require_suffix, write_text
 from parsuite.options import SHARE, SWITCH, Option, Range
-from parsuite.tables import FORMATS, Result
+from parsuite.tables import FORMATS
 
 CORPUS = "A file, a folder, - for standard input, or a name such as sample:train."
 
@@ -66,37 +61,3 @@ METRIC = Option("metric", "las", NAME, "Such as las, uas, upos, ufeats, lemmas, 
 UNIT = Option("unit", "sentence", Range(str, "sentence|document"), "What is resampled and tested over.")
 RESAMPLES = Option("resamples", 10_000, Range(int, "N"), "How many resamples to draw.")
 LEVEL = Option("level", 0.95, SHARE, "The level of intervals and tests.")
-
-
-class Outputs:
-    """The page, tables and plots that a command was asked for. They are checked before the work starts."""
-
-    def __init__(
-        self, inputs: Sequence[str | None], report: str | None, tables: Sequence[str] | None = None, **plots: str | None
-    ) -> None:
-        self._report, self._tables = report, tables or ()
-        self._plots = {kind: path for kind, path in plots.items() if path}
-        for path in self._plots.values():
-            require_suffix(path, PLOT_SUFFIXES)
-        for path in self._tables:
-            require_suffix(path, list(PAPER_FORMATS))
-        for path in filter(None, [report, *self._tables, *self._plots.values()]):
-            check_writable(path, inputs=filter(None, inputs))
-
-    def show(self, result: Result, format: str) -> None:
-        if self._report != "-":
-            show(result, format)
-        if self._report:
-            parsuite.write_report(result, self._report)
-        for path in self._tables:
-            assert isinstance(result, parsuite.Comparison) and result.paper_table
-            result.paper_table.write(path)
-        for kind, path in self._plots.items():
-            parsuite.plot(result, path, kind=None if kind == "main" else kind)
-
-
-def show(result: Result, format: str) -> None:
-    write_text("-", [result.render(format)])
-    if format == "csv":  # it has no room for these
-        for note in result._notes() + result._conclusions():
-            logging.getLogger(__name__).info("%s", note)

@@ -9,8 +9,8 @@ import parsuite
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DEVICE, DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
+from parsuite.cli.printing import Outputs, check_outputs
 from parsuite.errors import UsageError
-from parsuite.files import check_writable
 from parsuite.options import CORPORA, SHARE, SWITCH, Option, Range, at_least
 from parsuite.progress import progress_bars
 
@@ -37,7 +37,7 @@ def evaluate(
     """Score tags and trees, overall and by domain."""
     if model is None and len(corpora) != 2:
         raise UsageError("Give two corpora, as in `parsuite eval GOLD SYSTEM`, or `parsuite eval GOLD --model MODEL`.")
-    outputs = options.Outputs([*corpora, model, *(given["train"] or [])], report, main=plot)
+    outputs = Outputs([*corpora, model, *(given["train"] or [])], report, main=plot)
     device = given.pop("device")
     with progress_bars(model is not None):
         if model:
@@ -67,7 +67,7 @@ def shift(
     **given: Any,
 ) -> None:
     """Measure how far text is from the source, and how that goes with the scores."""
-    outputs = options.Outputs([source, *targets, given["system"], model, given["scores"]], report, main=plot)
+    outputs = Outputs([source, *targets, given["system"], model, given["scores"]], report, main=plot)
     device = given.pop("device")
     target = targets[0] if len(targets) == 1 else targets
     with progress_bars(model is not None):
@@ -94,12 +94,13 @@ def forecast(
 ) -> None:
     """Estimate UPOS and LAS on text that nobody has annotated, and list the sentences most worth annotating."""
     inputs = [model, *texts, *(given["annotated"] or [])]
-    outputs = options.Outputs(inputs, report)
-    if output:
-        check_writable(output, inputs=inputs)
+    outputs = Outputs(inputs, report)
+    check_outputs([output, report], inputs)
     loaded = parsuite.load(model, device=given.pop("device"))
     result = parsuite.forecast(loaded, texts, progress=True, **given)
     if output:
         result.drafts.write(output)
-    if output != "-":
+    if output == "-":
+        outputs.write(result)
+    else:
         outputs.show(result, format)

@@ -15,7 +15,8 @@ from parsuite.adaptation.settings import METHODS
 from parsuite.api.specification import ClustersSpecification, WeightsSpecification, options_of
 from parsuite.cli import options
 from parsuite.cli.flags import files_among, with_flags
-from parsuite.files import CHECKPOINT_SUFFIX, check_writable, is_stream
+from parsuite.cli.printing import check_outputs, show
+from parsuite.files import CHECKPOINT_SUFFIX, check_writable, is_stream, remove_drafts
 
 _log = logging.getLogger(__name__)
 _WEIGHTS, _CLUSTERS = WeightsSpecification.options().values(), ClustersSpecification.options().values()
@@ -47,15 +48,16 @@ def _training(name: str) -> Callable[..., None]:
             model.save(output)
             settings = model.info.settings
             if steps and keeps_steps(name, settings.get("members", [settings])[0]["kind"]):
-                for path in [*steps.glob(f"*{CHECKPOINT_SUFFIX}"), *steps.glob(".*.part")]:
+                for path in steps.glob(f"*{CHECKPOINT_SUFFIX}"):
                     path.unlink()
+                remove_drafts(steps)
         finally:
             if steps:
                 with suppress(OSError):  # it holds steps to resume from
                     steps.rmdir()
         _log.info("Wrote %s.", output)
         if output != "-" and (name != "train" or "dev" in given):
-            options.show(TrainingOutcome(model.info) if format == "table" else model.info, format)
+            show(TrainingOutcome(model.info) if format == "table" else model.info, format)
         if not is_stream(output):
             verb, quoted = "parse" if "head" in model.info.predicts else "tag", shlex.quote(output)
             _log.info("Next: `parsuite %s %s YOUR-TEXT`. `parsuite info %s` shows its settings.", verb, quoted, quoted)
@@ -86,7 +88,7 @@ def weigh(
     if output:
         result.save(output)
     if output != "-":
-        options.show(replace(result, _listed=not output), format)
+        show(replace(result, _listed=not output), format)
 
 
 @with_flags(*_CLUSTERS)
@@ -103,12 +105,11 @@ def learn_clusters(
 ) -> None:
     """Learn hierarchical word clusters and word vectors from raw text."""
     outputs = [each for each in (output, paths, vectors) if each]
-    for at, path in enumerate(outputs):
-        check_writable(path, inputs=[*texts, *files_among(given, _CLUSTERS), *outputs[:at]])
+    check_outputs(outputs, [*texts, *files_among(given, _CLUSTERS)])
     result = parsuite.clusters(texts, progress=True, **given)
     for save, wanted in ((result.save, output), (result.save_paths, paths), (result.save_vectors, vectors)):
         if wanted:
             save(wanted)
             _log.info("Wrote %s.", wanted)
     if "-" not in outputs:
-        options.show(result, format)
+        show(result, format)

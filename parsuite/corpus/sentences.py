@@ -64,6 +64,9 @@ class Sentences:
     def is_annotated(self, name: str) -> Bools:
         return self.heads != NO_HEAD if name == "head" else self[name].is_annotated()
 
+    def has_tag_or_head(self) -> Bools:
+        return self.is_annotated("upos") | self.is_annotated("xpos") | self.is_annotated("head")
+
     def files_of_words(self) -> Column:
         return Column.of([frame.file for frame in self.frames]).take(self.sentence_of_words())
 

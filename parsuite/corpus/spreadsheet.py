@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from parsuite.corpus.decoding import display_name, text_blocks
 from parsuite.corpus.delimited import Row, split_table
+from parsuite.corpus.limits import whole_text
 from parsuite.errors import InputError
 from parsuite.files import PathOrFile, as_path, is_open
 from parsuite.messages import counted, excerpt
@@ -69,7 +70,8 @@ def folded(name: str) -> str:
 def read_sheet(path: PathOrFile, encoding: str | None = None, keys: Collection[str] = ()) -> Sheet:
     """A row that starts with one of the `keys` is data, however many gaps it has."""
     file = path if is_open(path) else as_path(path)
-    name, text = display_name(file), "".join(text_blocks(file, encoding))
+    name = display_name(file)
+    text = whole_text(text_blocks(file, encoding), name, "Give a table of numbers, without further columns of text.")
     if not text.strip():
         raise InputError(f"{name} is empty. It should hold a table.")
     first, *rest = text.strip().split("\n")

@@ -1,4 +1,4 @@
-"""The texts in one column of a table: CSV, TSV, JSON Lines or Parquet. All are streamed."""
+"""The texts in one column of a table: CSV, TSV, JSON Lines or Parquet. All are streamed, except a JSON array."""
 
 import json
 import re
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from parsuite.corpus.decoding import File, normalised, numbered_lines, raw_blocks
 from parsuite.corpus.delimited import lines_in
 from parsuite.corpus.dialects import dialect_of
+from parsuite.corpus.limits import LONGEST_ROW, whole_text, with_short_lines
 from parsuite.corpus.spreadsheet import folded
 from parsuite.corpus.texts import Text, as_cell, writable
 from parsuite.errors import InputError, UsageError
@@ -19,7 +20,7 @@ from parsuite.messages import counted, excerpt
 
 _SAMPLE_ROWS = 1_000
 _PARQUET = b"PAR1"
-_PARQUET_ROWS = 2_000
+_PARQUET_ROWS, _PARQUET_BYTES = 2_000, 20_000_000  # at most, in a batch
 
 _Row = tuple[int, Sequence[Any] | str]  # a line, with the values of the wanted columns or with what is wrong
 
@@ -73,9 +74,11 @@ class TextTable:
             return self._parquet_rows()
         blocks = raw_blocks(self.file, self.encoding)
         first = next(blocks, "").removeprefix("\ufeff")
-        if re.match(r'\s*(\[\s*)?\{\s*"', first):
-            return self._json_rows(chain([first], blocks), is_array=first.lstrip()[0] == "[")
-        return self._delimited_rows(lines_in(chain([first], blocks)))
+        blocks, is_json = chain([first], blocks), re.match(r'\s*(\[\s*)?\{\s*"', first)
+        if is_json and first.lstrip()[0] == "[":
+            return self._json_rows([whole_text(blocks, self.name, "Write it as JSON Lines.")], is_array=True)
+        blocks = with_short_lines(blocks, self.name, LONGEST_ROW, "Give each text a row of its own.")
+        return self._json_rows(blocks, is_array=False) if is_json else self._delimited_rows(lines_in(blocks))
 
     def _delimited_rows(self, lines: Iterator[str]) -> Iterator[_Row]:
         """A blank line is a row only in a table of one column."""
@@ -107,7 +110,7 @@ class TextTable:
             table = parquet.ParquetFile(self.file)
             names = table.schema_arrow.names
             keys = [names[at] for at in self._places(names, self.name)]
-            batches = table.iter_batches(_PARQUET_ROWS, columns=list(dict.fromkeys(keys)))
+            batches = table.iter_batches(_rows_per_batch(table.metadata), columns=list(dict.fromkeys(keys)))
             rows = (row for batch in batches for row in zip(*(batch[key].to_pylist() for key in keys), strict=True))
             yield from enumerate(rows, 1)
         except (arrow.ArrowException, OSError) as error:
@@ -126,17 +129,27 @@ class TextTable:
         return places
 
 
+def _rows_per_batch(metadata: Any) -> int:
+    """Long texts are decoded a few at a time."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    row_bytes = max((each.total_byte_size // max(1, each.num_rows) for each in groups), default=0)
+    return max(1, min(_PARQUET_ROWS, _PARQUET_BYTES // max(1, row_bytes)))
+
+
 def is_parquet(file: File) -> bool:
     """Parquet is read from its end, so a pipe is never taken for it."""
-    if isinstance(file, Path):
-        if not file.is_file():
+    try:
+        if isinstance(file, Path):
+            if not file.is_file():
+                return False
+            with file.open("rb") as opened:
+                return opened.read(len(_PARQUET)) == _PARQUET
+        if not getattr(file, "seekable", bool)() or isinstance(file.read(0), str):
             return False
-        with file.open("rb") as opened:
-            return opened.read(len(_PARQUET)) == _PARQUET
-    if not getattr(file, "seekable", bool)():
+        place, start = file.tell(), file.read(len(_PARQUET))
+        file.seek(place)
+    except OSError:  # reading it as text will give the cause
         return False
-    place, start = file.tell(), file.read(len(_PARQUET))
-    file.seek(place)
     return start == _PARQUET
 
 

@@ -32,6 +32,7 @@ def read_tokens(
     def check(number: int, line: str) -> None:
         if len(line) > MAX_SENTENCE_WORDS and len(line.split()) > MAX_SENTENCE_WORDS:
             raise sentence_too_long(file, number, _LINE_BREAKS)
+        _check_token_lengths(line[-_LONGEST_TOKEN - 1 :].split(), file, number)
 
     def built() -> Sentences:
         ids = [f"{id_prefix}{first_id + at}" for at in range(len(batch))]
@@ -87,9 +88,14 @@ def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, 
     for tokens, line, sent_id in zip(sentences, lines, ids, strict=True):
         if len(tokens) > MAX_SENTENCE_WORDS:
             raise sentence_too_long(file, line, _LINE_BREAKS)
-        if len(text := " ".join(tokens)) > _LONGEST_TOKEN and max(map(len, tokens)) > _LONGEST_TOKEN:
-            raise InputError(f"{file}:{line}: a token has over {_LONGEST_TOKEN:,} characters. Cut it, or leave it out.")
+        if len(text := " ".join(tokens)) > _LONGEST_TOKEN:
+            _check_token_lengths(tokens, file, line)
         frames.append(Frame((f"# sent_id = {sent_id}", f"# text = {text}"), (), file, line, line_per_word=False))
     forms = Column.of([token for tokens in sentences for token in tokens])
     heads = np.full(len(forms), NO_HEAD, np.int32)
     return Sentences({"form": forms}, heads, offsets_of([len(each) for each in sentences]), frames, Layout())
+
+
+def _check_token_lengths(tokens: Iterable[str], file: str, line: int) -> None:
+    if max(map(len, tokens), default=0) > _LONGEST_TOKEN:
+        raise InputError(f"{file}:{line}: a token has over {_LONGEST_TOKEN:,} characters. Cut it, or leave it out.")

@@ -13,8 +13,9 @@ from parsuite.corpus.confidence import KEYS, read_confidences
 from parsuite.corpus.domains import document_mark
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spans import spans_in
+from parsuite.errors import UsageError
 from parsuite.extras import from_extra
-from parsuite.files import PathOrFile, name_of_file, replacing, write_text
+from parsuite.files import PathOrFile, format_suffix, is_compressed_name, name_of_file, replacing, write_text
 from parsuite.tables import guarded
 
 TABLE_FORMATS = ("csv", "jsonl", "parquet")
@@ -84,6 +85,8 @@ class WordTable:
             )
 
     def _write_parquet(self, batches: Iterable[Sentences], output: PathOrFile) -> None:
+        if is_compressed_name(name := name_of_file(output)):
+            raise UsageError(f"Cannot write {name}: Parquet is compressed within. End the name with .parquet.")
         arrow, parquet = (from_extra(name, "tables", "Parquet") for name in ("pyarrow", "pyarrow.parquet"))
 
         def array(cells: Column | Array) -> Any:
@@ -100,10 +103,8 @@ class WordTable:
 
 
 def format_by_suffix(output: PathOrFile) -> str | None:
-    suffixes = [
-        each[1:].lower() for each in PurePath(name_of_file(output)).suffixes if each not in (".gz", ".bz2", ".xz")
-    ]
-    return next((each for each in suffixes[-1:] if each in TABLE_FORMATS), None)
+    suffix = format_suffix(name_of_file(output))[1:]
+    return suffix if suffix in TABLE_FORMATS else None
 
 
 def _written(cells: Column | Array, as_text: Callable[[str], str], missing: str) -> list[str]:

@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
-_NOT_RUN_BY_JOBS = ("classify", "cli", "report")
+_NOT_RUN_BY_JOBS = ("auditing", "classify", "cli", "report")
 
 
 @functools.cache

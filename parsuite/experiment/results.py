@@ -38,7 +38,7 @@ class StudyJob:
 
 def outdated_note(jobs: int) -> str:
     return (
-        f"Other code than this parsuite's computed {counted(jobs, 'job')}, which might come out differently now. "
+        f"Another build of parsuite computed {counted(jobs, 'job')}, which might come out differently now. "
         "`parsuite run --refresh` runs those again, and keeps the old results."
     )
 

@@ -36,7 +36,7 @@ def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> d
         for job in sorted(waiting, key=lambda job: job.step not in _SLOW_STEPS):
             if failed := next((need for need in job.needs if need.key in failures), None):
                 waiting.remove(job)
-                close(job, f"Not run, for want of: {failed.title}.")
+                close(job, f"Not run, because this job failed: {failed.title}.")
             elif workers.has_room() and not any(need.key in unfinished for need in job.needs):
                 threads = max(1, cores // max(1, sum(each.step in _SLOW_STEPS for each in unfinished.values())))
                 waiting.remove(job)

@@ -25,7 +25,7 @@ from parsuite.experiment.curves import after_annotation, drawn_from, suggested_f
 from parsuite.experiment.folder import Folder, write_json
 from parsuite.experiment.jobs import File
 from parsuite.experiment.provenance import code_digest
-from parsuite.files import make_folder, write_text
+from parsuite.files import make_folder, remove_drafts, write_text
 from parsuite.version import __version__
 
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
@@ -57,8 +57,7 @@ def carry_out(item: WorkItem) -> None:
     start, place = time.perf_counter(), make_folder(item.output.parent)
     with _collected_warnings() as warnings:
         _STEPS[item.step](item, **item.arguments)
-    for draft in place.glob(".*.part"):  # of a run that was killed
-        draft.unlink(missing_ok=True)
+    remove_drafts(place)
     record = {"title": item.title, "parsuite_version": __version__, "seconds": time.perf_counter() - start}
     code = sorted({code_digest(), *(each for key in item.needs for each in item.folder.code_of(key))})
     item.folder.finish(item.key, record | {"code": code, "warnings": list(dict.fromkeys(warnings))})

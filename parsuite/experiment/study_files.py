@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from parsuite.adaptation.settings import TEACHER, WEIGHTERS, WEIGHTS, WORDS, weighters_in
-from parsuite.api.extras import weighted_sources
+from parsuite.api.extra_treebanks import weighted_sources
 from parsuite.api.specification import MODEL, WEIGHTED_CORPORA, WORD_FILE
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.reading import Reader
+from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.errors import InputError
 from parsuite.experiment.data import Data, located
 from parsuite.experiment.jobs import File, Job
@@ -51,7 +52,7 @@ class StudyFiles:
     def treebank(self, place: Place, value: Any) -> Data | None:
         with place.noting_faults():
             data = self.data(place, value)
-            if data and not any(data.sentences.is_annotated(name).any() for name in ("upos", "xpos", "head")):
+            if data and not data.sentences.has_tag_or_head().any():
                 raise InputError(f"{data.sentences.name} has no tags and no heads. Give an annotated treebank.")
             return data
         return None
@@ -75,6 +76,8 @@ class StudyFiles:
             return self._inputs(place, value)
         if kind is WEIGHTED_CORPORA:
             return [(self._inputs(place, name), weight) for name, weight in weighted_sources(value)]
+        if kind is TEACHER and ("models", value) not in self.made and _is_language(place, value):
+            raise InputError(f"{value!r} stands for a model in this machine's cache, which may change. Give a file.")
         if kind is TEACHER and (("models", value) in self.made or _is_model_file(place, value)):
             kind = MODEL
         if kind in (ENCODER, TEACHER) and (folder := place.file.parent / os.path.expanduser(value)).is_dir():  # noqa: PTH111 (Path's own raises without a home)
@@ -110,3 +113,7 @@ def _is_path(place: Place, value: object) -> bool:
 
 def _is_model_file(place: Place, value: str) -> bool:
     return os.path.isfile(place.file.parent / value) or value.endswith(".parsuite")  # noqa: PTH113 (it never raises)
+
+
+def _is_language(place: Place, value: str) -> bool:
+    return names_a_language(value) and not os.path.exists(place.file.parent / value)  # noqa: PTH110 (it never raises)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.arrays import Array
-from parsuite.errors import ModelError, ParsuiteError, UsageError
+from parsuite.errors import ModelError, OutputError, ParsuiteError, UsageError
 from parsuite.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing
 
 FORMAT_VERSION = 2
@@ -40,6 +40,10 @@ def write_archive(path: PathOrFile, content: dict[str, Any], kind: str = MODEL) 
     """The same content gives the same bytes."""
     members = {_HEADER: json.dumps({"format_version": FORMAT_VERSION, "kind": kind}).encode(), **_members(content)}
     members[_DIGEST] = _digest(members)
+    if sum(map(len, members.values())) > _MAX_UNPACKED_BYTES:
+        raise OutputError(
+            f"Cannot write {name_of_file(path)}: a {_KINDS[kind][0]} may have 4 GB at most. Use a smaller one."
+        )
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in members.items():
             member = zipfile.ZipInfo(name)

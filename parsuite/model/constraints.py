@@ -58,7 +58,7 @@ class Constraints:
         return replace(self, rules=_kept_rules(self.rules, _words_of(treebank), treebank))
 
     def applied(self, parsed: Sentences, margins: Floats, *, retag: bool) -> Sentences:
-        """Return the parse with what it takes changed. `margins` say how sure the parser was of each relation."""
+        """Return the parse, changed to keep the rules. `margins` say how sure the parser was of each relation."""
         words = _words_of(parsed)
         if retag and (retagged := self._retagged(parsed, words)):
             parsed, words = retagged, _words_of(retagged)
@@ -153,7 +153,9 @@ def _words_of(sentences: Sentences) -> Words:
     upos, feats, labels = sentences["upos"], sentences["feats"].compact(), sentences["deprel"]
     tags = upos.codes_in(UPOS) % (OTHER_TAG + 1)
     relations = _relation_numbers(labels)
-    external = feats.map(lambda each: feature_values(each)["ExtPos"] if "ExtPos=" in each else BLANK).codes_in(UPOS)
+    external = feats.map(
+        lambda each: feature_values(each).get("ExtPos", BLANK) if "ExtPos=" in each else BLANK
+    ).codes_in(UPOS)
     holds = {
         guidelines.NEGATION: _has(feats, "Polarity=Neg") & (upos.codes_in(("PART", "ADV")) >= 0),
         guidelines.POSSESSIVE: _has(feats, "Poss=Yes"),

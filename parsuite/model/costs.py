@@ -28,7 +28,7 @@ _COSTS = {
 
 
 def usual_epochs(kind: str, words: int) -> int:
-    """A small treebank needs more passes, to give the optimiser enough steps."""
+    """A small treebank needs more passes, for enough steps. A perceptron takes these epochs only as a student."""
     cost = _COSTS[kind]
     return round(min(max(cost.epochs * (_USUAL_WORDS / words) ** 0.6, cost.fewest_epochs), cost.most_epochs))
 

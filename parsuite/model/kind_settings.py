@@ -78,7 +78,7 @@ class PerceptronSettings(KindSettings):
     rlrs: int | None = option(None, at_least(2), "Average N runs, each in a random subspace.", only_for=_TRAIN)
     tagger_rlrs: int | None = option(None, at_least(2), "The same for the tagger alone.", only_for=_TRAIN)
     parser_rlrs: int | None = option(None, at_least(2), "The same for the parser alone.", only_for=_TRAIN)
-    rlrs_share: float = option(0.1, SHARE, "The features that a subspace lacks.", only_for=_TRAIN)
+    rlrs_share: float = option(0.1, SHARE, "The share of features left out of each run.", only_for=_TRAIN)
     corruption: str = option("deletion", one_of(CORRUPTIONS), "The noise on the features.", only_for=_TRAIN)
     corruption_rate: float | None = option(None, SHARE, "By default 0.15 to 0.2.", only_for=_TRAIN)
 

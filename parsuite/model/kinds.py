@@ -76,4 +76,4 @@ def require_support(kind: str, wanted: str) -> None:
 
 def refuse_gpu(device: str) -> None:
     if device not in ("auto", "cpu"):
-        raise UsageError(f"Only a transformer can use --device {device}, and this model is none. Leave out --device.")
+        raise UsageError(f"Only a transformer can use --device {device}. Leave out --device.")

@@ -48,7 +48,7 @@ def after_pass(
     device: str,
     segments: bool = True,
 ) -> Model:
-    """`added` are pseudo-labels. Unless it `segments`, the model cuts raw text as it did."""
+    """`added` are pseudo-labels. With `segments=False` the segmenter is not trained further."""
     data = TrainingData.of(sentences, np.ones(len(sentences)), added)
 
     def continued(start: Predictor, about: dict[str, Any]) -> Predictor:

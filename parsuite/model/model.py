@@ -256,6 +256,8 @@ def joined_models(members: Sequence[Model], weights: Sequence[float] | None = No
     shares, infos = list(weights or [1.0] * len(members)), [each.info for each in members]
     settings = {"kind": "ensemble", "parser": "ensemble", "votes": shares, "members": [each.settings for each in infos]}
     data = {key: value for key, value in infos[0].data.items() if not key.startswith("dev_")}
+    if any(each._corrections != members[0]._corrections for each in members):
+        data.pop(CORRECTIONS, None)  # those of one member would be wrong for the others
     if record := AnnotationRecord.of_ensemble(each.data for each in infos):
         data |= record.state()
     about = {"settings": settings, "data": data | {"members": [each.data for each in infos]}}

@@ -54,8 +54,8 @@ def train_pipeline(data: TrainingData, settings: ModelSettings, run: TrainingRun
             treebank, grid, tagging, weights, held_out, params.parser, parser, kind=own.parser, fast=own.fast, jobs=jobs
         )
     if data.gold < len(treebank) and (unseen := held_out & data.never_learnt()).any():
-        held_out = unseen  # by a neural teacher too
-    judged = np.flatnonzero(held_out) if held_out.any() else np.arange(data.own)  # a handful can spare none
+        held_out = unseen  # a neural teacher never saw these either
+    judged = np.flatnonzero(held_out) if held_out.any() else np.arange(data.own)  # a tiny treebank holds none out
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, held_out_parser, judged)
     lemmatiser = data.lemmatiser(tagger.columns, start)
     profile = data.profile(held_out, start, delexicalized=own.delexicalize)

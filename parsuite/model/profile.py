@@ -107,6 +107,11 @@ def sentence_hashes(forms: Hashes, offsets: Longs) -> Hashes:
     return np.add.reduceat(mixed ^ mixed >> 15, offsets[:-1], dtype=np.uint32)
 
 
+def spelling_hashes(sentences: Sentences) -> Hashes:
+    """Return a hash of each sentence's words, in which case and digits make no difference."""
+    return sentence_hashes(words_as_seen(sentences, False), sentences.offsets)
+
+
 def words_as_seen(sentences: Sentences, delexicalized: bool) -> Hashes:
     """Return a hash of each word. To a delexicalised model a word is its tag."""
     return spelling_attributes(sentences["upos" if delexicalized else "form"].compact())["form"]

@@ -19,7 +19,7 @@ from parsuite.eval.meta import MetaAnalysis
 from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import MEASURES, Shift
 from parsuite.files import PLOT_SUFFIXES, PathLike, replacing, require_suffix
-from parsuite.report import drawing
+from parsuite.report import figures
 from parsuite.tables import Result
 
 Plots = dict[str, Callable[[], Figure]]
@@ -58,7 +58,7 @@ def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
         remedy = "Add --system, --model or --scores, and have domains." if isinstance(result, Shift) else "Print it."
         raise UsageError(f"This result has no plot. {remedy}")
     if isinstance(result, Shift):
-        plots |= {name: partial(drawing.score_against_shift, result, [name]) for name in MEASURES}
+        plots |= {name: partial(figures.score_against_shift, result, [name]) for name in MEASURES}
     require_choice("The kind of plot", kind or next(iter(plots)), plots)
     data = render(plots[kind or next(iter(plots))], suffix[1:])
     with replacing(path) as file:
@@ -67,31 +67,31 @@ def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
 
 def plots_of(result: Result) -> Plots:
     if isinstance(result, MetaAnalysis):
-        return {"forest": partial(drawing.forest, {"": result})}
+        return {"forest": partial(figures.forest, {"": result})}
     if isinstance(result, Comparison):
         return _comparison_plots(result)
     if isinstance(result, Evaluation):
         return _evaluation_plots(result)
     if isinstance(result, Shift) and any(each.score is not None for each in result.domains.values()):
-        return {"shift": partial(drawing.score_against_shift, result, list(MEASURES))}
+        return {"shift": partial(figures.score_against_shift, result, list(MEASURES))}
     if isinstance(result, LearningCurve):
-        return {"curve": partial(drawing.learning_curve, result)}
+        return {"curve": partial(figures.learning_curve, result)}
     if isinstance(result, Study):
         return _study_plots(result)
     if isinstance(result, Downstream) and result.correlations:
         pairs = [("las", task) for task in result.correlations]
-        return {"scatter": partial(drawing.scatter_plots, result.parsers, pairs)}
+        return {"scatter": partial(figures.scatter_plots, result.parsers, pairs)}
     return {}
 
 
 def _study_plots(result: Study) -> Plots:
     if result.meta:
-        return {"forest": partial(drawing.forest, {"": result.meta})}
+        return {"forest": partial(figures.forest, {"": result.meta})}
     if result._scatters:
-        return {"scatter": partial(drawing.scatter_plots, result.problems, result._scatters)}
+        return {"scatter": partial(figures.scatter_plots, result.problems, result._scatters)}
     systems = [key for key in next(iter(result.problems.values())) if key not in ("KL", "Sw")]
     series = {key: {name: (each[key], None) for name, each in result.problems.items()} for key in systems}
-    return {"scores": partial(drawing.domain_scores, series, "accuracy %")}
+    return {"scores": partial(figures.domain_scores, series, "accuracy %")}
 
 
 def render(draw: Callable[[], Figure], format: str) -> bytes:
@@ -105,13 +105,13 @@ def render(draw: Callable[[], Figure], format: str) -> bytes:
 
 
 def _comparison_plots(result: Comparison) -> Plots:
-    series: dict[str, dict[str, drawing.Point]] = {result.baseline: {}}
+    series: dict[str, dict[str, figures.Point]] = {result.baseline: {}}
     for name, system in result.systems.items():
         series[result.baseline] |= {domain: (gain.baseline, None) for domain, gain in system._rows()}
         series[name] = {domain: (gain.system, None) for domain, gain in system._rows()}
     pooled = {f"{name} against {result.baseline}": each.meta for name, each in result.systems.items() if each.meta}
-    forests: Plots = {"forest": partial(drawing.forest, pooled)} if pooled else {}
-    return forests | {"scores": partial(drawing.domain_scores, series, result.metric)}
+    forests: Plots = {"forest": partial(figures.forest, pooled)} if pooled else {}
+    return forests | {"scores": partial(figures.domain_scores, series, result.metric)}
 
 
 def _evaluation_plots(result: Evaluation) -> Plots:
@@ -124,4 +124,4 @@ def _evaluation_plots(result: Evaluation) -> Plots:
         }
         for metric in [each for each in scored if each in ("upos", "uas", "las")] or scored
     }
-    return {"scores": partial(drawing.domain_scores, series, "score %")}
+    return {"scores": partial(figures.domain_scores, series, "score %")}

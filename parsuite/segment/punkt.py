@@ -2,20 +2,16 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 
 from parsuite.arrays import Bools
 from parsuite.corpus.abbreviations import COMMON, CONNECTIVES, LONGEST, Abbreviations, key_of
 from parsuite.corpus.column import Column
-from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import InputError
-from parsuite.messages import excerpt
 
 _WORD = re.compile(r"[^\W\d_]+(\.[^\W\d_]+)*")
-_LISTED = re.compile(rf"(?=.{{1,{LONGEST}}}\.?$)[^\s.,;:!?()\[\]\"/-]+(\.[^\s.,;:!?()\[\]\"/-]+)*\.?")
+
 _ENOUGH_USES = 3
 _WITH_PERIOD, _LEAST_WITH_PERIOD = 0.9, 0.7  # of an abbreviation's uses
 # The chances that a period is followed by a starter or a quote, by another capital, or by what goes on with a sentence.
@@ -68,28 +64,6 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozen
         and key not in ordinary
         and by_period[at] + by_context[at] - len(key.replace(".", "")) >= _LEAST_ODDS
     }
-
-
-def read_abbreviations(path: Path, encoding: str | None) -> list[str]:
-    """Read one abbreviation a line. `#` starts a comment."""
-    lines = numbered_lines(text_blocks(path, encoding))
-    return [
-        each
-        for number, line in lines
-        for each in listed_words(line.partition("#")[0], f"{display_name(path)}:{number}")
-    ]
-
-
-def listed_words(entry: str, place: str) -> list[str]:
-    """An entry such as `op. cit.` or `Dipl.-Ing.` stands for each of its words that has a period."""
-    words = entry.replace(".-", ". ").split()
-    words = [word for word in words if word.endswith(".") or len(words) == 1]
-    if (entry.strip() and not words) or not all(map(_LISTED.fullmatch, words)):
-        raise InputError(
-            f"{place}: {excerpt(entry.strip())} is no abbreviation. Give one at a time, such as approx. or z.B., "
-            f"of at most {LONGEST} letters, digits and periods."
-        )
-    return words
 
 
 def _kind_after_period(form: str, starters: frozenset[str]) -> int:

@@ -14,11 +14,13 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import display_name, normalised, numbered_lines, raw_blocks
 from parsuite.corpus.problems import MAX_LINE_CHARACTERS
 from parsuite.errors import InputError
+from parsuite.files import format_suffix
 from parsuite.messages import counted, excerpt
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import MAX_WORDS, Embeddings
 
 _log = logging.getLogger(__name__)
+_WIDEST, _MOST_PATHS = 4_096, 5_000_000
 _BITS = re.compile("[01]+")
 _GAP = re.compile("[ \t]+")  # other white space, such as a no-break space, belongs to a word
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -33,8 +35,10 @@ _OTHER_FORMATS = {
 
 def read_paths(path: Path, encoding: str | None) -> Clusters:
     """Read lines of a path, a word and perhaps a count. The word may also come first."""
-    name = display_name(path)
-    rows = [(number, re.split(" *\t *" if "\t" in line else " +", line)) for number, line in _lines(path, encoding)]
+    name, lines = display_name(path), islice(_lines(path, encoding), _MOST_PATHS + 1)
+    rows = [(number, re.split(" *\t *" if "\t" in line else " +", line)) for number, line in lines]
+    if len(rows) > _MOST_PATHS:
+        raise InputError(f"{name} has over {_MOST_PATHS:,} words. Keep the commonest.")
     if not rows:
         raise InputError(f"{name} is empty. Give a file of clusters, such as `parsuite clusters` writes.")
     bits = max((0, 1), key=lambda at: sum(len(row) > at and bool(_BITS.fullmatch(row[at])) for _, row in rows))
@@ -57,7 +61,7 @@ def read_vectors(path: Path, encoding: str | None) -> Embeddings:
     try:
         return _read_text_vectors(path, encoding)
     except InputError as error:
-        if remedy := next((each for suffix, each in _OTHER_FORMATS.items() if suffix in path.suffixes[-2:]), None):
+        if remedy := _OTHER_FORMATS.get(format_suffix(path)):
             raise InputError(f"{path} {remedy}") if path.is_file() else error from None
         raise
 
@@ -74,6 +78,8 @@ def _read_text_vectors(path: Path, encoding: str | None) -> Embeddings:
             f"{name} holds no word vectors. Give a text file with a word and its numbers on each line; "
             "a paths file goes after --clusters."
         )
+    if size > _WIDEST:
+        raise InputError(f"{name} has {size:,} numbers for a word, and the limit is {_WIDEST:,}. Give shorter vectors.")
     rows = [_vector(line, size, f"{name}:{number}") for number, line in islice(chain(start, lines), MAX_WORDS)]
     vectors: dict[str, Floats] = {}
     for word, vector in rows:

@@ -83,3 +83,9 @@ def test_training_prints_its_scores_and_what_to_type_next(cli):
     assert (run.out.split()[:4], "seed" in run.out) == (["on", "the", "dev", "data"], False)
     assert run.err.splitlines()[-1].startswith("Next: `parsuite tag 'my model' YOUR-TEXT`")
     assert "seed" in cli("info", "my model").out
+
+
+def test_two_outputs_of_one_name_are_refused_and_drafts_on_the_terminal_leave_the_report(cli, model_file, tmp_path):
+    assert "two outputs" in cli("forecast", model_file, "sample:raw", "-o", "x", "--report", "x").err
+    assert "\troot\t" in cli("forecast", model_file, "sample:raw", "-o", "-", "--report", "page.html").out
+    assert (tmp_path / "page.html").exists()

@@ -86,7 +86,7 @@ def test_results_of_other_code_are_named_and_kept(study, cli):
     assert not any(each.outdated for each in run(study).jobs)
     record = next((study.parent / "out/jobs").glob("*/job.json"))
     record.write_text(json.dumps(json.loads(record.read_text()) | {"code": ["other"]}))
-    assert "Other code than this parsuite's computed 1 job" in cli("run", study, "-o", "out").out
+    assert "Another build of parsuite computed 1 job" in cli("run", study, "-o", "out").out
     assert "1 to run" in cli("run", study, "-o", "out", "--refresh", "--dry-run").out
     assert not any(each.outdated for each in run(study, refresh=True).jobs)
     assert [each.parent.name for each in (study.parent / "out/superseded").glob("*/*.conllu")] == [

@@ -95,7 +95,7 @@ def test_a_failed_job_is_reported_and_the_rest_go_on(copy, cli):
     assert run.code == 1
     assert "Running 2 of" in run.err
     assert "weights.txt" in run.out
-    assert "Not run, for want of: train broken" in run.out
+    assert "Not run, because this job failed: train broken" in run.out
     assert "incomplete" in (copy / "out/report.html").read_text("utf-8")
     assert "voted" in run.out
 
