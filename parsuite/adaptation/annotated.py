@@ -1,11 +1,10 @@
 """Learning from a few annotated sentences of the target, in a last pass whose strength is chosen by cross-validation.
 
-Because the pass comes last, the sentences' conventions win over the treebank's. Teachers take it before they label, and
-their student takes it together with their labels for the target.
+Because the pass comes last, the sentences' conventions win over the treebank's. Teachers take it before they label. Their
+student has then learnt most from their labels, and takes only the gentlest pass.
 """
 
 import logging
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,17 +12,15 @@ import numpy as np
 
 from parsuite.adaptation.evidence import ParsedText
 from parsuite.arrays import Bools, Longs
-from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import GOLD, f1, tally
 from parsuite.eval.resampling import Resampling, paired_bootstrap
 from parsuite.messages import counted
 from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, text_hashes
 from parsuite.model.kind_settings import Pass
-from parsuite.model.last_pass import after_pass, possible_passes, student_pass, trains_in_threads
+from parsuite.model.last_pass import after_pass, possible_passes, trains_in_threads
 from parsuite.model.model import Model
 from parsuite.model.profile import spelling_hashes
-from parsuite.model.training_data import Extra
 from parsuite.progress import task
 from parsuite.threads import in_threads
 
@@ -31,7 +28,6 @@ _log = logging.getLogger(__name__)
 _FOLDS = 5
 _ENOUGH_WORDS = 5_000  # to judge by; further folds are then left out
 _RESAMPLES = 2_000
-_STUDENT_WORDS = 50_000  # of the labelled target, in a student's pass
 
 Scores = dict[str, HeldOutScore]
 
@@ -58,7 +54,7 @@ class AnnotatedTarget:
     def learnt_by(self, model: Model) -> Model:
         """Return the model after its best pass, with a record of the sentences."""
         choice = self.choice_for(model)
-        return self._recorded(self.after(model, choice.best), model, choice.scores, str(self))
+        return self._recorded(self.after(model, choice.best), model, choice.scores)
 
     def learnt_by_teacher(self, teacher: Model, device: str) -> Model:
         if not possible_passes(teacher):
@@ -67,15 +63,12 @@ class AnnotatedTarget:
         _log.info("The teacher learns from %s.", self)
         return self.after(teacher, self.choice_for(teacher, must_score=False).best, device=device)
 
-    def learnt_by_student(self, student: Model, labelled: Extra | None, scores: Scores) -> Model:
-        """`labelled` is the target. The student cannot be judged on what its teacher learnt, so `scores` stand in."""
-        sample = labelled and sample_sentences([labelled.sentences], _STUDENT_WORDS, self.seed)
-        added = [labelled._replace(sentences=sample)] if labelled and sample else []
-        trained = self.after(student, student_pass(student) if added else possible_passes(student)[0], added=added)
-        return self._recorded(trained, student, scores, str(self) + " and on the target's labels" * bool(added))
+    def learnt_by_student(self, student: Model, scores: Scores) -> Model:
+        """A student cannot be judged on sentences that its teacher learnt, so a teacher's `scores` stand in."""
+        return self._recorded(self.after(student, possible_passes(student)[0]), student, scores)
 
-    def after(self, model: Model, chosen: Pass, *, added: Sequence[Extra] = (), device: str = "cpu") -> Model:
-        return after_pass(model, self.sentences, chosen, added=added, seed=self.seed, jobs=self.jobs, device=device)
+    def after(self, model: Model, chosen: Pass, *, device: str = "cpu") -> Model:
+        return after_pass(model, self.sentences, chosen, seed=self.seed, jobs=self.jobs, device=device)
 
     def choice_for(self, model: Model, *, must_score: bool = True) -> Choice:
         """Return the pass with the best score. Large steps learn other conventions, but do harm near the treebank."""
@@ -89,7 +82,7 @@ class AnnotatedTarget:
     def __str__(self) -> str:
         return counted(len(self.sentences), "annotated sentence")
 
-    def _recorded(self, model: Model, before: Model, scores: Scores, learnt: str) -> Model:
+    def _recorded(self, model: Model, before: Model, scores: Scores) -> Model:
         evidence = ParsedText.of(before, self.sentences, self.jobs).evidence(np.arange(len(self.sentences)))
         record = AnnotationRecord(
             sentences=len(self.sentences),
@@ -100,7 +93,7 @@ class AnnotatedTarget:
             unknown_short=evidence.unknown_short,
             divergence=evidence.divergence,
         )
-        steps = [*model.info.data.get("steps", []), f"Trained it once more on {learnt}."]
+        steps = [*model.info.data.get("steps", []), f"Trained it once more on {self}."]
         return model._noting(data=record.state() | {"steps": steps})
 
     def _cross_validated(self, model: Model, chosen: Pass, folds: list[Longs]) -> Scores:

@@ -60,9 +60,7 @@ class Distillation:
             f"Trained a {self.settings.kind} on the treebank and on those labels.",
         ]
         model = model._noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
-        if not self.annotated:
-            return model
-        return self.annotated.learnt_by_student(model, Extra(target, 1.0, self._teacher_name), {})
+        return self.annotated.learnt_by_student(model, {}) if self.annotated else model
 
     def _check(self, teacher: Model) -> None:
         if teacher._predictor.delexicalized:

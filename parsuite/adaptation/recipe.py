@@ -71,11 +71,7 @@ def adapted(
     steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
     steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
     model = model._noting(data=loop.record(history) | {"steps": steps})
-    if not annotated or not choice:
-        return model
-    labelled = loop.labelled(history.rounds[-1][0])
-    labelled = labelled._replace(sentences=labelled.sentences.select(np.arange(len(own))))
-    return annotated.learnt_by_student(model, labelled if is_far else None, choice.scores)
+    return annotated.learnt_by_student(model, choice.scores) if annotated and choice else model
 
 
 def respelling_for(target: Sentences, treebank: Sentences, settings: ModelSettings, steps: list[str]) -> ModelSettings:

@@ -82,9 +82,6 @@ class SemiSupervisedTrainer:
         self._untaught[teacher] = self._members(teacher, None)
         return self._untaught[teacher]
 
-    def labelled(self, pseudo_labels: Longs) -> Extra:
-        return Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)
-
     def train(self, student: Student, pseudo_labels: Longs | None) -> Model:
         return joined_models(self._members(student, pseudo_labels))
 
@@ -96,7 +93,7 @@ class SemiSupervisedTrainer:
     def _members(self, student: Student, pseudo_labels: Longs | None) -> list[Model]:
         added = []
         if pseudo_labels is not None and np.any(pseudo_labels != UNLABELLED):
-            added = [self.labelled(pseudo_labels)]
+            added = [Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)]
         return [self.trainer.train(each, bootstrap=student.bootstrap, added=added) for each in student.members]
 
     def _sizes(self, pseudo_labels: Longs) -> dict[str, int]:

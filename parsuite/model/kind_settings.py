@@ -27,7 +27,6 @@ class KindSettings(Settings):
 
     implied_by: ClassVar[tuple[str, ...]] = ()  # options that choose this kind
     last_passes: ClassVar[tuple[Pass, ...]] = ()  # for `adapt --annotated` to choose from, gentlest first
-    student_pass: ClassVar[Pass] = Pass(3, 1)  # over those sentences and a teacher's labels for the target
 
     @property
     def parses(self) -> bool:
@@ -128,7 +127,7 @@ class PerceptronSettings(KindSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings(KindSettings):
-    last_passes = (Pass(3, 0.3),)
+    last_passes = (Pass(3, 0.3), Pass(3, 1))
     fast: bool = same_as(PerceptronSettings, "fast")
 
     @property

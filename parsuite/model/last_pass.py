@@ -15,7 +15,7 @@ from parsuite.model.model import Model
 from parsuite.model.predictor import Predictor
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import TrainingRun, train_predictor
-from parsuite.model.training_data import Extra, TrainingData
+from parsuite.model.training_data import TrainingData
 from parsuite.segment.training import train_segmenter
 
 
@@ -28,10 +28,6 @@ def possible_passes(model: Model) -> Sequence[Pass]:
     return passes[0] if all(each == passes[0] for each in passes) else ()
 
 
-def student_pass(model: Model) -> Pass:
-    return KINDS[kind_in(_members(model._about["settings"])[0])].settings.student_pass
-
-
 def trains_in_threads(model: Model) -> bool:
     """Whether several passes can run at once. PyTorch has one pool of threads for the whole process."""
     return not any(KINDS[kind_in(each)].preparer for each in _members(model._about["settings"]))
@@ -42,14 +38,13 @@ def after_pass(
     sentences: Sentences,
     chosen: Pass,
     *,
-    added: Sequence[Extra] = (),
     seed: int,
     jobs: int,
     device: str,
     segments: bool = True,
 ) -> Model:
-    """`added` are pseudo-labels. With `segments=False` the segmenter is not trained further."""
-    data = TrainingData.of(sentences, np.ones(len(sentences)), added)
+    """With `segments=False` the segmenter is not trained further."""
+    data = TrainingData.of(sentences, np.ones(len(sentences)), ())
 
     def continued(start: Predictor, about: dict[str, Any]) -> Predictor:
         settings = ModelSettings.for_training({"epochs": chosen.epochs, "seed": seed}, about)

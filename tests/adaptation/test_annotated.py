@@ -50,10 +50,10 @@ def test_the_users_convention_wins_and_the_gain_is_cross_validated(adapted, gold
 
 
 @pytest.mark.parametrize("teacher", ["given", "vote"])
-def test_teachers_learn_the_convention_before_they_label(teacher, model, monkeypatch):
-    def spy(self, student, labelled, scores):
-        seen.append((parsuite.Corpus(labelled.sentences), scores))
-        return learnt_by_student(self, student, labelled, scores)
+def test_teachers_learn_the_convention_before_they_label(teacher, model, gold, monkeypatch):
+    def spy(self, student, scores):
+        seen.append((student, scores))
+        return learnt_by_student(self, student, scores)
 
     seen, learnt_by_student = [], AnnotatedTarget.learnt_by_student
     monkeypatch.setattr(AnnotatedTarget, "learnt_by_student", spy)
@@ -61,9 +61,8 @@ def test_teachers_learn_the_convention_before_they_label(teacher, model, monkeyp
     monkeypatch.setattr("parsuite.adaptation.teaching_text._MOST_TREEBANK_COPIES", 0)
     options = {"teacher": model, "kind": "perceptron"} if teacher == "given" else {}
     student = parsuite.adapt(TINY, annotated=ANNOTATED, **QUICK, **options)
-    ((labelled, scores),) = seen
-    determiners = model.parse(labelled).column("upos").count("DET")
-    assert max(each.column("upos").count("DET") for each in (labelled, student.parse(labelled))) < 0.3 * determiners
+    ((before_its_own_pass, scores),) = seen
+    assert share_of_adjectives(student, gold) >= share_of_adjectives(before_its_own_pass, gold) > 0.5
     assert bool(scores) == bool(student.info.data["annotated"]["scores"]) == (teacher == "vote")
 
 
