@@ -1,7 +1,7 @@
 """Learning from a few annotated sentences of the target, in a last pass whose strength is chosen by cross-validation.
 
-Because the pass comes last, the sentences' conventions win over the treebank's. Teachers take it before they label. Their
-student has then learnt most from their labels, and takes only the gentlest pass.
+Because the pass comes last, the sentences' conventions win over the treebank's. Teachers take it before they label.
+Their student has then learnt most from their labels, and takes only the gentlest pass.
 """
 
 import logging

@@ -50,6 +50,7 @@ def test_the_users_convention_wins_and_the_gain_is_cross_validated(adapted, gold
 
 
 @pytest.mark.parametrize("teacher", ["given", "vote"])
+@pytest.mark.slow
 def test_teachers_learn_the_convention_before_they_label(teacher, model, gold, monkeypatch):
     def spy(self, student, scores):
         seen.append((student, scores))
@@ -128,6 +129,7 @@ def test_partly_annotated_sentences_and_a_single_one_serve(model):
     assert "not cross-validated" in str(AnnotatedTarget(found.select(np.arange(1)), 0, 1).learnt_by(model).info)
 
 
+@pytest.mark.slow
 def test_overlap_with_the_dev_data_and_another_tag_set_get_messages(cli, write, caplog):
     assert (
         "could judge nothing"

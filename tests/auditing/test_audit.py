@@ -44,6 +44,7 @@ def test_a_slip_in_each_column_is_found_with_its_place_and_its_remedy(spoilt, au
     assert suspect.sent_id == TREEBANK.frames[TREEBANK.sentence_of_words()[word_of(form)]].comment("sent_id")
 
 
+@pytest.mark.slow
 def test_the_command_ranks_the_same_suspects_draws_them_and_changes_nothing(cli, spoilt, audited, tmp_path):
     before = spoilt.read_bytes()
     found = cli("audit", spoilt, "--limit", 5, "--jobs", 2, "--format", "json", "--report", "page.html").json

@@ -37,6 +37,7 @@ def files_in(folder):
     return {path.name: path.read_text() for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_training_and_leaves_the_old_model(model, write, tmp_path):
     process = command("train", "sample:train", "--epochs", 5_000, "--jobs", 2, "-o", write("old", "model"))
     assert "Training on" in process.stderr.readline()
@@ -93,6 +94,7 @@ def test_a_closed_pipe_ends_quietly(model_file):
     assert (process.stderr.read(), process.wait()) == ("", 1)
 
 
+@pytest.mark.slow
 def test_two_processes_compile_at_once_and_a_third_reuses_that(tmp_path):
     settings = {"env": os.environ | {"PARSUITE_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": ""}}
     first, second = (process.communicate() for process in [start("-c", SPELL, **settings) for _ in range(2)])
@@ -101,6 +103,7 @@ def test_two_processes_compile_at_once_and_a_third_reuses_that(tmp_path):
     assert start("-c", SPELL, **settings).communicate() == (first[0], "")
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_compiled_anew(tmp_path):
     settings = {"env": os.environ | {"PARSUITE_CACHE": str(tmp_path), "NUMBA_CACHE_DIR": ""}}
     expected = start("-c", SPELL, **settings).communicate()[0]
@@ -122,6 +125,7 @@ def test_wildcards_are_expanded_for_windows(write, tmp_path, monkeypatch):
     assert with_wildcards_expanded(given) == ["check", "a.conllu", *["b[1].conllu"] * 2, *given[3:]]
 
 
+@pytest.mark.slow
 def test_kernels_run_where_nothing_can_be_kept(write):
     """No folder can be made below a file, even by root."""
     nowhere = {"PARSUITE_CACHE": str(write("") / "cache"), "NUMBA_CACHE_DIR": ""}

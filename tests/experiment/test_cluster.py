@@ -55,6 +55,7 @@ def tasks_done(client):
     return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
+@pytest.mark.slow
 def test_parsing_many_files_gives_the_same_as_on_one_machine(cluster, cli, model_file):
     address, client, _ = cluster
     command, before = (
@@ -65,6 +66,7 @@ def test_parsing_many_files_gives_the_same_as_on_one_machine(cluster, cli, model
     assert tasks_done(client) >= before + 3
 
 
+@pytest.mark.slow
 def test_workers_that_are_short_of_memory_end_a_parse_with_a_message(cluster, cli, model_file, monkeypatch):
     def pause(paused, dask_worker):
         dask_worker.memory_manager.memory_pause_fraction = 1e-9 if paused else 0.8
@@ -81,6 +83,7 @@ def test_workers_that_are_short_of_memory_end_a_parse_with_a_message(cluster, cl
     assert (run.code, "--memory-limit" in run.err) == (1, True)
 
 
+@pytest.mark.slow
 def test_workers_that_keep_dying_end_a_parse_with_a_message(cluster, cli, model_file, monkeypatch):
     def killed(*_):
         future = Future()
@@ -92,6 +95,7 @@ def test_workers_that_keep_dying_end_a_parse_with_a_message(cluster, cli, model_
     assert (run.code, "for lack of memory" in run.err) == (1, True)
 
 
+@pytest.mark.slow
 def test_tri_training_gives_the_same_model(cluster, tmp_path):
     address, client, _ = cluster
     options, before = (
@@ -104,6 +108,7 @@ def test_tri_training_gives_the_same_model(cluster, tmp_path):
     assert tasks_done(client) >= before + 3
 
 
+@pytest.mark.slow
 def test_a_study_survives_a_killed_worker_and_equals_the_local_one(cluster, tmp_path):
     address, client, workers = cluster
     victim = next(place for place, each in client.scheduler_info()["workers"].items() if each["name"] == "one")

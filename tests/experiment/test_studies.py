@@ -115,6 +115,7 @@ def test_the_report_and_the_tables_keep_names_as_text(done):
     assert r"mixed \& more" in (tables / "gains.tex").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_run_again(copy):
     study, out = copy / "study.toml", copy / "out"
     study.write_text(text := STUDY[: STUDY.index("broken")], "utf-8")
@@ -133,6 +134,7 @@ def test_another_version_runs_everything_again(done, monkeypatch):
     assert len(left(done[0] / "study.toml", done[0] / "out")) == len(done[1].jobs)
 
 
+@pytest.mark.slow
 def test_a_job_cut_short_is_done_again_and_models_may_be_deleted(copy, done):
     for path in [copy / "out/checkpoints", *copy.glob("out/jobs/train-*")]:
         shutil.rmtree(path)
@@ -204,6 +206,7 @@ def test_a_sample_of_raw_text_is_read_in_its_format_and_then_as_a_treebank(tmp_p
     assert sum(end - start for start, end in jobs["copy from lines"].arguments["ranges"]) == 2
 
 
+@pytest.mark.slow
 def test_a_file_that_changes_during_the_run_fails_its_job(done, tmp_path):
     order = WorkItem(
         Folder(done[0] / "out"), "copy-0", "copy", "", {}, {done[0] / "tiny.conllu": "an earlier hash"}, [], 1
@@ -219,6 +222,7 @@ def test_a_dry_run_lists_the_jobs_and_writes_nothing(cli, tmp_path):
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in EXPERIMENTS.glob("*.toml")))
+@pytest.mark.slow
 def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     """The sample stands in for each corpus, so that this needs none."""
     sample = [Path(parsuite.read("sample:dev")._sentences.name)]
@@ -231,6 +235,7 @@ def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     assert read_design(study_in(tmp_path, text)).goals
 
 
+@pytest.mark.slow
 def test_a_new_result_that_rests_on_other_codes_model_is_outdated_too(copy):
     for record in (copy / "out/jobs").glob("train-*/job.json"):
         record.write_text(json.dumps({"title": "as format 1 has it"}))
