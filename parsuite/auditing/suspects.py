@@ -5,11 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import special
 
+from parsuite.arrays import Doubles
 from parsuite.auditing.findings import Suspect
 from parsuite.auditing.judges import Judgement
 from parsuite.corpus.sentences import Sentences
 
-_ERROR_RATE = 0.02  # assumed, in each column
+_FIRST_ERROR_RATE, _RATE_LIMITS, _EM_ROUNDS = 0.02, (0.001, 0.05), 3
 
 
 def ranked_suspects(treebank: Sentences, judgements: Iterable[Judgement], limit: int | None) -> list[Suspect]:
@@ -19,8 +20,8 @@ def ranked_suspects(treebank: Sentences, judgements: Iterable[Judgement], limit:
     times how much better the proposal fits the context.
     """
     judged = list(judgements)
-    log_odds = np.array([special.logit(_ERROR_RATE) + each.log_chances + each.log_ratios for each in judged])
-    log_odds[np.array([each.log_ratios <= 0 for each in judged])] = -np.inf
+    evidence = np.array([np.where(each.log_ratios > 0, each.log_chances + each.log_ratios, -np.inf) for each in judged])
+    log_odds = evidence + special.logit(_error_rates(evidence))[:, None]
     worst, highest = log_odds.argmax(axis=0), log_odds.max(axis=0)
     chosen = np.argsort(-highest, kind="stable")[: np.isfinite(highest).sum()][:limit]
     owners, suspects = treebank.sentence_of_words(), []
@@ -42,3 +43,13 @@ def ranked_suspects(treebank: Sentences, judgements: Iterable[Judgement], limit:
             )
         )
     return suspects
+
+
+def _error_rates(evidence: Doubles) -> Doubles:
+    """Estimate by EM how common each kind of slip is, given evidence[judgement, word] as log likelihood ratios."""
+    rates = np.full(len(evidence), _FIRST_ERROR_RATE)
+    for _ in range(_EM_ROUNDS):
+        log_odds = evidence + special.logit(rates)[:, None]
+        chances = special.softmax(np.vstack([log_odds, np.zeros(evidence.shape[1])]), axis=0)[:-1]
+        rates = chances.mean(axis=1).clip(*_RATE_LIMITS)
+    return rates
