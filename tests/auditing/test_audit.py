@@ -31,12 +31,12 @@ def spoilt(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def audited(spoilt):
-    return parsuite.audit(spoilt, limit=20, jobs=1)
+    return parsuite.audit(spoilt, limit=0, jobs=1)
 
 
 @pytest.mark.parametrize(("column", "form"), [*((name, each[0]) for name, each in SLIPS.items()), ("head", "of")])
-def test_a_slip_in_each_column_is_found_with_its_place_and_its_remedy(spoilt, audited, column, form):
-    suspect = next(each for each in audited.suspects if (each.column, each.form) == (column, form))
+def test_a_slip_in_each_column_comes_first_there_with_its_place_and_its_remedy(spoilt, audited, column, form):
+    suspect = next(each for each in audited.suspects if each.column == column)
     assert suspect.proposed == TREEBANK.strings(column)[word_of(form)]
     cells = spoilt.read_text("utf-8").splitlines()[suspect.line - 1].split("\t")
     assert cells[:2] == [str(suspect.id), form]
@@ -59,7 +59,7 @@ def test_the_command_ranks_the_same_suspects_draws_them_and_changes_nothing(cli,
 
 def test_users_text_stays_text_on_the_page(audited, tmp_path):
     hostile = audited._treebank.with_cells({"form": TREEBANK["form"].map(lambda form: f"<script>{form}\x1b")})
-    suspects = [replace(each, form="<script>", file="<script>") for each in audited.suspects]
+    suspects = [replace(each, form="<script>", file="<script>") for each in audited.suspects[:20]]
     parsuite.write_report(replace(audited, suspects=suspects, _treebank=hostile), tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "&lt;script&gt;" in page
