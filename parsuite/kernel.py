@@ -129,7 +129,7 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__
+        module = compilation.data["dispatcher"].py_func.__module__ or ""  # other libraries make functions without one
         if self.given or not module.startswith("parsuite."):
             return
         self.given = True

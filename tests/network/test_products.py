@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.neural.network import paths, products
-from parsuite.neural.network.products import ZERO, Activations, linear, normalised, pack, rounded, tanh
-from parsuite.neural.network.weights import Rounded
+from parsuite.neural.integer import paths, products
+from parsuite.neural.integer.products import ZERO, Activations, linear, normalised, pack, rounded, tanh
+from parsuite.neural.integer.rounded import Rounded
 
 SHAPES = [(1, 1, 1), (3, 5, 63), (4, 4, 64), (5, 130, 65), (33, 7, 200), (2, 4096, 3), (0, 3, 3)]
 RANDOM = np.random.default_rng(0)

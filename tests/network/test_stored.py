@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.neural.network.paths import usable_paths
+from parsuite.neural.integer.paths import usable_paths
 from tests.model.test_archive import alter
 from tests.support import assert_valid, is_tree
 

@@ -7,10 +7,10 @@ from torch.nn import functional
 import parsuite
 from parsuite.model.prediction import Request
 from parsuite.neural import learner
+from parsuite.neural.integer.products import ZERO
 from parsuite.neural.network import lstm, twin
 from parsuite.neural.network.architecture import Architecture
 from parsuite.neural.network.lexicon import keys_of
-from parsuite.neural.network.products import ZERO
 from parsuite.neural.scorer import Scorer
 from tests.support import conllu, crossing_pairs
 

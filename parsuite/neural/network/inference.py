@@ -9,13 +9,14 @@ from parsuite.arrays import Array, Bools, Floats, Ints, Longs, items_of, offsets
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.kernel import inner_kernel, kernel
+from parsuite.neural.integer.products import Matrix, pack
+from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.inventory import root_contexts
 from parsuite.neural.network.labels import NOT_GIVEN, Labeller, best_tags, labeller_of
 from parsuite.neural.network.lexicon import FORM, keys_of
 from parsuite.neural.network.lstm import Lstm, pack_lstm, summed_rows, word_vectors
-from parsuite.neural.network.products import Matrix, pack
 from parsuite.neural.network.trees import ArcLayers, RelationLayers, after_root, best_heads, best_relations
-from parsuite.neural.network.weights import NetworkWeights, Rounded
+from parsuite.neural.network.weights import NetworkWeights
 from parsuite.parser.parser import Parse
 from parsuite.parser.pieces import joined_heads, pieces_of
 from parsuite.tagger.tagger import Tagging

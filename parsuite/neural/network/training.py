@@ -12,13 +12,14 @@ from parsuite.arrays import Floats, Longs, batch_bounds, items_of, offsets_of
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.training import derived_seed
 from parsuite.neural.devices import low_precision, torch_work
+from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.learner import Learner
 from parsuite.neural.loss import Loss
 from parsuite.neural.network.initial import Initial
 from parsuite.neural.network.lexicon import FORM, keys_of
 from parsuite.neural.network.optimisers import Muon, RowRmsProp
 from parsuite.neural.network.twin import summed_rows, word_vectors
-from parsuite.neural.network.weights import NetworkWeights, Rounded
+from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.scorer import Scorer
 
 _FEWEST_STEPS = 1_500  # batches are as large as this allows

@@ -8,22 +8,23 @@ So the inputs are centred, part of their size is moved into the weights (Xiao et
 stay in float32 (Dettmers et al. 2022).
 """
 
-import platform
-
+import numpy as np
 import torch
 from torch import Tensor
 
-from parsuite.neural.transformer.rounding import add_float_part, rounded_rows
+from parsuite.neural.integer.paths import usable_paths
+from parsuite.neural.integer.products import pack
+from parsuite.neural.integer.rounded import Rounded
+from parsuite.neural.transformer.rounding import OUTLIERS, mixed_product, rounded_rows, weights_in_blocks
 
 # Without VNNI, two products are summed in 16 bits. Weights of 7 bits keep that from overflowing.
 _LARGEST_WEIGHT = 63
-_OUTLIERS = 16
 _LEAST_DEVIATION, _TINY = 0.05, 1e-12
 
 
 def has_eight_bit_products(device: torch.device) -> bool:
-    is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return device.type == "cpu" and is_x86 and torch.backends.mkldnn.is_available()
+    """The portable kernels are slower than PyTorch's float32."""
+    return device.type == "cpu" and usable_paths() != ["portable"]
 
 
 def input_statistics(inputs: Tensor) -> Tensor:
@@ -37,23 +38,18 @@ class EightBitLinear:
         means, deviations, peaks = statistics
         reach = weight.abs().amax(dim=0).clamp(min=_TINY)
         scales = (reach / deviations.clamp(min=_LEAST_DEVIATION)).sqrt()
-        outliers = (peaks * reach * scales).topk(min(_OUTLIERS, len(means) // 2)).indices
+        outliers = (peaks * reach * scales).topk(min(OUTLIERS, len(means) // 2)).indices
         smoothed = (weight / scales).index_fill(1, outliers, 0)
         scales[outliers] = 0
         self._smoothing = scales.numpy(), (-means * scales).numpy(), outliers.numpy()
-        self._units = smoothed.abs().amax(dim=1).clamp(min=_TINY) / _LARGEST_WEIGHT
-        steps = (smoothed / self._units[:, None]).round()
-        self._packed = torch.ops.onednn.qlinear_prepack(steps.to(torch.int8), None)
-        self._zero_points = torch.zeros(len(weight), dtype=torch.int64)
+        units = smoothed.abs().amax(dim=1).clamp(min=_TINY) / _LARGEST_WEIGHT
+        steps = (smoothed / units[:, None]).round()
         constants = bias + weight @ means.index_fill(0, outliers, 0)
-        self._float_weight = torch.vstack([weight[:, outliers].T, steps.sum(dim=1) * self._units, constants]).numpy()
+        self._outputs = len(weight)
+        self._matrix = pack(Rounded(steps.numpy().astype(np.int8), units.numpy()), constants.numpy())
+        self._float_weights = weights_in_blocks(torch.vstack([steps.sum(dim=1) * units, weight[:, outliers].T]).numpy())
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        """A smoothed input is rounded to `low + unit * step`. Only the steps' product is in 8 bits."""
-        rounded, units, float_inputs = rounded_rows(inputs.numpy(), *self._smoothing)
-        steps = torch.from_numpy(rounded)
-        products = torch.ops.onednn.qlinear_pointwise(
-            steps, 1.0, 0, self._packed, self._units, self._zero_points, None, 1.0, 0, torch.float32, "none", [], ""
-        )
-        add_float_part(products.numpy(), units, float_inputs, self._float_weight)
-        return products
+        steps, float_inputs = rounded_rows(inputs.contiguous().numpy(), *self._smoothing)
+        outputs = mixed_product(self._matrix, steps, self._float_weights, float_inputs)
+        return torch.from_numpy(outputs)[:, : self._outputs]

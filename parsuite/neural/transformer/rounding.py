@@ -1,26 +1,37 @@
-"""The kernels that round a linear layer's inputs to 8 bits, and turn the products back into its outputs."""
+"""The kernels that round a linear layer's inputs to 8 bits, and multiply them together with what stays in float32."""
 
 from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats, Longs
-from parsuite.kernel import f32, inner_kernel, kernel
+from parsuite.arrays import Floats, Longs
+from parsuite.kernel import f32, inner_kernel, kernel, u64
+from parsuite.neural.integer.paths import GROUP
+from parsuite.neural.integer.products import ZERO, Activations, Matrix, aligned
+from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
 
+OUTLIERS = 16  # at most so many dimensions stay in float32
+
+_FLOAT_INPUTS = 1 + OUTLIERS  # fixed, so that the compiler can unroll the loop over them
 _LARGEST_STEP = 255
 _TINY = 1e-12
-_BLOCK = 256  # columns whose weights stay in the first cache
+
+
+def weights_in_blocks(weights: Floats) -> Floats:
+    """Turn weights[float input, output] into the blocks[block, float input, column] of `mixed_product`."""
+    padded = np.pad(weights, ((0, _FLOAT_INPUTS - len(weights)), (0, -weights.shape[1] % COLUMNS)))
+    return aligned(padded.reshape(_FLOAT_INPUTS, -1, COLUMNS).swapaxes(0, 1))
 
 
 @kernel
-def rounded_rows(inputs: Floats, scales: Floats, shifts: Floats, outliers: Longs) -> tuple[Array, Floats, Floats]:
-    """Write each row of `inputs * scales + shifts` as `low + unit * steps`, with whole steps from 0 to 255.
+def rounded_rows(inputs: Floats, scales: Floats, shifts: Floats, outliers: Longs) -> tuple[Activations, Floats]:
+    """Write each row of `inputs * scales + shifts` as `base + unit * (steps - ZERO)`, with steps from 0 to 255.
 
-    Return the steps, the units, and for each row what stays in float32: its `outliers`, its low, and a 1.
+    Also return each row's float inputs: its base, and then its `outliers`.
     """
     rows, width = inputs.shape
-    steps, units = np.empty((rows, width), np.uint8), np.empty((rows, 1), np.float32)
-    rest = np.ones((rows, len(outliers) + 2), np.float32)
+    steps, units = np.zeros((rows, width + -width % GROUP), np.uint8), np.empty(rows, np.float32)
+    float_inputs = np.zeros((rows, _FLOAT_INPUTS), np.float32)
     smoothed = np.empty(width, np.float32)
     for row in range(rows):
         for at in range(width):
@@ -31,36 +42,33 @@ def rounded_rows(inputs: Floats, scales: Floats, shifts: Floats, outliers: Longs
         for at in range(width):
             steps[row, at] = np.int32((smoothed[at] - low) * per_unit + f32(0.5))
         for at, outlier in enumerate(outliers):
-            rest[row, at] = inputs[row, outlier]
-        units[row, 0], rest[row, -2] = unit, low
-    return steps, units, rest
+            float_inputs[row, 1 + at] = inputs[row, outlier]
+        units[row], float_inputs[row, 0] = unit, low + ZERO * unit
+    return Activations(steps, units), float_inputs
 
 
 @kernel
-def add_float_part(products: Floats, units: Floats, rest: Floats, weights: Floats) -> None:
-    """Replace `products` by `products * units + rest @ weights`.
+def mixed_product(matrix: Matrix, inputs: Activations, float_weights: Floats, float_inputs: Floats) -> Floats:
+    """Return the sum of the product in 8 bits and of that in float32.
 
-    BLAS sums in an order that depends on the number of rows, and so would make a word depend on its batch.
+    BLAS would sum the second in an order that depends on the number of rows, and so make a word depend on its batch.
     """
-    for start in range(0, products.shape[1], _BLOCK):
-        block = np.ascontiguousarray(weights[:, start : start + _BLOCK])
-        for row in range(len(products)):
-            _add_to_row(products[row, start : start + _BLOCK], units[row, 0], rest[row], block)
-
-
-@inner_kernel
-def _add_to_row(sums: Floats, unit: np.float32, factors: Floats, weights: Floats) -> None:
-    """Three rows of weights at a time, so that fewer sums are stored."""
-    in_threes = len(factors) - len(factors) % 3
-    for at in range(len(sums)):
-        sums[at] *= unit
-    for row in range(0, in_threes, 3):
-        first, second, third = factors[row], factors[row + 1], factors[row + 2]
-        for at in range(len(sums)):
-            sums[at] += first * weights[row, at] + second * weights[row + 1, at] + third * weights[row + 2, at]
-    for row in range(in_threes, len(factors)):
-        for at in range(len(sums)):
-            sums[at] += factors[row] * weights[row, at]
+    rows = np.arange(len(float_inputs))
+    outputs = np.empty((len(rows) + -len(rows) % ROWS, len(matrix.units)), np.float32)
+    sums = np.empty(COLUMNS, np.float32)
+    for block in range(len(matrix.packed)):
+        weights, first = float_weights[block].reshape(_FLOAT_INPUTS * COLUMNS), u64(block * COLUMNS)
+        for tile in range(0, len(rows), ROWS):
+            multiply_tile(matrix, inputs, rows, outputs, tile, block)
+            for row in range(tile, min(tile + ROWS, len(rows))):
+                for column in range(COLUMNS):
+                    total = f32(0)
+                    for at in range(_FLOAT_INPUTS):
+                        total += float_inputs[row, at] * weights[at * COLUMNS + column]
+                    sums[column] = total
+                for column in range(u64(COLUMNS)):
+                    outputs[row, first + column] += sums[column]
+    return outputs[: len(rows)]
 
 
 @inner_kernel

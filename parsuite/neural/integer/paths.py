@@ -34,7 +34,7 @@ def _dot_products(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
 
 
 def _pair_products(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
-    """The first instruction saturates at 16 bits, which two products with inputs of 7 bits cannot reach."""
+    """The first instruction saturates at 16 bits, which two products cannot reach if inputs or weights have 7 bits."""
     bytes_to_shorts, shorts_to_ints = {
         8: ("avx2.pmadd.ub.sw", "avx2.pmadd.wd"),
         16: ("avx512.pmaddubs.w.512", "avx512.pmaddw.d.512"),
@@ -50,7 +50,7 @@ def _plain_products(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
         return [builder.shuffle_vector(vector, vector, places(list(range(at, vector.type.count, 2)))) for at in (0, 1)]
 
     shorts = ir.VectorType(_SHORT, inputs.type.count)
-    pairs = builder.add(*halves(builder.mul(builder.sext(inputs, shorts), builder.sext(weights, shorts))))
+    pairs = builder.add(*halves(builder.mul(builder.zext(inputs, shorts), builder.sext(weights, shorts))))
     return builder.add(sums, builder.add(*(builder.sext(half, sums.type) for half in halves(pairs))))
 
 

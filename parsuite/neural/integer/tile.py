@@ -9,7 +9,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from parsuite.neural.network.paths import GROUP, PATHS, Path, usable_paths
+from parsuite.neural.integer.paths import GROUP, PATHS, Path, usable_paths
 
 ROWS, COLUMNS = 4, 64
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from parsuite.arrays import Array, Floats, Ints, Longs
 from parsuite.kernel import f32, i32, inner_kernel
-from parsuite.neural.network.paths import GROUP, chosen_path
-from parsuite.neural.network.tile import COLUMNS, ROWS, multiply_tile
-from parsuite.neural.network.weights import Rounded
+from parsuite.neural.integer.paths import GROUP, chosen_path
+from parsuite.neural.integer.rounded import Rounded
+from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
 
 ZERO = 64  # the step that stands for it: inputs have 7 bits and no sign, as AVX2 needs
 
 _LARGEST_STEP = 63
+_CACHE_LINE = 64  # bytes
 _LEAST_VALUE = 1e-20
 _ALL_BUT_SIGN = 0x7FFF_FFFF
 _TANH_LIMIT = 3.646  # where the fraction below reaches 1
@@ -44,7 +45,16 @@ def pack(weights: Rounded, biases: Floats) -> Matrix:
     blocks, groups = steps.shape[0] // COLUMNS, steps.shape[1] // GROUP
     packed = steps.reshape(blocks, COLUMNS, groups, GROUP).swapaxes(1, 2).reshape(blocks, groups, COLUMNS * GROUP)
     units, biases = (np.pad(each, (0, more_outputs)).astype(np.float32) for each in (weights.units, biases))
-    return Matrix(chosen_path(), packed.copy(), -ZERO * steps.sum(axis=1, dtype=np.int32), units, biases)
+    return Matrix(chosen_path(), aligned(packed), -ZERO * steps.sum(axis=1, dtype=np.int32), units, biases)
+
+
+def aligned(array: Array) -> Array:
+    """Return a copy that starts at a cache line, so that no load of a whole register needs two lines."""
+    room = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % _CACHE_LINE
+    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 @inner_kernel
