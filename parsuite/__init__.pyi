@@ -42,9 +42,9 @@ from .api.training import stack as stack
 from .api.training import train as train
 from .api.training import tri_train as tri_train
 from .api.weights import weights as weights
-from .auditing.conventions import ConventionDifference as ConventionDifference
-from .auditing.conventions import ConventionExample as ConventionExample
-from .auditing.conventions import Conventions as Conventions
+from .auditing.differences import ConventionDifference as ConventionDifference
+from .auditing.differences import ConventionExample as ConventionExample
+from .auditing.differences import Conventions as Conventions
 from .auditing.findings import Audit as Audit
 from .auditing.findings import Suspect as Suspect
 from .corpus.check import CheckResult as CheckResult

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between modules."""
+"""Names for the kinds of array that pass between modules, and small operations on them."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -62,6 +62,14 @@ def following(values: Array) -> Array:
 def is_among(values: Array, few: Array) -> Bools:
     ordered = np.sort(few)
     return ordered.searchsorted(values, "left") < ordered.searchsorted(values, "right")
+
+
+def places_in(ordered: Array, values: Array) -> Longs:
+    """Return where each value stands in a sorted array, or -1 if it is not there."""
+    if not len(ordered):
+        return np.full(values.shape, -1)
+    places = np.minimum(ordered.searchsorted(values), len(ordered) - 1)
+    return np.where(ordered[places] == values, places, -1)
 
 
 def shared_length(first: Sequence[object], second: Sequence[object]) -> int:

@@ -37,7 +37,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _log = logging.getLogger(__name__)
 _IMPORT = re.compile(r"^(?:from (parsuite[\w.]*) import (\([^)]*|.*)|import (parsuite\.[\w.]*))", re.MULTILINE)
 _NO_KERNEL_CODE = {
-    f"parsuite.{name}" for name in ("arrays", "checks", "errors", "files", "messages", "progress", "threads")
+    f"parsuite.{name}" for name in ("arrays", "checks", "errors", "files", "messages", "progress", "seeds", "threads")
 }
 
 

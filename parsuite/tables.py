@@ -185,7 +185,7 @@ def _as_text(table: Table) -> str:
 def as_csv(table: Table, *, has_header: bool = True) -> str:
     def inert(cell: Cell) -> object:
         if isinstance(cell, str):
-            return "'" * cell.lstrip().startswith(_FORMULA_STARTS) + visible(cell)
+            return visible(guarded(cell))
         return cell.value if isinstance(cell, Figure) else cell
 
     text = io.StringIO()
@@ -200,8 +200,8 @@ def guarded(cell: str) -> str:
 
 
 def unguarded(cell: str) -> str:
-    """Take off the ' that `as_csv` puts before what a spreadsheet would run."""
-    return cell[1:] if cell[:1] == "'" and cell[1:].lstrip().startswith(_FORMULA_STARTS) else cell
+    """Take off the ' that `guarded` put on."""
+    return cell[1:] if guarded(cell[1:]) == cell != cell[1:] else cell
 
 
 def _escape_markdown(text: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from itertools import chain, islice
+from numbers import Real
 from typing import ParamSpec, TypeVar
 
 from parsuite.errors import UsageError
@@ -30,9 +31,9 @@ def thread_count(jobs: int | None) -> int:
     if jobs is None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return min(cores or 1, 8)
-    if jobs < 1:
-        raise UsageError(f"jobs is {jobs}, but must be at least 1.")
-    return jobs
+    if not isinstance(jobs, Real) or jobs < 1 or jobs % 1:
+        raise UsageError(f"jobs is {jobs!r}, but must be a whole number, at least 1.")
+    return int(jobs)
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], jobs: int | None) -> Iterator[Result]:

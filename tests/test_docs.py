@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 import parsuite
+from parsuite import classify
+from tests.options_page import page as options_page
 from tests.released.surface import commands
 from tests.support import real_corpus
 
@@ -82,3 +84,8 @@ def test_the_reference_names_every_command_and_public_name():
     named = set(re.findall("`([^`\n]+)`", PAGES["reference.md"].read_text("utf-8")))
     listed = {name.removeprefix("parsuite ") for name, _ in commands() if "classify " not in name}
     assert {*parsuite.__all__, *listed} - {"parsuite", "corpora", "models"} <= named
+    assert set(classify.__all__) <= named
+
+
+def test_the_page_of_options_is_that_of_todays_help():
+    assert PAGES["options.md"].read_text("utf-8") == options_page() + "\n", "see tests/options_page.py"

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -33,3 +34,9 @@ def test_editing_a_callee_in_an_imported_module_recompiles(tmp_path):
         return subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path, env=settings, text=True)
 
     assert [run(1), run(1), run(2)] == ["1 0\n", "1 1\n", "2 0\n"]
+
+
+def test_another_librarys_function_compiles_even_if_it_has_no_module():
+    names = {}
+    exec("def double(x): return 2 * x", names)
+    assert numba.njit(names["double"])(2) == 4

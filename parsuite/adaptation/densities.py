@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from parsuite.arrays import Array, Doubles, Longs
 from parsuite.learn.jackknife import fold_numbers
+from parsuite.seeds import sklearn_seed
 
 _FOLDS = 4
 _LANDMARKS = 300
@@ -94,7 +95,7 @@ def _in_kernel_space(source: Array, target: Array, seed: int) -> tuple[Doubles, 
     """Nyström's approximation of a Gaussian kernel as wide as the median distance."""
     both = np.vstack([source, target])
     gamma = 1 / _median_square_distance(both, seed)
-    space = Nystroem(gamma=gamma, n_components=min(_LANDMARKS, len(both)), random_state=seed % 2**32).fit(both)
+    space = Nystroem(gamma=gamma, n_components=min(_LANDMARKS, len(both)), random_state=sklearn_seed(seed)).fit(both)
     return space.transform(source).astype(np.float64), space.transform(target).astype(np.float64)
 
 

@@ -11,7 +11,6 @@ from parsuite.adaptation.teaching_text import TeachingText
 from parsuite.arrays import Doubles
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
-from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
 from parsuite.model.costs import labelling_seconds, training_seconds, usual_epochs
 from parsuite.model.kinds import kind_in
@@ -21,6 +20,7 @@ from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import Trainer
 from parsuite.model.training_data import Extra
 from parsuite.model.word_vectors import pretrained_vectors
+from parsuite.seeds import derived_seed
 
 _log = logging.getLogger(__name__)
 

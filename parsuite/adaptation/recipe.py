@@ -14,12 +14,12 @@ from parsuite.adaptation.teaching_text import general_sample
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.teaching import Confident
-from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
 from parsuite.model.model import Model
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import Trainer
 from parsuite.model.training_data import TrainingData
+from parsuite.seeds import derived_seed
 from parsuite.tables import percent
 from parsuite.words.embeddings import Embeddings
 from parsuite.words.respelling import oddly_cased_share, respelt

@@ -14,7 +14,6 @@ from parsuite.corpus.frame import Frame
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.learn.teaching import UNLABELLED, History, PoolPredictions, SelectionRule, teach
-from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
 from parsuite.model.kind_settings import KindSettings
 from parsuite.model.model import Model, joined_models
@@ -23,6 +22,7 @@ from parsuite.model.predictor import predicted
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import Trainer
 from parsuite.model.training_data import Extra
+from parsuite.seeds import derived_seed
 from parsuite.tagger.tagset import TAG_COLUMNS
 
 _log = logging.getLogger(__name__)
@@ -59,14 +59,9 @@ class SemiSupervisedTrainer:
     _untaught: dict[Student, list[Model]] = field(default_factory=dict)
     _codes: dict[str, dict[str, int]] = field(default_factory=dict)  # of each column's values, as they turn up
 
-    def teach(self, teachers: Sequence[Student | Model], rule: SelectionRule, rounds: int) -> History:
-        """A teacher that is a trained model stays as it is, and labels the pool once."""
-        fixed = {at: self._predictions([each]) for at, each in enumerate(teachers) if isinstance(each, Model)}
-
+    def teach(self, teachers: Sequence[Student], rule: SelectionRule, rounds: int) -> History:
         def learn(number: int, pseudo_labels: Longs | None) -> PoolPredictions:
             teacher = teachers[number]
-            if isinstance(teacher, Model):
-                return fixed[number]
             members = self._untaught.pop(teacher, None) or self._members(teacher, pseudo_labels)
             return self._predictions(list(map(self.finished, members)))
 

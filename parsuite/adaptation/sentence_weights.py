@@ -14,13 +14,13 @@ from parsuite.adaptation.weighters import WEIGHTERS, WH_WORDS, Texts, WeighterOp
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
 from parsuite.corpus.decoding import text_blocks
-from parsuite.corpus.domains import document_numbers
+from parsuite.corpus.documents import document_numbers
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.training import derived_seed
 from parsuite.learn.vocabulary import grid_of
+from parsuite.seeds import derived_seed
 from parsuite.tagger.training import train_tagger
 from parsuite.words.normal import normal_forms
 

@@ -46,7 +46,7 @@ class WeighterSettings(Settings):
         0.5, _between("SHARE", 0, 1, "from 0 to 1"), "How far a weight moves towards its document's mean."
     )
     rank: int = option(100, at_least(1, 1_000), "The dimensions of lsi, kmm and kliep.")
-    wh_words: Any = option(None, WORDS, "The words that wh counts; by default English.")
+    wh_words: Any = option(None, WORDS, "The words that the weighter wh counts; by default English ones.")
     target_tags: bool = option(False, SWITCH, "Read the target's UPOS, to weigh across languages.")
 
     def check_methods(self, methods: list[str], *, has_target: bool) -> None:
@@ -61,7 +61,7 @@ class WeighterSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterSettings(Settings):
-    size: int = option(1_000, at_least(2, 10_000), "Clusters, at most.")
+    size: int = option(1_000, at_least(2, 10_000), "The largest number of clusters.")
     dimensions: int = option(64, at_least(2, 1_000), "The length of a vector.")
     min_count: int = option(2, at_least(1), "Leave out rarer words.")
     max_words: int = option(10_000_000, at_least(1), "The size of the sample of text.")
@@ -84,7 +84,7 @@ class Supervised(MethodSettings):
     weights: Any = option(None, WEIGHTS, f"{', '.join(WEIGHTERS)}. Several (ppl,lsi), or system, give an ensemble.")
     shaping: Shaping
     weighter: WeighterSettings
-    bagging: int | None = option(None, at_least(2), "An ensemble from N bootstrap samples.")
+    bagging: int | None = option(None, at_least(2), "Train an ensemble on N bootstrap samples.")
 
     def check(self) -> None:
         _check_weights(self.weights)
@@ -133,14 +133,14 @@ class _OnSample(MethodSettings):
 @dataclass(frozen=True, kw_only=True)
 class PseudoLabelling(_OnSample):
     unit: str = _unit("word")
-    weight: float = option(1.0, WEIGHT, "What an added sentence counts beside the treebank's.")
-    rounds: int = option(1, at_least(1), "Label and train anew this often, at most.")
+    weight: float = option(1.0, WEIGHT, "The weight of an added sentence; one of the treebank has 1.")
+    rounds: int = option(1, at_least(1), "The most rounds of labelling and training.")
     random: bool = option(False, SWITCH, "A control: add as many words, in random sentences.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class SelfTrain(PseudoLabelling):
-    """Train anew with the parts of the target that the model is sure of."""
+    """Parse the target, and train again with the parses that the model is sure of."""
 
     command = "self-train"
     unit: str = _unit("sentence")
@@ -210,7 +210,7 @@ class Adapt(MethodSettings):
     """Train a model for your text, by the best recipe known. With --dev, keep the unadapted one if it is better."""
 
     command = "adapt"
-    effort: str = option("medium", one_of(EFFORTS), "Trades time for accuracy.")
+    effort: str = option("medium", one_of(EFFORTS), "More effort takes longer, and gives a more accurate model.")
     ensemble: bool = _as_ensemble()
     teacher: Any = option(None, TEACHER, "What labels the text: an encoder to fine-tune, or a trained model.")
     save_teacher: Any = option(None, Range(str, "FILE"), "Keep the fine-tuned teacher, for the next target.")

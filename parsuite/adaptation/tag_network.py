@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from parsuite.adaptation.word_classes import rows_in, spelling_of
-from parsuite.arrays import Array, Bools, Floats, Hashes, Longs, items_of, offsets_of, owners_of
+from parsuite.arrays import Array, Bools, Floats, Hashes, Longs, items_of, offsets_of, owners_of, places_in
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.vocabulary import Spelling
 from parsuite.model.prediction import Prediction
 from parsuite.progress import task
+from parsuite.seeds import sklearn_seed
 from parsuite.threads import one_thread
 from parsuite.words.embeddings import Embeddings, unit_vectors
 from parsuite.words.spelling import spelling_attributes
@@ -44,8 +45,7 @@ class _Featuriser:
     def attributes(self, sentences: Sentences, folds: Longs | None = None) -> dict[str, Array]:
         """With `folds`, each word is looked up in the others, so that training meets unknown words too."""
         spelling = spelling_attributes(sentences["form"].compact())
-        at = np.searchsorted(self.forms, spelling["form"]).clip(max=len(self.forms) - 1)
-        at = np.where(self.forms[at] == spelling["form"], at, -1)
+        at = places_in(self.forms, spelling["form"])
         counts = self._totals[at] - (0 if folds is None else self.counts[folds, at])
         uses = counts[:, : self.coarse].sum(axis=1, keepdims=True)
         ambiguity = np.hstack([2 * np.sqrt(counts / (uses + 1)), np.log1p(uses).clip(max=4) / 3], dtype=np.float16)
@@ -107,7 +107,7 @@ def train_network(treebank: Sentences, weights: Floats, embeddings: Embeddings, 
     chances = weights.astype(np.float64) * np.logical_or.reduceat(labels >= 0, treebank.offsets[:-1])
     size = max(1, min(len(treebank), _WORDS_PER_STEP * len(treebank) // treebank.word_count))
     steps = int(np.clip(_EPOCHS * len(treebank) // size, *_STEPS))
-    network = MLPClassifier((_HIDDEN,), learning_rate_init=_RATE, random_state=seed % 2**32)
+    network = MLPClassifier((_HIDDEN,), learning_rate_init=_RATE, random_state=sklearn_seed(seed))
     means: list[Array] = []
     with task("Neural tagger", steps) as advance:
         for step in range(steps):

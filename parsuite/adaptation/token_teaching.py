@@ -10,8 +10,8 @@ from sklearn.svm import LinearSVC
 from parsuite.arrays import Array, Bools, Doubles, Floats, Ints, Longs
 from parsuite.learn.forest import Examples, Forest, grow_forest, grow_tree, one_hot
 from parsuite.learn.teaching import UNLABELLED, Agreed, Confident, PoolPredictions, SelectionRule, teach
-from parsuite.learn.training import derived_seed
 from parsuite.progress import task
+from parsuite.seeds import derived_seed, sklearn_seed
 
 _TREES, _CO_TREES = 100, 6
 _SELF_THRESHOLD = 0.9
@@ -90,7 +90,7 @@ def train_s3vm(labelled: Longs, right: Bools, pool: Longs, width: int, seed: int
     rows, counts = np.unique(pool, axis=0, return_counts=True)
 
     def fitted(columns: Longs, labels: Array, costs: Array) -> Doubles:
-        model = LinearSVC(C=0.1, dual=False, fit_intercept=False, random_state=seed % 2**32)
+        model = LinearSVC(C=0.1, dual=False, fit_intercept=False, random_state=sklearn_seed(seed))
         return model.fit(one_hot(columns, width), labels, costs).coef_[0]
 
     weights = fitted(labelled, right, np.ones(len(right)))

@@ -8,10 +8,10 @@ from parsuite.adaptation.settings import Supervised
 from parsuite.adaptation.weight_report import describe_sample_size
 from parsuite.adaptation.weight_shaping import shaped
 from parsuite.arrays import Doubles
-from parsuite.learn.training import derived_seed
 from parsuite.model.model import Model, joined_models
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import Trainer
+from parsuite.seeds import derived_seed
 
 _log = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ from parsuite.adaptation.settings import WeighterSettings
 from parsuite.arrays import Array, Doubles, Longs, items_of, offsets_of, owners_of
 from parsuite.corpus.column import Column
 from parsuite.learn.jackknife import fold_numbers
+from parsuite.seeds import sklearn_seed
 from parsuite.words.bags import tf_idf, token_bags
 from parsuite.words.ngrams import NgramModel
 
@@ -91,7 +92,7 @@ def weigh_vectors(method: str, source: sparse.csr_array, target: sparse.csr_arra
         return densities.by_classifier(source, target)
     vectors = sparse.vstack([source, target], format="csr").astype(np.float32)
     if options.rank < min(vectors.shape):
-        points = TruncatedSVD(options.rank, n_iter=3, random_state=options.seed % 2**32).fit_transform(vectors)
+        points = TruncatedSVD(options.rank, n_iter=3, random_state=sklearn_seed(options.seed)).fit_transform(vectors)
     else:
         points = vectors.toarray()
     here, there = np.split(points, [source.shape[0]])

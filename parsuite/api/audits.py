@@ -2,7 +2,8 @@
 
 import logging
 
-from parsuite.auditing.conventions import Conventions, compare_conventions
+from parsuite.auditing.conventions import compare_conventions
+from parsuite.auditing.differences import Conventions
 from parsuite.auditing.findings import Audit
 from parsuite.auditing.heads import LONGEST_SENTENCE
 from parsuite.auditing.judges import Judges

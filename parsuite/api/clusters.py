@@ -14,7 +14,7 @@ from parsuite.corpus.sources import Source
 from parsuite.errors import UsageError
 from parsuite.files import PathLike
 from parsuite.model.archive import CLUSTERS, is_archive, kind_of
-from parsuite.model.model import as_model
+from parsuite.model.loading import as_model
 from parsuite.options import takes
 from parsuite.progress import progress_bars
 from parsuite.words.clusters import Clusters

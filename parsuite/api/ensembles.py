@@ -17,7 +17,8 @@ from parsuite.files import PathLike
 from parsuite.messages import excerpt
 from parsuite.model import voting
 from parsuite.model.ensemble import checked_weights
-from parsuite.model.model import Model, as_model, joined_models
+from parsuite.model.loading import as_model
+from parsuite.model.model import Model, joined_models
 from parsuite.model.prediction import Prediction, Request
 
 _log = logging.getLogger(__name__)

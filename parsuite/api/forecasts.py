@@ -30,7 +30,8 @@ from parsuite.eval.scores import domains_for
 from parsuite.files import PathLike
 from parsuite.messages import counted
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
-from parsuite.model.model import Model, as_model
+from parsuite.model.loading import as_model
+from parsuite.model.model import Model
 from parsuite.model.profile import MOST_OVERLAP
 from parsuite.progress import progress_bars
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,7 @@ from parsuite.adaptation.annotated import AnnotatedTarget
 from parsuite.adaptation.given_weights import given_weights
 from parsuite.adaptation.sentence_weights import SentenceWeighter
 from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised, WeighterSettings
-from parsuite.adaptation.word_classes import build_vocabulary
+from parsuite.adaptation.word_knowledge import WordKnowledge
 from parsuite.api.annotated import usable_annotation, without_annotated
 from parsuite.api.clusters import read_word_files
 from parsuite.api.extra_treebanks import weighted_sources
@@ -30,19 +29,17 @@ from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.corpus.text_tables import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.files import PathLike, check_writable, make_folder
-from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels
 from parsuite.model.hyperparameters import segmenter_hyperparameters
-from parsuite.model.model import Model, as_model
+from parsuite.model.loading import as_model
+from parsuite.model.model import Model
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainable import check_tag_counts, check_trainable, mention_doubts, visible_annotation
 from parsuite.model.trainer import Trainer, prepared
 from parsuite.model.training_data import Extra, describe_data
-from parsuite.segment.listed import listed_words, read_abbreviations
+from parsuite.segment.listed import given_abbreviations
 from parsuite.segment.training import LazySegmenter
 from parsuite.threads import thread_count
-from parsuite.words.clusters import Clusters
-from parsuite.words.embeddings import Embeddings, count_embeddings
 
 _log = logging.getLogger(__name__)
 _DEV_METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
@@ -65,7 +62,9 @@ class Inputs:
         if folder:
             check_writable(folder / "checkpoint")
         treebank, extras, *_ = self.treebank, self._extras, self.annotated, self.dev, self._abbreviations
-        vocabulary, about = self._vocabulary()
+        reads_vectors = self._settings.of_kind.reads_vectors
+        vocabulary = None if reads_vectors else self.words.vocabulary(self._treebanks)
+        about = self.words.about(vocabulary)
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
         return Trainer(
@@ -78,7 +77,7 @@ class Inputs:
             device=self._specification.execution.device,
             extras=extras,
             vocabulary=vocabulary,
-            embeddings=self.embeddings if self._settings.of_kind.reads_vectors else None,
+            embeddings=self.words.embeddings if reads_vectors else None,
             unlabelled=self._em_text() if self._settings.of_kind.reads_unlabelled else None,
             start=self._start,
             checkpoints=folder,
@@ -157,51 +156,23 @@ class Inputs:
         return None if text is None else self._unlabelled(text, max_words=ClusterSettings.max_words)
 
     @cached_property
-    def embeddings(self) -> Embeddings | None:
-        if (text := self._counted_text) is None:
-            return self._word_files[1]
-        usual, seed = ClusterSettings(), self._settings.seed
-        found, _ = count_embeddings(
-            text["form"], text.offsets, dimensions=usual.dimensions, min_count=usual.min_count, seed=seed
-        )
-        return found if found.words else None
+    def words(self) -> WordKnowledge:
+        clusters, vectors = read_word_files(self._sources.clusters, self._sources.embeddings, self._reader.encoding)
+        if vectors and self._sources.text is not None and not self._settings.of_kind.reads_unlabelled:
+            _log.warning("Word vectors are given, so none are learnt from the general text.")
+        text = None if vectors else self._text_for_vectors()
+        return WordKnowledge(clusters, vectors, text, self._settings.seed)
 
-    @cached_property
-    def _counted_text(self) -> Sentences | None:
-        """Word vectors are counted where none are given, if there is general text or the method is `adapt`."""
-        if self._word_files[1] or not (self._sources.text is not None or isinstance(self._specification.method, Adapt)):
+    def _text_for_vectors(self) -> Sentences | None:
+        """Word vectors are counted if there is general text or the method is `adapt`, unless a teacher brings some."""
+        if self._sources.text is None and not isinstance(self._specification.method, Adapt):
             return None
-        if self._settings.of_kind.reads_vectors and self._teacher_has_vectors:
+        trained = self.trained_teacher
+        has_encoder = trained._predictor.uses_torch if trained else self._specification.teacher is not None
+        if self._settings.of_kind.reads_vectors and has_encoder:
             return None
         texts = forms_alone(self._treebanks), self.any_target_text, self.general_text
         return Sentences.join([each for each in texts if each])
-
-    @property
-    def _teacher_has_vectors(self) -> bool:
-        trained = self.trained_teacher
-        return trained._predictor.uses_torch if trained else self._specification.teacher is not None
-
-    @cached_property
-    def _word_files(self) -> tuple[Clusters | None, Embeddings | None]:
-        return read_word_files(self._sources.clusters, self._sources.embeddings, self._reader.encoding)
-
-    def _vocabulary(self) -> tuple[Vocabulary | None, dict[str, object]]:
-        clusters, given_vectors = self._word_files
-        if given_vectors and self._sources.text is not None and not self._settings.of_kind.reads_unlabelled:
-            _log.warning("Word vectors are given, so none are learnt from the general text.")
-        if not clusters and not self.embeddings:
-            return None, {}
-        if self._settings.of_kind.reads_vectors:
-            return None, {"counted_words": self._counted_text.word_count} if self._counted_text else {}
-        vocabulary = build_vocabulary(clusters, self.embeddings, self._treebanks, self._settings.seed)
-        about: dict[str, object] = {"clustered_words": len(vocabulary.spellings)}
-        if self._counted_text:
-            return vocabulary, {"counted_words": self._counted_text.word_count, **about}
-        if (covered := vocabulary.coverage(self.treebank["form"])) < 0.5:
-            _log.warning(
-                "The clusters or vectors know %.0f %% of the treebank's words. Check their language.", 100 * covered
-            )
-        return vocabulary, about
 
     @cached_property
     def treebank(self) -> Sentences:
@@ -235,14 +206,7 @@ class Inputs:
 
     @cached_property
     def _abbreviations(self) -> list[str]:
-        given = self._sources.abbreviations
-        if isinstance(given, str) and (given.endswith(".") or "," in given) and not os.path.isfile(given):  # noqa: PTH113 (a long list is no path)
-            given = given.split(",")
-        if isinstance(given, str | os.PathLike):
-            return read_abbreviations(Path(given), self._reader.encoding)
-        if not isinstance(given, Iterable | None):
-            raise UsageError(f"abbreviations is a {type(given).__name__}, but must be a path or a list of words.")
-        return [word for entry in given or () for word in listed_words(str(entry), "The given abbreviations")]
+        return given_abbreviations(self._sources.abbreviations, self._reader.encoding)
 
     def _em_text(self) -> Sentences:
         text = self.general_text if self._sources.target is None else self.target_text

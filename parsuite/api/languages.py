@@ -10,7 +10,8 @@ from parsuite.errors import UsageError
 from parsuite.files import PathLike, cache_folder, check_writable, make_folder
 from parsuite.model.archive import open_archive
 from parsuite.model.kinds import kind_in
-from parsuite.model.model import Model, as_model
+from parsuite.model.loading import as_model
+from parsuite.model.model import Model
 from parsuite.tables import Result, Table
 
 _log = logging.getLogger(__name__)

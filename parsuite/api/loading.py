@@ -6,7 +6,8 @@ from parsuite.api.specification import Execution
 from parsuite.extras import from_extra
 from parsuite.files import PathLike, PathOrFile
 from parsuite.model.kinds import refuse_gpu
-from parsuite.model.model import Model, as_model, load_model
+from parsuite.model.loading import as_model, load_model
+from parsuite.model.model import Model
 
 
 def load(path: PathOrFile, *, device: str = Execution.device) -> Model:

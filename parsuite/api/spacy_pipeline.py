@@ -13,7 +13,8 @@ from spacy.tokens import Doc
 from parsuite.corpus.corpus import Corpus, Sentence, Word
 from parsuite.corpus.universal import UPOS
 from parsuite.errors import UsageError
-from parsuite.model.model import Model, load_model
+from parsuite.model.loading import load_model
+from parsuite.model.model import Model
 
 _FILE = "model.parsuite"
 

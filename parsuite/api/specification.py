@@ -39,13 +39,13 @@ class Sources(Settings):
     target: Any = option(None, CORPORA, "Text of the target domain; repeatable.")
     text_column: str | None = option(None, Range(str, "NAME"), "Read the target as a table, with its texts here.")
     text: Any = option(None, CORPORA, "General raw text, such as 20news; repeatable.")
-    clusters: Any = option(None, WORD_FILE, "From `parsuite clusters`, or a Brown paths file.")
+    clusters: Any = option(None, WORD_FILE, "Word clusters, from `parsuite clusters` or in a Brown paths file.")
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
-    abbreviations: Any = option(None, WORDS, "Such as approx.,resp. for cutting raw text; or a file with one a line.")
+    abbreviations: Any = option(None, WORDS, "Abbreviations in your text: approx.,resp. or a file with one a line.")
     extra: Any = option(None, WEIGHTED_CORPORA, "A further treebank; repeatable.")
     annotated: Any = option(None, CORPORA, "A few annotated sentences of the target; repeatable.", only_for=("adapt",))
     dev: Any = option(None, CORPORA, "A treebank to score at the end.")
-    from_model: Any = option(None, MODEL, "Go on training this one.", only_for=("train",))
+    from_model: Any = option(None, MODEL, "Go on training this saved model.", only_for=("train",))
 
     @property
     def of_word_vectors(self) -> list[str]:
@@ -55,8 +55,10 @@ class Sources(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(Settings):
-    input_format: str = option("auto", Range(str, "NAME"), "Of unlabelled text: auto, text, lines or tokens.")
-    encoding: str | None = option(None, Range(str, "NAME"), "For files that are not in UTF-8 or UTF-16.")
+    input_format: str = option(
+        "auto", Range(str, "NAME"), "The format of unlabelled text: auto, text, lines or tokens."
+    )
+    encoding: str | None = option(None, Range(str, "NAME"), "The encoding of files that are not in UTF-8 or UTF-16.")
     skip_invalid: bool = option(False, SWITCH, "Go on past invalid sentences, and count them.")
 
 
@@ -68,7 +70,10 @@ class Execution(Settings):
     jobs: int | None = option(None, at_least(1), "Threads; by default the cores, up to 8.")
     device: str = option("auto", one_of(("auto", "cpu", "cuda", "mps")), "Where a transformer runs.")
     scheduler: str | None = option(
-        None, Range(str, "ADDRESS"), "A Dask cluster: tcp://HOST:8786, or its file.", only_for=_LABELLING_COMMANDS
+        None,
+        Range(str, "ADDRESS"),
+        "Work on a Dask cluster, given as tcp://HOST:8786 or by its file.",
+        only_for=_LABELLING_COMMANDS,
     )
 
 

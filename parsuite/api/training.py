@@ -23,7 +23,8 @@ from parsuite.corpus.sources import Source
 from parsuite.dask_cluster import on_cluster
 from parsuite.files import check_writable
 from parsuite.model.kinds import KINDS
-from parsuite.model.model import Model, as_model
+from parsuite.model.loading import as_model
+from parsuite.model.model import Model
 from parsuite.model.trainer import prepared
 from parsuite.options import takes
 from parsuite.progress import progress_bars
@@ -146,7 +147,13 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Model
         model = Distillation(trainer, settings, method, any_teacher, *texts).student(weights)
     else:
         model = adapted(
-            trainer, settings, method, inputs.target_text, inputs.general_text, inputs.embeddings, inputs.annotated
+            trainer,
+            settings,
+            method,
+            inputs.target_text,
+            inputs.general_text,
+            inputs.words.embeddings,
+            inputs.annotated,
         )
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)

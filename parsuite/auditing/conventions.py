@@ -1,17 +1,15 @@
 """Systematic differences between two treebanks: where each nearly always makes one choice, and not the same."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from parsuite.arrays import Bools, Longs
 from parsuite.auditing.aspects import Aspect, aspects_of
+from parsuite.auditing.differences import ConventionDifference, ConventionExample, Conventions
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.messages import counted, shortened
-from parsuite.tables import Cell, Result, Table
 
 _COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")
 _FEWEST_USES = 5  # of a choice in a context, in each treebank
@@ -19,86 +17,6 @@ _USUAL_SHARE = 0.8
 _FEWEST_EXPECTED = 10  # uses of a label that a treebank lacks, were it as common as in the other
 _EXAMPLES = 3
 _WORDS_AROUND = 3
-_SHOWN_CHARACTERS = 50
-
-
-@dataclass(frozen=True)
-class ConventionExample:
-    """A context with a passage from each treebank. A label that only one has lacks the other's."""
-
-    context: str
-    place: str | None
-    text: str | None
-    other_place: str | None
-    other_text: str | None
-
-
-@dataclass(frozen=True)
-class ConventionDifference:
-    """Where the treebank has `found`, in so many `words`, the other has `other`, in `other_words`.
-
-    `column` is a column's name, or `tokens`. For a label that one of them never uses, its side is None.
-    """
-
-    column: str
-    found: str | None
-    other: str | None
-    words: int
-    other_words: int
-    examples: list[ConventionExample]
-
-
-@dataclass(frozen=True, repr=False)
-class Conventions(Result):
-    """What `parsuite.audit` returns with `against`. The largest `differences` come first, of so many in `total`.
-
-    The columns `not_compared` are those that only one of the treebanks has.
-    """
-
-    treebank: str
-    other: str
-    differences: list[ConventionDifference]
-    total: int
-    not_compared: list[str]
-
-    def _tables(self) -> list[Table]:
-        rows: list[list[Cell]] = [
-            [
-                each.column.upper(),
-                *(each.found or "never", each.words, each.other or "never", each.other_words),
-                shortened("; ".join(example.context for example in each.examples), _SHOWN_CHARACTERS),
-                *(each.examples[0].place or "", each.examples[0].other_place or ""),
-            ]
-            for each in self.differences
-        ]
-        header = ["column", "here", "words", "there", "words", "commonest in", "example here", "example there"]
-        return [Table(header, rows)]
-
-    def _parts(self) -> Iterator[tuple[str, Result]]:
-        yield "Examples", _Examples(self.differences)
-
-    def _notes(self) -> list[str]:
-        shown = f", of which these are the {len(self.differences):,} largest" * (len(self.differences) < self.total)
-        return [
-            f"`here` means {self.treebank}, and `there` {self.other}. Found {counted(self.total, 'difference')}{shown}."
-            " Some may come from the kind of text, not from the annotators: read the examples.",
-            *(f"Only one of them has {name.upper()}, so that is not compared." for name in self.not_compared),
-        ]
-
-
-@dataclass(frozen=True, repr=False)
-class _Examples(Result):
-    differences: list[ConventionDifference]
-
-    def _tables(self) -> list[Table]:
-        return [
-            Table(
-                ["context", "place here", "text", "place there", "text"],
-                [[cell or "" for cell in astuple(example)] for example in each.examples],
-                f"{each.column.upper()}: {each.found or 'never'} here, {each.other or 'never'} there",
-            )
-            for each in self.differences
-        ]
 
 
 class _Case(NamedTuple):

@@ -19,7 +19,8 @@ from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.linear_model import LinearModel
 from parsuite.learn.softmax import UNANSWERED, Questions, Verdicts
 from parsuite.learn.table import table_for
-from parsuite.learn.training import derived_seed, fit
+from parsuite.learn.training import fit
+from parsuite.seeds import derived_seed
 from parsuite.threads import in_threads
 
 _FOLDS = 5

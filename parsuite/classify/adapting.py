@@ -21,7 +21,7 @@ from parsuite.classify.estimator import Estimator, Linear, Matrix, as_rows, chec
 from parsuite.classify.learners import NaiveBayes, seeded
 from parsuite.errors import InputError, UsageError
 from parsuite.learn.teaching import UNLABELLED, Agreed, PoolPredictions, SelectionRule, Surest, teach
-from parsuite.learn.training import derived_seed
+from parsuite.seeds import derived_seed, sklearn_seed
 
 _LEAST_POSTERIOR = 1e-4
 _PIVOT_DOCUMENTS = 5  # in each domain, at least
@@ -250,13 +250,18 @@ class Scl(_SemiSupervised):
         present = (both[:, self.pivots_] > 0).toarray().T
         rest = as_rows(both @ sparse.diags_array(np.isin(np.arange(both.shape[1]), self.pivots_, invert=True) * 1.0))
         predictor = SGDClassifier(
-            "modified_huber", alpha=1e-3, average=True, max_iter=3, tol=None, random_state=self.random_state % 2**32
+            "modified_huber",
+            alpha=1e-3,
+            average=True,
+            max_iter=3,
+            tol=None,
+            random_state=sklearn_seed(self.random_state),
         )
         found = [sparse.csr_array(predictor.fit(rest, each).coef_.clip(0)) for each in present if 0 < each.mean() < 1]
         if not found:
             return np.zeros((both.shape[1], 0))
         rank = min(whole_number("rank", self.rank, 1), len(found))
-        return randomized_svd(sparse.vstack(found).T, rank, random_state=self.random_state % 2**32)[0]
+        return randomized_svd(sparse.vstack(found).T, rank, random_state=sklearn_seed(self.random_state))[0]
 
 
 def voted(scores: list[Doubles]) -> Doubles:

@@ -5,43 +5,33 @@ A source of documents is a folder with one for each class, a CSV or TSV file, JS
 """
 
 import logging
-import os
-import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from parsuite.checks import require_choice, whole_number
-from parsuite.classify.classifier import Classifier, load
-from parsuite.classify.documents import Document, Documents, chosen_by_domain
+from parsuite.classify.classifier import Classifier
+from parsuite.classify.documents import Documents, chosen_by_domain
 from parsuite.classify.newsgroups import Problem, problem
+from parsuite.classify.predictions import System, labels_by
 from parsuite.classify.reading import DocumentReader, DocumentSource
 from parsuite.classify.results import ClassifierEvaluation, Study
 from parsuite.classify.scoring import compare_marks, domains_of, score_labels
 from parsuite.classify.settings import ClassifierSettings
 from parsuite.classify.studies import STUDIES, run_study
 from parsuite.classify.training import train_classifier
-from parsuite.errors import InputError, UsageError
+from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.resampling import Resampling
-from parsuite.files import PathLike
-from parsuite.messages import counted, excerpt
-from parsuite.model.archive import is_archive
 from parsuite.options import takes
 from parsuite.progress import progress_bars
-from parsuite.tables import unguarded
 from parsuite.threads import thread_count
-
-System: TypeAlias = Classifier | PathLike | Sequence[str]
 
 _log = logging.getLogger(__name__)
 _USUAL = DocumentReader(columns={})
 _LABELLED = ("text", "label")
-_PLACE = re.compile(r".+(:|, item )\d+")  # what `predict` writes for a document without an id
 
 
 def read(
@@ -106,7 +96,7 @@ def evaluate(
     groups = domains_of(documents) if domains else {}
     named = systems if isinstance(systems, Mapping) else {"system": systems}
     return ClassifierEvaluation(
-        {name: score_labels(documents.labels, _labels(each, documents), groups) for name, each in named.items()}
+        {name: score_labels(documents.labels, labels_by(each, documents), groups) for name, each in named.items()}
     )
 
 
@@ -125,7 +115,7 @@ def compare(
     resampling = Resampling(unit="document", resamples=resamples, level=level, seed=seed)
     documents = _USUAL.read(gold, needs=_LABELLED)
     expected = np.array(documents.labels, object)
-    marks = {name: np.array([_labels(each, documents)], object) == expected for name, each in systems.items()}
+    marks = {name: np.array([labels_by(each, documents)], object) == expected for name, each in systems.items()}
     return compare_marks(marks, domains_of(documents) if domains else {}, resampling)
 
 
@@ -152,55 +142,3 @@ def study(
         raise UsageError("The list of problems is empty. Leave it out for the study's own.")
     with progress_bars(progress):
         return run_study(name, chosen, whole_number("seed", seed, 0), thread_count(jobs))
-
-
-def _labels(system: System, gold: Documents) -> Sequence[str | None]:
-    if isinstance(system, str | os.PathLike) and is_archive(system):
-        system = load(system)
-    found: Sequence[str | None]
-    if isinstance(system, Classifier):
-        found, known = system.predict(gold), set(system.labels)
-    elif isinstance(system, str | os.PathLike):
-        found = _read_predictions(system, gold)
-        known = {each for each in found if each}
-    else:
-        found = [str(each) for each in system]
-        known = set(map(str, found))
-    if len(found) != len(gold):
-        name = Path(system) if isinstance(system, str | os.PathLike) else "The list"
-        raise InputError(
-            f"{name} has {counted(len(found), 'label')} for {counted(len(gold), 'document')}. Give one for each."
-        )
-    if not known.intersection(gold.labels):
-        _log.warning("The gold has labels such as %s, and the system none of them.", excerpt(str(gold[0].label)))
-    return found
-
-
-def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
-    """Rows are paired by id, and may cover more than the gold. Where the ids cannot tell, their order does."""
-
-    def bare(cell: str | None) -> str | None:
-        return unguarded(cell) if cell and cell not in known else cell
-
-    known = {name for each in gold for name in (each.label, each.id)}
-    rows = [each._replace(id=bare(each.id), label=bare(each.label)) for each in _USUAL.read(path, needs=("label",))]
-    for key in (str, os.path.basename):  # a place serves as an id, and may be given from another folder
-        by_id = {key(each.id or ""): each.label for each in rows}
-        wanted = [key(each.id or each.place) for each in gold]
-        if len(by_id) == len(rows) and len(set(wanted)) == len(wanted) and by_id.keys() >= set(wanted):
-            return [by_id[each] for each in wanted]
-    names = {each.id for each in gold if each.id}
-    are_places = all(not each.id or (_PLACE.fullmatch(each.id) and each.id not in names) for each in rows)
-    if names and not are_places and [os.path.basename(each.id or "") for each in rows] != wanted:  # noqa: PTH119
-        raise InputError(f"{_mismatch(rows, gold, path)} Make the ids agree, or drop them to pair the rows in order.")
-    return [each.label for each in rows]
-
-
-def _mismatch(rows: Sequence[Document], gold: Documents, path: PathLike) -> str:
-    given, wanted = Counter(each.id for each in rows), Counter(each.id or each.place for each in gold)
-    if stranger := next((each for each in rows if each.id not in wanted), None):
-        return f"{stranger.place}: no gold document has the id {excerpt(stranger.id or '')}."
-    if lacking := next((each for each in gold if (each.id or each.place) not in given), None):
-        return f"{path} has no row for the id {excerpt(lacking.id or lacking.place)} ({lacking.place})."
-    twice = next(each for each in rows if max(given[each.id], wanted[each.id or ""]) > 1)
-    return f"{twice.place}: the id {excerpt(twice.id or '')} comes more than once, here or in the gold."

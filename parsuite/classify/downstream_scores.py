@@ -22,7 +22,8 @@ from parsuite.eval.significance import pearson, spearman
 from parsuite.files import PathLike, short_names
 from parsuite.messages import excerpt
 from parsuite.model.archive import is_archive
-from parsuite.model.model import Model, load_model
+from parsuite.model.loading import load_model
+from parsuite.model.model import Model
 from parsuite.model.prediction import Request
 
 Parser: TypeAlias = Model | PathLike | Corpus | Parse

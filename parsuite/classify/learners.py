@@ -17,6 +17,7 @@ from parsuite.checks import positive, require_choice, share, whole_number
 from parsuite.classify import online
 from parsuite.classify.estimator import Estimator, Linear, Matrix
 from parsuite.errors import InputError
+from parsuite.seeds import sklearn_seed
 
 _VALUES_PER_CALL = 20_000_000  # a kernel cannot be interrupted, so each call is kept short
 
@@ -235,4 +236,4 @@ def learner(name: str, *, seed: int = 0) -> Any:
 def seeded(estimator: Any, seed: int) -> Any:
     """Return an unfitted copy, with this seed if it takes one."""
     copy = sklearn.clone(estimator)
-    return copy.set_params(random_state=seed % 2**32) if "random_state" in copy.get_params(deep=False) else copy
+    return copy.set_params(random_state=sklearn_seed(seed)) if "random_state" in copy.get_params(deep=False) else copy

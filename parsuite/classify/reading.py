@@ -16,7 +16,7 @@ from parsuite.classify.documents import Document, Documents
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
 from parsuite.corpus.delimited import Row, lines_in, split_table
 from parsuite.corpus.dialects import Dialect
-from parsuite.corpus.reading import files_in
+from parsuite.corpus.file_lists import files_in
 from parsuite.corpus.spreadsheet import folded
 from parsuite.errors import InputError
 from parsuite.files import PathLike, short_names

@@ -20,13 +20,15 @@ _METHODS = ("none", "self-training", "tri-training", "em", "hard-em", "scl")
 @dataclass(frozen=True, kw_only=True)
 class ClassifierSettings(Settings):
     learner: str = option("l2-svm", one_of(_LEARNERS)._replace(metavar="NAME"), f"{', '.join(_LEARNERS)}.")
-    features: str | None = option(None, one_of(FEATURES), "By default tfidf; binary for EM.")
+    features: str | None = option(None, one_of(FEATURES), "How terms are counted; by default tfidf, or binary for EM.")
     weights: str | None = option(None, one_of(_WEIGHTERS), "Weigh the documents towards the target.")
     quantiles: int | None = same_as(Shaping, "quantiles")
     clip: float | None = same_as(Shaping, "clip")
     method: str = option("none", one_of(_METHODS), "How the target's documents are used.")
     target_weight: float = option(1.0, WEIGHT, "The weight of a target document; a labelled one has 1.")
-    rlrs: int | None = option(None, at_least(2), "Average N runs, each in a random subspace.")
+    rlrs: int | None = option(
+        None, at_least(2), "Robust learning in random subspaces: average N runs, each without some features."
+    )
     rlrs_share: float = option(0.25, SHARE, "The share of features left out of each --rlrs run.")
     seed: int = same_as(ModelSettings, "seed")
 

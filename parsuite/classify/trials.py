@@ -19,7 +19,7 @@ from parsuite.classify.training import train_classifier
 from parsuite.eval.divergence import kullback_leibler, scatter
 from parsuite.eval.effects import error_reduction
 from parsuite.eval.significance import pearson, wilcoxon
-from parsuite.learn.training import derived_seed
+from parsuite.seeds import derived_seed
 
 _RLRS_STEP = 25
 

@@ -78,9 +78,12 @@ def train(
 def predict(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A file that `parsuite classify train` wrote.")],
     inputs: Annotated[
-        list[str] | None, typer.Argument(metavar="[INPUT]...", help="As for training, or a document a line.")
+        list[str] | None,
+        typer.Argument(metavar="[INPUT]...", help="Documents as for training, or a file with one on each line."),
     ] = None,
-    output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="By default standard output.")] = "-",
+    output: Annotated[
+        str, typer.Option("-o", "--output", metavar="FILE", help="The file to write; by default standard output.")
+    ] = "-",
     scores: Annotated[bool, typer.Option("--scores", help="Add each label's probability or score.")] = False,
     only: OnlyDomains = None,
     format: Format = "csv",
@@ -179,8 +182,8 @@ def study(
 
 @app.command()
 @with_flags(
-    Option("train", None, Range(str, "FILE"), "Labelled documents, to add classification."),
-    Option("test", None, Range(str, "FILE"), "Those to test it on."),
+    Option("train", None, Range(str, "FILE"), "Labelled documents, to add a task of classification."),
+    Option("test", None, Range(str, "FILE"), "Labelled documents, to test that classification on."),
     Option("triples", True, SWITCH, "Leave out predicate-argument triples."),
     *(_TEXT, _LABEL, *_DECODING, options.JOBS),
 )
@@ -191,7 +194,8 @@ def downstream(
         list[str] | None, typer.Option(metavar="MODULE:FUNCTION", help="Run a task of your own; repeatable.")
     ] = None,
     scheme: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=GOLD", help="That parser's gold, in its own scheme; repeatable.")
+        list[str] | None,
+        typer.Option(metavar="NAME=GOLD", help="Gold for one parser, in its own annotation scheme; repeatable."),
     ] = None,
     report: Report = None,
     plot: Plot = None,
@@ -208,10 +212,12 @@ def downstream(
 
 
 def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[str, Any]) -> tuple[Any, dict[str, str]]:
-    """The systems start at the first classifier. Without one, only the first file is gold."""
+    """The systems start at the first classifier, or at predictions before it. Without one, only one file is gold."""
+    from parsuite.classify.predictions import holds_predictions
     from parsuite.model.archive import is_archive
 
     first = next((at for at, each in enumerate(files) if is_archive(each)), 1)
+    first = next((at for at in range(1, first) if holds_predictions(files[at], reading["text_column"])), first)
     if not 0 < first < len(files):
         raise UsageError("Give labelled documents first, and then a classifier or a file of predictions.")
     gold = parsuite.classify.read(files[:first], labelled=True, **reading).in_domains(*only or ())

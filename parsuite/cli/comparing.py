@@ -16,7 +16,9 @@ _POOLING = (
     Option("tau2", "reml", Range(str, "reml|dl"), "How the variance between datasets is estimated."),
     Option("interval", "widest", Range(str, "widest|knapp-hartung|z"), "The interval of the mean effect."),
 )
-_EFFECT = Option("effect", "log-ratio", Range(str, "log-ratio|reduction"), "What is pooled.")
+_EFFECT = Option(
+    "effect", "log-ratio", Range(str, "log-ratio|reduction"), "The measure of effect that is pooled across domains."
+)
 
 
 @with_flags(*DOMAINS, *SCORING, UNIT, RESAMPLES, LEVEL, _EFFECT, *_POOLING, *READING, SEED)
@@ -28,9 +30,13 @@ def compare(
         ),
     ] = None,
     scores: Annotated[str | None, typer.Option(metavar="TABLE", help="Compare a table of datasets by systems.")] = None,
-    baseline: Annotated[str | None, typer.Option(metavar="NAME", help="The baseline in that table.")] = None,
-    lower_is_better: Annotated[bool, typer.Option("--lower-is-better", help="That table holds errors.")] = False,
-    metric: Annotated[str | None, typer.Option(metavar="NAME", help="By default las. Also uas, upos, mlas, …")] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="NAME", help="The baseline in the table of --scores.")] = None,
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="The table of --scores holds error rates.")
+    ] = False,
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The score to compare, such as uas or upos; by default las.")
+    ] = None,
     metrics: Annotated[
         str | None, typer.Option(metavar="NAME,NAME", help="The metrics of the paper's table, such as upos,uas,las.")
     ] = None,
@@ -63,7 +69,9 @@ def compare(
 
 @with_flags(*_POOLING, LEVEL, ENCODING)
 def meta(
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="With the columns name, effect and variance (or se).")],
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE", help="A table with the columns name, effect and variance (or se).")
+    ],
     report: options.Report = None,
     plot: options.Plot = None,
     format: options.Format = "table",
@@ -83,9 +91,15 @@ def sample_size(
     corpora: Annotated[
         list[str] | None, typer.Argument(metavar="[GOLD BASELINE SYSTEM]", help="Outputs to estimate from.")
     ] = None,
-    n: Annotated[int | None, typer.Option("-n", "--n", metavar="N", help="Hoeffding: the number of items.")] = None,
-    epsilon: Annotated[float | None, typer.Option(metavar="E", help="Hoeffding: the error, such as 0.01.")] = None,
-    delta: Annotated[float | None, typer.Option(metavar="D", help="Hoeffding: the chance of a larger one.")] = None,
+    n: Annotated[
+        int | None, typer.Option("-n", "--n", metavar="N", help="For Hoeffding's bound: the number of items.")
+    ] = None,
+    epsilon: Annotated[
+        float | None, typer.Option(metavar="E", help="For Hoeffding's bound: the error, such as 0.01.")
+    ] = None,
+    delta: Annotated[
+        float | None, typer.Option(metavar="D", help="For Hoeffding's bound: the chance of an error above --epsilon.")
+    ] = None,
     format: options.Format = "table",
     **given: Any,
 ) -> None:

@@ -50,7 +50,10 @@ def audit(files: Files, report: Report = None, format: Format = "table", **given
 def split(
     files: Files,
     output: Annotated[str, typer.Option("-o", "--output", metavar="DIR", help="Where the parts go.")] = "split",
-    shares: Annotated[str | None, typer.Option(metavar="TRAIN,DEV,TEST", help="By default 80,10,10.")] = None,
+    shares: Annotated[
+        str | None,
+        typer.Option(metavar="TRAIN,DEV,TEST", help="The percentages for train, dev and test; by default 80,10,10."),
+    ] = None,
     folds: Annotated[
         int | None, typer.Option(min=2, metavar="K", help="Write K pairs of train and test files.")
     ] = None,
@@ -84,18 +87,25 @@ def split(
 
 
 @with_flags(
-    Option("errors", False, SWITCH, "Only sentences that differ from gold."),
+    Option("errors", False, SWITCH, "Draw only the sentences that differ from gold."),
     Option("limit", 10, at_least(0), "The most sentences to draw; 0 for all."),
     *(ENCODING, SKIP_INVALID),
 )
 def show_trees(
-    files: Annotated[list[str], typer.Argument(metavar="[GOLD] FILE", help="With two, the differences are marked.")],
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[GOLD] FILE", help="A parsed file. With a gold file before it, the differences are marked."
+        ),
+    ],
     gold: Annotated[str | None, typer.Option(metavar="FILE", help="Another way to give the gold file.")] = None,
     sentence: Annotated[
         list[str] | None,
         typer.Option("-s", "--sentence", metavar="ID", help="A sent_id, a number or a range; repeatable."),
     ] = None,
-    output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="An .svg or .txt file.")] = "-",
+    output: Annotated[
+        str, typer.Option("-o", "--output", metavar="FILE", help="Write the trees to an .svg or .txt file.")
+    ] = "-",
     **given: Any,
 ) -> None:
     """Draw parses as trees, in the terminal or as SVG."""

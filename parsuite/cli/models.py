@@ -35,7 +35,10 @@ _log = logging.getLogger(__name__)
 
 Inputs = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=f"{CORPUS} By default standard input.")]
 Output = Annotated[
-    str, typer.Option("-o", "--output", metavar="FILE", help="By default standard output.", show_default=False)
+    str,
+    typer.Option(
+        "-o", "--output", metavar="FILE", help="The file to write; by default standard output.", show_default=False
+    ),
 ]
 Votes = Annotated[str | None, typer.Option("--weights", metavar="N,N,…", help="The weight of each vote.")]
 UnusedSeed = Annotated[int, typer.Option("--seed", metavar="N", help="Accepted, though nothing here is random.")]
@@ -82,7 +85,7 @@ tag = _annotating("tag_file", "Tag without parsing.")
 
 
 def info(model: ModelPath, format: Format = "table") -> None:
-    """Show a model's settings and the fingerprint of its training data, or the findings in a study's folder."""
+    """Describe a model and its training data, or show the findings in a study's folder."""
     from parsuite.model.archive import CLASSIFIER, CLUSTERS, kind_of
 
     if Path(model).is_dir():
@@ -94,11 +97,13 @@ def info(model: ModelPath, format: Format = "table") -> None:
 
 
 def ensemble(
-    models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="The first segments text, and wins ties.")],
+    models: Annotated[
+        list[str], typer.Argument(metavar="MODEL...", help="Saved models. The first segments text, and wins ties.")
+    ],
     output: ModelOutput = "model.parsuite",
     weights: Votes = None,
 ) -> None:
-    """Save models as one that lets them vote."""
+    """Save several models as one, in which they vote."""
     check_writable(output, inputs=models)
     parsuite.ensemble(models, weights=_numbers(weights)).save(output)
     _log.info("Wrote %s.", output)

@@ -22,7 +22,7 @@ ModelPath = Annotated[
 ]
 ModelOutput = Annotated[str, typer.Option("-o", "--output", metavar="MODEL", help="The file to write.")]
 Format = Annotated[
-    str, typer.Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="How to print.")
+    str, typer.Option("--format", metavar="|".join(FORMATS), callback=_known_format, help="The format of the results.")
 ]
 UnusedJobs = Annotated[int | None, typer.Option("--jobs", min=1, metavar="N", help="Accepted, and changes nothing.")]
 Report = Annotated[str | None, typer.Option(metavar="FILE.html", help="Write one page with tables and plots.")]
@@ -57,7 +57,7 @@ SCORING = (
     Option("no_punct", False, SWITCH, "Leave punctuation out of UAS and LAS."),
     Option("full_labels", False, SWITCH, "Compare subtypes too: nmod:poss is not nmod."),
 )
-METRIC = Option("metric", "las", NAME, "Such as las, uas, upos, ufeats, lemmas, clas or mlas.")
-UNIT = Option("unit", "sentence", Range(str, "sentence|document"), "What is resampled and tested over.")
+METRIC = Option("metric", "las", NAME, "The score to use: las, uas, upos, ufeats, lemmas, clas, mlas or another.")
+UNIT = Option("unit", "sentence", Range(str, "sentence|document"), "The unit that is resampled and tested.")
 RESAMPLES = Option("resamples", 10_000, Range(int, "N"), "How many resamples to draw.")
 LEVEL = Option("level", 0.95, SHARE, "The level of intervals and tests.")

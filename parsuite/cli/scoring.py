@@ -25,7 +25,10 @@ _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the go
     *(_GOLD_TAGS, *DOMAINS, *SCORING, UNIT, replace(RESAMPLES, default=2_000), LEVEL, *READING, SEED, JOBS, DEVICE),
 )
 def evaluate(
-    corpora: Annotated[list[str], typer.Argument(metavar="GOLD SYSTEM", help="Or, with --model, gold files alone.")],
+    corpora: Annotated[
+        list[str],
+        typer.Argument(metavar="GOLD SYSTEM", help="Gold, and then a parser's output. With --model, give gold alone."),
+    ],
     model: Annotated[
         str | None, typer.Option("--model", metavar="MODEL", help="Parse the gold tokens, and score that.")
     ] = None,
@@ -48,8 +51,8 @@ def evaluate(
 
 
 @with_flags(
-    Option("over", "words", Range(str, "words|tags|chars"), "What is counted."),
-    Option("ngram", None, at_least(1), "By default 4 for chars, else 1."),
+    Option("over", "words", Range(str, "words|tags|chars"), "The units whose distributions are compared."),
+    Option("ngram", None, at_least(1), "The length of the n-grams; by default 4 for chars, else 1."),
     Option("alpha", 0.5, Range(float, "A"), "The order of the Rényi divergence."),
     Option("system", None, Range(str, "FILE"), "Correlate with this output's scores."),
     Option("scores", None, Range(str, "TABLE"), "Correlate with these scores."),
@@ -66,7 +69,7 @@ def shift(
     format: options.Format = "table",
     **given: Any,
 ) -> None:
-    """Measure how far text is from the source, and how that goes with the scores."""
+    """Measure how far text is from a treebank, and correlate that with scores."""
     outputs = Outputs([source, *targets, given["system"], model, given["scores"]], report, main=plot)
     device = given.pop("device")
     target = targets[0] if len(targets) == 1 else targets
@@ -76,10 +79,10 @@ def shift(
 
 
 @with_flags(
-    Option("annotated", None, CORPORA, "Annotated sentences, to sharpen it; repeatable."),
+    Option("annotated", None, CORPORA, "Annotated sentences that improve the forecast; repeatable."),
     Option("suggest", 10, at_least(0), "How many sentences to suggest annotating."),
     Option("mark_below", None, SHARE, "In -o, mark the words under this confidence, such as 0.9, for checking."),
-    Option("max_words", 500_000, at_least(1), "A longer text is sampled."),
+    Option("max_words", 500_000, at_least(1), "Take a sample of this size from a longer text."),
     *(*DOMAINS, replace(LEVEL, default=0.9), *options.TABLE_COLUMNS, *READING, SEED, JOBS, DEVICE),
 )
 def forecast(

@@ -13,9 +13,11 @@ from parsuite.cli.printing import show
 
 @with_flags(replace(options.JOBS, help="Local processes; by default the cores, up to 8."), options.SCHEDULER)
 def run(
-    study: Annotated[str, typer.Argument(metavar="STUDY.toml", help="Sources, targets, methods and seeds.")],
+    study: Annotated[
+        str, typer.Argument(metavar="STUDY.toml", help="A TOML file of sources, targets, methods and seeds.")
+    ],
     output: Annotated[
-        str, typer.Option("-o", "--output", metavar="DIR", help="For the jobs, the report and the tables.")
+        str, typer.Option("-o", "--output", metavar="DIR", help="The folder for the jobs, the report and the tables.")
     ] = "study-output",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the file and list the jobs. Run none.")] = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Rerun the jobs of another build of parsuite.")] = False,

@@ -75,7 +75,8 @@ train, adapt, self_train, co_train, tri_train, stack = map(
 def weigh(
     treebanks: Treebanks,
     output: Annotated[
-        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write the weights as CSV, and print the rest.")
+        str | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Write the weights as CSV, and print only a summary."),
     ] = None,
     jobs: options.UnusedJobs = None,
     format: options.Format = "table",
@@ -95,7 +96,10 @@ def weigh(
 def learn_clusters(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help=f"Raw or tokenised text. {options.CORPUS}")],
     output: Annotated[
-        str, typer.Option("-o", "--output", metavar="FILE", help="Clusters and vectors, for `train --clusters`.")
+        str,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help="The file of clusters and vectors, for `train --clusters`."
+        ),
     ] = "clusters.parsuite",
     paths: Annotated[str | None, typer.Option(metavar="FILE", help="Also write a Brown paths file.")] = None,
     vectors: Annotated[str | None, typer.Option(metavar="FILE", help="Also write word2vec's text format.")] = None,

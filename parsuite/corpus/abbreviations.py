@@ -48,7 +48,8 @@ def key_of(word: str) -> str:
 
 @dataclass(frozen=True)
 class Abbreviations:
-    """`words` and `settled` hold keys. A treebank has the `settled` ones often enough to teach them itself.
+    """`words` are the known abbreviations, as `key_of` spells them. The `settled` ones are left to the trained
+    segmenter, as the treebank has them often enough to teach it.
 
     `starters` are words that have their capital only at the start of a sentence, such as `The`.
     """
@@ -58,7 +59,7 @@ class Abbreviations:
     starters: frozenset[str] = frozenset()
 
     def with_listed(self, words: Iterable[str]) -> "Abbreviations":
-        """A user's own overrule the treebank."""
+        """Add the words that a user listed. They count as abbreviations whatever the treebank does with them."""
         keys = {key_of(unicodedata.normalize("NFC", word).removesuffix(".")) for word in words}
         return replace(self, words=self.words | keys, settled=self.settled - keys)
 
@@ -90,7 +91,7 @@ class Abbreviations:
         return ends
 
     def endings(self, tokens: Tokens, endings: Floats) -> Floats:
-        """Return the `endings`, with one between an abbreviation and a starter, and after no other listed one."""
+        """Correct the log odds that a sentence ends after each token: after an abbreviation, only before a starter."""
         endings, forms = endings.copy(), tokens.forms
         lengths = forms.compute(lambda form: len(form) * (form[-1] == "." and form[:-1][-1:].isalpha()), np.int64)
         is_letter = lengths == 2  # one alone may be an initial, or the end of a sentence

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from parsuite.corpus.decoding import display_name
-from parsuite.corpus.domains import document_numbers, find_domains
+from parsuite.corpus.documents import document_numbers
+from parsuite.corpus.domains import find_domains
 from parsuite.corpus.doubts import doubts_in, has_too_many_values
 from parsuite.corpus.problems import MAX_DISTINCT_TAGS, Fault
 from parsuite.corpus.reading import Reader

@@ -1,4 +1,4 @@
-"""Which document and which domain each sentence belongs to."""
+"""Which domain each sentence belongs to."""
 
 import os
 import re
@@ -10,15 +10,15 @@ import numpy as np
 
 from parsuite.arrays import Longs
 from parsuite.corpus.column import Column
+from parsuite.corpus.documents import document_mark, document_numbers
 from parsuite.corpus.frame import Frame
 from parsuite.errors import InputError, UsageError
 from parsuite.files import without_suffixes
 from parsuite.messages import counted, excerpt
 
 UNNAMED = "(none)"
+DOMAIN_KEYS = ("domain", "genre", "meta::genre")
 
-_DOMAIN_KEYS = ("domain", "genre", "meta::genre")
-_NEW_DOCUMENT = re.compile(r"^#[ \t]*newdoc(?:[ _]id)?[ \t]*(?:=[ \t]*(.*)|$)", re.MULTILINE)
 _LEADING_NAME = re.compile(r"^[^\W\d_]+")
 _REMEDY = (
     "Name them with a `# domain = NAME` comment at the start of each document, with a file or subfolder "
@@ -51,45 +51,6 @@ class Domains:
         return dict(sorted(zip(self.names.values, members, strict=True), key=lambda group: group[0]))
 
 
-def document_numbers(frames: Sequence[Frame]) -> Longs:
-    """A document starts at `# newdoc`, and with each file."""
-    starts = [
-        index == 0 or frame.file != frames[index - 1].file or document_mark(frame) is not None
-        for index, frame in enumerate(frames)
-    ]
-    return np.cumsum(starts, dtype=np.int64) - 1
-
-
-class HeldComments:
-    """Follows the comments that hold beyond their own sentence, so that a sample can keep them."""
-
-    def __init__(self, key: str | None) -> None:
-        self._keys, self._file, self._documents = [key] if key else _DOMAIN_KEYS, "", 0
-        self._held: dict[str, str] = {}
-
-    def at(self, frame: Frame) -> str:
-        """Return the number of the frame's document and those comments, a line for each."""
-        if (mark := document_mark(frame)) is not None or frame.file != self._file:
-            self._file, self._documents = frame.file, self._documents + 1
-            self._held = {} if mark is None else {"": f"# newdoc id = {mark}" if mark else "# newdoc"}
-        self._held |= {key: f"# {key} = {value}" for key in self._keys if (value := frame.comment(key))}
-        return "\n".join([str(self._documents), *self._held.values()])
-
-    @staticmethod
-    def restored(frames: Sequence[Frame], settings: list[str]) -> list[Frame]:
-        result, before = [], set[str]()
-        for frame, setting in zip(frames, settings, strict=True):
-            number, *lines = setting.split("\n")
-            new = [
-                line for line in lines if (number not in before or line not in before) and line not in frame.comments
-            ]
-            if document_mark(frame) is not None:
-                new = []
-            result.append(frame._replace(comments=(*new, *frame.comments)))
-            before = {number, *lines}
-        return result
-
-
 def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str | None = None) -> Domains:
     if key is not None and pattern is not None:
         raise UsageError("--domain-key and --domain-pattern exclude each other. Give one.")
@@ -120,7 +81,7 @@ def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str |
 
 
 def _usual_sources(frames: Sequence[Frame], documents: Longs) -> Iterator[tuple[str, Names]]:
-    commented = {key: _from_comment(frames, documents, key) for key in _DOMAIN_KEYS}
+    commented = {key: _from_comment(frames, documents, key) for key in DOMAIN_KEYS}
     if used := [key for key, names in commented.items() if any(names)]:
         # Joined treebanks may each use another key.
         merged = [next(filter(None, names), None) for names in zip(*commented.values(), strict=True)]
@@ -134,15 +95,6 @@ def _described(names: Names, source: str, doubt: str | None) -> Domains:
     if missing := names.count(None):
         doubt = f"By {source}, no domain is given for {counted(missing, 'sentence')}, listed as {UNNAMED}."
     return Domains(Column.of([name or UNNAMED for name in names]), source, doubt)
-
-
-def starts_paragraph(frame: Frame) -> bool:
-    return any(re.match(r"#\s*new(par|doc)\b", comment) for comment in frame.comments)
-
-
-def document_mark(frame: Frame) -> str | None:
-    found = _NEW_DOCUMENT.search("\n".join(frame.comments))
-    return (found[1] or "") if found else None
 
 
 def _held(values: Names, documents: Longs) -> Names:

@@ -3,7 +3,6 @@
 import logging
 import os
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,12 +12,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from parsuite.arrays import shared_length
 from parsuite.checks import require_choice
-from parsuite.corpus import catalogue, newsgroups
+from parsuite.corpus import newsgroups
 from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.conll import ReadBatch, read_conll
 from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
+from parsuite.corpus.file_lists import document_names, files_in, is_plain, named_files
 from parsuite.corpus.guessing import guess_layout, is_conll, is_numbered_table, is_tagged_text, tag_column
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.problems import Fault, TreebankError
@@ -31,7 +30,7 @@ from parsuite.corpus.texts import Text, TextStream
 from parsuite.corpus.tokens import read_tokens
 from parsuite.errors import InputError, UsageError
 from parsuite.files import NAMELESS, PathLike, PathOrFile, as_path, is_open
-from parsuite.messages import counted, excerpt
+from parsuite.messages import counted
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
 BATCH_WORDS = 20_000
@@ -39,9 +38,7 @@ BATCH_WORDS = 20_000
 _log = logging.getLogger(__name__)
 _TEXT_FORMATS = ("text", "lines", "tokens")
 _SAMPLE_LINES = 2_000
-_LONGEST_PATH = 1_000
 _STRUCTURED = re.compile(r"\.(csv|tsv|jsonl?|xml|html?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
-_PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
 
 
 @dataclass
@@ -121,8 +118,8 @@ class Reader:
         files = self.all_files(sources)
         names = [self._name_of(file) for file in files]
         if len(files) > 1 and self.input_format == "auto" and not self.columns:
-            self.beside_treebanks |= any(not _is_plain(file) or self._is_treebank(file) for file in files)
-        for file, name, document in zip(files, names, _document_names(files, names), strict=True):
+            self.beside_treebanks |= any(not is_plain(file) or self._is_treebank(file) for file in files)
+        for file, name, document in zip(files, names, document_names(files, names), strict=True):
             for sentences in self._read_file(file, name, document):
                 self._sentences_read += len(sentences)
                 if len(sentences):
@@ -133,18 +130,7 @@ class Reader:
 
     def files_of(self, source: PathLike) -> list[Path]:
         name = source if isinstance(source, str) else str(as_path(source))
-        if os.path.isdir(name):  # noqa: PTH112 (it never raises)
-            return self._files_in(Path(name))
-        if name == "-" or os.path.exists(name):  # noqa: PTH110
-            return [Path(name)]
-        if catalogue.is_name(name):
-            return catalogue.files_named(name)
-        if "\n" in name or "\t" in name:
-            raise InputError(f"Expected a path, but got the text {excerpt(name)}. Wrap it in io.StringIO(text).")
-        raise InputError(
-            f"Cannot read {name[:_LONGEST_PATH]}: there is no such file or folder. Check the path, or see "
-            "`parsuite corpora list` for names such as sample:train."
-        )
+        return self._files_in(Path(name)) if os.path.isdir(name) else named_files(name)  # noqa: PTH112 (it never raises)
 
     def _files_in(self, folder: Path) -> list[Path]:
         """A folder that holds treebanks stands for those alone, not for the notes beside them."""
@@ -246,38 +232,6 @@ class Reader:
         if tree_problems and self.bad_trees == "invalid":
             return batch.sentences.select(np.delete(np.arange(len(batch.sentences)), batch.bad_trees))
         return batch.sentences
-
-
-def files_in(folder: Path) -> list[Path]:
-    """List the files at any depth, without hidden ones, read-mes and licences."""
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not _PAPERWORK.fullmatch(path.name)
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-    ]
-    if not files:
-        raise InputError(f"The folder {folder} holds no files to read. Check the path.")
-    return files
-
-
-def _is_plain(file: File) -> bool:
-    """Whether it can be read twice, as a pipe cannot."""
-    return isinstance(file, Path) and file.is_file()
-
-
-def _document_names(files: list[File], names: list[str]) -> list[str]:
-    """Where there are several files, the output says which one each document came from."""
-    if len(files) < 2:
-        return [""] * len(files)
-    folders = [file.absolute().parent.parts for file in files if isinstance(file, Path)] or [()]
-    shared = shared_length(min(folders), max(folders))
-    paths = (
-        "/".join(file.absolute().parts[shared:]) if isinstance(file, Path) else PurePath(name).name
-        for file, name in zip(files, names, strict=True)
-    )
-    return [unicodedata.normalize("NFC", "_".join(each.encode(errors="replace").decode().split())) for each in paths]
 
 
 def _first_lines(blocks: Iterator[str]) -> list[str]:

@@ -1,13 +1,15 @@
 """A bounded sample of a text of any size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from parsuite.arrays import Doubles
 from parsuite.corpus.column import Column
-from parsuite.corpus.domains import HeldComments
+from parsuite.corpus.documents import document_mark
+from parsuite.corpus.domains import DOMAIN_KEYS
+from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
@@ -34,7 +36,7 @@ def sample_sentences(batches: Iterable[Sentences], max_words: int, seed: int) ->
 
 def sample_with_domains(batches: Iterable[Sentences], max_words: int, seed: int, key: str | None) -> Sentences:
     """A comment that starts a document or names a domain moves to the next sentence of the sample."""
-    held = HeldComments(key)
+    held = _HeldComments(key)
 
     def marked() -> Iterator[Sentences]:
         for batch in batches:
@@ -42,7 +44,7 @@ def sample_with_domains(batches: Iterable[Sentences], max_words: int, seed: int,
             yield replace(batch, cells={**batch.cells, _SETTING: settings})
 
     sample = sample_sentences(marked(), max_words, seed)
-    frames = HeldComments.restored(sample.frames, sample[_SETTING].take(sample.offsets[:-1]).tolist())
+    frames = _HeldComments.restored(sample.frames, sample[_SETTING].take(sample.offsets[:-1]).tolist())
     return replace(sample.without([_SETTING]), frames=frames)
 
 
@@ -58,3 +60,33 @@ def _lowest_lots(parts: list[Sentences], lots: list[Doubles], max_words: int) ->
     chosen = np.sort(order[: np.searchsorted(np.cumsum(joined.lengths[order]), max_words) + 1])
     sample = joined.select(chosen)
     return [replace(sample, cells={name: each.compact() for name, each in sample.cells.items()})], [drawn[chosen]]
+
+
+class _HeldComments:
+    """Follows the comments that hold beyond their own sentence, so that a sample can keep them."""
+
+    def __init__(self, key: str | None) -> None:
+        self._keys, self._file, self._documents = [key] if key else DOMAIN_KEYS, "", 0
+        self._held: dict[str, str] = {}
+
+    def at(self, frame: Frame) -> str:
+        """Return the number of the frame's document and those comments, a line for each."""
+        if (mark := document_mark(frame)) is not None or frame.file != self._file:
+            self._file, self._documents = frame.file, self._documents + 1
+            self._held = {} if mark is None else {"": f"# newdoc id = {mark}" if mark else "# newdoc"}
+        self._held |= {key: f"# {key} = {value}" for key in self._keys if (value := frame.comment(key))}
+        return "\n".join([str(self._documents), *self._held.values()])
+
+    @staticmethod
+    def restored(frames: Sequence[Frame], settings: list[str]) -> list[Frame]:
+        result, before = [], set[str]()
+        for frame, setting in zip(frames, settings, strict=True):
+            number, *lines = setting.split("\n")
+            new = [
+                line for line in lines if (number not in before or line not in before) and line not in frame.comments
+            ]
+            if document_mark(frame) is not None:
+                new = []
+            result.append(frame._replace(comments=(*new, *frame.comments)))
+            before = {number, *lines}
+        return result

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from parsuite.arrays import Longs
-from parsuite.corpus.domains import document_numbers, find_domains
+from parsuite.corpus.documents import document_numbers
+from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError, UsageError
 from parsuite.messages import counted

@@ -10,7 +10,7 @@ import numpy as np
 from parsuite.arrays import Array
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import KEYS, read_confidences
-from parsuite.corpus.domains import document_mark
+from parsuite.corpus.documents import document_mark
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spans import spans_in
 from parsuite.errors import UsageError

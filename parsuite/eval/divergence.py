@@ -33,7 +33,7 @@ def renyi(target: Array, source: Array, alpha: float) -> float:
 def scatter(vectors: "scipy.sparse.csr_array", classes: Array, weights: Doubles | None = None) -> tuple[float, float]:
     """Return the traces of the within-class and the between-class scatter, which sum to the total.
 
-    For that, a class counts with its size; the lecture's formula leaves that out.
+    They do so only because each class counts with its size.
     """
     weights = np.ones(len(classes)) if weights is None else weights
     members = np.unique(classes, return_inverse=True)[1]

@@ -21,7 +21,7 @@ def _ratio(log_ratio: float) -> float:
 
 
 # With R = the system's errors / the baseline's, the error reduction is 1 − R. Pooling ln R treats the two
-# systems alike, and gives a lucky domain no extra weight. Pooling the reduction itself is the lecture's way.
+# systems alike, and gives a lucky domain no extra weight. Søgaard's lecture pools the reduction itself.
 SCALES = {
     "log-ratio": Scale(
         "error reduction", "percent", "−ln(error ratio)", lambda y: 100 * (1 - _ratio(y)), lambda y: 100 * _ratio(y)

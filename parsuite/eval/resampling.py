@@ -12,7 +12,7 @@ import numpy as np
 
 from parsuite.arrays import Array, Doubles, Interval, Longs
 from parsuite.checks import require_choice
-from parsuite.corpus.domains import document_numbers
+from parsuite.corpus.documents import document_numbers
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import GOLD, RIGHT, SYSTEM, f1

@@ -1,4 +1,4 @@
-"""From comparisons to the table for a paper. Its marks rest on the same tests as their verdicts."""
+"""Making the table for a paper from comparisons. Its marks of significance come from the same tests as the verdicts."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -24,7 +24,7 @@ from parsuite.experiment.schemas import (
 from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place, Schema
 from parsuite.messages import suggestion
-from parsuite.model.model import load_model
+from parsuite.model.loading import load_model
 from parsuite.model.trainer import prepared
 from parsuite.options import Option
 

@@ -10,6 +10,7 @@ import scipy  # its submodules load on first use, which parsing may never make
 from parsuite.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
 from parsuite.kernel import kernel
 from parsuite.learn.stored import State
+from parsuite.seeds import sklearn_seed
 
 _LEAF = -1
 
@@ -99,7 +100,7 @@ def grow_tree(examples: Examples, seed: int, *, random_features: bool = False) -
 
     firsts = offsets_of(examples.features.max(axis=0) + 1)
     grower = DecisionTreeClassifier(
-        criterion="entropy", max_features=0.3 if random_features else None, random_state=seed % 2**32
+        criterion="entropy", max_features=0.3 if random_features else None, random_state=sklearn_seed(seed)
     )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")  # each row stands for many examples

@@ -9,7 +9,7 @@ import numpy as np
 from parsuite.arrays import Bools, Longs, items_of
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.training import derived_seed
+from parsuite.seeds import derived_seed
 from parsuite.threads import in_threads
 
 Prediction = TypeVar("Prediction")

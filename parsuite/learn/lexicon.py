@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Longs
+from parsuite.arrays import Bools, Hashes, Longs, places_in
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import State, restore_hashes
 from parsuite.words.spelling import hash_text
@@ -52,8 +52,8 @@ class Lexicon:
             return dict.fromkeys(("readings", "usual"), np.full_like(forms, _UNKNOWN))
         # Searching once for each distinct form pays only in a large batch.
         distinct, places = np.unique(forms, return_inverse=True) if len(forms) > _FEW_FORMS else (forms, slice(None))
-        at = np.minimum(self.forms.searchsorted(distinct), len(self.forms) - 1)
-        found = self.forms[at] == distinct
+        at = places_in(self.forms, distinct)
+        found = at >= 0
         return {"readings": (self.readings[at] * found)[places], "usual": (self.usual[at] * found)[places]}
 
     def state(self) -> State:

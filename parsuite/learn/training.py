@@ -10,6 +10,7 @@ from parsuite.learn.hyperparameters import UPDATE_RULES, Hyperparameters
 from parsuite.learn.online import NO_NOISE, NOISE_FACTORS, Learner, Noise, Steps
 from parsuite.learn.table import WeightTable, mean_table
 from parsuite.progress import task
+from parsuite.seeds import derived_seed
 from parsuite.threads import in_threads, thread_count
 
 _WORDS_PER_CALL = 10_000  # a kernel cannot be interrupted, so each call is kept short
@@ -98,8 +99,3 @@ def fit_with_held_out_model(
     ]
     held_out_model, rest = in_threads(lambda half: train(*half, threads), halves, jobs)
     return mean_table([held_out_model] * runs + [rest] * others), held_out_model
-
-
-def derived_seed(seed: int, *path: int) -> int:
-    """Return an independent seed for one part of a larger job."""
-    return int(np.random.SeedSequence([seed, len(path), *path]).generate_state(1)[0])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Array, Hashes, Longs
+from parsuite.arrays import Array, Hashes, places_in
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
@@ -32,17 +32,13 @@ class Vocabulary:
     def look_up(self, spelling: Spelling) -> dict[str, Hashes]:
         """A word that is not there as it is spelt is looked up in lower case."""
         distinct, firsts, places = np.unique(spelling["cased"], return_index=True, return_inverse=True)
-        exact = self._find(distinct)
-        rows = np.where(exact >= 0, exact, self._find(spelling["form"][firsts]))
+        exact = places_in(self.spellings, distinct)
+        rows = np.where(exact >= 0, exact, places_in(self.spellings, spelling["form"][firsts]))
         return {name: (values[rows] * (rows >= 0))[places] for name, values in self.attributes.items()}
 
     def coverage(self, forms: Column) -> float:
         """Return the share of these words that it knows."""
-        return float(np.mean(self._find(spelling_attributes(forms)["form"]) >= 0))
-
-    def _find(self, spellings: Hashes) -> Longs:
-        at = np.searchsorted(self.spellings, spellings).clip(max=len(self.spellings) - 1)
-        return np.where(self.spellings[at] == spellings, at, -1)
+        return float(np.mean(places_in(self.spellings, spelling_attributes(forms)["form"]) >= 0))
 
     def state(self) -> State:
         return {"spellings": self.spellings, "attributes": dict(self.attributes)}

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.training import derived_seed
 from parsuite.model.kind_settings import PerceptronSettings
 from parsuite.model.settings import ModelSettings
 from parsuite.parser.training import ParserHyperparameters
+from parsuite.seeds import derived_seed
 
 _USUAL_WORDS = 200_000
 

@@ -64,9 +64,16 @@ class KindSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class PerceptronSettings(KindSettings):
     last_passes = (Pass(3, 1), Pass(3, 4))
-    parser: str = option("mst2", one_of(_PARSERS), "none gives a tagger alone.", inherited=True)
-    tagger: str = option("perceptron", one_of(_TAGGERS), "stacked is a perceptron on an HMM.", inherited=True)
-    fast: bool = option(False, SWITCH, "Give up some accuracy for a model that parses sooner.", inherited=True)
+    parser: str = option(
+        "mst2", one_of(_PARSERS), "The perceptron's parser. With none, the model only tags.", inherited=True
+    )
+    tagger: str = option(
+        "perceptron",
+        one_of(_TAGGERS),
+        "The perceptron kind's tagger. stacked is a perceptron that sees an HMM's tags.",
+        inherited=True,
+    )
+    fast: bool = option(False, SWITCH, "Give up some accuracy for a model that parses faster.", inherited=True)
     delexicalize: bool = option(
         False, SWITCH, "Parse from UPOS alone, in any language.", only_for=_TRAIN, inherited=True
     )
@@ -74,12 +81,19 @@ class PerceptronSettings(KindSettings):
     em_weight: float = option(0.1, WEIGHT, "What a count from unlabelled text weighs.", only_for=_TRAIN)
     em_iterations: int = option(3, at_least(1), "Passes of EM.", only_for=_TRAIN)
     update: str = option("pa", one_of(UPDATE_RULES), "The learning rule.", only_for=_TRAIN)
-    rlrs: int | None = option(None, at_least(2), "Average N runs, each in a random subspace.", only_for=_TRAIN)
-    tagger_rlrs: int | None = option(None, at_least(2), "The same for the tagger alone.", only_for=_TRAIN)
-    parser_rlrs: int | None = option(None, at_least(2), "The same for the parser alone.", only_for=_TRAIN)
+    rlrs: int | None = option(
+        None,
+        at_least(2),
+        "Robust learning in random subspaces: average N runs, each without some features.",
+        only_for=_TRAIN,
+    )
+    tagger_rlrs: int | None = option(None, at_least(2), "Like --rlrs, for the tagger alone.", only_for=_TRAIN)
+    parser_rlrs: int | None = option(None, at_least(2), "Like --rlrs, for the parser alone.", only_for=_TRAIN)
     rlrs_share: float = option(0.1, SHARE, "The share of features left out of each run.", only_for=_TRAIN)
     corruption: str = option("deletion", one_of(CORRUPTIONS), "The noise on the features.", only_for=_TRAIN)
-    corruption_rate: float | None = option(None, SHARE, "By default 0.15 to 0.2.", only_for=_TRAIN)
+    corruption_rate: float | None = option(
+        None, SHARE, "The share of features that the noise hides; by default 0.15 to 0.2.", only_for=_TRAIN
+    )
 
     def check(self) -> None:
         for name in ("tagger_rlrs", "parser_rlrs"):
@@ -145,6 +159,8 @@ class TransformerSettings(KindSettings):
     encoder: str | None = option(
         None, ENCODER, "Fine-tune this encoder, from Hugging Face or a folder.", only_for=_FINE_TUNING, inherited=True
     )
-    encoder_layers: int | None = option(None, at_least(1), "Use its lowest N; by default 8 of 12.", inherited=True)
+    encoder_layers: int | None = option(
+        None, at_least(1), "Use only the encoder's lowest N layers; by default 8 of 12.", inherited=True
+    )
     encoder_revision: str | None = None
     layer_share: float = 2 / 3  # that is used by default: leaving out the top third saves a third of the time

@@ -4,11 +4,9 @@ import copy
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pkgutil import resolve_name
 from typing import Any, Literal
 
 from parsuite.checks import require_choice
-from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.output import Output
 from parsuite.corpus.reading import BATCH_WORDS, Reader
@@ -16,27 +14,22 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
 from parsuite.corpus.text_tables import TextColumns
 from parsuite.corpus.texts import CountedTexts, Text, given_texts
-from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.dask_cluster import on_cluster
-from parsuite.errors import InputError, ModelError, UsageError
-from parsuite.files import PathLike, PathOrFile, name_of_file
+from parsuite.errors import InputError, UsageError
+from parsuite.files import PathOrFile
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
-from parsuite.model.archive import FORMAT_VERSION, open_archive, write_archive
+from parsuite.model.archive import FORMAT_VERSION, write_archive
 from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
-from parsuite.model.kinds import UnknownKind, restore_predictor
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import Predictor, predicted
 from parsuite.model.profile import MOST_OVERLAP, words_as_seen
 from parsuite.version import __version__
-from parsuite.words.spelling import spelling_attributes
 
 CORRECTIONS = "confidence_corrections"  # the key, among a model's data, of those for the text that it was taught for
 
 _log = logging.getLogger(__name__)
-_ABOUT = ("format_version", "parsuite_version", "settings", "data")
-_LARGEST_CORRECTION = 20
 _TAGS = ("lemma", "upos", "xpos", "feats")
 
 
@@ -262,40 +255,6 @@ def joined_models(members: Sequence[Model], weights: Sequence[float] | None = No
         data |= record.state()
     about = {"settings": settings, "data": data | {"members": [each.data for each in infos]}}
     return Model(Ensemble.of([each._predictor for each in members], shares), {"parsuite_version": __version__, **about})
-
-
-def as_model(given: Model | PathLike) -> Model:
-    return given if isinstance(given, Model) else load_model(given)
-
-
-def load_model(path: PathOrFile) -> Model:
-    if names_a_language(path):  # training is a layer above this one
-        path = resolve_name("parsuite.api.languages:build_model")(path)
-    # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
-    with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
-        try:
-            if content["hash_version"] != HASH_VERSION:
-                raise UnknownKind
-            model = Model(restore_predictor(content), {key: content[key] for key in _ABOUT})
-        except UnknownKind:
-            raise ModelError(
-                f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
-            ) from None
-        if not all(abs(each) <= _LARGEST_CORRECTION for each in model._corrections.values()):
-            raise ValueError("the corrections of its confidences are wrong")
-        AnnotationRecord.among(model._about["data"])
-        if not model._predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
-            _probe(model)
-        repr(model), repr(model.info), model.info.render("json")
-        return model
-
-
-def _probe(model: Model) -> None:
-    """Templates and labels that do not fit together fail here, in plain Python, and not in later use."""
-    probe = model.segment("A b-c.")._sentences
-    tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
-    for parse in (True, False):
-        model._predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
 
 
 def _request(keep: Iterable[str], keep_tags: bool, confidence: bool, *, parse: bool) -> Request:

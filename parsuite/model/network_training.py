@@ -3,7 +3,6 @@
 import logging
 
 from parsuite.corpus.sentences import Sentences
-from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
 from parsuite.model.costs import usual_epochs
 from parsuite.model.kind_settings import NetworkSettings
@@ -16,6 +15,7 @@ from parsuite.model.training_data import TrainingData
 from parsuite.neural.extra import require_extra
 from parsuite.neural.network.architecture import FAST, USUAL
 from parsuite.neural.network.initial import Initial
+from parsuite.seeds import derived_seed
 
 _log = logging.getLogger(__name__)
 _USUAL_WORDS = 200_000

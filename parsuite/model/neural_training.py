@@ -9,7 +9,6 @@ import numpy as np
 from parsuite.arrays import Bools, Floats
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
-from parsuite.learn.training import derived_seed
 from parsuite.model.confidence import Confidence
 from parsuite.model.neural_model import NeuralModel
 from parsuite.model.prediction import Request
@@ -17,6 +16,7 @@ from parsuite.model.settings import ModelSettings
 from parsuite.model.trainer import TrainingRun
 from parsuite.model.training_data import TrainingData
 from parsuite.parser.pieces import heads_in_pieces, pieces_of
+from parsuite.seeds import derived_seed
 from parsuite.words.respelling import respelt
 
 Trained = TypeVar("Trained", bound=NeuralModel[Any])

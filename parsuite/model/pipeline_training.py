@@ -6,7 +6,6 @@ from parsuite.arrays import Longs, items_of
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.jackknife import calibration_sentences
-from parsuite.learn.training import derived_seed
 from parsuite.learn.vocabulary import grid_of
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.hyperparameters import PipelineHyperparameters
@@ -17,6 +16,7 @@ from parsuite.model.trainer import TrainingRun
 from parsuite.model.training_data import TrainingData
 from parsuite.parser.parser import Parser
 from parsuite.parser.training import train_parser
+from parsuite.seeds import derived_seed
 from parsuite.tagger.hmm_training import Em
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import tags_to_learn

@@ -24,10 +24,10 @@ class ModelSettings(Settings):
 
     kind: str = option("perceptron", _KIND, "The kind of model.", inherited=True)
     of_kind: KindSettings
-    respell: float = option(0.0, SHARE, "Train on this share of sentences in careless case.")
+    respell: float = option(0.0, SHARE, "Change the letter case of this share of the training sentences.")
     features: bool = option(True, SWITCH, "Do not learn FEATS.")
     lemmas: bool = option(True, SWITCH, "Do not learn LEMMA.")
-    epochs: int | None = option(None, at_least(1), "Passes; by default as many as suit the treebank's size.")
+    epochs: int | None = option(None, at_least(1), "Passes over the data; by default as many as suit its size.")
     seed: int = option(0, at_least(0), "Fixes whatever is random.")
     continued: bool = False
 

@@ -20,7 +20,8 @@ from parsuite.learn.vocabulary import Vocabulary
 from parsuite.messages import counted
 from parsuite.model.archive import content_digest
 from parsuite.model.kinds import KINDS, refuse_gpu
-from parsuite.model.model import CORRECTIONS, Model, load_model
+from parsuite.model.loading import load_model
+from parsuite.model.model import CORRECTIONS, Model
 from parsuite.model.predictor import Predictor
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trainable import check_trainable

@@ -7,7 +7,6 @@ import numpy as np
 
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
-from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
 from parsuite.model.costs import usual_epochs
 from parsuite.model.kind_settings import TransformerSettings
@@ -18,6 +17,7 @@ from parsuite.model.training_data import TrainingData
 from parsuite.model.transformer import Transformer
 from parsuite.neural.extra import require_extra
 from parsuite.neural.inventory import Inventory
+from parsuite.seeds import derived_seed
 from parsuite.words.normal import normal_forms
 
 _log = logging.getLogger(__name__)

@@ -8,6 +8,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
+from parsuite.corpus.problems import MAX_DISTINCT_TAGS
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import feature_values
 from parsuite.learn.stored import State, restore_strings
@@ -69,7 +70,7 @@ class Inventory:
         seen = {name: {key: restore_strings(each) for key, each in state["seen"][name].items()} for name in labels}
         for name, known in labels.items():
             fitting = all(some and set(some) <= set(known) for some in seen[name].values())
-            if name not in (*TAG_COLUMNS, "deprel") or not known or not fitting:
+            if name not in (*TAG_COLUMNS, "deprel") or not 0 < len(known) <= MAX_DISTINCT_TAGS or not fitting:
                 raise ValueError("the network's labels do not fit together")
         return cls(labels, seen)
 

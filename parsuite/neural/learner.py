@@ -12,10 +12,10 @@ from torch.optim import Optimizer
 
 from parsuite.arrays import Longs
 from parsuite.errors import InputError
-from parsuite.learn.training import derived_seed
 from parsuite.messages import counted
 from parsuite.neural.checkpoints import load_checkpoint, save_checkpoint
 from parsuite.progress import task
+from parsuite.seeds import derived_seed
 
 _log = logging.getLogger(__name__)
 _WARM_UP = 0.08  # of the steps

@@ -81,7 +81,7 @@ def sibling_offset(inner: int, outer: int) -> int:
 
 
 @kernel
-def crosses(head: int, dependent: int, other_head: int, other_dependent: int) -> bool:
+def arcs_cross(head: int, dependent: int, other_head: int, other_dependent: int) -> bool:
     left, right = min(head, dependent), max(head, dependent)
     other_left, other_right = min(other_head, other_dependent), max(other_head, other_dependent)
     return left < other_left < right < other_right or other_left < left < other_right < right
@@ -108,7 +108,7 @@ def count_parts(graph: Graph, tree: Ints, counts: PartValues, sign: float) -> No
         if head:
             counts.grands[graph.grand_starts[arc] + tree[head] - graph.incoming[head]] += sign
         for other in range(1, len(tree)):
-            if crosses(head, word, heads[tree[other]], other):
+            if arcs_cross(head, word, heads[tree[other]], other):
                 counts.crossings[arc] += sign
     for side in range(2, 2 * len(tree)):
         first, inner = graph.side_starts[side], 0

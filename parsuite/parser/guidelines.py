@@ -11,6 +11,7 @@ import numpy as np
 from parsuite.arrays import Bools, Ints, Longs
 from parsuite.corpus.universal import RELATIONS, UPOS
 from parsuite.kernel import inner_kernel, kernel
+from parsuite.parser.graph import arcs_cross
 
 OTHER_TAG, OTHER_RELATION = len(UPOS), len(RELATIONS)  # unannotated or foreign, and bound by no rule
 
@@ -144,7 +145,7 @@ def broken_in(guidelines: Guidelines, sentence: Words) -> Longs:
             if not _may_modify_function_word(relation, traits[word], relations[head], traits[head]):
                 bits |= guidelines.by_head[relations[head], relation]
             if relation == _PUNCT:
-                bits |= _CROSSING * crosses(heads, word, head)
+                bits |= _CROSSING * crosses_any(heads, word, head)
             elif relation == _FIXED:
                 bits |= _FIXED_NAMES * (external_tags[head] == _PROPN)
             elif relation == _OBL:
@@ -167,18 +168,12 @@ def single_role(relation: int, traits: int) -> int:
 
 
 @inner_kernel
-def crosses(heads: Ints, word: int, head: int) -> bool:
+def crosses_any(heads: Ints, word: int, head: int) -> bool:
     """Whether an arc between these two would cross another word's."""
     for other in range(len(heads)):
         if other != word and heads[other] >= -1 and arcs_cross(word, head, other, heads[other]):
             return True
     return False
-
-
-@inner_kernel
-def arcs_cross(word: int, head: int, other: int, other_head: int) -> bool:
-    left, right, start, end = min(word, head), max(word, head), min(other, other_head), max(other, other_head)
-    return start < left < end < right or left < start < right < end
 
 
 @inner_kernel

@@ -2,7 +2,7 @@
 
 from parsuite.arrays import Floats, Ints
 from parsuite.kernel import f64, i64, inner_kernel, kernel
-from parsuite.parser.graph import Graph, PartValues, crosses, is_in_tree, sibling_offset, side_of
+from parsuite.parser.graph import Graph, PartValues, arcs_cross, is_in_tree, sibling_offset, side_of
 
 _LEAST_GAIN = 1e-4  # above rounding error, so that the climb ends
 
@@ -68,6 +68,6 @@ def dominates(heads: Ints, tree: Ints, word: int, other: int) -> bool:
 def _crossing_score(heads: Ints, crossings: Floats, tree: Ints, word: int, arc: int) -> float:
     score = 0.0
     for other in range(1, len(tree)):
-        if other != word and crosses(heads[arc], word, heads[tree[other]], other):
+        if other != word and arcs_cross(heads[arc], word, heads[tree[other]], other):
             score += crossings[arc] + crossings[tree[other]]
     return score

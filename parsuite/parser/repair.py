@@ -9,6 +9,7 @@ import numpy as np
 from parsuite.arrays import Array, Floats, Ints, Longs
 from parsuite.corpus.universal import RELATIONS
 from parsuite.kernel import f32, i64, inner_kernel, kernel
+from parsuite.parser.graph import arcs_cross
 from parsuite.parser.guidelines import (
     OTHER_RELATION,
     OTHER_TAG,
@@ -16,9 +17,8 @@ from parsuite.parser.guidelines import (
     SUBJECTS,
     Guidelines,
     Words,
-    arcs_cross,
     broken_in,
-    crosses,
+    crosses_any,
     sentence_of,
     single_role,
 )
@@ -100,9 +100,9 @@ def _mend(guidelines: Guidelines, scores: Floats, sentence: Words, margins: Floa
             continue
         old_score = scores[tags[word], tags[old_head], _place(old_head - word), old_relation]
         price = max(old_score, np.log(_UNSEEN)) + _MARGIN_COST * margins[word] / usual_margin
-        price -= _CROSSING_COST * (old_relation != _PUNCT and crosses(heads, word, old_head))
+        price -= _CROSSING_COST * (old_relation != _PUNCT and crosses_any(heads, word, old_head))
         for head in range(len(heads)):
-            if head != old_head and (_dominates(heads, word, head) or crosses(heads, word, head)):
+            if head != old_head and (_dominates(heads, word, head) or crosses_any(heads, word, head)):
                 continue
             for relation in range(OTHER_RELATION):
                 gain = scores[tags[word], tags[head], _place(head - word), relation] - price

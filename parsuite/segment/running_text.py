@@ -8,7 +8,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Longs
 from parsuite.corpus.atoms import Atoms, atoms_of
-from parsuite.corpus.domains import document_numbers, starts_paragraph
+from parsuite.corpus.documents import document_numbers, starts_paragraph
 from parsuite.corpus.multiword import Expansion
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import Written, written_tokens

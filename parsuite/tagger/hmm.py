@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Doubles, Hashes, Ints, batch_bounds
+from parsuite.arrays import Doubles, Hashes, Ints, batch_bounds, places_in
 from parsuite.learn.chain import NONE, Guess
 from parsuite.learn.chain_model import Chains
 from parsuite.learn.grid import Grid
@@ -38,9 +38,8 @@ class Hmm:
         _, firsts, places = np.unique(grid["cased"], return_index=True, return_inverse=True)
         shares = np.tile(self.totals / self.totals.sum(), (len(firsts), 1))
         for name, smoothing in SPELLINGS.items():
-            keys = keys_of(grid, name)[firsts]
-            rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-            shares = self.counts[rows].toarray() * (self.keys[rows] == keys)[:, None] + smoothing * shares
+            rows = places_in(self.keys, keys_of(grid, name)[firsts])
+            shares = self.counts[rows].toarray() * (rows >= 0)[:, None] + smoothing * shares
             shares /= shares.sum(axis=1, keepdims=True)
         return (shares / self.totals)[places]
 

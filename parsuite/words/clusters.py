@@ -10,6 +10,7 @@ from sklearn.cluster import KMeans
 
 from parsuite.arrays import Array, Floats, Ints
 from parsuite.corpus.column import Column
+from parsuite.seeds import sklearn_seed
 from parsuite.threads import one_thread
 from parsuite.words.embeddings import Embeddings, unit_vectors
 
@@ -58,7 +59,7 @@ def _k_means(vectors: Floats, size: int, seed: int) -> tuple[Array, Ints]:
     """Return the centres in use, and each word's. Common words, which come first, pull harder."""
     fitted = vectors[:_FITTED_WORDS]
     size = max(min(size, len(fitted) // _WORDS_PER_CLUSTER), min(2, len(fitted)))
-    model = KMeans(size, n_init=1, max_iter=20, random_state=seed % 2**32)
+    model = KMeans(size, n_init=1, max_iter=20, random_state=sklearn_seed(seed))
     with warnings.catch_warnings(action="ignore"):  # of fewer distinct vectors than centres
         model.fit(fitted, sample_weight=(10 + np.arange(len(fitted))) ** -0.5)
     used, labels = np.unique(model.predict(vectors), return_inverse=True)

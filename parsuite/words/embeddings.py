@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from parsuite.arrays import Floats, Ints, Longs, owners_of
 from parsuite.corpus.column import Column
+from parsuite.seeds import sklearn_seed
 from parsuite.threads import one_thread
 from parsuite.words.normal import normal_forms
 
@@ -39,7 +40,7 @@ def count_embeddings(
     contexts = sparse.hstack(list(_neighbour_counts(text, offsets, size)), format="csr").sqrt()
     rows, columns = (np.asarray(contexts.sum(axis=axis)).ravel().clip(1e-9) for axis in (1, 0))
     scaled = sparse.diags(rows**-0.5) @ contexts @ sparse.diags(columns**-0.5)
-    vectors = randomized_svd(scaled, min(dimensions, size), n_iter=3, random_state=seed % 2**32)[0]
+    vectors = randomized_svd(scaled, min(dimensions, size), n_iter=3, random_state=sklearn_seed(seed))[0]
     as_saved = unit_vectors(vectors).astype(np.float16).astype(np.float32)
     return Embeddings(text.values[:size], as_saved), counts[:size]
 

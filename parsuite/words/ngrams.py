@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Doubles, Longs, owners_of
+from parsuite.arrays import Array, Doubles, Longs, owners_of, places_in
 from parsuite.corpus.column import Column
 
 _START, _END, _UNKNOWN, _FIRST_WORD = range(4)
@@ -57,10 +57,9 @@ class NgramModel:
         grams = np.zeros_like(stream)
         for keys, counts, context_totals, context_types in self.orders:
             contexts = np.roll(grams, 1)
-            at = np.searchsorted(keys, contexts * size + stream).clip(max=len(keys) - 1)
-            grams = np.where(keys[at] == contexts * size + stream, at, -1)
+            grams = places_in(keys, contexts * size + stream)
             totals = np.where(contexts >= 0, context_totals[contexts], 0)
-            own = np.where(grams >= 0, counts[at] - _DISCOUNT, 0).clip(0)
+            own = np.where(grams >= 0, counts[grams] - _DISCOUNT, 0).clip(0)
             smoothed = own + _DISCOUNT * context_types[contexts] * probabilities
             np.divide(smoothed, totals, out=probabilities, where=totals > 0)
         sentences = owners_of(offsets + np.arange(len(offsets)))

@@ -71,6 +71,8 @@ def test_the_commands_from_training_to_a_verdict(cli, files, write):
     write("\n".join([header, *reversed(rows)]), "predicted.csv")
     scores = cli("classify", "eval", "target", "nb.parsuite", "predicted.csv", "--format", "json").json["systems"]
     assert scores["predicted"] == scores["nb"]
+    swapped = cli("classify", "eval", "target", "predicted.csv", "nb.parsuite", "--format", "json").json["systems"]
+    assert swapped == scores
 
     systems = ["target", "nn.parsuite", "nb.parsuite", "--domains"]
     write(cli("classify", "eval", *systems, "--format", "csv").out, "scores.csv")

@@ -5,11 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from functools import partial
 
 import pytest
 
 from parsuite.cli.main import with_wildcards_expanded
+from tests.mishaps import fill_the_disk
 from tests.support import SAMPLE
 
 resource = pytest.importorskip("resource")
@@ -61,13 +63,9 @@ def test_a_stop_while_writing_leaves_the_old_output(model_file, write, tmp_path,
 @pytest.mark.parametrize("arguments", ["train sample:dev --parser none --epochs 1", "parse MODEL sample:train"])
 def test_a_full_disk_is_named_and_leaves_the_old_output(cli, model_file, write, tmp_path, arguments):
     write("old", "out")
-    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))
-    try:
+    with ExitStack() as stack:
+        fill_the_disk(stack, room=20_000)
         run = cli(*(model_file if each == "MODEL" else each for each in arguments.split()), "-o", "out")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
     assert (run.code, files_in(tmp_path)) == (1, {"out": "old"})
     assert "Cannot write out: File too large" in run.err
 

@@ -11,6 +11,7 @@ import pytest
 
 import parsuite
 from parsuite.corpus import downloads, ud_treebanks
+from tests.mishaps import EXIT_CODES, at_message
 from tests.support import TREEBANK, conllu
 
 FILES = {
@@ -101,6 +102,16 @@ def test_a_code_is_trained_on_first_use_and_kept(model, cli, write, requests):
     assert (listed["code"], listed["kind"]) == ("en_lines", "perceptron")
     assert [cli("models", "remove", "en_lines").code for _ in range(2)] == [0, 2]
     assert parsuite.list_models().models == []
+
+
+@pytest.mark.parametrize("mishap", EXIT_CODES)
+def test_a_mishap_at_each_step_of_a_first_use_leaves_no_half_of_a_file(model, cli, write, tmp_path, mishap):
+    text = write("Dogs bark.")
+    for step in ("Fetching", "Training on 2"):
+        with at_message(step, mishap):
+            assert cli("parse", "en_lines", text).code == EXIT_CODES[mishap], step
+        assert (parsuite.list_models().models, list(tmp_path.rglob("*.part"))) == ([], [])
+    assert cli("parse", "en_lines", text).code == 0
 
 
 def test_two_that_ask_at_once_train_once(model, caplog):

@@ -8,7 +8,7 @@ import parsuite
 from parsuite.corpus.limits import whole_text, with_short_lines
 from parsuite.corpus.tokens import read_tokens
 from parsuite.files import format_suffix
-from parsuite.segment.listed import read_abbreviations
+from parsuite.segment.listed import given_abbreviations
 from parsuite.words.word_files import read_vectors
 
 
@@ -37,7 +37,7 @@ def test_vectors_and_abbreviations_have_limits(write):
     with pytest.raises(parsuite.InputError, match="limit is 4,096"):
         read_vectors(write("a" + " 1" * 5_000), None)
     with pytest.raises(parsuite.InputError, match="over 200,000 characters"):
-        read_abbreviations(write("word\n" * 50_000), None)
+        given_abbreviations(write("word\n" * 50_000), None)
 
 
 def test_only_the_last_suffix_before_compression_names_a_format(write):

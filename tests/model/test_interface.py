@@ -4,11 +4,6 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.adaptation.semi_supervised import SemiSupervisedTrainer, Student
-from parsuite.api.inputs import Inputs
-from parsuite.api.specification import Specification
-from parsuite.corpus.sampling import forms_alone
-from parsuite.learn.teaching import Confident
 from parsuite.model.kinds import KINDS
 from tests.model import baseline_kind
 from tests.support import is_tree
@@ -43,12 +38,7 @@ def test_it_votes_beside_another_kind(baseline, model, gold, tmp_path):
 
 
 def test_it_teaches_another_kind_as_a_trained_model(baseline, gold):
-    specification = Specification.of("train", {"epochs": 2})
-    trainer = Inputs(TREEBANK, specification, None, None).trainer()
-    pool = forms_alone(gold._sentences)
-    loop = SemiSupervisedTrainer(trainer, pool, 5.0, "the baseline")
-    history = loop.teach([baseline], Confident(pool.offsets, 0.0), 1)
-    student = loop.train(Student((specification.model,)), history.rounds[-1][0])
+    student = parsuite.adapt(TREEBANK, target=gold, teacher=baseline, kind="perceptron", effort="low", epochs=2)
     assert parsuite.evaluate(baseline.parse(gold), model=student).overall.uas > 80
     assert "UNSEEN" in student.parse(gold).column("upos")  # a label that the treebank lacks
     assert student.info.data["pseudo_labels_from"] == "the baseline"

@@ -12,6 +12,7 @@ from parsuite.neural.network import lstm, twin
 from parsuite.neural.network.architecture import Architecture
 from parsuite.neural.network.lexicon import keys_of
 from parsuite.neural.scorer import Scorer
+from tests.mishaps import EXIT_CODES, at_message
 from tests.support import conllu, crossing_pairs
 
 FEW = parsuite.read("sample:train")[::6]
@@ -164,6 +165,22 @@ def test_a_killed_run_resumes_at_its_step_and_gives_the_same_model(cli, encoder,
     kept = ["--teacher", "teacher", "--epochs", 2, "--effort", "low", "--jobs", 1]
     assert "Fine-tun" not in cli(*command[:4], *kept, "-o", "again").err
     assert (tmp_path / "whole").read_bytes() == (tmp_path / "again").read_bytes()
+
+
+@pytest.mark.parametrize("mishap", EXIT_CODES)
+def test_a_mishap_at_each_step_of_teaching_loses_nothing(cli, encoder, write, tmp_path, mishap):
+    FEW.write("few.conllu")
+    command = ["adapt", "few.conllu", "--target", "sample:raw", "--teacher", encoder, "--epochs", 2, "--effort", "low"]
+    command += ["--encoder-layers", 1, "--jobs", 1, "-o"]
+    assert cli(*command, "whole").code == 0
+    model = write("old", "resumed")
+    for step in ("Fine-tuning 1", "The teacher has labelled", "Training the network"):
+        with at_message(step, mishap):
+            run = cli(*command, model)
+        assert (run.code, model.read_text(), list(tmp_path.rglob("*.part"))) == (EXIT_CODES[mishap], "old", []), step
+        assert run.code == 130 or "Cannot write" in run.err
+    assert "Fine-tuning 1" not in cli(*command, model).err
+    assert model.read_bytes() == (tmp_path / "whole").read_bytes()
 
 
 def test_a_cluster_labels_as_this_machine_does(network, tmp_path):

@@ -22,13 +22,21 @@ from tests.neural.tiny import save_encoder
 from tests.released.results import results_of
 from tests.support import conllu
 
-STUDY = """
-sources.sample = { files = "sample:dev", sample = 12 }
-targets.rest.test = { files = "sample:test", sample = 15 }
-methods.plain = {}
-methods.first-order = { parser = "mst1" }
-methods.vote = { vote = ["plain", "first-order"] }
-"""
+STUDIES = {
+    "study": """
+        sources.sample = { files = "sample:dev", sample = 12 }
+        targets.rest.test = { files = "sample:test", sample = 15 }
+        methods.plain = {}
+        methods.first-order = { parser = "mst1" }
+        methods.vote = { vote = ["plain", "first-order"] }
+    """,
+    "curve-study": """
+        sources.sample = { files = "sample:train", sample = 12 }
+        targets.rest.test = { files = "sample:test", sample = 15 }
+        targets.rest.pool = { files = "sample:dev", sample = 12 }
+        methods.plain.curve = { sentences = [2, 5] }
+    """,
+}
 
 
 def from_text(text):
@@ -63,12 +71,21 @@ def models():
         "ruled-text": parsuite.train(spaceless, **tagger),
         "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),
         "adapted": parsuite.adapt(tiny, effort="low", **target),
+        "annotated": parsuite.adapt(tiny, effort="low", annotated=parsuite.read("sample:dev")[:10], **target),
         "network": network(treebank),
         "transformer": transformer(treebank),
         "ensemble": parsuite.train(tiny[:6], bagging=2),
         "stack-forest": parsuite.stack(tiny[:8], method="original", epochs=2, features=False, **target),
         "stack-svm": parsuite.stack(tiny[:8], method="s3vm", epochs=2, features=False, **target),
     }
+
+
+def save_study(folder):
+    with tempfile.TemporaryDirectory() as scratch:
+        (study := Path(scratch, "study.toml")).write_text(STUDIES[folder.name])
+        parsuite.run_study(study, Path(scratch, "study"), jobs=1)
+        left_out = shutil.ignore_patterns("checkpoints", "train-*", "tables", "report.html", "results.json")
+        shutil.copytree(Path(scratch, "study"), folder, ignore=left_out)
 
 
 def main(name):
@@ -85,11 +102,8 @@ def main(name):
     }
     for stem, each in saved.items():
         each.save(folder / f"{stem}.parsuite")
-    with tempfile.TemporaryDirectory() as scratch:
-        (study := Path(scratch, "study.toml")).write_text(STUDY)
-        parsuite.run_study(study, Path(scratch, "study"), jobs=1)
-        left_out = shutil.ignore_patterns("checkpoints", "train-*", "tables", "report.html", "results.json")
-        shutil.copytree(Path(scratch, "study"), folder / "study", ignore=left_out)
+    for stem in STUDIES:
+        save_study(folder / stem)
     results = {path.name: results_of(path) for path in sorted(folder.iterdir())}
     lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in results.items())
     (folder / "expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

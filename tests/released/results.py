@@ -13,6 +13,11 @@ TAGGED = {"The": "DET", "old": "ADJ", "cook": "NOUN", "added": "VERB", "salt": "
 
 
 def results_of(path):
+    if path.stem == "curve-study":
+        return [[list(vars(point).values()) for point in curve.points] for curve in parsuite.load_study(path).curves]
+    if path.stem == "annotated":
+        expected = parsuite.forecast(path, "sample:raw")
+        return [_of_model(parsuite.load(path)), expected.settings["annotated_words"]]
     if path.is_dir():
         return _of_study(parsuite.load_study(path))
     if path.stem == "clusters":

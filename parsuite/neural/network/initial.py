@@ -7,12 +7,12 @@ import numpy as np
 
 from parsuite.arrays import Floats
 from parsuite.corpus.sentences import Sentences
-from parsuite.learn.training import derived_seed
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.network.architecture import GATES, Architecture
 from parsuite.neural.network.lexicon import FORM, Lexicon, keys_of
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.outputs import initial_outputs, output_shapes
+from parsuite.seeds import derived_seed
 from parsuite.words.embeddings import Embeddings, unit_vectors
 
 _MOST_VECTORS = 60_000

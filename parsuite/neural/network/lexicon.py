@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Ints
+from parsuite.arrays import Hashes, Ints, places_in
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import restore_hashes
 from parsuite.words.spelling import spelling_attributes
@@ -37,10 +37,8 @@ class Lexicon:
 
     def rows(self, keys: Hashes) -> Ints:
         """Return each key's row."""
-        places = np.searchsorted(self.keys, keys)
-        known = np.append(self.keys, np.uint32(0))[places] == keys
-        known &= places < len(self.keys)
-        return np.where(known, len(ATTRIBUTES) + places, keys % _SLOTS).astype(np.int32)
+        places = places_in(self.keys, keys)
+        return np.where(places >= 0, len(ATTRIBUTES) + places, keys % _SLOTS).astype(np.int32)
 
     def including(self, keys: Hashes) -> "Lexicon":
         return Lexicon(np.union1d(self.keys, keys))

@@ -11,7 +11,6 @@ from torch import Tensor
 
 from parsuite.arrays import Array, Floats, Longs, batch_bounds, offsets_of
 from parsuite.corpus.sentences import Sentences
-from parsuite.learn.training import derived_seed
 from parsuite.neural.devices import choose_device, low_precision, torch_work
 from parsuite.neural.learner import Learner
 from parsuite.neural.loss import Loss
@@ -19,6 +18,7 @@ from parsuite.neural.scorer import Scorer, linear
 from parsuite.neural.transformer.eight_bit import input_statistics
 from parsuite.neural.transformer.encoder import Encoder
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
+from parsuite.seeds import derived_seed
 
 _BATCH_SUBWORDS = 400
 _OUTPUT_RATE = 3e-3

@@ -1,0 +1,61 @@
+"""The files that a name or a folder stands for."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path, PurePath
+
+from parsuite.arrays import shared_length
+from parsuite.corpus import catalogue
+from parsuite.corpus.decoding import File
+from parsuite.errors import InputError
+from parsuite.messages import excerpt
+
+_LONGEST_PATH = 1_000
+_PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
+
+
+def named_files(name: str) -> list[Path]:
+    """Return the file of a path or of `-`, or the files of a name in the catalogue."""
+    if name == "-" or os.path.exists(name):  # noqa: PTH110
+        return [Path(name)]
+    if catalogue.is_name(name):
+        return catalogue.files_named(name)
+    if "\n" in name or "\t" in name:
+        raise InputError(f"Expected a path, but got the text {excerpt(name)}. Wrap it in io.StringIO(text).")
+    raise InputError(
+        f"Cannot read {name[:_LONGEST_PATH]}: there is no such file or folder. Check the path, or see "
+        "`parsuite corpora list` for names such as sample:train."
+    )
+
+
+def files_in(folder: Path) -> list[Path]:
+    """List the files at any depth, without hidden ones, read-mes and licences."""
+    files = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not _PAPERWORK.fullmatch(path.name)
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    ]
+    if not files:
+        raise InputError(f"The folder {folder} holds no files to read. Check the path.")
+    return files
+
+
+def is_plain(file: File) -> bool:
+    """Tell whether it can be read twice, as a pipe cannot."""
+    return isinstance(file, Path) and file.is_file()
+
+
+def document_names(files: list[File], names: list[str]) -> list[str]:
+    """Return the names by which the output says which file each document came from. A lone file needs none."""
+    if len(files) < 2:
+        return [""] * len(files)
+    folders = [file.absolute().parent.parts for file in files if isinstance(file, Path)] or [()]
+    shared = shared_length(min(folders), max(folders))
+    paths = (
+        "/".join(file.absolute().parts[shared:]) if isinstance(file, Path) else PurePath(name).name
+        for file, name in zip(files, names, strict=True)
+    )
+    return [unicodedata.normalize("NFC", "_".join(each.encode(errors="replace").decode().split())) for each in paths]
