@@ -1,9 +1,8 @@
 """The pages' examples run in order, in one folder.
 
-`sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. The README's
-`console` blocks are run by CI and by benchmarks/walkthrough.py. Those of transformer.md and network.md need PyTorch
-and a large download; tests/neural runs their like on a tiny encoder.
-Those of languages.md fetch treebanks; tests/corpus/test_languages.py runs their like against a local server.
+`sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. `console` blocks
+need the user's files, a download or PyTorch, so only their commands and options are checked here. The README's are run
+by benchmarks/walkthrough.py, and tests/neural and tests/corpus/test_languages.py run the like of the others.
 """
 
 import re
@@ -20,13 +19,7 @@ from tests.support import real_corpus
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-RUN_ELSEWHERE = {
-    "README.md": {"console", "text"},
-    "studies.md": {"bash"},
-    "transformer.md": {"console"},
-    "network.md": {"console"},
-    "languages.md": {"console"},
-}
+RUN_ELSEWHERE = {"README.md": {"text"}, "studies.md": {"bash"}}
 EXAMPLES = {
     name: blocks
     for name, page in PAGES.items()
@@ -67,7 +60,17 @@ def test_the_example_on_newsgroups_runs(cli):
 def test_no_page_has_an_example_that_nothing_runs():
     for name, page in PAGES.items():
         kinds = set(re.findall(r"(?ms)^```(\w*)\n.*?^```", page.read_text("utf-8")))
-        assert kinds <= {"sh", "python", "toml", *RUN_ELSEWHERE.get(name, ())}, name
+        assert kinds <= {"sh", "python", "toml", "console", *RUN_ELSEWHERE.get(name, ())}, name
+
+
+def test_the_examples_that_are_not_run_have_commands_and_options_that_exist():
+    known = dict(commands())
+    for page in PAGES.values():
+        blocks = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", page.read_text("utf-8")))
+        for words in map(shlex.split, re.findall("(?m)^parsuite .*", blocks)):
+            command = known.get(" ".join(words[:3])) or known[" ".join(words[:2])]
+            flags = {flag for each in command.params for flag in each.opts}
+            assert {word for word in words if word.startswith("-")} <= flags, words
 
 
 def test_links_lead_to_files_and_headings():
@@ -82,9 +85,9 @@ def test_links_lead_to_files_and_headings():
 
 def test_the_reference_names_every_command_and_public_name():
     named = set(re.findall("`([^`\n]+)`", PAGES["reference.md"].read_text("utf-8")))
-    listed = {name.removeprefix("parsuite ") for name, _ in commands() if "classify " not in name}
-    assert {*parsuite.__all__, *listed} - {"parsuite", "corpora", "models"} <= named
-    assert set(classify.__all__) <= named
+    listed = {name.removeprefix("parsuite ") for name, command in commands() if not hasattr(command, "commands")}
+    assert {*parsuite.__all__, *listed} <= named
+    assert [name for name in classify.__all__ if not {name, f"classify.{name}"} & named] == []
 
 
 def test_the_page_of_options_is_that_of_todays_help():
