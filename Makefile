@@ -36,7 +36,7 @@ test-bounds: .venv/installed-test
 test-wheel: .venv/installed
 	rm -rf dist
 	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
-	PYTHON=$(PYTHON) tests/installed_demo.sh $(CURDIR)/dist/*.whl
+	PYTHON=$(PYTHON) tests/installed_demo.sh file://$$(echo $(CURDIR)/dist/*.whl)
 
 test-git:
 	PYTHON=$(PYTHON) tests/installed_demo.sh git+file://$(CURDIR)

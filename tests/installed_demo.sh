@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# Install a wheel or a git URL into a new environment, and run the demo from it, as a new user would.
+# Install a wheel or a git URL into a new environment, and use it as a new user would.
+# If ENCODER names a pretrained encoder, the extra `neural` is then added, and every kind is trained.
 set -euo pipefail
+network=$(cd "$(dirname "$0")" && pwd)/released/format-2/network.parsuite
 place=$(mktemp -d)
 trap 'chmod -R u+w "$place"; rm -rf "$place"' EXIT
 cd "$place"
@@ -11,12 +13,26 @@ environment/bin/python -m pip install --quiet --disable-pip-version-check "$1"
 chmod -R a-w environment
 touch installed
 
-PARSUITE_CACHE=$place/cache environment/bin/parsuite demo
+export PARSUITE_CACHE=$place/cache
+environment/bin/parsuite demo
 test -s demo-output/report.html
+environment/bin/parsuite eval sample:test --model "$network"
 
 # Permissions do not stop root, so look for what was written.
 written=$(find environment -newer installed -type f)
 if [ -n "$written" ]; then
     echo "The demo wrote into its installation: $written" >&2
     exit 1
+fi
+
+if [ -n "${ENCODER:-}" ]; then
+    chmod -R u+w environment
+    environment/bin/python -m pip install --quiet --disable-pip-version-check ${TORCH:-torch}
+    environment/bin/python -m pip install --quiet --disable-pip-version-check "parsuite[neural] @ $1"
+    environment/bin/parsuite train sample:train --kind network --epochs 5 -o network.parsuite
+    environment/bin/parsuite adapt sample:train --target sample:raw --teacher "$ENCODER" --effort low --epochs 2 \
+        --save-teacher transformer.parsuite -o student.parsuite
+    for model in network transformer student; do
+        environment/bin/parsuite eval sample:test --model $model.parsuite
+    done
 fi

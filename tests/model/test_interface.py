@@ -37,11 +37,13 @@ def test_it_votes_beside_another_kind(baseline, model, gold, tmp_path):
         assert all(voted.column(name) == winner.parse(gold).column(name) for name in ("upos", "head"))
 
 
-def test_it_teaches_another_kind_as_a_trained_model(baseline, gold):
+def test_it_teaches_another_kind_as_a_trained_model(baseline, gold, monkeypatch):
+    for copies in ("_MOST_TARGET_COPIES", "_MOST_TREEBANK_COPIES"):
+        monkeypatch.setattr(f"parsuite.adaptation.teaching_text.{copies}", 0)
     student = parsuite.adapt(TREEBANK, target=gold, teacher=baseline, kind="perceptron", effort="low", epochs=2)
     assert parsuite.evaluate(baseline.parse(gold), model=student).overall.uas > 80
     assert "UNSEEN" in student.parse(gold).column("upos")  # a label that the treebank lacks
-    assert student.info.data["pseudo_labels_from"] == "the baseline"
+    assert student.info.data["pseudo_labels_from"] == "a trained baseline"
     profile = student._predictor.profile
     assert profile.counts.sum() == TREEBANK.word_count
     assert len(profile.pseudo_labelled) == len({tuple(each.forms) for each in gold})

@@ -84,7 +84,7 @@ def save_study(folder):
     with tempfile.TemporaryDirectory() as scratch:
         (study := Path(scratch, "study.toml")).write_text(STUDIES[folder.name])
         parsuite.run_study(study, Path(scratch, "study"), jobs=1)
-        left_out = shutil.ignore_patterns("checkpoints", "train-*", "tables", "report.html", "results.json")
+        left_out = shutil.ignore_patterns("checkpoints", "train-*", "learn-*", "tables", "report.html", "results.json")
         shutil.copytree(Path(scratch, "study"), folder, ignore=left_out)
 
 
