@@ -1,6 +1,7 @@
 """The interface of every kind of model, and running one over batches of sentences."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -69,7 +70,7 @@ def predicted(
     """Yield each batch, blanked, with its prediction. They are made in threads, or on the cluster in use."""
     if predictor.uses_torch:
         batches = (part for batch in batches for part in batch.batches(_SLOW_BATCH_WORDS))
-    blanked = map(request.blanked, batches)
+    blanked = map(request.blanked, map(_with_own_forms, batches))
     if cluster := current_cluster():
         results = cluster.map(partial(_predict, request), partial(predictor.restore, predictor.state()), blanked)
     else:
@@ -78,6 +79,12 @@ def predicted(
         for done in results:
             advance(done[0].word_count)
             yield done
+
+
+def _with_own_forms(batch: Sentences) -> Sentences:
+    """A batch of a large corpus lists all of its distinct forms, and much work is done once for each."""
+    forms = batch["form"].compact()
+    return batch if forms is batch["form"] else replace(batch, cells={**batch.cells, "form": forms})
 
 
 def _predict(request: Request, predictor: Predictor, batch: Sentences) -> Prediction:
