@@ -193,7 +193,7 @@ class Effort(NamedTuple):
 EFFORTS = {
     "low": Effort(0, 0, 600_000, 1 / 2, 0.5, 0.6),
     "medium": Effort(1, 600_000, 2_000_000, 2 / 3, 1, 1),
-    "high": Effort(2, 1_200_000, 6_000_000, 1, 1.5, 1),
+    "high": Effort(2, 1_200_000, 4_000_000, 1, 1.5, 1),
 }
 
 
