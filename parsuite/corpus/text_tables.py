@@ -113,7 +113,7 @@ class TextTable:
             batches = table.iter_batches(_rows_per_batch(table.metadata), columns=list(dict.fromkeys(keys)))
             rows = (row for batch in batches for row in zip(*(batch[key].to_pylist() for key in keys), strict=True))
             yield from enumerate(rows, 1)
-        except (arrow.ArrowException, OSError) as error:
+        except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise InputError(f"{self.name} is a damaged Parquet file ({error}). Write it again.") from error
 
     def _places(self, header: Sequence[str], place: str) -> list[int]:

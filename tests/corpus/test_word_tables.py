@@ -120,9 +120,10 @@ def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_
         ('{"id": 1, "body": "a"}\n{"id": 2,\n', "posts:2: This is not JSON"),
         ('{"id": 1, "body": ["a"]}\n', "posts:1: 'body' is not text"),
         (as_parquet()[:-9], "damaged Parquet"),
+        (as_parquet().replace(b"body", b"b\xffdy"), "damaged Parquet"),
         ("", "there is no column"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_table_is_refused_with_its_place(cli, model_file, write, table, message):
     run = cli("parse", model_file, write(table, "posts"), *COLUMNS)
