@@ -28,7 +28,7 @@ fi
 if [ -n "${ENCODER:-}" ]; then
     chmod -R u+w environment
     environment/bin/python -m pip install --quiet --disable-pip-version-check ${TORCH:-torch}
-    environment/bin/python -m pip install --quiet --disable-pip-version-check "parsuite[neural] @ $1"
+    environment/bin/python -m pip install --quiet --disable-pip-version-check 'parsuite[neural]'  # the one that is installed
     environment/bin/parsuite train sample:train --kind network --epochs 5 -o network.parsuite
     environment/bin/parsuite adapt sample:train --target sample:raw --teacher "$ENCODER" --effort low --epochs 2 \
         --save-teacher transformer.parsuite -o student.parsuite
