@@ -1,4 +1,4 @@
-"""The README's plot of accuracy against speed on English-EWT, which speed.py draws."""
+"""The plot of accuracy against speed on English-EWT, which speed.py draws."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -201,7 +201,7 @@ def guarded(cell: str) -> str:
 
 def unguarded(cell: str) -> str:
     """Take off the ' that `guarded` put on."""
-    return cell[1:] if guarded(cell[1:]) == cell != cell[1:] else cell
+    return cell[1:] if cell.startswith("'") and guarded(cell[1:]) == cell else cell
 
 
 def _escape_markdown(text: str) -> str:

@@ -19,7 +19,17 @@ from tests.support import real_corpus
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-RUN_ELSEWHERE = {"README.md": {"text"}, "studies.md": {"bash"}}
+RUN_ELSEWHERE = {
+    "README.md": {"console", "text"},
+    "studies.md": {"console", "bash"},
+    "adapting.md": {"console"},
+    "classifying.md": {"console"},
+    "comparing.md": {"console"},
+    "languages.md": {"console"},
+    "network.md": {"console"},
+    "parsing.md": {"console"},
+    "transformer.md": {"console"},
+}
 EXAMPLES = {
     name: blocks
     for name, page in PAGES.items()
@@ -60,7 +70,7 @@ def test_the_example_on_newsgroups_runs(cli):
 def test_no_page_has_an_example_that_nothing_runs():
     for name, page in PAGES.items():
         kinds = set(re.findall(r"(?ms)^```(\w*)\n.*?^```", page.read_text("utf-8")))
-        assert kinds <= {"sh", "python", "toml", "console", *RUN_ELSEWHERE.get(name, ())}, name
+        assert kinds <= {"sh", "python", "toml", *RUN_ELSEWHERE.get(name, ())}, name
 
 
 def test_the_examples_that_are_not_run_have_commands_and_options_that_exist():

@@ -35,11 +35,11 @@ class WordKnowledge:
         )
         return found if found.words else None
 
-    def vocabulary(self, treebank: Sentences) -> Vocabulary | None:
-        """Return the words' classes, for a kind that reads no vectors."""
+    def vocabulary(self, treebank: Sentences, with_extras: Sentences) -> Vocabulary | None:
+        """Return the words' classes, for a kind that reads no vectors. Coverage is that of the main `treebank`."""
         if not self.clusters and not self.embeddings:
             return None
-        vocabulary = build_vocabulary(self.clusters, self.embeddings, treebank, self.seed)
+        vocabulary = build_vocabulary(self.clusters, self.embeddings, with_extras, self.seed)
         if not self.text and (covered := vocabulary.coverage(treebank["form"])) < _LEAST_COVERAGE:
             _log.warning(
                 "The clusters or vectors know %.0f %% of the treebank's words. Check their language.", 100 * covered

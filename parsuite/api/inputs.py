@@ -63,7 +63,7 @@ class Inputs:
             check_writable(folder / "checkpoint")
         treebank, extras, *_ = self.treebank, self._extras, self.annotated, self.dev, self._abbreviations
         reads_vectors = self._settings.of_kind.reads_vectors
-        vocabulary = None if reads_vectors else self.words.vocabulary(self._treebanks)
+        vocabulary = None if reads_vectors else self.words.vocabulary(treebank, self._treebanks)
         about = self.words.about(vocabulary)
         if extras:
             about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]

@@ -10,7 +10,7 @@ from parsuite.neural.integer.paths import GROUP, chosen_path
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
 
-ZERO = 64  # the step that stands for it: inputs have 7 bits and no sign, as AVX2 needs
+ZERO = 64  # the step that stands for it: inputs have no sign, as AVX2 needs
 
 _LARGEST_STEP = 63
 _CACHE_LINE = 64  # bytes

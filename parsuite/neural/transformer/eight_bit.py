@@ -23,7 +23,7 @@ _LEAST_DEVIATION, _TINY = 0.05, 1e-12
 
 
 def has_eight_bit_products(device: torch.device) -> bool:
-    """The portable kernels are slower than PyTorch's float32."""
+    """A processor without AVX2, such as Arm, keeps to PyTorch's float32."""
     return device.type == "cpu" and usable_paths() != ["portable"]
 
 
