@@ -1,29 +1,32 @@
-"""How many epochs a neural kind takes, and roughly how long each kind trains and labels on a recent processor."""
+"""How many epochs a neural kind takes, and roughly how long each kind trains and labels on this processor."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from parsuite.kernel import processor_features
 from parsuite.model.kinds import kind_in
 
 _USUAL_WORDS, _USUAL_LAYERS = 200_000, 8
 _THREAD_POWER = 0.7  # n threads train n to this power times as fast as one
 _FAST_SIZE = 0.5
+_BFLOAT16, _VNNI = {"avx512bf16"}, {"avx512vnni", "avxvnni"}
 
 
 class _Cost(NamedTuple):
-    """The speeds are in words a second, on one core."""
+    """The speeds are in words a second, on one core that has bfloat16 for training and VNNI for labelling."""
 
     training: float
     labelling: float
+    slowdown: float  # without those instructions
     epochs: float  # for the usual number of words
     fewest_epochs: int
     most_epochs: int
 
 
 _COSTS = {
-    "perceptron": _Cost(12_000, 50_000, 8, 5, 20),
-    "network": _Cost(6_500, 50_000, 16, 4, 60),
-    "transformer": _Cost(300, 2_000, 2, 2, 20),
+    "perceptron": _Cost(12_000, 50_000, 1, 8, 5, 20),
+    "network": _Cost(6_500, 50_000, 3, 16, 4, 60),
+    "transformer": _Cost(300, 2_000, 3, 2, 2, 20),
 }
 
 
@@ -36,13 +39,21 @@ def usual_epochs(kind: str, words: int) -> int:
 def training_seconds(settings: Mapping[str, Any], words: int, threads: int) -> float:
     """The `settings` are as a model's `info` gives them."""
     epochs = settings["epochs"] or usual_epochs(settings["kind"], words)
-    return epochs * words * _relative_size(settings) / (_COSTS[settings["kind"]].training * threads**_THREAD_POWER)
+    cost = _COSTS[settings["kind"]]
+    speed = cost.training * threads**_THREAD_POWER / _slowdown(cost, _BFLOAT16)
+    return epochs * words * _relative_size(settings) / speed
 
 
 def labelling_seconds(settings: Mapping[str, Any], words: int, threads: int) -> float:
     if "members" in settings:
         return sum(labelling_seconds(each, words, threads) for each in settings["members"])
-    return words * _relative_size(settings) / (_COSTS.get(kind_in(settings), _COSTS["perceptron"]).labelling * threads)
+    cost = _COSTS.get(kind_in(settings), _COSTS["perceptron"])
+    speed = cost.labelling * threads / _slowdown(cost, _VNNI)
+    return words * _relative_size(settings) / speed
+
+
+def _slowdown(cost: _Cost, instructions: set[str]) -> float:
+    return 1 if instructions & processor_features() else cost.slowdown
 
 
 def _relative_size(settings: Mapping[str, Any]) -> float:

@@ -11,6 +11,7 @@ from parsuite.adaptation import teacher_labels
 from parsuite.adaptation.altered_copies import altered_copies
 from parsuite.adaptation.teaching_text import TeachingText, general_sample
 from parsuite.corpus.corpus import Corpus
+from parsuite.model import costs
 from parsuite.model.training_data import kept_from_networks
 from tests.support import conllu
 
@@ -42,6 +43,18 @@ def test_the_student_gains_from_its_teacher_and_says_what_was_done(model, gold, 
     assert data["altered_words"] == data["target_words"] + TINY.word_count
     assert caplog.text.index("1. Have the teacher label") < caplog.text.index("The teacher has labelled")
     assert student._predictor.profile.counts.sum() == TINY.word_count  # no pseudo-label passes for gold
+
+
+@pytest.mark.parametrize("kind", ["network", "transformer"])
+def test_the_times_that_are_announced_allow_for_the_processor(monkeypatch, kind):
+    def seconds(*features):
+        monkeypatch.setattr(costs, "processor_features", lambda: {"avx2", *features})
+        settings = {"kind": kind, "epochs": 2}
+        return costs.training_seconds(settings, 100_000, 2), costs.labelling_seconds(settings, 100_000, 2)
+
+    old, with_vnni, new = seconds(), seconds("avxvnni"), seconds("avx512vnni", "avx512bf16")
+    assert old[0] == with_vnni[0] > 2 * new[0]
+    assert old[1] > 2 * with_vnni[1] == 2 * new[1]
 
 
 def test_the_annotation_of_the_target_and_of_the_text_changes_nothing(model, tmp_path):
