@@ -99,8 +99,12 @@ def test_training_repeats_for_the_same_seed(encoder, tmp_path, monkeypatch, in_b
     assert first.parse(FEW).column("head") != other.parse(FEW).column("head")
 
 
-@pytest.mark.parametrize("damaged", [False, True])
-def test_a_killed_run_resumes_and_gives_the_same_model(cli, encoder, tmp_path, monkeypatch, damaged):
+def with_a_changed_weight(content):
+    return content[:-1000] + bytes([content[-1000] ^ 1]) + content[-999:]
+
+
+@pytest.mark.parametrize("damage", [None, lambda content: content[:4], with_a_changed_weight])
+def test_a_killed_run_resumes_and_gives_the_same_model(cli, encoder, tmp_path, monkeypatch, damage):
     command, steps, step = (
         ["train", "sample:dev", "--encoder", encoder, "--epochs", 3, "-o"],
         [],
@@ -113,10 +117,11 @@ def test_a_killed_run_resumes_and_gives_the_same_model(cli, encoder, tmp_path, m
     with monkeypatch.context() as patch:
         patch.setattr(learner, "_schedule", lambda at, of, usual=learner._schedule: usual(at, of) if at < 4 else 1 / 0)
         assert cli(*command, "resumed").code == 1
-    if damaged:
-        next((tmp_path / "resumed.steps").iterdir()).write_bytes(b"cut short")
-    assert ("is damaged" if damaged else "Resuming after step 4") in cli(*command, "resumed").err
-    assert len(steps) == 2 * total + (4 if damaged else 0)
+    if damage:
+        (checkpoint,) = (tmp_path / "resumed.steps").iterdir()
+        checkpoint.write_bytes(damage(checkpoint.read_bytes()))
+    assert ("is damaged" if damage else "Resuming after step 4") in cli(*command, "resumed").err
+    assert len(steps) == 2 * total + (4 if damage else 0)
     assert (tmp_path / "whole").read_bytes() == (tmp_path / "resumed").read_bytes()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "whole"]
 
