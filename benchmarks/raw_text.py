@@ -28,8 +28,8 @@ def calibration_error(chances: np.ndarray, right: np.ndarray) -> float:
     return abs(np.bincount((chances * 10).astype(int).clip(max=9), chances - right)).sum() / len(chances)
 
 
-def report_calibration(model: parsuite.Model, gold: parsuite.Corpus) -> None:
-    found = model.parse(gold, confidence=True)
+def calibration_errors(found: parsuite.Corpus, gold: parsuite.Corpus) -> dict[str, float]:
+    """`found` is a parse of the gold tokens, with confidences."""
     words = [word for sentence in found for word in sentence]
     columns = {
         name: [np.char.partition(each.column(name), ":")[:, 0] for each in (found, gold)]
@@ -42,7 +42,7 @@ def report_calibration(model: parsuite.Model, gold: parsuite.Corpus) -> None:
     }
     whole = np.logical_and.reduceat(right["arc"], np.flatnonzero([word.id == 1 for word in words]))
     errors["sentence"] = calibration_error(np.array([sentence.confidence for sentence in found]), whole)
-    print("Calibration error:", ", ".join(f"{name} {error:.3f}" for name, error in errors.items()))
+    return errors
 
 
 def main() -> None:
@@ -57,7 +57,8 @@ def main() -> None:
     for name, raw in (("paragraphs", text), ("documents alone", running_text(gold, ("# newdoc",)))):
         scores = parsuite.evaluate(gold, model.parse_text(raw)).overall
         print(f"With {name}: words {scores.words_f1:.2f}, sentences {scores.sentences_f1:.2f}, LAS {scores.las:.2f}")
-    report_calibration(model, gold)
+    errors = calibration_errors(model.parse(gold, confidence=True), gold)
+    print("Calibration error:", ", ".join(f"{name} {error:.3f}" for name, error in errors.items()))
     use_one_core()
     long = parsuite.read(arguments.timed)  # repeating a short text would flatter the speed
     text = running_text(long)

@@ -1,0 +1,106 @@
+"""The models on which teachers and forecasts are measured. Each is trained when first needed, and kept in a folder."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import parsuite
+from parsuite.corpus.domains import find_domains
+
+GENERAL_TEXT = Path(parsuite.list_corpora().folder, "raw")
+
+
+class Text(NamedTuple):
+    """A named corpus, or one `domain` of it, or a `sample` of so many sentences, drawn as a study draws them."""
+
+    name: str
+    domain: str | None = None
+    sample: int | None = None
+
+    def read(self) -> parsuite.Corpus:
+        corpus = parsuite.read(self.name)
+        chosen = domains_of(corpus)[self.domain] if self.domain else np.arange(len(corpus))
+        return corpus.select(np.sort(np.random.default_rng(0).permutation(chosen)[: self.sample]))
+
+
+class Recipe(NamedTuple):
+    """The options `teacher` and `from_model` name other recipes."""
+
+    treebank: Text
+    options: Mapping[str, Any] = {}
+    target: Text | None = None
+    command: Callable[..., parsuite.Model] = parsuite.train
+
+
+def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
+    return find_domains(corpus._sentences.frames).groups() or {"all": np.arange(len(corpus))}
+
+
+GUM, EWT, SZEGED = Text("gum:train"), Text("ewt:train"), Text("hu_szeged:train")
+_TEACHERS = {GUM: "gum-teacher", EWT: "ewt-teacher", SZEGED: "szeged-teacher"}
+
+
+def _adapted(treebank: Text, target: Text, **options: Any) -> Recipe:
+    return Recipe(treebank, options, target, parsuite.adapt)
+
+
+def _taught(treebank: Text, target: Text, **options: Any) -> Recipe:
+    return _adapted(treebank, target, teacher=_TEACHERS[treebank], **options)
+
+
+_LOW = {"text": GENERAL_TEXT, "effort": "low"}
+RECIPES = {
+    "gum": Recipe(GUM),
+    "ewt": Recipe(EWT),
+    "szeged": Recipe(SZEGED),
+    **{f"gum-{each}": Recipe(GUM._replace(domain=each)) for each in ("news", "conversation", "academic")},
+    "ewt-reviews": Recipe(EWT._replace(domain="reviews")),
+    "gum-adapted": _adapted(GUM, EWT, text=GENERAL_TEXT),
+    "ewt-adapted": _adapted(EWT, GUM, text=GENERAL_TEXT, features=False, lemmas=False),
+    "gum-network": Recipe(GUM, {"kind": "network"}),
+    "szeged-network": Recipe(SZEGED, {"kind": "network"}),
+    "gum-teacher": Recipe(GUM, {"encoder": "FacebookAI/roberta-base"}),
+    "ewt-teacher": Recipe(EWT, {"encoder": "FacebookAI/roberta-base"}),
+    "szeged-teacher": Recipe(SZEGED, {"encoder": "FacebookAI/xlm-roberta-base"}),
+    "web": _taught(GUM, EWT, text=GENERAL_TEXT),
+    "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
+    "flights": _taught(EWT, Text("en_atis:train")),
+    "hungarian": _taught(SZEGED, Text("hu_szeged:dev")),
+    "hungarian-perceptron": _taught(SZEGED, Text("hu_szeged:dev"), kind="perceptron"),
+    "web-2k": _taught(GUM, EWT._replace(sample=110)),
+    "web-20k": _taught(GUM, EWT._replace(sample=1_190)),
+    "web-20k-perceptron": _taught(GUM, EWT._replace(sample=1_190), kind="perceptron"),
+    "web-200k": _taught(GUM, EWT),
+    "low": _taught(GUM, EWT, **_LOW),
+    "low-weights": _taught(GUM, EWT, **_LOW, weights="ppl"),
+    "low-selected": _taught(GUM, EWT, **_LOW, select_text="ppl"),
+    "low-self-trained": Recipe(GUM, {"from_model": "low"}, EWT, parsuite.self_train),
+    "low-fast": _taught(GUM, EWT, **_LOW, fast=True),
+    "low-perceptron": _taught(GUM, EWT, **_LOW, kind="perceptron"),
+}
+VOTES = {"low-vote": ("low", "low-perceptron", "low-fast")}
+
+
+@dataclass(frozen=True)
+class Models:
+    folder: Path
+    jobs: int | None = None
+
+    def __getitem__(self, name: str) -> parsuite.Model:
+        if name in VOTES:
+            return parsuite.ensemble([self[each] for each in VOTES[name]])
+        if not (path := self.folder / f"{name}.parsuite").exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._trained(RECIPES[name]).save(path)
+        return parsuite.load(path)
+
+    def _trained(self, recipe: Recipe) -> parsuite.Model:
+        """Students of one teacher share its labels, through the checkpoints."""
+        options = {
+            key: self[each] if key in ("teacher", "from_model") else each for key, each in recipe.options.items()
+        }
+        options |= {"target": recipe.target.read()} if recipe.target else {}
+        return recipe.command(recipe.treebank.read(), **options, checkpoints=self.folder / "steps", jobs=self.jobs)
