@@ -98,6 +98,8 @@ class Profile:
         )
         if not 0 < len(profile.forms) == len(profile.counts) or not 0 <= profile.usual_unknown <= 1:
             raise ValueError("the counts of the treebank's words do not fit together")
+        if not len(profile.annotated):
+            raise ValueError("its treebank has no sentences")
         return profile
 
 
