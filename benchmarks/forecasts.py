@@ -1,6 +1,6 @@
 """Fit the prior of `forecast` on dev files, and judge it on the test domains, each left out of its own fit.
 
-python benchmarks/forecasts.py FOLDER [--kind KIND]    # the models are kept there
+python benchmarks/forecasts.py FOLDER [--prior NAME]   # the models are kept there
 python benchmarks/forecasts.py FOLDER --unusual        # on a narrow domain, and on misspelt text
 """
 
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import lsq_linear
+from trained import RECIPES, Models, Text, domains_of
 
 import parsuite
 from parsuite.adaptation.evidence import ParsedText
@@ -26,23 +27,24 @@ from parsuite.adaptation.posterior import (
     traits_of,
 )
 from parsuite.corpus.column import Column
-from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sampling import sample_with_domains
 from parsuite.eval.counts import tally
 
-TASKS = {"gum": "ewt", "ewt": "gum"}
-# A treebank, alone or with one of its domains. Models of a single domain show what happens far from home.
-MODELS = {
-    "perceptron": ("gum", "ewt", "gum/news", "gum/conversation", "gum/academic", "ewt/reviews", "szeged"),
-    "network": ("gum", "ewt", "gum/news", "szeged"),
-    "transformer": ("gum", "ewt"),
+# Models of a single domain show what happens far from home.
+ENGLISH_PERCEPTRONS = ("gum", "ewt", "gum-news", "gum-conversation", "gum-academic", "ewt-reviews")
+FITTED_ON = {
+    "perceptron": (*ENGLISH_PERCEPTRONS, "szeged", "gum-adapted", "ewt-adapted"),
+    "network": ("gum-network", "szeged-network", "web", "genres"),
+    "transformer": ("gum-teacher", "ewt-teacher", "szeged-teacher"),
 }
-ADAPTED = {
-    "perceptron": {"gum-adapted": {}, "ewt-adapted": {"features": False, "lemmas": False}},
-    "network": {name: {"teacher": "FacebookAI/roberta-base"} for name in ("gum-adapted", "ewt-adapted")},
-    "transformer": {},
+# Each pair is a model of GUM, to be forecast on EWT, and one of EWT, to be forecast on GUM.
+JUDGED_ON = {
+    "perceptron": [("gum", "ewt"), ("gum-adapted", "ewt-adapted")],
+    "network": [("web", "genres")],
+    "transformer": [("gum-teacher", "ewt-teacher")],
 }
-LANGUAGES = ("bosque", "szeged", "ddt", "alpino", "gsd", "talbanken")
+ENGLISH = ("gum", "ewt")
+OTHER_LANGUAGES = ("pt_bosque", "hu_szeged", "da_ddt", "nl_alpino", "de_gsd", "sv_talbanken")
 
 
 class Row(NamedTuple):
@@ -51,32 +53,23 @@ class Row(NamedTuple):
     clustering: dict[str, float]
 
 
-def treebank(name: str, part: str) -> parsuite.Corpus:
-    return parsuite.read(next(Path(parsuite.list_corpora().folder, name).glob(f"*-{part}.conllu*")))
-
-
-def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
-    return find_domains(corpus._sentences.frames).groups() or {"all": np.arange(len(corpus))}
-
-
 @cache
 def model_of(name: str) -> parsuite.Model:
-    if not (path := Path(FOLDER, KIND, name.replace("/", "-") + ".parsuite")).exists():
-        source, _, domain = name.removesuffix("-adapted").partition("/")
-        whole = treebank(source, "train")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if name in ADAPTED[KIND]:
-            texts = {"target": treebank(TASKS[source], "train"), "text": Path(parsuite.list_corpora().folder, "raw")}
-            parsuite.adapt(whole, **texts, **ADAPTED[KIND][name]).save(path)
-        else:
-            parsuite.train(whole.select(domains_of(whole)[domain]) if domain else whole, kind=KIND).save(path)
-    return parsuite.load(path)
+    return Models(FOLDER)[name]
+
+
+def texts_to_fit_on(model: str) -> list[Text]:
+    """The dev files in the model's language, and the text that it was adapted to."""
+    recipe = RECIPES[model]
+    home = recipe.treebank.name.partition(":")[0]
+    dev = [Text(f"{name}:dev") for name in (ENGLISH if home in ENGLISH else [home])]
+    return [*dev, recipe.target] if recipe.target else dev
 
 
 @cache
-def rows_of(model: str, name: str, part: str) -> list[Row]:
-    gold = treebank(name, part)
-    if part == "train":  # the text that the model was adapted to
+def rows_of(model: str, text: Text) -> list[Row]:
+    gold = text.read()
+    if text.name.endswith(":train"):
         gold = parsuite.Corpus(sample_with_domains([gold._sentences], 25_000, 0, None))
     parsed = ParsedText.of(model_of(model), gold._sentences, None)
     counts, rows = tally(gold._sentences, parsed.sentences).counts, []
@@ -94,10 +87,8 @@ def rows_of(model: str, name: str, part: str) -> list[Row]:
 
 def fitted(metric: str, left_out: str | None = None) -> Prior:
     """Slopes may not be negative: beyond the data, a stranger text must not seem an easier one."""
-    models = *MODELS[KIND], *ADAPTED[KIND]
-    parts = [(model, name, "dev") for model in models for name in (TASKS if model[:3] in TASKS else [model])]
-    parts += [(model, TASKS[model[:3]], "train") for model in ADAPTED[KIND]]
-    rows = [row for each in parts for row in rows_of(*each) if row.text.domain != left_out]
+    parts = [rows_of(model, text) for model in FITTED_ON[PRIOR] for text in texts_to_fit_on(model)]
+    rows = [row for part in parts for row in part if row.text.domain != left_out]
     evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])
     expected, traits = (
         np.array([expected_odds(each, metric) for each in evidence]),
@@ -111,17 +102,16 @@ def fitted(metric: str, left_out: str | None = None) -> Prior:
     return Prior(tuple(weights.round(2).tolist()), round(float(spread), 2), round(float(clustering), 1))
 
 
-def judge(metric: str, suffix: str = "") -> None:
-    print(f"\n{metric}{suffix}: fitted on all dev files, {fitted(metric)}")
+def judge(metric: str, models: tuple[str, str]) -> None:
+    print(f"\n{metric} of {' and '.join(models)}: fitted on all dev files, {fitted(metric)}")
     results = {name: [] for name in ("in-domain score", "confidence", "forecast", "with other domains", "with its own")}
-    for home, target in TASKS.items():
-        source = home + suffix
-        at_home = parsuite.evaluate(treebank(home, "dev"), model=model_of(source)).overall
-        for row in rows_of(source, target, "test"):
+    for model, home, target in zip(models, ENGLISH, reversed(ENGLISH), strict=True):
+        at_home = parsuite.evaluate(f"{home}:dev", model=model_of(model)).overall
+        for row in rows_of(model, Text(f"{target}:test")):
             score, prior = 100 * (1 - row.errors[metric]), fitted(metric, row.text.domain)
             results["in-domain score"].append((score, getattr(at_home, metric), np.nan, np.nan))
             results["confidence"].append((score, 100 * row.text.evidence.confidence[metric], np.nan, np.nan))
-            every = [(each.text, each.errors[metric]) for each in rows_of(source, target, "dev")]
+            every = [(each.text, each.errors[metric]) for each in rows_of(model, Text(f"{target}:dev"))]
             others = [each for each in every if each[0].domain != row.text.domain]
             for name, scored in (("forecast", []), ("with other domains", others), ("with its own", every)):
                 expected, interval = posterior(metric, [row.text], scored, prior).score(
@@ -138,8 +128,10 @@ def judge(metric: str, suffix: str = "") -> None:
 
 def ranges() -> None:
     """The limits of `out_of_range` must part the two lines."""
-    near = [row for model in MODELS[KIND][:-1] for name in TASKS for row in rows_of(model, name, "dev")]
-    far = [row for model in ("ewt", "gum/conversation") for name in LANGUAGES for row in rows_of(model, name, "dev")]
+    near, far = (
+        [row for model in models for name in names for row in rows_of(model, Text(f"{name}:dev"))]
+        for models, names in ((ENGLISH_PERCEPTRONS, ENGLISH), (("ewt", "gum-conversation"), OTHER_LANGUAGES))
+    )
     for name, rows, extreme in (("English, at most", near, max), ("other languages, at least", far, min)):
         novelty, divergence = (
             extreme(getattr(row.text.evidence, key) for row in rows) for key in ("novelty", "divergence")
@@ -159,8 +151,8 @@ def misspelt(corpus: parsuite.Corpus, share: float) -> parsuite.Corpus:
 
 
 def unusual() -> None:
-    texts = {f"EWT, {share:.0%} misspelt": misspelt(treebank("ewt", "test"), share) for share in (0.1, 0.2, 0.5)}
-    for name, gold in {"Atis": treebank("atis", "test"), **texts}.items():
+    texts = {f"EWT, {share:.0%} misspelt": misspelt(parsuite.read("ewt:test"), share) for share in (0.1, 0.2, 0.5)}
+    for name, gold in {"Atis": parsuite.read("en_atis:test"), **texts}.items():
         score, found = parsuite.evaluate(gold, model=model_of("ewt")).overall, parsuite.forecast(model_of("ewt"), gold)
         expected, warned = found.overall, "yes" if found.warnings else "no"
         forecast = f"{expected.las:.1f} ({expected.interval[0]:.1f} to {expected.interval[1]:.1f})"
@@ -169,17 +161,16 @@ def unusual() -> None:
 
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("folder")
-    options.add_argument("--kind", choices=MODELS, default="perceptron")
+    options.add_argument("folder", type=Path)
+    options.add_argument("--prior", choices=FITTED_ON, default="perceptron")
     options.add_argument("--unusual", action="store_true")
     arguments = options.parse_args()
-    FOLDER, KIND = arguments.folder, arguments.kind
+    FOLDER, PRIOR = arguments.folder, arguments.prior
     logging.disable(logging.WARNING)
     if arguments.unusual:
         unusual()
     else:
-        judge("las"), judge("upos")
-        if ADAPTED[KIND]:
-            judge("las", "-adapted")
-        if KIND == "perceptron":  # the limits do not depend on the kind
+        for pair in JUDGED_ON[PRIOR]:
+            judge("las", pair), judge("upos", pair)
+        if PRIOR == "perceptron":  # the limits do not depend on the kind
             ranges()
