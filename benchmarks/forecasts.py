@@ -34,16 +34,15 @@ from parsuite.eval.counts import tally
 ENGLISH_PERCEPTRONS = ("gum", "ewt", "gum-news", "gum-conversation", "gum-academic", "ewt-reviews")
 FITTED_ON = {
     "perceptron": (*ENGLISH_PERCEPTRONS, "szeged", "gum-adapted", "ewt-adapted"),
-    "network": ("gum-network", "szeged-network", "web", "genres"),
-    "transformer": ("gum-teacher", "ewt-teacher", "szeged-teacher"),
+    "neural": ("gum-teacher", "szeged-teacher", "web-20k", "hungarian"),
 }
-# Each pair is a model of GUM, to be forecast on EWT, and one of EWT, to be forecast on GUM.
+# Each group has a table of its own. A model of GUM is forecast on EWT, and one of EWT on GUM.
 JUDGED_ON = {
     "perceptron": [("gum", "ewt"), ("gum-adapted", "ewt-adapted")],
-    "network": [("web", "genres")],
-    "transformer": [("gum-teacher", "ewt-teacher")],
+    "neural": [("gum-teacher",), ("web-20k",)],
 }
-ENGLISH = ("gum", "ewt")
+ENGLISH = {"gum": "ewt", "ewt": "gum"}
+LEAST_SPREAD = 0.14  # that of the many perceptrons; a few models cannot show how much models differ
 OTHER_LANGUAGES = ("pt_bosque", "hu_szeged", "da_ddt", "nl_alpino", "de_gsd", "sv_talbanken")
 
 
@@ -58,12 +57,15 @@ def model_of(name: str) -> parsuite.Model:
     return Models(FOLDER)[name]
 
 
+def home_of(model: str) -> str:
+    return RECIPES[model].treebank.name.partition(":")[0]
+
+
 def texts_to_fit_on(model: str) -> list[Text]:
     """The dev files in the model's language, and the text that it was adapted to."""
-    recipe = RECIPES[model]
-    home = recipe.treebank.name.partition(":")[0]
+    home, target = home_of(model), RECIPES[model].target
     dev = [Text(f"{name}:dev") for name in (ENGLISH if home in ENGLISH else [home])]
-    return [*dev, recipe.target] if recipe.target else dev
+    return [*dev, target] if target and target not in dev else dev
 
 
 @cache
@@ -98,14 +100,15 @@ def fitted(metric: str, left_out: str | None = None) -> Prior:
     weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0, 0, 0], np.inf)).x
     chance = chance_variance(expected + traits @ weights, np.array([each.words for each in evidence]), clustering)
     chance += chance_variance(expected, np.array([each.held_out_words for each in evidence]), clustering)
-    spread = np.sqrt(np.mean((excess - traits @ weights) ** 2 - chance))
+    spread = np.sqrt(max(np.mean((excess - traits @ weights) ** 2 - chance), LEAST_SPREAD**2))
     return Prior(tuple(weights.round(2).tolist()), round(float(spread), 2), round(float(clustering), 1))
 
 
-def judge(metric: str, models: tuple[str, str]) -> None:
+def judge(metric: str, models: tuple[str, ...]) -> None:
     print(f"\n{metric} of {' and '.join(models)}: fitted on all dev files, {fitted(metric)}")
     results = {name: [] for name in ("in-domain score", "confidence", "forecast", "with other domains", "with its own")}
-    for model, home, target in zip(models, ENGLISH, reversed(ENGLISH), strict=True):
+    for model in models:
+        home, target = home_of(model), ENGLISH[home_of(model)]
         at_home = parsuite.evaluate(f"{home}:dev", model=model_of(model)).overall
         for row in rows_of(model, Text(f"{target}:test")):
             score, prior = 100 * (1 - row.errors[metric]), fitted(metric, row.text.domain)
@@ -170,7 +173,7 @@ if __name__ == "__main__":
     if arguments.unusual:
         unusual()
     else:
-        for pair in JUDGED_ON[PRIOR]:
-            judge("las", pair), judge("upos", pair)
+        for models in JUDGED_ON[PRIOR]:
+            judge("las", models), judge("upos", models)
         if PRIOR == "perceptron":  # the limits do not depend on the kind
             ranges()

@@ -32,7 +32,8 @@ def corrected_for(model: Model, target: Sentences, seed: int, jobs: int) -> Mode
         return model
     corrections, text, scored = {}, TextEvidence(None, evidence), recorded_scores(model, seen)
     for metric, confidences in parsed.confidences.items():
-        (odds,) = posterior(metric, [text], scored[metric], prior_for(parsed.kind, metric)).means
+        prior = prior_for(metric, neural=parsed.by_neural_model)
+        (odds,) = posterior(metric, [text], scored[metric], prior).means
         corrections[CONFIDENCES[metric]] = _shift_to(confidences, special.expit(-odds))
     if "upos" in corrections and "feats" in model._predictor.columns:  # which has no forecast of its own
         corrections["feats"] = corrections["upos"]

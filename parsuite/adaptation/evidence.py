@@ -10,7 +10,7 @@ import numpy as np
 from parsuite.arrays import Bools, Doubles, Hashes, Longs, items_of
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
-from parsuite.model.kinds import kind_in
+from parsuite.model.kinds import is_neural
 from parsuite.model.model import Model
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import predicted
@@ -71,7 +71,7 @@ class ParsedText:
     confidences: Mapping[str, Doubles]
     forms: Hashes
     profile: Profile
-    kind: str
+    by_neural_model: bool
 
     @classmethod
     def of(cls, model: Model, text: Sentences, jobs: int | None) -> "ParsedText":
@@ -85,8 +85,8 @@ class ParsedText:
             if name in parts[0][1].confidences
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
-        kind = kind_in(model.info.settings)
-        return cls(parsed, confidences, words_as_seen(text, by_tags), model._predictor.profile, kind)
+        neural = is_neural(model.info.settings)
+        return cls(parsed, confidences, words_as_seen(text, by_tags), model._predictor.profile, neural)
 
     @property
     def overlap(self) -> float:

@@ -131,7 +131,7 @@ def expected_scores(
         TextEvidence(None, whole)
     ]
     posteriors = {
-        metric: posterior(metric, texts, scored.get(metric, []), prior_for(parsed.kind, metric))
+        metric: posterior(metric, texts, scored.get(metric, []), prior_for(metric, neural=parsed.by_neural_model))
         for metric in whole.confidence
     }
 

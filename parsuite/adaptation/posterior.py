@@ -29,9 +29,8 @@ class Prior(NamedTuple):
 
 
 # For trees and for tags. Fitted on dev files by benchmarks/forecasts.py.
-_PRIORS = {
-    "perceptron": (Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0), Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)),
-}
+_PERCEPTRON_PRIORS = Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0), Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)
+_NEURAL_PRIORS = _PERCEPTRON_PRIORS
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
 _SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
@@ -69,9 +68,8 @@ class Posterior(NamedTuple):
         return float(100 * (1 - errors)), (float(low), float(high))
 
 
-def prior_for(kind: str, metric: str) -> Prior:
-    """A kind that has none of its own, such as an ensemble, takes the perceptron's."""
-    trees, tags = _PRIORS.get(kind, _PRIORS["perceptron"])
+def prior_for(metric: str, *, neural: bool) -> Prior:
+    trees, tags = _NEURAL_PRIORS if neural else _PERCEPTRON_PRIORS
     return trees if metric in ("las", "uas") else tags
 
 

@@ -69,6 +69,13 @@ def kind_in(settings: Mapping[str, Any]) -> str:
     return settings.get("kind") or (settings["parser"] if settings.get("parser") in KINDS else "perceptron")
 
 
+def is_neural(settings: Mapping[str, Any]) -> bool:
+    """Whether the model with these settings is of a neural kind, or has only members that are."""
+    if "members" in settings:
+        return all(map(is_neural, settings["members"]))
+    return kind_in(settings) in ("network", "transformer")
+
+
 def require_support(kind: str, wanted: str) -> None:
     if remedy := KINDS[kind].unsupported.get(wanted):
         raise UsageError(f"{wanted} does not work with a model of the kind {kind}. {remedy}")

@@ -1,4 +1,5 @@
 import codecs
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from scipy import special
 import parsuite
 from parsuite.adaptation.evidence import Evidence
 from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for
+from parsuite.model.kinds import is_neural
 from parsuite.model.profile import Profile
 from tests.support import conllu
 
@@ -63,11 +65,17 @@ def test_annotated_domains_narrow_the_interval_and_draw_it_to_their_scores(model
 
 def test_a_domain_learns_most_from_annotation_of_its_own_name():
     evidence = Evidence(10**7, {"las": 0.8}, 0.1, 0.05, 0.2, 0.0, 0.0, 8_000)
-    texts, prior = [TextEvidence("mail", evidence), TextEvidence("news", evidence)], prior_for("perceptron", "las")
+    texts, prior = [TextEvidence("mail", evidence), TextEvidence("news", evidence)], prior_for("las", neural=False)
     unaided = special.expit(posterior("las", texts, [], prior).means[1])
     own, other = special.expit(posterior("las", texts, [(texts[0], 0.5)], prior).means)
     assert own == pytest.approx(0.5, abs=0.001)
     assert unaided < other < 0.48
+
+
+def test_an_ensemble_is_forecast_as_neural_only_if_all_its_members_are(model):
+    network = parsuite.load(Path(__file__).parents[1] / "released" / "format-2" / "network.parsuite")
+    models = model, network, parsuite.ensemble([network, network]), parsuite.ensemble([network, model])
+    assert [is_neural(each.info.settings) for each in models] == [False, True, True, False]
 
 
 def test_the_suggestions_hold_more_errors_than_other_sentences_and_are_varied(model, gold):
