@@ -2,6 +2,8 @@
 
 A unit is a sentence or a document. Every statistic is made of sums over units, so a batch of resamples is one
 matrix product. SciPy's general routines copy the data for each resample, and take several times as long.
+
+The tests sort the units first, so that a seed gives the same p in whatever order the units or the two systems come.
 """
 
 from collections.abc import Iterator
@@ -86,7 +88,7 @@ def paired_bootstrap(baseline: Doubles, system: Doubles, plan: Resampling) -> tu
         return 1.0, (0.0, 0.0)
     if len(baseline) < 2:
         return None, None
-    moves = influences(baseline, system)
+    moves = np.sort(influences(baseline, system) * (-1 if gain < 0 else 1))
     spread, least = float(np.sqrt((moves**2).sum())), 2.0 ** (1 - differing)
     if spread < _NOISE:  # every unit gains alike, so all that is left to doubt is their signs
         return (least if gain else 1.0), None
@@ -100,7 +102,10 @@ def paired_bootstrap(baseline: Doubles, system: Doubles, plan: Resampling) -> tu
 
 def permutation_p(baseline: Doubles, system: Doubles, plan: Resampling) -> float:
     """Swap the two outputs of each unit at random, or in every way if there are no more ways than resamples."""
+    if gain_of(baseline, system) < 0:
+        baseline, system = system, baseline
     gaps = (baseline - system)[(baseline != system).any(axis=1)]
+    gaps = gaps[np.lexsort(gaps.T)]
     exact = len(gaps) < int(plan.resamples).bit_length()
     if exact:
         moved = (np.arange(2 ** len(gaps))[:, None] >> np.arange(len(gaps)) & 1) @ gaps

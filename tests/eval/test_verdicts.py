@@ -9,7 +9,7 @@ import parsuite
 from benchmarks.calibration import verdicts
 from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
 from parsuite.eval.pooling import Pooling
-from parsuite.eval.resampling import Resampling
+from parsuite.eval.resampling import Resampling, paired_bootstrap, permutation_p
 from parsuite.eval.verdict import conclude
 
 MIRRORED = {"better": "worse", "worse": "better", "unclear": "unclear", "same": "same"}
@@ -55,6 +55,13 @@ def test_renaming_and_reordering_the_domains_changes_no_verdict(domains, random)
     counts = drawn(domains)
     shuffled = {f"other {at}": each for at, each in enumerate(random.sample(list(counts.values()), len(counts)))}
     assert judged(shuffled).verdict == judged(counts).verdict
+
+
+@pytest.mark.parametrize("test", [permutation_p, lambda *given: paired_bootstrap(*given)[0]])
+def test_a_resampled_p_depends_on_the_order_of_neither_the_sentences_nor_the_systems(test):
+    old, new = (each[:, 0].astype(float) for each in drawn([(60, 0.3, 0.27)])["d0"])
+    plan = Resampling(resamples=400)
+    assert 0.01 < test(old, new, plan) == test(old[::-1], new[::-1], plan) == test(new, old, plan) < 0.99
 
 
 @settings(max_examples=40)
