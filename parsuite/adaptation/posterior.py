@@ -28,9 +28,10 @@ class Prior(NamedTuple):
     clustering: float  # errors come together, so a score varies this many times as much as independent ones would
 
 
-# For trees and for tags. Fitted on dev files by benchmarks/forecasts.py.
-_PERCEPTRON_PRIORS = Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0), Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)
-_NEURAL_PRIORS = _PERCEPTRON_PRIORS
+# Fitted on dev files by benchmarks/forecasts.py.
+_TREES = Prior((0.01, 0.06, 0.24, 0.27, 0.32), 0.14, 2.0)
+_NEURAL_TREES = Prior((0.11, 0.65, 0.0, 0.0, 0.31), 0.14, 1.6)
+_TAGS = Prior((0.07, 0.72, 0.03, 0.25, 0.41), 0.17, 1.0)
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
 _SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
@@ -69,8 +70,10 @@ class Posterior(NamedTuple):
 
 
 def prior_for(metric: str, *, neural: bool) -> Prior:
-    trees, tags = _NEURAL_PRIORS if neural else _PERCEPTRON_PRIORS
-    return trees if metric in ("las", "uas") else tags
+    """All kinds share the perceptron's prior for tags. A fit on neural models gave too narrow intervals."""
+    if metric not in ("las", "uas"):
+        return _TAGS
+    return _NEURAL_TREES if neural else _TREES
 
 
 def posterior(
