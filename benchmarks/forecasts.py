@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import lsq_linear
-from trained import RECIPES, Models, Text, domains_of
+from trained import RECIPES, Models, Text
 
 import parsuite
 from parsuite.adaptation.evidence import ParsedText
@@ -27,6 +27,7 @@ from parsuite.adaptation.posterior import (
     traits_of,
 )
 from parsuite.corpus.column import Column
+from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sampling import sample_with_domains
 from parsuite.eval.counts import tally
 
@@ -50,6 +51,10 @@ class Row(NamedTuple):
     text: TextEvidence
     errors: dict[str, float]
     clustering: dict[str, float]
+
+
+def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
+    return find_domains(corpus._sentences.frames).groups() or {"all": np.arange(len(corpus))}
 
 
 @cache

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 import parsuite
-from parsuite.corpus.domains import find_domains
+from parsuite.corpus.catalogue import files_named
+from parsuite.experiment.data import Data
 
 GENERAL_TEXT = Path(parsuite.list_corpora().folder, "raw")
 
@@ -21,9 +20,7 @@ class Text(NamedTuple):
     sample: int | None = None
 
     def read(self) -> parsuite.Corpus:
-        corpus = parsuite.read(self.name)
-        chosen = domains_of(corpus)[self.domain] if self.domain else np.arange(len(corpus))
-        return corpus.select(np.sort(np.random.default_rng(0).permutation(chosen)[: self.sample]))
+        return parsuite.Corpus(Data(tuple(files_named(self.name)), domain=self.domain, sample=self.sample).sentences)
 
 
 class Recipe(NamedTuple):
@@ -33,10 +30,6 @@ class Recipe(NamedTuple):
     options: Mapping[str, Any] = {}
     target: Text | None = None
     command: Callable[..., parsuite.Model] = parsuite.train
-
-
-def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
-    return find_domains(corpus._sentences.frames).groups() or {"all": np.arange(len(corpus))}
 
 
 GUM, EWT, SZEGED = Text("gum:train"), Text("ewt:train"), Text("hu_szeged:train")
