@@ -53,8 +53,8 @@ def test_the_times_that_are_announced_allow_for_the_processor(monkeypatch, kind)
         return costs.training_seconds(settings, 100_000, 2), costs.labelling_seconds(settings, 100_000, 2)
 
     old, with_vnni, new = seconds(), seconds("avxvnni"), seconds("avx512vnni", "avx512bf16")
-    assert old[0] == with_vnni[0] > new[0]
-    assert old[1] > with_vnni[1] == new[1]
+    assert old[0] == with_vnni[0] >= 2 * new[0]
+    assert old[1] >= 2 * with_vnni[1] == 2 * new[1]
 
 
 def test_the_annotation_of_the_target_and_of_the_text_changes_nothing(model, tmp_path):
