@@ -44,7 +44,8 @@ def _taught(treebank: Text, target: Text, **options: Any) -> Recipe:
     return _adapted(treebank, target, teacher=_TEACHERS[treebank], **options)
 
 
-_LOW = {"text": GENERAL_TEXT, "effort": "low"}
+_QUICK = {"effort": "low", "fast": True}
+_SAMPLES = {"2k": EWT._replace(sample=110), "20k": EWT._replace(sample=1_190), "200k": EWT}  # by their words
 RECIPES = {
     "gum": Recipe(GUM),
     "ewt": Recipe(EWT),
@@ -59,19 +60,17 @@ RECIPES = {
     "web": _taught(GUM, EWT, text=GENERAL_TEXT),
     "web-perceptron": _taught(GUM, EWT, text=GENERAL_TEXT, kind="perceptron"),
     "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
-    "flights": _taught(EWT, Text("en_atis:train")),
     "hungarian": _taught(SZEGED, Text("hu_szeged:dev")),
-    "web-2k": _taught(GUM, EWT._replace(sample=110)),
-    "web-20k": _taught(GUM, EWT._replace(sample=1_190)),
-    "web-200k": _taught(GUM, EWT),
-    "low": _taught(GUM, EWT, **_LOW),
-    "low-weights": _taught(GUM, EWT, **_LOW, weights="ppl"),
-    "low-selected": _taught(GUM, EWT, **_LOW, select_text="ppl"),
-    "low-self-trained": Recipe(GUM, {"from_model": "low"}, EWT, parsuite.self_train),
-    "low-fast": _taught(GUM, EWT, **_LOW, fast=True),
-    "low-perceptron": _taught(GUM, EWT, **_LOW, kind="perceptron"),
+    "web-20k": _taught(GUM, _SAMPLES["20k"]),
+    "flights": _taught(EWT, Text("en_atis:train"), effort="low"),
+    **{f"quick-{size}": _taught(GUM, target, **_QUICK) for size, target in _SAMPLES.items()},
+    "quick": _taught(GUM, EWT, text=GENERAL_TEXT, **_QUICK),
+    "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
+    "quick-selected": _taught(GUM, EWT, text=GENERAL_TEXT, select_text="ppl", **_QUICK),
+    "quick-self-trained": Recipe(GUM, {"from_model": "quick"}, EWT, parsuite.self_train),
+    "quick-perceptron": _taught(GUM, EWT, text=GENERAL_TEXT, kind="perceptron", effort="low"),
 }
-VOTES = {"low-vote": ("low", "low-perceptron", "low-fast")}
+VOTES = {"quick-vote": ("quick", "quick-selected", "quick-perceptron")}
 
 
 @dataclass(frozen=True)
