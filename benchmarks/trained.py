@@ -24,7 +24,7 @@ class Text(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """The options `teacher` and `from_model` name other recipes."""
+    """The options `teacher` and `from_model` may name other recipes."""
 
     treebank: Text
     options: Mapping[str, Any] = {}
@@ -62,12 +62,12 @@ RECIPES = {
     "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
     "hungarian": _taught(SZEGED, Text("hu_szeged:dev")),
     "web-20k": _taught(GUM, _SAMPLES["20k"]),
-    "flights": _taught(EWT, Text("en_atis:train"), effort="low"),
+    "flights": _adapted(EWT, Text("en_atis:train"), teacher="FacebookAI/roberta-base", **_QUICK),
     **{f"quick-{size}": _taught(GUM, target, **_QUICK) for size, target in _SAMPLES.items()},
     "quick": _taught(GUM, EWT, text=GENERAL_TEXT, **_QUICK),
     "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
     "quick-selected": _taught(GUM, EWT, text=GENERAL_TEXT, select_text="ppl", **_QUICK),
-    "quick-self-trained": Recipe(GUM, {"from_model": "quick"}, EWT, parsuite.self_train),
+    "quick-self-trained": Recipe(GUM, {"from_model": "quick", "epochs": 3}, EWT, parsuite.self_train),
     "quick-perceptron": _taught(GUM, EWT, text=GENERAL_TEXT, kind="perceptron", effort="low"),
 }
 VOTES = {"quick-vote": ("quick", "quick-selected", "quick-perceptron")}
@@ -88,8 +88,7 @@ class Models:
 
     def _trained(self, recipe: Recipe) -> parsuite.Model:
         """Students of one teacher share its labels, through the checkpoints."""
-        options = {
-            key: self[each] if key in ("teacher", "from_model") else each for key, each in recipe.options.items()
-        }
+        options = dict(recipe.options)
+        options |= {key: self[options[key]] for key in ("teacher", "from_model") if options.get(key) in RECIPES}
         options |= {"target": recipe.target.read()} if recipe.target else {}
         return recipe.command(recipe.treebank.read(), **options, checkpoints=self.folder / "steps", jobs=self.jobs)
