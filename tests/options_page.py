@@ -27,7 +27,9 @@ def page():
             listed.append(row(f"`{' '.join([name, *arguments])}`", command.help))
         for each in command.params:
             if each.param_type_name == "option":
-                users[max(each.opts, key=len), each.metavar or "", each.help].append(f"`{name}`")
+                users[", ".join(sorted(each.opts, key=len, reverse=True)), each.metavar or "", each.help].append(
+                    f"`{name}`"
+                )
     options = [
         row(f"`{flag} {value}`" if value else f"`{flag}`", text, ", ".join(names))
         for (flag, value, text), names in sorted(users.items())

@@ -160,7 +160,10 @@ class TransformerSettings(KindSettings):
         None, ENCODER, "Fine-tune this encoder, from Hugging Face or a folder.", only_for=_FINE_TUNING, inherited=True
     )
     encoder_layers: int | None = option(
-        None, at_least(1), "Use only the encoder's lowest N layers; by default 8 of 12.", inherited=True
+        None,
+        at_least(1),
+        "Use only the encoder's lowest N layers; by default 8 of 12, or as --effort says.",
+        inherited=True,
     )
     encoder_revision: str | None = None
     layer_share: float = 2 / 3  # that is used by default: leaving out the top third saves a third of the time

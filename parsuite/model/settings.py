@@ -22,7 +22,9 @@ _KIND = Range(str, "|".join(_trainable_kinds()), lambda name, value: require_cho
 class ModelSettings(Settings):
     """A `continued` model goes on from a trained one."""
 
-    kind: str = option("perceptron", _KIND, "The kind of model.", inherited=True)
+    kind: str = option(
+        "perceptron", _KIND, "The kind of model. A teacher's student is a network by default.", inherited=True
+    )
     of_kind: KindSettings
     respell: float = option(0.0, SHARE, "Change the letter case of this share of the training sentences.")
     features: bool = option(True, SWITCH, "Do not learn FEATS.")
