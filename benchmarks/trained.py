@@ -24,7 +24,7 @@ class Text(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """The options `teacher` and `from_model` may name other recipes."""
+    """The options `teacher` and `from_model` name other recipes."""
 
     treebank: Text
     options: Mapping[str, Any] = {}
@@ -49,6 +49,7 @@ _SAMPLES = {"2k": EWT._replace(sample=110), "20k": EWT._replace(sample=1_190), "
 RECIPES = {
     "gum": Recipe(GUM),
     "ewt": Recipe(EWT),
+    "ewt-fast": Recipe(EWT, {"fast": True}),
     "szeged": Recipe(SZEGED),
     **{f"gum-{each}": Recipe(GUM._replace(domain=each)) for each in ("news", "conversation", "academic")},
     "ewt-reviews": Recipe(EWT._replace(domain="reviews")),
@@ -62,7 +63,7 @@ RECIPES = {
     "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
     "hungarian": _taught(SZEGED, Text("hu_szeged:dev")),
     "web-20k": _taught(GUM, _SAMPLES["20k"]),
-    "flights": _adapted(EWT, Text("en_atis:train"), teacher="FacebookAI/roberta-base", **_QUICK),
+    "flights": _taught(EWT, Text("en_atis:train"), **_QUICK),
     **{f"quick-{size}": _taught(GUM, target, **_QUICK) for size, target in _SAMPLES.items()},
     "quick": _taught(GUM, EWT, text=GENERAL_TEXT, **_QUICK),
     "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
@@ -89,6 +90,6 @@ class Models:
     def _trained(self, recipe: Recipe) -> parsuite.Model:
         """Students of one teacher share its labels, through the checkpoints."""
         options = dict(recipe.options)
-        options |= {key: self[options[key]] for key in ("teacher", "from_model") if options.get(key) in RECIPES}
+        options |= {key: self[options[key]] for key in ("teacher", "from_model") if key in options}
         options |= {"target": recipe.target.read()} if recipe.target else {}
         return recipe.command(recipe.treebank.read(), **options, checkpoints=self.folder / "steps", jobs=self.jobs)
