@@ -13,6 +13,7 @@ from parsuite.model.profile import Profile
 from tests.support import conllu
 
 TREEBANK = parsuite.read("sample:train")[::6]
+NETWORK = Path(__file__).parents[1] / "released" / "format-2" / "network.parsuite"
 
 
 def width(scores):
@@ -73,9 +74,19 @@ def test_a_domain_learns_most_from_annotation_of_its_own_name():
 
 
 def test_an_ensemble_is_forecast_as_neural_only_if_all_its_members_are(model):
-    network = parsuite.load(Path(__file__).parents[1] / "released" / "format-2" / "network.parsuite")
+    network = parsuite.load(NETWORK)
     models = model, network, parsuite.ensemble([network, network]), parsuite.ensemble([network, model])
     assert [is_neural(each.info.settings) for each in models] == [False, True, True, False]
+
+
+def test_a_network_is_forecast_with_the_neural_prior_and_a_perceptron_is_not(model, gold, monkeypatch):
+    models = model, parsuite.load(NETWORK)
+    before = [parsuite.forecast(each, gold).overall.las for each in models]
+    gloomy = prior_for("las", neural=True)._replace(weights=(3.0, 0.0, 0.0, 0.0, 0.0))
+    monkeypatch.setattr("parsuite.adaptation.posterior._NEURAL_TREES", gloomy)
+    after = [parsuite.forecast(each, gold).overall.las for each in models]
+    assert after[0] == before[0]
+    assert after[1] < before[1] / 2
 
 
 def test_the_suggestions_hold_more_errors_than_other_sentences_and_are_varied(model, gold):
