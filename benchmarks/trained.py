@@ -24,7 +24,7 @@ class Text(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """The options `teacher` and `from_model` name other recipes."""
+    """The option `teacher` names another recipe."""
 
     treebank: Text
     options: Mapping[str, Any] = {}
@@ -68,7 +68,7 @@ RECIPES = {
     "quick": _taught(GUM, EWT, text=GENERAL_TEXT, **_QUICK),
     "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
     "quick-selected": _taught(GUM, EWT, text=GENERAL_TEXT, select_text="ppl", **_QUICK),
-    "quick-self-trained": Recipe(GUM, {"from_model": "quick", "epochs": 3}, EWT, parsuite.self_train),
+    "quick-self-trained": _adapted(GUM, EWT, teacher="quick", text=GENERAL_TEXT, **_QUICK),
     "quick-perceptron": _taught(GUM, EWT, text=GENERAL_TEXT, kind="perceptron", effort="low"),
 }
 VOTES = {"quick-vote": ("quick", "quick-selected", "quick-perceptron")}
@@ -90,6 +90,6 @@ class Models:
     def _trained(self, recipe: Recipe) -> parsuite.Model:
         """Students of one teacher share its labels, through the checkpoints."""
         options = dict(recipe.options)
-        options |= {key: self[options[key]] for key in ("teacher", "from_model") if key in options}
+        options |= {"teacher": self[options["teacher"]]} if "teacher" in options else {}
         options |= {"target": recipe.target.read()} if recipe.target else {}
         return recipe.command(recipe.treebank.read(), **options, checkpoints=self.folder / "steps", jobs=self.jobs)

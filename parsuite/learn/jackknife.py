@@ -43,13 +43,16 @@ def jackknife(
     return list(in_threads(predict, folds, jobs)), order
 
 
-def calibration_sentences(offsets: Longs, own: int, most_words: int = 8_000, most_share: float = 1 / 8) -> Bools:
-    """Choose a part of the first fold, among the first `own` sentences."""
-    share = min(_FOLDS * most_share, _FOLDS * most_words / offsets[own])
-    count = len(offsets) - 1
-    numbers, runs = np.arange(count), min(_RUNS * _FOLDS, count)
-    chosen = (fold_numbers(count, _FOLDS) == 0) & (numbers * runs % count / count < share) & (numbers < own)
-    return chosen & (np.cumsum(chosen) <= own // _FOLDS) & (own >= _RUNS * _FOLDS)
+def calibration_sentences(offsets: Longs, most_words: int = 8_000, most_share: float = 1 / 8) -> Bools:
+    """Choose the start of each run of the first fold."""
+    count, share = len(offsets) - 1, min(_FOLDS * most_share, _FOLDS * most_words / offsets[-1])
+    runs = _RUNS * _FOLDS
+    chosen = in_first_fold(count) & (np.arange(count) * runs % count / count < share)
+    return chosen & (np.cumsum(chosen) <= count // _FOLDS) & (count >= runs)
+
+
+def in_first_fold(sentences: int) -> Bools:
+    return fold_numbers(sentences, _FOLDS) == 0
 
 
 def fold_numbers(sentences: int, folds: int) -> Longs:

@@ -5,7 +5,7 @@ import numpy as np
 from parsuite.arrays import Longs, items_of
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
-from parsuite.learn.jackknife import calibration_sentences
+from parsuite.learn.jackknife import in_first_fold
 from parsuite.learn.vocabulary import grid_of
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.hyperparameters import PipelineHyperparameters
@@ -26,7 +26,8 @@ from parsuite.words.respelling import respelt
 
 def train_pipeline(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Pipeline:
     """Going on from a model keeps its columns, its vocabulary and its calibration."""
-    own, treebank, weights, jobs = settings.of_kind, data.sentences, data.weights * np.float32(run.step_size), run.jobs
+    own, order, jobs = settings.of_kind, data.mixed_order(), run.jobs
+    treebank, weights = data.sentences.select(order), data.weights[order] * np.float32(run.step_size)
     assert isinstance(own, PerceptronSettings)
     start: Pipeline | None = run.start
     params, em = PipelineHyperparameters(settings, own, treebank.word_count), _em(data, own)
@@ -47,18 +48,16 @@ def train_pipeline(data: TrainingData, settings: ModelSettings, run: TrainingRun
         grid, tagging = delexicalized_view(treebank)
     else:
         tagging = jackknife_tags(*for_tagger, like=tagger, hmm=as_hmm, fast=own.fast, jobs=jobs)
-    held_out = calibration_sentences(treebank.offsets, data.own) & (start is None)
+    held_out = data.to_calibrate_perceptron()[order] & in_first_fold(len(order)) & (start is None)
     parser = held_out_parser = start.parser if start else None
     if (parser or not start) and own.parses and treebank.is_annotated("head").any():
         parser, held_out_parser = train_parser(
             treebank, grid, tagging, weights, held_out, params.parser, parser, kind=own.parser, fast=own.fast, jobs=jobs
         )
-    if data.gold < len(treebank) and (unseen := held_out & data.never_learnt()).any():
-        held_out = unseen  # a neural teacher never saw these either
-    judged = np.flatnonzero(held_out) if held_out.any() else np.arange(data.own)  # a tiny treebank holds none out
+    judged = np.flatnonzero(held_out if held_out.any() else order < data.own)  # a tiny treebank holds none out
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, held_out_parser, judged)
     lemmatiser = data.lemmatiser(tagger.columns, start)
-    profile = data.profile(held_out, start, delexicalized=own.delexicalize)
+    profile = data.profile(held_out[np.argsort(order)], start, delexicalized=own.delexicalize)
     parts = run.segmenter, tagger, lemmatiser, parser, confidence, profile
     return Pipeline(*parts, own.delexicalize, vocabulary, hmm, data.constraints(start) if parser else None)
 

@@ -1,7 +1,7 @@
 """What one model is trained on: the treebank, further treebanks, and pseudo-labelled text."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -54,9 +54,22 @@ class TrainingData:
 
     def never_learnt(self) -> Bools:
         """Return the sentences that a neural kind keeps for its calibration, and never learns from."""
-        chosen = np.zeros(len(self.sentences), np.bool_)
-        chosen[: self.own] = kept_from_networks(self.sentences.offsets[: self.own + 1])
-        return chosen
+        return self._of_treebank(kept_from_networks)
+
+    def to_calibrate_perceptron(self) -> Bools:
+        """With pseudo-labels, these are the sentences that a neural teacher never saw either."""
+        return self.never_learnt() if self.gold < len(self.sentences) else self._of_treebank(calibration_sentences)
+
+    def mixed_order(self) -> Longs:
+        """Spread the treebank evenly among the added sentences.
+
+        Folds go by position. In this order the treebank has the folds that it would have alone, however much is added.
+        """
+        sizes = self.own, len(self.sentences) - self.own
+        return np.argsort(np.concatenate([np.linspace(0, 1, size, endpoint=False) for size in sizes]), kind="stable")
+
+    def _of_treebank(self, choose: Callable[[Longs], Bools]) -> Bools:
+        return np.pad(choose(self.sentences.offsets[: self.own + 1]), (0, len(self.sentences) - self.own))
 
     def profile(self, held_out: Bools, start: Any, *, delexicalized: bool = False) -> Profile:
         """`start` is a model to go on from, or None."""
@@ -78,7 +91,7 @@ class TrainingData:
 
 def kept_from_networks(offsets: Longs) -> Bools:
     """They depend on the treebank alone, so that a student can calibrate on sentences that its teacher never saw."""
-    return calibration_sentences(offsets, len(offsets) - 1, _CALIBRATION_WORDS, _CALIBRATION_SHARE)
+    return calibration_sentences(offsets, _CALIBRATION_WORDS, _CALIBRATION_SHARE)
 
 
 def describe_data(treebank: Sentences) -> dict[str, Any]:

@@ -1,7 +1,11 @@
 import numpy as np
+import pytest
 
+import parsuite
 from parsuite.corpus.column import Column
 from parsuite.learn.calibration import Calibrator
+from parsuite.model.confidence import Confidence
+from parsuite.model.training_data import kept_from_networks
 
 
 def test_a_calibrator_recovers_the_true_chances():
@@ -34,3 +38,36 @@ def test_confidence_changes_nothing_but_misc_and_tells_right_from_wrong(model, g
 def test_kept_columns_get_no_confidence(cli, model_file):
     output = cli("tag", model_file, "sample:test", "--confidence", "--keep", "upos").out
     assert [key in output for key in ("UposConf", "XposConf", "ArcConf", "SentConf")] == [False, True, False, True]
+
+
+@pytest.fixture
+def calibrated_on(monkeypatch):
+    """Collects, for each model that is trained, the places of the sentences that calibrate it."""
+    found, calibrate = [], Confidence.of
+
+    def noting(analysis, gold):
+        found.append(places_of(gold))
+        return calibrate(analysis, gold)
+
+    monkeypatch.setattr(Confidence, "of", noting)
+    return found
+
+
+def places_of(sentences):
+    return {(frame.file, frame.line) for frame in sentences.frames}
+
+
+def test_a_further_treebank_does_not_change_what_calibrates_a_perceptron(calibrated_on):
+    for extra in (None, "sample:train"):
+        parsuite.train("sample:dev", extra=extra, parser="none", epochs=1)
+    alone, beside = calibrated_on
+    assert beside == alone
+
+
+def test_a_perceptron_student_is_calibrated_on_all_that_a_neural_teacher_keeps_out(calibrated_on, model):
+    options = {"teacher": model, "kind": "perceptron", "parser": "none", "epochs": 1, "effort": "low"}
+    student = parsuite.adapt("sample:dev", target="sample:raw", **options)
+    treebank = parsuite.read("sample:dev")._sentences
+    kept_out = treebank.select(np.flatnonzero(kept_from_networks(treebank.offsets)))
+    assert calibrated_on == [places_of(kept_out)]
+    assert student._predictor.profile.held_out_words == kept_out.word_count
