@@ -24,7 +24,7 @@ class Text(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """The option `teacher` names another recipe."""
+    """The option `teacher` names another recipe, or an encoder."""
 
     treebank: Text
     options: Mapping[str, Any] = {}
@@ -63,7 +63,7 @@ RECIPES = {
     "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
     "hungarian": _taught(SZEGED, Text("hu_szeged:dev")),
     "web-20k": _taught(GUM, _SAMPLES["20k"]),
-    "flights": _taught(EWT, Text("en_atis:train"), **_QUICK),
+    "flights": _adapted(EWT, Text("en_atis:train"), teacher="FacebookAI/roberta-base", effort="low"),
     **{f"quick-{size}": _taught(GUM, target, **_QUICK) for size, target in _SAMPLES.items()},
     "quick": _taught(GUM, EWT, text=GENERAL_TEXT, **_QUICK),
     "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
@@ -90,6 +90,6 @@ class Models:
     def _trained(self, recipe: Recipe) -> parsuite.Model:
         """Students of one teacher share its labels, through the checkpoints."""
         options = dict(recipe.options)
-        options |= {"teacher": self[options["teacher"]]} if "teacher" in options else {}
+        options |= {"teacher": self[options["teacher"]]} if options.get("teacher") in RECIPES else {}
         options |= {"target": recipe.target.read()} if recipe.target else {}
         return recipe.command(recipe.treebank.read(), **options, checkpoints=self.folder / "steps", jobs=self.jobs)
