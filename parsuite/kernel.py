@@ -17,13 +17,12 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import binding
 from numba.core import event
 from numba.core.caching import FunctionCache
-from numba.core.codegen import get_host_cpu_features
 from numba.core.registry import CPUDispatcher
 
 from parsuite.files import cache_folder
+from parsuite.processor import compilation_target
 
 # Casts for kernels, where a number's width matters. To the type checker they give plain numbers.
 if TYPE_CHECKING:
@@ -71,17 +70,6 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return None
 
 
-def processor_features() -> set[str]:
-    """Return LLVM's names for the instructions that kernels may use."""
-    return {each[1:] for each in _processor()[1].split(",") if each.startswith("+")}
-
-
-def _processor() -> tuple[str, str]:
-    """Return the name and the features of what Numba compiles for, which its settings may override."""
-    name, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
-    return name or binding.get_host_cpu_name(), get_host_cpu_features() if features is None else features
-
-
 def _compiled(function: Function, **options: bool) -> Function:
     folder = _cache_for(function.__module__)
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
@@ -101,7 +89,7 @@ def _cache_for(module: str) -> str | None:
     base = Path(numba.config.CACHE_DIR or cache_folder() / "kernels")
     try:
         checks = "checked" if numba.config.BOUNDSCHECK else "unchecked"
-        processor = hashlib.sha256(repr(_processor()).encode()).hexdigest()[:8]
+        processor = hashlib.sha256(repr(compilation_target()).encode()).hexdigest()[:8]
         folder = base / f"{module}-{checks}-{processor}-{_source_digest(module)}"
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from parsuite.kernel import processor_features
 from parsuite.model.kinds import kind_in
+from parsuite.processor import has_bfloat16, has_vnni
 
 _USUAL_WORDS, _USUAL_LAYERS = 200_000, 8
 _THREAD_POWER = 0.7  # n threads train n to this power times as fast as one
 _FAST_SIZE = 0.5
-_BFLOAT16, _VNNI = {"avx512bf16"}, {"avx512vnni", "avxvnni"}
 
 
 class _Cost(NamedTuple):
@@ -40,7 +39,7 @@ def training_seconds(settings: Mapping[str, Any], words: int, threads: int) -> f
     """The `settings` are as a model's `info` gives them."""
     epochs = settings["epochs"] or usual_epochs(settings["kind"], words)
     cost = _COSTS[settings["kind"]]
-    speed = cost.training * threads**_THREAD_POWER / _slowdown(cost, _BFLOAT16)
+    speed = cost.training * threads**_THREAD_POWER / (1 if has_bfloat16() else cost.slowdown)
     return epochs * words * _relative_size(settings) / speed
 
 
@@ -48,12 +47,8 @@ def labelling_seconds(settings: Mapping[str, Any], words: int, threads: int) -> 
     if "members" in settings:
         return sum(labelling_seconds(each, words, threads) for each in settings["members"])
     cost = _COSTS.get(kind_in(settings), _COSTS["perceptron"])
-    speed = cost.labelling * threads / _slowdown(cost, _VNNI)
+    speed = cost.labelling * threads / (1 if has_vnni() else cost.slowdown)
     return words * _relative_size(settings) / speed
-
-
-def _slowdown(cost: _Cost, instructions: set[str]) -> float:
-    return 1 if instructions & processor_features() else cost.slowdown
 
 
 def _relative_size(settings: Mapping[str, Any]) -> float:

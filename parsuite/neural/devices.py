@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import psutil
 import torch
-from llvmlite import binding
 
+from parsuite import processor
 from parsuite.errors import InputError, UsageError
 
 _LESS_MEMORY = "Close other programs, lower --encoder-layers, or choose a smaller --encoder."
@@ -28,7 +28,7 @@ def has_bfloat16(device: torch.device) -> bool:
     """PyTorch also offers bfloat16 where it has to imitate it, which is far slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and bool(binding.get_host_cpu_features().get("avx512bf16"))
+    return device.type == "cpu" and processor.has_bfloat16()
 
 
 def low_precision(device: torch.device) -> AbstractContextManager[object]:

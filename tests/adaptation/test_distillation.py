@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import parsuite
+from parsuite import processor
 from parsuite.adaptation import teacher_labels
 from parsuite.adaptation.altered_copies import altered_copies
 from parsuite.adaptation.teaching_text import TeachingText, general_sample
@@ -48,7 +49,7 @@ def test_the_student_gains_from_its_teacher_and_says_what_was_done(model, gold, 
 @pytest.mark.parametrize("kind", ["network", "transformer"])
 def test_the_times_that_are_announced_allow_for_the_processor(monkeypatch, kind):
     def seconds(*features):
-        monkeypatch.setattr(costs, "processor_features", lambda: {"avx2", *features})
+        monkeypatch.setattr(processor, "processor_features", lambda: {"avx2", *features})
         settings = {"kind": kind, "epochs": 2}
         return costs.training_seconds(settings, 100_000, 2), costs.labelling_seconds(settings, 100_000, 2)
 

@@ -9,7 +9,7 @@ from numba.core import cgutils
 
 from parsuite.checks import require_choice
 from parsuite.errors import UsageError
-from parsuite.kernel import processor_features
+from parsuite.processor import processor_features
 
 GROUP = 4  # bytes, whose products go into one sum
 
