@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special, stats
 
 from parsuite.arrays import Doubles, Interval
 from parsuite.checks import require_choice
-from parsuite.errors import InputError
+from parsuite.errors import InputError, UsageError
 from parsuite.tables import Cell, Figure, Result, Table
 
 _SIDES = ("two-sided", "greater", "less")
@@ -132,24 +132,29 @@ def binomial_test(wins: int, losses: int, *, ties: int = 0, chance: float = 0.5)
     """The exact test of whether a win has this `chance`."""
     if not wins + losses:
         return BinomialTest(0.0, 1.0, 1.0, 1.0, 0, 0, ties, (0.0, 1.0))
-    both, greater, less = (stats.binomtest(wins, wins + losses, chance, side) for side in _SIDES)
-    low, high = map(float, both.proportion_ci())
-    p_values = float(both.pvalue), float(greater.pvalue), float(less.pvalue)
-    return BinomialTest(float(wins), *p_values, wins, losses, ties, (low, high))
+    trials = wins + losses
+    both = float(stats.binomtest(wins, trials, chance).pvalue)
+    greater, less = float(stats.binom.sf(wins - 1, trials, chance)), float(stats.binom.cdf(wins, trials, chance))
+    # Clopper and Pearson's interval in closed form. SciPy searches for it, which is slow over many domains.
+    low = float(special.betaincinv(wins, losses + 1, 0.025)) if wins else 0.0
+    high = float(special.betaincinv(wins + 1, losses, 0.975)) if losses else 1.0
+    return BinomialTest(float(wins), both, greater, less, wins, losses, ties, (low, high))
 
 
 def paired_t(x: ArrayLike, y: ArrayLike = 0, *, level: float = 0.95) -> TTest:
     """Student's test of the mean of x − y. One difference, or a constant one other than 0, gives no p."""
+    if not 0 <= level <= 1:
+        raise UsageError(f"The level is {level}, but must be between 0 and 1, such as 0.95.")
     differences = _differences(x, y)
     df, mean = len(differences) - 1, float(differences.mean())
     if not differences.any():
         return TTest(0.0, 1.0, 1.0, 1.0, df, 0.0, 0.0, (0.0, 0.0))
     if not np.ptp(differences):
         return TTest(None, None, None, None, df, mean, None, None)
-    both, greater, less = (stats.ttest_1samp(differences, 0, alternative=side) for side in _SIDES)
-    low, high = map(float, both.confidence_interval(level))
-    p_values = float(both.pvalue), float(greater.pvalue), float(less.pvalue)
-    return TTest(float(both.statistic), *p_values, df, mean, float(stats.sem(differences)), (low, high))
+    error = float(differences.std(ddof=1) / np.sqrt(len(differences)))
+    statistic, margin = mean / error, error * float(special.stdtrit(df, (1 + level) / 2))
+    greater, less = special.stdtr(df, [-statistic, statistic]).tolist()
+    return TTest(statistic, 2 * min(greater, less), greater, less, df, mean, error, (mean - margin, mean + margin))
 
 
 def mcnemar(only_first: int, only_second: int) -> McNemarTest:

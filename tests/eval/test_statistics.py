@@ -107,6 +107,32 @@ def test_the_gumbel_interval_is_skewed_to_the_left():
     assert found.mean == pytest.approx(fit.location - 0.5772 * fit.scale, abs=1e-3)
 
 
+@pytest.mark.parametrize(("wins", "losses"), [(0, 4), (4, 0), (1, 1), (3, 9), (520, 480)])
+def test_the_binomial_test_is_scipys(wins, losses):
+    found = stats.binomial_test(wins, losses, chance=0.3)
+    both, greater, less = (
+        scipy.stats.binomtest(wins, wins + losses, 0.3, side) for side in ("two-sided", "greater", "less")
+    )
+    assert [found.p, found.p_greater, found.p_less] == pytest.approx(
+        [both.pvalue, greater.pvalue, less.pvalue], 1e-9, 0
+    )
+    assert found.ci == pytest.approx(both.proportion_ci())
+
+
+@pytest.mark.parametrize("differences", [[1, 2], [-3, -1, 0.5], [9, 9.1] * 20])
+def test_the_t_test_is_scipys(differences):
+    found = stats.paired_t(differences, level=0.8)
+    both, greater, less = (
+        scipy.stats.ttest_1samp(differences, 0, alternative=side) for side in ("two-sided", "greater", "less")
+    )
+    assert [found.p, found.p_greater, found.p_less] == pytest.approx(
+        [both.pvalue, greater.pvalue, less.pvalue], 1e-9, 0
+    )
+    assert found.ci == pytest.approx(both.confidence_interval(0.8))
+    with pytest.raises(parsuite.UsageError, match="between 0 and 1"):
+        stats.paired_t(differences, level=95)
+
+
 def test_degenerate_samples_give_no_nan_and_no_win():
     assert stats.paired_t([1, 2], [0, 1]).p is None
     assert stats.friedman([[1, 1, 1], [2, 2, 2]]).p == stats.wilcoxon([0, 0]).p == stats.mcnemar(0, 0).p == 1
