@@ -43,7 +43,7 @@ INPUT_FORMAT = Option(
 )
 READING = (INPUT_FORMAT, ENCODING, SKIP_INVALID)
 TABLE_COLUMNS = (
-    Option("text_column", None, NAME, "Read CSV, TSV, JSON Lines or Parquet, with the texts in this column."),
+    Option("text_column", None, NAME, "Read CSV, TSV, Excel, JSON Lines or Parquet, with the texts in this column."),
     Option("id_column", None, NAME, "The table's column of ids; by default its rows are numbered."),
     Option("domain_column", None, NAME, "The table's column of domains."),
 )

@@ -186,4 +186,6 @@ def _looks_binary(text: str) -> bool:
 
 
 def _binary_error(name: str) -> InputError:
-    return InputError(f"{name} is a binary file, not text. Unpack it, or export it as plain UTF-8 text.")
+    return InputError(
+        f"{name} is a binary file, not text. Unpack an archive, and save a document as plain text or a table as CSV."
+    )

@@ -25,7 +25,7 @@ from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spans import SpanFinder
 from parsuite.corpus.text import TextReader
-from parsuite.corpus.text_tables import TextColumns, TextTable, columns_in, is_parquet, listed_columns
+from parsuite.corpus.text_tables import TextColumns, TextTable, columns_in, listed_columns, refuse_binary_table
 from parsuite.corpus.texts import Text, TextStream
 from parsuite.corpus.tokens import read_tokens
 from parsuite.errors import InputError, UsageError
@@ -98,7 +98,7 @@ class Reader:
         ):
             yield stream.tied(finder.with_spans(sentences))
         if notes_empty:
-            stream.note_empty_texts()
+            stream.warn_of_gaps()
 
     def _checked(self, batches: Iterator[Sentences]) -> Iterator[Sentences]:
         """After a fault, read on only to list the others."""
@@ -162,8 +162,7 @@ class Reader:
                 file, name, self.columns, self.encoding, partial(self._skip_row, name), document and f"{document}:"
             )
             return self.read_texts(table.texts(), name)
-        if name.lower().endswith(".parquet") and is_parquet(file):
-            raise InputError(f"{name} is a Parquet table. Name its texts with --text-column.")
+        refuse_binary_table(file, name)
         raw = raw_blocks(file, self.encoding)
         start, finder = list(islice(raw, 2)), SpanFinder()
         lines, blocks = _first_lines(normalised(start)), normalised(chain(start, raw))

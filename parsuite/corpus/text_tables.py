@@ -1,8 +1,9 @@
-"""The texts in one column of a table: CSV, TSV, JSON Lines or Parquet. All are streamed, except a JSON array."""
+"""The texts in one column of a table: CSV, TSV, JSON, Parquet or Excel. All are streamed, except a JSON array."""
 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -14,12 +15,13 @@ from parsuite.corpus.dialects import dialect_of
 from parsuite.corpus.limits import LONGEST_ROW, whole_text, with_short_lines
 from parsuite.corpus.spreadsheet import folded
 from parsuite.corpus.texts import Text, as_cell, writable
+from parsuite.corpus.workbooks import workbook_rows
 from parsuite.errors import InputError, UsageError
 from parsuite.extras import from_extra
 from parsuite.messages import counted, excerpt
 
 _SAMPLE_ROWS = 1_000
-_PARQUET = b"PAR1"
+_PARQUET, _ZIP = b"PAR1", b"PK\x03\x04"
 _PARQUET_ROWS, _PARQUET_BYTES = 2_000, 20_000_000  # at most, in a batch
 
 _Row = tuple[int, Sequence[Any] | str]  # a line, with the values of the wanted columns or with what is wrong
@@ -70,8 +72,10 @@ class TextTable:
         return [name for name in self.columns if name is not None]
 
     def _rows(self) -> Iterator[_Row]:
-        if is_parquet(self.file):
+        if _starts_with(self.file, _PARQUET):
             return self._parquet_rows()
+        if _starts_with(self.file, _ZIP):
+            return self._workbook_rows()
         blocks = raw_blocks(self.file, self.encoding)
         first = next(blocks, "").removeprefix("\ufeff")
         blocks, is_json = chain([first], blocks), re.match(r'\s*(\[\s*)?\{\s*"', first)
@@ -116,6 +120,14 @@ class TextTable:
         except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
             raise InputError(f"{self.name} is a damaged Parquet file ({error}). Write it again.") from error
 
+    def _workbook_rows(self) -> Iterator[_Row]:
+        with self.file.open("rb") if isinstance(self.file, Path) else nullcontext(self.file) as file:
+            rows = workbook_rows(file, self.name, self.columns.text)
+            top, header = next(rows, (1, ()))
+            places = self._places([as_cell(each) or "" for each in header], f"{self.name}:{top}")
+            for row, cells in rows:
+                yield row, [cells[at] if at < len(cells) else "" for at in places]
+
     def _places(self, header: Sequence[str], place: str) -> list[int]:
         """A name is taken exactly if it can be, and else in any letter case."""
         places = []
@@ -136,21 +148,28 @@ def _rows_per_batch(metadata: Any) -> int:
     return max(1, min(_PARQUET_ROWS, _PARQUET_BYTES // max(1, row_bytes)))
 
 
-def is_parquet(file: File) -> bool:
-    """Parquet is read from its end, so a pipe is never taken for it."""
+def refuse_binary_table(file: File, name: str) -> None:
+    """For a file that is to be read as text."""
+    for suffix, signature, kind in ((".parquet", _PARQUET, "a Parquet table"), (".xlsx", _ZIP, "an Excel workbook")):
+        if name.lower().endswith(suffix) and _starts_with(file, signature):
+            raise InputError(f"{name} is {kind}. Name its texts with --text-column.")
+
+
+def _starts_with(file: File, signature: bytes) -> bool:
+    """Parquet and workbooks are read from their end, so a pipe is never taken for one."""
     try:
         if isinstance(file, Path):
             if not file.is_file():
                 return False
             with file.open("rb") as opened:
-                return opened.read(len(_PARQUET)) == _PARQUET
+                return opened.read(len(signature)) == signature
         if not getattr(file, "seekable", bool)() or isinstance(file.read(0), str):
             return False
-        place, start = file.tell(), file.read(len(_PARQUET))
+        place, start = file.tell(), file.read(len(signature))
         file.seek(place)
     except OSError:  # reading it as text will give the cause
         return False
-    return start == _PARQUET
+    return start == signature
 
 
 def columns_in(lines: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ import logging
 import math
 import re
 import unicodedata
+from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -38,7 +39,8 @@ class TextStream:
     def __init__(self, texts: Iterable[Text], name: str) -> None:
         self._texts, self._name = texts, name
         self._waiting: deque[tuple[int, Text]] = deque()  # with where each starts in the stream
-        self._last_start, self._count, self._filled, self._nameless = -1, 0, 0, 0
+        self._last_start, self._count, self._filled = -1, 0, 0
+        self._lines, self._id_hashes = array("q"), array("q")  # the ids themselves would take too much memory
 
     def blocks(self) -> Iterator[str]:
         pieces: list[str] = []
@@ -47,7 +49,8 @@ class TextStream:
             self._count += 1
             if not text.content.strip():
                 continue
-            self._nameless += not text.id
+            self._lines.append(text.line)
+            self._id_hashes.append(hash(text.id))
             self._waiting.append((end, text._replace(content="")))
             pieces += text.content, TEXT_SEPARATOR
             end += len(text.content) + len(TEXT_SEPARATOR)
@@ -72,11 +75,18 @@ class TextStream:
             starts.append(start)
         return replace(sentences, frames=frames, spans=sentences.spans - np.repeat(starts, sentences.lengths)[:, None])
 
-    def note_empty_texts(self) -> None:
+    def warn_of_gaps(self) -> None:
+        """Warn of the texts that cannot be found again by their id in the output."""
         if empty := self._count - self._filled:
             _log.warning("%s: no words in %s of %s.", self._name, f"{empty:,}", counted(self._count, "text"))
-        if self._nameless:
-            _log.warning("%s: no id for %s.", self._name, counted(self._nameless, "text"))
+        lines, hashes = np.asarray(self._lines), np.asarray(self._id_hashes)
+        is_nameless = hashes == hash("")
+        is_repeated = ~is_nameless
+        is_repeated[np.unique(hashes, return_index=True)[1]] = False
+        for found, fault in ((is_nameless, "no id"), (is_repeated, "the id of an earlier one")):
+            if found.any():
+                others = f" So it is with {counted(int(found.sum()) - 1, 'more text')}." if found.sum() > 1 else ""
+                _log.warning("%s:%d: this text has %s.%s", self._name, lines[found.argmax()], fault, others)
 
 
 class CountedTexts:

@@ -1,0 +1,100 @@
+"""Texts in Excel workbooks."""
+
+import io
+import re
+import zipfile
+
+import pytest
+
+import parsuite
+from parsuite.corpus import workbooks
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.text_tables import TextColumns
+
+openpyxl = pytest.importorskip("openpyxl")
+
+REVIEWS = [["id", "Body "], ["007", "Great food."], [8, 42]]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def edited(content, pattern, replacement):
+    """Write what other programs than openpyxl do, in the XML of the sheets and their texts."""
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        members = {name: old.read(name) for name in old.namelist()}
+        assert any(re.search(pattern, each) for each in members.values())
+        for name, member in members.items():
+            new.writestr(name, re.sub(pattern, replacement, member))
+    return file.getvalue()
+
+
+def texts_in(content, id_column=None):
+    frames = Reader("lines", columns=TextColumns("body", id_column)).read([io.BytesIO(content)]).frames
+    return [(frame.document, frame.comment("text")) for frame in frames]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        workbook(Reviews=REVIEWS),
+        workbook(Reviews=[["Body"], [], *([None, *row] for row in REVIEWS)]),
+        workbook(Notes=[["Collected in May"]], Empty=[], Reviews=REVIEWS),
+        edited(workbook(Reviews=REVIEWS), rb'<dimension ref="\w+:\w+"', b'<dimension ref="A1"'),
+        edited(workbook(Reviews=REVIEWS), rb"<v>42</v>", b"<f>6*7</f><v>42</v>"),
+    ],
+    ids=["plain", "under a title", "on a later sheet", "with a wrong size", "with a formula"],
+)
+def test_the_texts_come_with_their_ids(content):
+    assert texts_in(content, "id") == [("007", "Great food."), ("8", "42")]
+
+
+def test_a_carriage_return_is_no_word():
+    assert texts_in(workbook(Reviews=[["body"], ["one_x000D_\ntwo"]])) == [("1", "one"), ("1", "two")]
+
+
+def test_empty_rows_are_counted_only_between_texts(caplog):
+    assert texts_in(workbook(Reviews=[["body"], ["one"], [], ["three"], [""], [""]])) == [("1", "one"), ("3", "three")]
+    assert "no words in 1 of 3 texts" in caplog.text
+
+
+def test_sheets_that_are_left_out_are_named(caplog):
+    assert len(texts_in(workbook(May=REVIEWS, Notes=[["none"]], June=REVIEWS))) == 2
+    assert "only the sheet 'May' is read. To read 'June' too" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (workbook(Reviews=[["Title"], ["id", "text"], [1, "a"]]), ":2: there is no column 'body'.*'id', 'text'"),
+        (workbook(Empty=[]), "there is no column 'body'"),
+        (workbook(Reviews=REVIEWS)[:-40], "damaged"),
+        (edited(workbook(Reviews=REVIEWS), b"</sheetData>", b""), "damaged"),
+        (edited(workbook(Reviews=REVIEWS), b'fontId="0"', b'fontId="99999999999"'), "damaged"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_workbook_is_refused(content, message):
+    with pytest.raises(parsuite.InputError, match=message):
+        texts_in(content)
+
+
+@pytest.mark.parametrize(("limit", "message"), [("_LARGEST_BYTES", "when unpacked"), ("_MOST_ROWS", "over 2 rows")])
+def test_too_large_a_workbook_is_refused(monkeypatch, limit, message):
+    monkeypatch.setattr(workbooks, limit, 2)
+    with pytest.raises(parsuite.InputError, match=message):
+        texts_in(workbook(Reviews=REVIEWS))
+
+
+def test_the_command_asks_for_the_column_and_then_parses(cli, model_file, write):
+    path = write(workbook(Reviews=REVIEWS), "reviews.xlsx")
+    assert "is an Excel workbook. Name its texts with --text-column" in cli("parse", model_file, path).err
+    assert "# text = Great food." in cli("parse", model_file, path, "--text-column", "body").out
