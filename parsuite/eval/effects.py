@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,11 +23,10 @@ def _ratio(log_ratio: float) -> float:
 
 # With R = the system's errors / the baseline's, the error reduction is 1 − R. Pooling ln R treats the two
 # systems alike, and gives a lucky domain no extra weight. Søgaard's lecture pools the reduction itself.
+_in_percent = partial(Scale, "error reduction", "percent", highest=100.0)
 SCALES = {
-    "log-ratio": Scale(
-        "error reduction", "percent", "−ln(error ratio)", lambda y: 100 * (1 - _ratio(y)), lambda y: 100 * _ratio(y)
-    ),
-    "reduction": Scale("error reduction", "percent", "1 − error ratio", lambda y: 100 * y, lambda _: 100.0),
+    "log-ratio": _in_percent("−ln(error ratio)", lambda y: 100 * (1 - _ratio(y)), lambda y: 100 * _ratio(y)),
+    "reduction": _in_percent("1 − error ratio", lambda y: 100 * y, lambda _: 100.0),
 }
 
 

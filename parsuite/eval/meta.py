@@ -43,9 +43,10 @@ class Scale(NamedTuple):
     pooled_as: str
     show: Callable[[float], float] = float
     slope: Callable[[float], float] = lambda _: 1.0
+    highest: float = math.inf  # as shown
 
     def interval(self, bounds: Interval) -> Interval:
-        return self.show(bounds[0]), self.show(bounds[1])
+        return self.show(bounds[0]), min(self.show(bounds[1]), self.highest)
 
 
 AS_GIVEN = Scale("effect", "as given", "the effect")
@@ -187,10 +188,7 @@ def meta_analysis(
         for name, each in datasets.items()
     }
     fits = fit_distributions(np.array([studies[name].estimate for name in weighed]))
-    gumbel = gumbel_interval(fits["gumbel"], level) if fits else None
-    if gumbel and pooling.interval == "widest":  # no new dataset is known better than the mean is
-        low, high = scale.interval(random.interval(level))
-        gumbel = replace(gumbel, interval=(min(low, gumbel.interval[0]), max(high, gumbel.interval[1])))
+    gumbel = _gumbel(fits["gumbel"], random, scale, pooling) if fits else None
     is_too_sure = np.ptp(random.interval(level)) < np.ptp(by_z.interval(level))
     return MetaAnalysis(
         {"measure": scale.measure, "unit": scale.unit, "pooled_as": scale.pooled_as},
@@ -211,6 +209,15 @@ def meta_analysis(
         asdict(pooling),
         (_SURER_THAN_Z,) if is_too_sure else (),
     )
+
+
+def _gumbel(fit: Fit, mean: RandomMean, scale: Scale, pooling: Pooling) -> GumbelInterval:
+    found = gumbel_interval(fit, pooling.level)
+    low, high = found.interval
+    if pooling.interval == "widest":  # no new dataset is known better than the mean is
+        mean_low, mean_high = scale.interval(mean.interval(pooling.level))
+        low, high = min(low, mean_low), max(high, mean_high)
+    return replace(found, interval=(low, min(high, scale.highest)))
 
 
 def _random_estimate(mean: RandomMean, scale: Scale, level: float) -> Estimate:

@@ -133,6 +133,16 @@ def test_the_t_test_is_scipys(differences):
         stats.paired_t(differences, level=95)
 
 
+@pytest.mark.parametrize("scale", ["log-ratio", "reduction"])
+def test_no_interval_removes_more_than_all_errors(scale):
+    errors = {
+        str(left): (np.ones((100, 1)), np.arange(100)[:, None] < np.array([left], float)) for left in (1, 2, 4, 30, 70)
+    }
+    found = pool_error_reductions(errors, scale, Pooling())
+    intervals = [found.gumbel.interval, found.random.ci, found.random.prediction_interval]
+    assert max(high for _, high in [*intervals, *(each.ci for each in found.studies.values())]) == 100
+
+
 def test_degenerate_samples_give_no_nan_and_no_win():
     assert stats.paired_t([1, 2], [0, 1]).p is None
     assert stats.friedman([[1, 1, 1], [2, 2, 2]]).p == stats.wilcoxon([0, 0]).p == stats.mcnemar(0, 0).p == 1
