@@ -38,7 +38,7 @@ def show(
     found = read_filled(source, reader) if gold is None else read_output(gold, source, reader)
     compared = None if gold is None else tally(read_filled(gold, reader), found)
     if not found.is_annotated("head").any():
-        _log.warning("%s has no trees. To get some, run `parsuite parse` first.", found.name)
+        _log.warning("%s has no trees. Give CoNLL-U, such as `parsuite parse` writes.", found.name)
     wanted = [sentences] if isinstance(sentences, int | str) else list(sentences)
     numbers = [number for each in wanted for number in _numbers(each, found)]
     trees = trees_of(found, numbers or range(len(found)), compared)

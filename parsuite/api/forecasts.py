@@ -79,7 +79,7 @@ def forecast(
             None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
         )
         sample = read_sample(text, reader, domain_key, whole_number("seed", seed, 0), max_words)
-        found = domains_for(sample, domains, domain_key, domain_pattern)
+        found = domains_for(sample, domains, domain_key, domain_pattern).from_column(domain_column)
         parsed = ParsedText.of(loaded, sample, jobs)
         new, by_name = gold and _new_to(loaded, gold), found.names is not None
         measured = measured_scores(loaded, new, domain_key, domain_pattern, by_name, jobs) if new else {}

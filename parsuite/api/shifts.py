@@ -69,7 +69,7 @@ def shift(
     )
     is_whole = scoring or isinstance(domains, Domains)
     new = read_filled(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)
-    found = domains_for(new, domains or bool(given), domain_key, domain_pattern)
+    found = domains_for(new, domains or bool(given), domain_key, domain_pattern).from_column(domain_column)
     result = measure_shift(known, new, found, counting)
     if scores is not None:
         table = (

@@ -1,5 +1,6 @@
 """Commands that score a system, that forecast its scores, and that measure what explains its drop."""
 
+import logging
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -11,9 +12,11 @@ from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DEVICE, DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
 from parsuite.cli.printing import Outputs, check_outputs
 from parsuite.errors import UsageError
+from parsuite.messages import counted
 from parsuite.options import CORPORA, SHARE, SWITCH, Option, Range, at_least
 from parsuite.progress import progress_bars
 
+_log = logging.getLogger(__name__)
 _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the gold tags.")
 
 
@@ -103,6 +106,7 @@ def forecast(
     result = parsuite.forecast(loaded, texts, progress=True, **given)
     if output:
         result.drafts.write(output)
+        _log.info("Wrote %s: %s to correct.", output, counted(len(result.drafts), "sentence"))
     if output == "-":
         outputs.write(result)
     else:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 import numpy as np
@@ -41,6 +41,12 @@ class Domains:
     def of_runs(cls, runs: Sequence[tuple[str, int]], source: str | None = None) -> "Domains":
         """Each run is a name, and a number of sentences."""
         return cls(Column.of([name for name, length in runs for _ in range(length)]) if runs else None, source)
+
+    def from_column(self, column: str | None) -> "Domains":
+        """A table's column reaches the sentences as a comment, but its user knows it as the column."""
+        if column is None or self.source != "the comment `domain`":
+            return self
+        return replace(self, source=f"the column {excerpt(column)}")
 
     def groups(self) -> dict[str, Longs]:
         """Return the sentences of each domain."""

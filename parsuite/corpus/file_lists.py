@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from parsuite.arrays import shared_length
 from parsuite.corpus import catalogue
 from parsuite.corpus.decoding import File
+from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.errors import InputError
 from parsuite.messages import excerpt
 
@@ -23,6 +24,8 @@ def named_files(name: str) -> list[Path]:
         return catalogue.files_named(name)
     if "\n" in name or "\t" in name:
         raise InputError(f"Expected a path, but got the text {excerpt(name)}. Wrap it in io.StringIO(text).")
+    if names_a_language(name):
+        raise InputError(f"Cannot read {name}: there is no such file or folder. For that treebank, write {name}:train.")
     raise InputError(
         f"Cannot read {name[:_LONGEST_PATH]}: there is no such file or folder. Check the path, or see "
         "`parsuite corpora list` for names such as sample:train."

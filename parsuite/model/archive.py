@@ -82,7 +82,8 @@ def open_archive(
     if is_open(file) and not (file.readable() and isinstance(file.read(0), bytes)):
         raise UsageError(f"{path} is not open for reading bytes, as a {noun} must be. Open it with the mode 'rb'.")
     source = io.BytesIO(file.read()) if is_open(file) else as_path(file)
-    foreign = ModelError(f"{path} is not a parsuite {noun}. Give a file that `parsuite {command}` wrote.")
+    wanted = f"a file that `parsuite {command}` wrote" + ", or a language's code such as en" * (kind == MODEL)
+    foreign = ModelError(f"{path} is not a parsuite {noun}. Give {wanted}.")
     try:
         with ThreadPoolExecutor(1) as pool:
             content = pool.submit(_read, source, path, kind, foreign)
@@ -91,7 +92,7 @@ def open_archive(
     except ParsuiteError as error:
         raise error if isinstance(error, ModelError) else _damaged(path, error) from None
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        raise ModelError(f"Cannot read the {noun} {path}: {error.strerror}. Check the path.") from error
+        raise ModelError(f"Cannot read the {noun} {path}: {error.strerror}. Check the path. Give {wanted}.") from error
     except _DAMAGE as error:
         if is_out_of_room(error):  # for compiled kernels; the file is not at fault
             raise

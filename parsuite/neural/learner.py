@@ -44,7 +44,8 @@ class Learner(ABC):
                 self.step(batches[step], _schedule(step, len(batches)), derived_seed(seed, 1, step))
                 if (now := time.monotonic()) - saved >= _CHECKPOINT_SECONDS:
                     minutes = max(1, round((now - began) / (step + 1 - first) * (len(batches) - step - 1) / 60))
-                    _log.info("Step %d of %d: about %s left.", step + 1, len(batches), counted(minutes, "minute"))
+                    done = 100 * (step + 1) // len(batches)
+                    _log.info("%s: %d %% done, and about %s left.", self.work, done, counted(minutes, "minute"))
                     if checkpoint:
                         save_checkpoint(checkpoint, self.parameters, self.optimisers, step + 1)
                     saved = time.monotonic()

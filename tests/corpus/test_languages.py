@@ -84,6 +84,11 @@ def test_what_cannot_be_had_is_explained(name, message):
         parsuite.read(name)
 
 
+def test_a_code_in_the_wrong_place_gets_a_hint(cli, write):
+    assert "For that treebank, write en:train." in cli("train", "en").err
+    assert "a language's code such as en" in cli("parse", "english", write("Hi.", "notes.txt")).err
+
+
 def test_files_are_found_by_their_names_in_any_subfolder(write, requests):
     write(gzip.compress(TREEBANK.encode()), "data/ud-2.16/UD_English-EWT/en_ewt-ud-dev.conllu.gz")
     write("not this one", "data/others/en_ewt-ud-dev.parsed.conllu")

@@ -104,6 +104,7 @@ def test_the_formats_hold_the_same_table(cli, model, model_file, write, tmp_path
 def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_path):
     run = cli("parse", model_file, write(as_csv(), "posts.csv"), "-o", "words.csv")
     assert "--text-column, one of: 'Body', 'id'" in run.err
+    assert "words.csv is written as CoNLL-U" in run.err
     assert (tmp_path / "words.csv").read_text("utf-8").startswith("# newdoc")
     tagged = cli("tag", model_file, write(TREEBANK), "--output-format", "csv").out.splitlines()
     assert re.fullmatch("one,news-1,1,Dogs,.*,,_,,", tagged[1])
@@ -158,6 +159,17 @@ def test_each_text_gets_the_number_of_its_own_row(table, expected):
     assert {frame.document: frame.comment("text") for frame in reader.read([io.StringIO(table)]).frames} == expected
 
 
+def test_missing_and_repeated_ids_are_named_with_their_lines(caplog):
+    reader = Reader(columns=TextColumns("body", "id"))
+    reader.read([io.StringIO("id,body\n7,a\n07,b\n")])
+    assert not caplog.messages
+    reader.read([io.StringIO("id,body\n7,a\n,b\n8,c\n7,d\n,e\n")])
+    assert [each.partition(":")[2] for each in caplog.messages] == [
+        "3: this text has no id. So it is with 1 more text.",
+        "5: this text has the id of an earlier one.",
+    ]
+
+
 def test_rows_of_several_tables_are_told_apart(write):
     files = [write("body\none\n", name) for name in ("a.csv", "b.csv")]
     assert [frame.document for frame in Reader(columns=TextColumns("body")).read(files).frames] == [
@@ -170,7 +182,7 @@ def test_tables_go_wherever_text_does(cli, model_file, write):
     table = write("genre;body\n" + "mail;Thanks for the note.\nfood;Stir the soup.\n" * 20, "posts.csv")
     for command in (["forecast", model_file], ["shift", "sample:dev"]):
         found = cli(*command, table, "--text-column", "body", "--domain-column", "genre", "--format", "json").json
-        assert list(found["domains"]) == ["food", "mail"]
+        assert (list(found["domains"]), found["settings"]["domains_from"]) == (["food", "mail"], "the column 'genre'")
     run = cli("adapt", "sample:dev", "--target", table, "--text-column", "body", "--effort", "low", "--parser", "none")
     assert "180 of them the target's" in run.out
 
