@@ -33,13 +33,14 @@ from parsuite.eval.counts import tally
 
 # Models of a single domain show what happens far from home.
 ENGLISH_PERCEPTRONS = ("gum", "ewt", "gum-news", "gum-conversation", "gum-academic", "ewt-reviews")
+WITH_GENERAL_TEXT, TARGET_ALONE = ("gum-adapted", "ewt-adapted"), ("gum-target-alone", "ewt-target-alone")
 FITTED_ON = {
-    "perceptron": (*ENGLISH_PERCEPTRONS, "szeged", "gum-adapted", "ewt-adapted"),
+    "perceptron": (*ENGLISH_PERCEPTRONS, "szeged", *WITH_GENERAL_TEXT, *TARGET_ALONE),
     "neural": ("gum-teacher", "szeged-teacher", "web-20k", "hungarian"),
 }
 # Each group has a table of its own. A model of GUM is forecast on EWT, and one of EWT on GUM.
 JUDGED_ON = {
-    "perceptron": [("gum", "ewt"), ("gum-adapted", "ewt-adapted")],
+    "perceptron": [("gum", "ewt"), WITH_GENERAL_TEXT, TARGET_ALONE],
     "neural": [("gum-teacher",), ("web-20k",)],
 }
 ENGLISH = {"gum": "ewt", "ewt": "gum"}

@@ -55,6 +55,8 @@ RECIPES = {
     "ewt-reviews": Recipe(EWT._replace(domain="reviews")),
     "gum-adapted": _adapted(GUM, EWT, text=GENERAL_TEXT),
     "ewt-adapted": _adapted(EWT, GUM, text=GENERAL_TEXT, features=False, lemmas=False),
+    "gum-target-alone": _adapted(GUM, EWT),
+    "ewt-target-alone": _adapted(EWT, GUM, features=False, lemmas=False),
     "gum-teacher": Recipe(GUM, {"encoder": "FacebookAI/roberta-base"}),
     "ewt-teacher": Recipe(EWT, {"encoder": "FacebookAI/roberta-base"}),
     "szeged-teacher": Recipe(SZEGED, {"encoder": "FacebookAI/xlm-roberta-base"}),
