@@ -29,9 +29,9 @@ class Prior(NamedTuple):
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES = Prior((0.02, 0.11, 0.2, 0.1, 0.29), 0.14, 2.0)
+_TREES = Prior((0.03, 0.0, 0.23, 0.1, 0.37), 0.14, 2.0)
 _NEURAL_TREES = Prior((0.11, 0.65, 0.0, 0.0, 0.31), 0.14, 1.6)
-_TAGS = Prior((0.08, 0.72, 0.01, 0.17, 0.47), 0.18, 1.0)
+_TAGS = Prior((0.11, 0.64, 0.0, 0.14, 0.58), 0.18, 1.0)
 
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
 _SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
