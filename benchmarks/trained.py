@@ -13,14 +13,16 @@ GENERAL_TEXT = Path(parsuite.list_corpora().folder, "raw")
 
 
 class Text(NamedTuple):
-    """A named corpus, or one `domain` of it, or a `sample` of so many sentences, drawn as a study draws them."""
+    """A named corpus, or one `domain` of it, or so many sentences: its `first`, or a `sample` as a study draws it."""
 
     name: str
     domain: str | None = None
     sample: int | None = None
+    first: int | None = None
 
     def read(self) -> parsuite.Corpus:
-        return parsuite.Corpus(Data(tuple(files_named(self.name)), domain=self.domain, sample=self.sample).sentences)
+        data = Data(tuple(files_named(self.name)), domain=self.domain, sample=self.sample)
+        return parsuite.Corpus(data.sentences)[: self.first]
 
 
 class Recipe(NamedTuple):
@@ -32,7 +34,7 @@ class Recipe(NamedTuple):
     command: Callable[..., parsuite.Model] = parsuite.train
 
 
-GUM, EWT, SZEGED = Text("gum:train"), Text("ewt:train"), Text("hu_szeged:train")
+GUM, EWT, SZEGED, ATIS = Text("gum:train"), Text("ewt:train"), Text("hu_szeged:train"), Text("en_atis:train")
 _TEACHERS = {GUM: "gum-teacher", EWT: "ewt-teacher", SZEGED: "szeged-teacher"}
 
 
@@ -65,7 +67,11 @@ RECIPES = {
     "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
     "hungarian": _taught(SZEGED, Text("hu_szeged:dev")),
     "web-20k": _taught(GUM, _SAMPLES["20k"]),
-    "flights": _adapted(EWT, Text("en_atis:train"), teacher="FacebookAI/roberta-base", effort="low"),
+    "flights": _adapted(EWT, ATIS, teacher="FacebookAI/roberta-base", effort="low"),
+    "flights-low": _adapted(EWT, ATIS, effort="low"),
+    "flights-low-100": _adapted(EWT, ATIS, effort="low", annotated=ATIS._replace(first=100)),
+    "flights-medium": _adapted(EWT, ATIS),
+    "flights-medium-100": _adapted(EWT, ATIS, annotated=ATIS._replace(first=100)),
     **{f"quick-{size}": _taught(GUM, target, **_QUICK) for size, target in _SAMPLES.items()},
     "quick": _taught(GUM, EWT, text=GENERAL_TEXT, **_QUICK),
     "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
@@ -91,7 +97,7 @@ class Models:
 
     def _trained(self, recipe: Recipe) -> parsuite.Model:
         """Students of one teacher share its labels, through the checkpoints."""
-        options = dict(recipe.options)
+        options = {key: value.read() if isinstance(value, Text) else value for key, value in recipe.options.items()}
         options |= {"teacher": self[options["teacher"]]} if options.get("teacher") in RECIPES else {}
         options |= {"target": recipe.target.read()} if recipe.target else {}
         return recipe.command(recipe.treebank.read(), **options, checkpoints=self.folder / "steps", jobs=self.jobs)
