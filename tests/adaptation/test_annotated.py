@@ -53,12 +53,18 @@ def test_the_users_convention_wins_and_the_gain_is_cross_validated(adapted, gold
 @pytest.mark.parametrize("teacher", ["given", "vote"])
 @pytest.mark.slow
 def test_teachers_learn_the_convention_before_they_label(teacher, model, gold, monkeypatch):
-    def spy(treebank, weights, extras, **rest):
+    def spy(self, student, scores):
+        seen.append((student, scores))
+        return learnt_by_student(self, student, scores)
+
+    def spy_on_labels(treebank, weights, extras, **rest):
         labels.extend(parsuite.Corpus(each.sentences) for each in extras if each.labelled_by)
         return training_data(treebank, weights, extras, **rest)
 
+    seen, learnt_by_student = [], AnnotatedTarget.learnt_by_student
     labels, training_data = [], TrainingData.of
-    monkeypatch.setattr(TrainingData, "of", spy)
+    monkeypatch.setattr(AnnotatedTarget, "learnt_by_student", spy)
+    monkeypatch.setattr(TrainingData, "of", spy_on_labels)
     monkeypatch.setattr("parsuite.adaptation.teaching_text._MOST_TARGET_COPIES", 0)
     monkeypatch.setattr("parsuite.adaptation.teaching_text._MOST_TREEBANK_COPIES", 0)
     options = {"teacher": model, "kind": "perceptron"} if teacher == "given" else {}
@@ -66,7 +72,9 @@ def test_teachers_learn_the_convention_before_they_label(teacher, model, gold, m
     articles = [word for corpus in labels for sentence in corpus for word in sentence if word.form in ("the", "a")]
     assert np.mean([word.deprel == "amod" for word in articles]) > 0.9
     assert share_of_adjectives(student, gold) > 0.8
-    assert bool(student.info.data["annotated"]["scores"]) == (teacher == "vote")
+    ((before_its_own_pass, scores),) = seen
+    assert share_of_adjectives(student, gold) >= share_of_adjectives(before_its_own_pass, gold)
+    assert bool(scores) == bool(student.info.data["annotated"]["scores"]) == (teacher == "vote")
 
 
 def test_forecast_takes_the_stored_score_for_the_sentences_that_were_learnt(adapted, gold):
