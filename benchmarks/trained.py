@@ -82,9 +82,8 @@ RECIPES = {
     "quick-weights": _taught(GUM, EWT, text=GENERAL_TEXT, weights="ppl", **_QUICK),
     "quick-selected": _taught(GUM, EWT, text=GENERAL_TEXT, select_text="ppl", **_QUICK),
     "quick-self-trained": _adapted(GUM, EWT, teacher="quick", text=GENERAL_TEXT, **_QUICK),
-    "quick-perceptron": _taught(GUM, EWT, text=GENERAL_TEXT, kind="perceptron", effort="low"),
 }
-VOTES = {"quick-vote": ("quick", "quick-selected", "quick-perceptron")}
+VOTES = {"genres-vote": ("genres", "genres-fast", "genres-perceptron")}
 
 
 @dataclass(frozen=True)
