@@ -66,7 +66,6 @@ RECIPES = {
     "ewt-teacher": Recipe(EWT, {"encoder": "FacebookAI/roberta-base"}),
     "szeged-teacher": Recipe(SZEGED, {"encoder": "FacebookAI/xlm-roberta-base"}),
     "web": _taught(GUM, EWT, text=GENERAL_TEXT),
-    "web-perceptron": _taught(GUM, EWT, text=GENERAL_TEXT, kind="perceptron"),
     "genres": _taught(EWT, GUM, text=GENERAL_TEXT),
     "genres-fast": _taught(EWT, GUM, text=GENERAL_TEXT, fast=True),
     "genres-perceptron": _taught(EWT, GUM, text=GENERAL_TEXT, kind="perceptron"),
