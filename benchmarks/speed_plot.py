@@ -27,7 +27,9 @@ def save_plot(points: Mapping[str, Point], path: str) -> None:
         colour, shape = (GREY, "s") if name == PEER else (BLUE, "o")
         axes.plot(*point, shape, color=colour)
         axes.annotate(name, point, (7, -3), textcoords="offset points", color=colour, size=9)
-    axes.set(xscale="log", xlim=(500, 1e6), xlabel="Words a second, on one core", ylabel="LAS on English-EWT")
+    speeds = [point.speed for point in points.values()]
+    limits = (min(speeds) / 2, max(speeds) * 8)  # the names stand to the right of the points
+    axes.set(xscale="log", xlim=limits, xlabel="Words a second, on one core", ylabel="LAS on English-EWT")
     axes.set_title("parsuite's models (blue) beside other parsers (grey)", size=10)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.spines[["top", "right"]].set_visible(False)
