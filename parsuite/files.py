@@ -1,35 +1,34 @@
 """Files: their names, and writing them so that a crash leaves the old file whole."""
 
-import bz2
 import errno
-import gzip
 import hashlib
-import lzma
 import os
 import re
 import secrets
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, TypeGuard
 
+from parsuite.checks import require_choice
 from parsuite.errors import OutputError, UsageError
 
 PathLike = str | os.PathLike[str]
 PathOrFile = PathLike | IO[Any]
 NAMELESS = "the given file"
 CHECKPOINT_SUFFIX = ".checkpoint"
+CORPUS_FORMATS = ("conllu", "csv", "tsv", "jsonl", "parquet")
 DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 
-_CORPUS_SUFFIXES = re.compile(r"(\.(conll[a-z]?|conllup|txt|tsv))?(\.(gz|bz2|xz))?$", re.IGNORECASE)
-_OTHER_SUFFIXES = re.compile(r"\.(csv|jsonl?|svm(light)?|parsuite)$", re.IGNORECASE)
-_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
-    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb"),  # noqa: SIM115 (write_text closes it)
+_CORPUS_SUFFIXES = re.compile(r"(\.(conll[a-z]?|conllup|txt|tsv))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_OTHER_SUFFIXES = re.compile(r"\.(csv|jsonl?|xlsx|parquet|svm(light)?|parsuite)$", re.IGNORECASE)
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_FORMAT_OF_SUFFIX = {
+    **{f".{name}": name for name in ("conllu", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "xls", "ods", "zip")},
+    **{".ndjson": "jsonl", ".md": "markdown", ".tex": "latex", ".html": "html", ".xml": "xml"},
 }
 
 
@@ -62,16 +61,13 @@ def name_of_file(file: object) -> str:
     return name if isinstance(name := getattr(file, "name", None), str) else NAMELESS
 
 
-def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
-    """Fail now, not after the work, if `path` cannot be written or is one of the `inputs`."""
+def check_writable(path: PathLike) -> None:
+    """Fail now, not after the work, if `path` cannot be written."""
     with _explained(as_path(path)):
-        if is_stream(path):
-            return
-        if Path(path).resolve() in (Path(each).resolve() for each in inputs):
-            raise OutputError(f"Cannot write {path}: it is also an input, and would be lost. Choose another name.")
-        draft = _draft_for(Path(path).resolve())
-        draft.touch(exist_ok=False)
-        draft.unlink()
+        if not is_stream(path):
+            draft = _draft_for(Path(path).resolve())
+            draft.touch(exist_ok=False)
+            draft.unlink()
 
 
 def content_hash(path: Path) -> str:
@@ -107,11 +103,25 @@ def short_names(paths: Sequence[PathLike]) -> list[str]:
 def format_suffix(path: PathLike) -> str:
     """Return `.csv` for `words.CSV.gz`."""
     suffixes = [each.lower() for each in Path(path).suffixes]
-    return next((each for each in reversed(suffixes) if each not in _COMPRESSORS), "")
+    return next((each for each in reversed(suffixes) if each not in _COMPRESSED_SUFFIXES), "")
 
 
 def is_compressed_name(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in _COMPRESSORS
+    return Path(path).suffix.lower() in _COMPRESSED_SUFFIXES
+
+
+def output_format(output: PathOrFile, formats: Sequence[str], chosen: str | None = None) -> str:
+    """Return the format that the suffix names, or else the `chosen` one, or else the first of the `formats`."""
+    if chosen is not None:
+        require_choice("The output format", chosen, formats)
+    name = name_of_file(output)
+    named = _FORMAT_OF_SUFFIX.get(format_suffix(name))
+    if named and named not in formats:
+        suffixes = ", ".join(suffix for suffix, format in _FORMAT_OF_SUFFIX.items() if format in formats)
+        raise UsageError(f"Cannot write {name}: this is not written as {named}. End the name with one of: {suffixes}.")
+    if named and chosen not in (None, named):
+        raise UsageError(f"The name {name} asks for {named}, and the option for {chosen}. Change one of them.")
+    return named or chosen or formats[0]
 
 
 def require_suffix(path: PathLike, suffixes: Sequence[str]) -> str:
@@ -150,7 +160,8 @@ def replacing(path: PathOrFile) -> Iterator[IO[bytes]]:
             target = Path(path).resolve()  # a symbolic link keeps pointing at the new file
             draft = _draft_for(target)
             try:
-                with draft.open("xb") as file:
+                mode = 0o600 if target.exists() else 0o666  # never more open than the file that it replaces
+                with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                     yield file
                     file.flush()
                     os.fsync(file.fileno())
@@ -169,8 +180,15 @@ def write_text(path: PathOrFile, pieces: Iterable[str]) -> None:
         with _explained(name_of_file(path)):
             path.writelines(pieces)
         return
-    compress = nullcontext if is_open(path) else _COMPRESSORS.get(as_path(path).suffix.lower(), nullcontext)
-    with replacing(path) as file, compress(file) as stream:
+    from xopen import xopen
+
+    compression: Any = (
+        None if is_open(path) or not is_compressed_name(as_path(path)) else as_path(path).suffix.lower()[1:]
+    )
+    with (
+        replacing(path) as file,
+        xopen(file, "wb", format=compression, threads=0) if compression else nullcontext(file) as stream,
+    ):
         for piece in pieces:
             stream.write(piece.encode())
 
@@ -193,6 +211,8 @@ def _takes_text(file: IO[Any]) -> bool:
 def _draft_for(target: Path) -> Path:
     if target.is_dir():
         raise OutputError(f"Cannot write {target}: it is a folder. Give a file name.")
+    if target.exists() and not os.access(target, os.W_OK):  # renaming would replace it all the same
+        raise OutputError(f"Cannot write {target}: it is read-only. Choose another name.")
     return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
 
 

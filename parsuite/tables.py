@@ -8,7 +8,6 @@ import html
 import io
 import json
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
@@ -134,9 +133,9 @@ def visible(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    return sum(
-        0 if unicodedata.combining(mark) else 2 if unicodedata.east_asian_width(mark) in "WF" else 1 for mark in text
-    )
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def as_html(table: Table) -> str:

@@ -21,7 +21,7 @@ def test_python_cannot_call_an_inner_kernel_even_once_it_is_compiled():
 
 def test_editing_a_callee_in_an_imported_module_recompiles(tmp_path):
     (package := tmp_path / "parsuite").mkdir()
-    for name in ("kernel.py", "processor.py", "files.py", "errors.py"):
+    for name in ("kernel.py", "processor.py", "files.py", "errors.py", "checks.py"):
         shutil.copy(Path(parsuite.__file__).with_name(name), package)
     start = "from parsuite.kernel import kernel\n"
     (package / "__init__.py").touch()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from parsuite.adaptation.drafts import Drafts
 from parsuite.adaptation.evidence import CONFIDENCES, Evidence, ParsedText
 from parsuite.adaptation.known_scores import Scored
 from parsuite.adaptation.posterior import TextEvidence, posterior, prior_for, strangeness
@@ -71,9 +72,12 @@ class Forecast(Result):
     _drafts: Sentences
 
     @property
-    def drafts(self) -> Corpus:
-        """The sentences in `to_annotate` as the model parsed them, to be corrected."""
-        return Corpus(self._drafts)
+    def drafts(self) -> Drafts:
+        """The sentences in `to_annotate` as the model parsed them, to be corrected.
+
+        Their `write` refuses to replace a file, unless it is given `force=True`.
+        """
+        return Drafts(self._drafts)
 
     def _tables(self) -> list[Table]:
         has = self.overall.intervals

@@ -8,7 +8,8 @@ import numpy as np
 from parsuite.adaptation.weight_report import SentenceWeights, sentence_ids
 from parsuite.arrays import Array, Doubles
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.spreadsheet import folded, is_missing, is_number, read_sheet
+from parsuite.corpus.tables.numbers import is_missing, is_number, read_sheet
+from parsuite.corpus.tables.rows import folded
 from parsuite.errors import InputError
 from parsuite.files import PathLike
 from parsuite.messages import counted, excerpt
@@ -17,9 +18,9 @@ from parsuite.tables import unguarded
 Weights = PathLike | Sequence[float] | Array | SentenceWeights
 
 
-def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> Doubles:
+def given_weights(weights: Weights, source: Sentences, encoding: str | None, quoting: str | None) -> Doubles:
     if isinstance(weights, str | os.PathLike):
-        return _read_weights(weights, source, encoding)
+        return _read_weights(weights, source, encoding, quoting)
     try:
         values = np.array(weights.weights if isinstance(weights, SentenceWeights) else weights, np.float64).ravel()
     except (TypeError, ValueError):
@@ -29,10 +30,10 @@ def given_weights(weights: Weights, source: Sentences, encoding: str | None) -> 
     return _one_each(values, source, "The list")
 
 
-def _read_weights(path: PathLike, source: Sentences, encoding: str | None) -> Doubles:
+def _read_weights(path: PathLike, source: Sentences, encoding: str | None, quoting: str | None) -> Doubles:
     """Read the column `weight`, or else the last. A column of `sent_id`s may give the rows in any order."""
     ids = sentence_ids(source)
-    sheet = read_sheet(path, encoding, set(ids))
+    sheet = read_sheet(path, encoding, quoting)
     first = sheet.rows[0].cells
     header = [] if is_number(first[-1]) or is_missing(first[-1]) else [folded(cell) for cell in first]
     rows = sheet.rows[bool(header) :]

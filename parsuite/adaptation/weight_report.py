@@ -9,7 +9,7 @@ from parsuite.adaptation.settings import Shaping
 from parsuite.adaptation.weight_shaping import shaped
 from parsuite.arrays import Doubles
 from parsuite.corpus.sentences import Sentences
-from parsuite.files import PathLike, write_text
+from parsuite.files import PathLike, output_format, write_text
 from parsuite.messages import counted, shortened
 from parsuite.model.training_data import effective_sample_size
 from parsuite.tables import Cell, Figure, Result, Table
@@ -39,7 +39,7 @@ class SentenceWeights(Result):
 
     def save(self, path: PathLike) -> None:
         """Write the table that `train --weights FILE` reads."""
-        write_text(path, [self.render("csv")])
+        write_text(path, [self.render(output_format(path, ("csv",)))])
 
     def _tables(self) -> list[Table]:
         rows: list[list[Cell]] = [

@@ -11,9 +11,10 @@ from parsuite.api.unlabelled import read_unlabelled
 from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import UsageError
 from parsuite.files import PathLike
-from parsuite.model.archive import CLUSTERS, is_archive, kind_of
+from parsuite.model.archive import is_archive
 from parsuite.model.loading import as_model
 from parsuite.options import takes
 from parsuite.progress import progress_bars
@@ -30,7 +31,11 @@ def clusters(text: Source, *, progress: bool = False, **options: Any) -> WordClu
     """
     wanted = ClustersSpecification.from_keywords(options)
     segmenter = AdaptedSegmenter() if wanted.model is None else as_model(wanted.model)._predictor.segmenter
-    reader = Reader(**asdict(wanted.reading), segmenter=segmenter)
+    reader = Reader(
+        **asdict(wanted.reading),
+        segmenter=segmenter,
+        columns=TextColumns.of(wanted.text_column, quoting=wanted.quoting),
+    )
     with progress_bars(progress):
         sample = read_unlabelled(text, reader, wanted.seed, max_words=wanted.clusters.max_words)
         return learn_clusters(sample, wanted.clusters, wanted.seed)
@@ -58,5 +63,4 @@ def _opened(option: str, given: object) -> WordClusters | Path | None:
         return given
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"{option} is a {type(given).__name__}, but must be a path, or from parsuite.clusters.")
-    is_own = is_archive(given) and (Path(given).suffix != ".zip" or kind_of(given) == CLUSTERS)
-    return load_word_clusters(given) if is_own else Path(given)
+    return load_word_clusters(given) if is_archive(given) else Path(given)

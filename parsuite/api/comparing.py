@@ -10,7 +10,7 @@ from parsuite.api.systems import System, named_runs
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
-from parsuite.corpus.spreadsheet import read_sheet, sheet_of
+from parsuite.corpus.tables.numbers import read_sheet, sheet_of
 from parsuite.errors import UsageError
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.count_comparison import Method
@@ -76,6 +76,7 @@ def compare_scores(
     lower_is_better: bool = False,
     level: float = 0.95,
     encoding: str | None = None,
+    quoting: str | None = None,
 ) -> Comparison:
     """Compare systems by a table of datasets and systems: a file, or `{system: {dataset: score}}`.
 
@@ -86,7 +87,7 @@ def compare_scores(
     if isinstance(table, Mapping):
         sheet = sheet_of(["system", "dataset", "score"], _score_rows(table))
     else:
-        sheet = read_sheet(table, encoding)
+        sheet = read_sheet(table, encoding, quoting)
     scores = read_scores(sheet, baseline, metric, summaries=not isinstance(table, Mapping))
     return compare_table(
         scores, sheet.name, baseline, metric=metric or "score", lower_is_better=lower_is_better, level=level
@@ -100,12 +101,13 @@ def meta(
     interval: str = "widest",
     level: float = 0.95,
     encoding: str | None = None,
+    quoting: str | None = None,
 ) -> MetaAnalysis:
     """Pool effects of any kind: a file with the columns name, effect and variance, or such rows."""
     pooling = Pooling(tau2=tau2, interval=interval, level=level)
     columns = ["name", "effect", "variance"]
     is_file = isinstance(table, str | os.PathLike) or is_open(table)
-    sheet = read_sheet(table, encoding) if is_file else sheet_of(columns, table)  # type: ignore[arg-type]
+    sheet = read_sheet(table, encoding, quoting) if is_file else sheet_of(columns, table)  # type: ignore[arg-type]
     effects, notes = read_effects(sheet)
     result = meta_analysis(effects, pooling)
     return replace(result, notes=(*notes, *result.notes))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,12 @@ from parsuite.corpus.domains import find_domains
 from parsuite.eval.comparison import Comparison
 from parsuite.eval.scores import Evaluation
 from parsuite.files import PathLike, check_writable, make_folder
+from parsuite.guard import refuse_foreign_folder
 from parsuite.report.page import write_report
 from parsuite.tables import Cell, Result, Table
 
 _log = logging.getLogger(__name__)
+_TITLE = "parsuite demo: a tiny, model-labelled sample"
 _SOURCE_DOMAINS, _TARGET_DOMAINS = ("email", "fiction", "news"), ("forum", "recipes", "reviews")
 
 
@@ -65,6 +68,9 @@ class Demo(Result):
 
 def demo(folder: PathLike = "demo-output", *, seed: int = 0, jobs: int | None = None) -> Demo:
     """Train on three of the sample's domains, adapt to the other three, and report on all six in `folder`."""
+    report = Path(folder, "report.html")
+    is_own = report.is_file() and _TITLE.encode() in report.read_bytes()
+    refuse_foreign_folder(Path(folder), is_own=is_own, holding="earlier demo")
     folder = make_folder(folder)
     check_writable(folder / "model.parsuite")
     treebank, annotated = _part("sample:train", _SOURCE_DOMAINS), _part("sample:dev", _TARGET_DOMAINS)
@@ -74,7 +80,7 @@ def demo(folder: PathLike = "demo-output", *, seed: int = 0, jobs: int | None = 
         "adapted": adapt(treebank, target="sample:raw", annotated=annotated, effort="low", seed=seed, jobs=jobs),
     }
     models["adapted"].save(folder / "model.parsuite")
-    parsed, report = folder / "parsed.conllu", folder / "report.html"
+    parsed = folder / "parsed.conllu"
     outputs = {"plain": folder / "plain.conllu", "weighted": folder / "weighted.conllu", "adapted": parsed}
     for name, model in models.items():
         model.parse_file("sample:test", outputs[name], jobs=jobs)
@@ -82,9 +88,7 @@ def demo(folder: PathLike = "demo-output", *, seed: int = 0, jobs: int | None = 
     comparison = compare("sample:test", outputs, domains=True, seed=seed)
     expected = forecast(models["adapted"], "sample:test", domains=True, suggest=0, jobs=jobs)
     distances = shift(treebank, "sample:test", system=parsed)
-    write_report(
-        [comparison, scores, expected, distances], report, title="parsuite demo: a tiny, model-labelled sample"
-    )
+    write_report([comparison, scores, expected, distances], report, title=_TITLE)
     _log.info("Wrote the model, the parses and the report to %s.", folder)
     return Demo(scores, comparison, str(report))
 

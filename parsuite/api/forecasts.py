@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from parsuite.adaptation.annotated import is_in_treebank
-from parsuite.adaptation.drafts import drafts_of
+from parsuite.adaptation.drafts import drafts_of, refuse_unchanged_drafts
 from parsuite.adaptation.evidence import ParsedText
 from parsuite.adaptation.forecast import (
     MOST_DIVERGENCE,
@@ -23,7 +23,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
-from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError
 from parsuite.eval.resampling import check_level
 from parsuite.eval.scores import domains_for
@@ -54,6 +54,7 @@ def forecast(
     text_column: str | None = None,
     id_column: str | None = None,
     domain_column: str | None = None,
+    quoting: str | None = None,
     input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
@@ -71,13 +72,16 @@ def forecast(
     check_level(level)
     mark_below = None if mark_below is None else share("mark_below", mark_below)
     suggest, max_words = whole_number("suggest", suggest, 0), whole_number("max_words", max_words, 1)
-    columns, domains = TextColumns.of(text_column, id_column, domain_column), domains or domain_column is not None
+    columns = TextColumns.of(text_column, id_column, domain_column, quoting)
+    domains = domains or domain_column is not None
     loaded = as_model(model)
     reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded._predictor.segmenter, columns=columns)
     with progress_bars(progress):
         gold = (
             None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
         )
+        if gold:
+            refuse_unchanged_drafts(gold)
         sample = read_sample(text, reader, domain_key, whole_number("seed", seed, 0), max_words)
         found = domains_for(sample, domains, domain_key, domain_pattern).from_column(domain_column)
         parsed = ParsedText.of(loaded, sample, jobs)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.adaptation.annotated import AnnotatedTarget
+from parsuite.adaptation.drafts import refuse_unchanged_drafts
 from parsuite.adaptation.given_weights import given_weights
 from parsuite.adaptation.sentence_weights import SentenceWeighter
 from parsuite.adaptation.settings import Adapt, ClusterSettings, Supervised, WeighterSettings
@@ -26,7 +27,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
-from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.files import PathLike, check_writable, make_folder
 from parsuite.model.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels
@@ -108,7 +109,7 @@ class Inputs:
         if method.weights is None:
             return {None: equal}
         name = Path(method.weights).name if isinstance(method.weights, str | os.PathLike) else "given"
-        return {name: given_weights(method.weights, treebank, encoding)}
+        return {name: given_weights(method.weights, treebank, encoding, self._sources.quoting)}
 
     @cached_property
     def dev(self) -> Corpus | None:
@@ -129,7 +130,9 @@ class Inputs:
     def target_text(self) -> Sentences:
         method = self._specification.method
         tags = isinstance(method, Supervised) and method.weighter.target_tags
-        return self._unlabelled(self._sources.target, TextColumns.of(self._sources.text_column), tags=tags)
+        column = self._sources.text_column
+        columns = None if column is None else TextColumns(column, quoting=self._sources.quoting)
+        return self._unlabelled(self._sources.target, columns, tags=tags)
 
     @property
     def any_target_text(self) -> Sentences | None:
@@ -217,6 +220,8 @@ class Inputs:
         sentences = load_sentences(source, self._reader)
         if not sentences.has_tag_or_head().any():
             raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")
+        if option != "--extra":
+            refuse_unchanged_drafts(sentences)
         return sentences
 
     def _unlabelled(self, source: Source, columns: TextColumns | None = None, **options: Any) -> Sentences:

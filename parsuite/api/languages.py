@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from parsuite.corpus.ud_treebanks import OTHER_CODES, Treebank, is_ud_name, ud_names, ud_treebank
-from parsuite.errors import UsageError
+from parsuite.errors import ModelError, UsageError
 from parsuite.files import PathLike, cache_folder, check_writable, make_folder
-from parsuite.model.archive import open_archive
+from parsuite.model.archive import DamagedFile, open_archive
 from parsuite.model.kinds import kind_in
 from parsuite.model.loading import as_model
 from parsuite.model.model import Model
@@ -20,7 +20,7 @@ _SUFFIX = ".parsuite"
 
 @dataclass(frozen=True)
 class CachedModel:
-    """`trained_on` names the files of its treebank."""
+    """`trained_on` names the files of its treebank. The `kind` of one that cannot be opened says why."""
 
     code: str
     kind: str
@@ -48,28 +48,33 @@ def list_models() -> CachedModels:
     """List the models that language codes stand for on this machine."""
     models = []
     for path in sorted(_folder().glob(f"*{_SUFFIX}")):
-        with open_archive(path) as content:
-            about = kind_in(content["settings"]), list(content["data"]["files"])
+        try:
+            with open_archive(path) as content:
+                about = kind_in(content["settings"]), list(content["data"]["files"])
+        except ModelError as error:
+            about = "damaged" if isinstance(error, DamagedFile) else "unreadable", []
         models.append(CachedModel(path.stem, *about, path.stat().st_size / 1e6, str(path)))
     return CachedModels(str(_folder()), models)
 
 
 def build_model(code: str) -> Path:
-    """Train the model of a language such as `de`, or of a treebank such as `de_gsd`, unless it is there already.
+    """Train the model of a language such as `de`, or of a treebank such as `de_gsd`, unless it is there, and whole.
 
     Return its file. If several processes ask at once, one trains and the others wait.
     """
-    path = _path_of(code)
-    if path.is_file():
+    path = model_path(code)
+    if _is_whole(path):
         return path
     from filelock import FileLock
 
     treebank = ud_treebank(code)
     make_folder(path.parent)
     check_writable(path)
+    if path.is_file():
+        _log.warning("%s is damaged, so it is built anew.", path)
     _announce(code, treebank)
     with FileLock(path.with_suffix(".lock")):
-        if not path.is_file():
+        if not _is_whole(path):
             from parsuite.api.training import train
 
             train(treebank.files("train"), progress=True).save(path)
@@ -78,7 +83,7 @@ def build_model(code: str) -> Path:
 
 def use_model(code: str, model: Model | PathLike) -> Path:
     """Make a language's code stand for a copy of this model. Return the copy."""
-    path, loaded = _path_of(code), as_model(model)
+    path, loaded = model_path(code), as_model(model)
     make_folder(path.parent)
     loaded.save(path)
     return path
@@ -86,10 +91,21 @@ def use_model(code: str, model: Model | PathLike) -> Path:
 
 def remove_model(code: str) -> None:
     """Remove a language's model from the cache. Its next use trains one anew."""
-    if not (path := _path_of(code)).is_file():
+    if not (path := model_path(code)).is_file():
         raise UsageError(f"There is no model for {code} to remove. `parsuite models list` shows those that there are.")
     check_writable(path)
     path.unlink()
+
+
+def _is_whole(path: Path) -> bool:
+    """One that this parsuite merely cannot read, such as a newer one, is an error, and is never replaced."""
+    if not path.is_file():
+        return False
+    try:
+        with open_archive(path):
+            return True
+    except DamagedFile:
+        return False
 
 
 def _announce(code: str, treebank: Treebank) -> None:
@@ -103,7 +119,7 @@ def _announce(code: str, treebank: Treebank) -> None:
     )
 
 
-def _path_of(code: str) -> Path:
+def model_path(code: str) -> Path:
     if not is_ud_name(code):
         near = "".join(f", such as {each}" for each in get_close_matches(code.lower(), ud_names(), 1))
         raise UsageError(f"{code!r} is no language or treebank of Universal Dependencies. Give its code{near}.")

@@ -13,8 +13,8 @@ from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_with_domains
 from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, filled, read_filled, stream_sentences
-from parsuite.corpus.spreadsheet import read_sheet
-from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.tables.numbers import read_sheet
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import METRICS, metric_named
 from parsuite.eval.score_tables import read_domain_scores
@@ -44,6 +44,7 @@ def shift(
     text_column: str | None = None,
     id_column: str | None = None,
     domain_column: str | None = None,
+    quoting: str | None = None,
     input_format: str = "auto",
     encoding: str | None = None,
     skip_invalid: bool = False,
@@ -60,7 +61,9 @@ def shift(
     counting = Counting(over=over, ngram=ngram or (4 if over == "chars" else 1), alpha=alpha)
     if (given := sum(each is not None for each in (system, model, scores))) > 1:
         raise UsageError("--system, --model and --scores exclude each other. Give one.")
-    columns, domains = TextColumns.of(text_column, id_column, domain_column), domains or domain_column is not None
+    is_for_scores = text_column is None and isinstance(scores, str | os.PathLike)
+    columns = TextColumns.of(text_column, id_column, domain_column, None if is_for_scores else quoting)
+    domains = domains or domain_column is not None
     scoring = system is not None or model is not None
     known = read_sample(source, Reader("auto", encoding, skip_invalid, "ignored"), None, seed)
     rules = AdaptedSegmenter(Rules.of(next(known.batches(100_000))))  # to cut raw text like the source
@@ -73,7 +76,7 @@ def shift(
     result = measure_shift(known, new, found, counting)
     if scores is not None:
         table = (
-            read_domain_scores(read_sheet(scores, encoding), metric)
+            read_domain_scores(read_sheet(scores, encoding, quoting), metric)
             if isinstance(scores, str | os.PathLike)
             else scores
         )

@@ -1,5 +1,6 @@
 """The one specification of a training run. The library, the command line and studies all build it, before any work."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -38,6 +39,9 @@ class Sources(Settings):
 
     target: Any = option(None, CORPORA, "Text of the target domain; repeatable.")
     text_column: str | None = option(None, Range(str, "NAME"), "Read the target as a table, with its texts here.")
+    quoting: str | None = option(
+        None, one_of(("minimal", "none")), "For a table that can be read both ways: quotes enclose cells, or are text."
+    )
     text: Any = option(None, CORPORA, "General raw text, such as 20news; repeatable.")
     clusters: Any = option(None, WORD_FILE, "Word clusters, from `parsuite clusters` or in a Brown paths file.")
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
@@ -46,6 +50,12 @@ class Sources(Settings):
     annotated: Any = option(None, CORPORA, "A few annotated sentences of the target; repeatable.", only_for=("adapt",))
     dev: Any = option(None, CORPORA, "A treebank to score at the end.")
     from_model: Any = option(None, MODEL, "Go on training this saved model.", only_for=("train",))
+
+    @property
+    def files(self) -> list[PathLike]:
+        given = (self.target, self.text, self.clusters, self.embeddings, self.annotated, self.dev)
+        items = (item for source in given for item in (source if isinstance(source, list | tuple) else [source]))
+        return [item for item in items if isinstance(item, str | os.PathLike)]
 
     @property
     def of_word_vectors(self) -> list[str]:
@@ -121,6 +131,11 @@ class Specification:
             raise UsageError("A hidden Markov model cannot learn from --annotated. Use --tagger stacked.")
         if word_vectors and of_kind.delexicalized:
             raise UsageError("A delexicalised model reads no words. Leave out --text, --clusters and --embeddings.")
+        if self.sources.text_column is not None and self.sources.target is None:
+            raise UsageError("--text-column names the texts in a table of the target. Add --target.")
+        has_weights_file = getattr(self.method, "weights", None) is not None and not self.weighters
+        if self.sources.quoting and self.sources.text_column is None and not has_weights_file:
+            raise UsageError("--quoting is for a table. Name the target's --text-column too.")
         if isinstance(self.method, Supervised):
             self._check_weighters(self.method.weighter)
         is_adapt_without_text = isinstance(self.method, Adapt) and self.sources.text is None
@@ -170,6 +185,8 @@ def _teacher_settings(method: Adapt, given: Mapping[str, Any]) -> ModelSettings 
 @dataclass(frozen=True, kw_only=True)
 class WeightsSpecification(Settings):
     target: Any = same_as(Sources, "target")
+    text_column: str | None = same_as(Sources, "text_column")
+    quoting: str | None = same_as(Sources, "quoting")
     method: str = option("ppl", one_of(WEIGHTERS)._replace(metavar="NAME"), f"{', '.join(WEIGHTERS)}.")
     shaping: Shaping
     weighter: WeighterSettings
@@ -177,12 +194,16 @@ class WeightsSpecification(Settings):
     reading: Reading
 
     def check(self) -> None:
+        if self.text_column is not None and self.target is None:
+            raise UsageError("--text-column names the texts in a table of the target. Add --target.")
         self.weighter.check_methods([self.method], has_target=self.target is not None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClustersSpecification(Settings):
     clusters: ClusterSettings
+    text_column: str | None = option(None, Range(str, "NAME"), "Read the text as a table, with its texts here.")
+    quoting: str | None = same_as(Sources, "quoting")
     model: Any = option(None, MODEL, "Cut words as this model does.")
     seed: int = same_as(ModelSettings, "seed")
     reading: Reading

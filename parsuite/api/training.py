@@ -21,7 +21,7 @@ from parsuite.api.inputs import Inputs
 from parsuite.api.specification import Specification, options_of
 from parsuite.corpus.sources import Source
 from parsuite.dask_cluster import on_cluster
-from parsuite.files import check_writable
+from parsuite.guard import claim_outputs, guarding, note_input
 from parsuite.model.kinds import KINDS
 from parsuite.model.loading import as_model
 from parsuite.model.model import Model
@@ -102,12 +102,16 @@ def adapt(source: Source, *, target: "Source | None" = None, progress: bool = Fa
     return run_command("adapt", source, options | {"target": target}, progress=progress)
 
 
+@guarding()
 def run_command(
     command: str, source: Source, options: Mapping[str, Any], *, progress: bool = False, steps: Path | None = None
 ) -> Model:
     """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
+    claim_outputs(options.get("save_teacher"))
     start = None if options.get("from_model") is None else as_model(options["from_model"])
     specification = Specification.of(command, options, start.info.settings if start else None)
+    for file in specification.sources.files:  # some are read only after slow steps
+        note_input(file)
     method, settings, execution = specification.method, specification.model, specification.execution
     is_read = specification.reads_target or "random" in specification.weighters
     if specification.sources.target is not None and isinstance(method, Supervised) and not is_read:
@@ -135,8 +139,6 @@ def run_command(
 def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Model:
     device, teacher = specification.execution.device, inputs.trained_teacher
     settings = prepared(specification.model, inputs.treebank, device if method.teacher is None else "cpu")
-    if method.save_teacher is not None:
-        check_writable(method.save_teacher)
     to_fine_tune = specification.teacher and prepared(specification.teacher, inputs.treebank, device)
     if method.teacher is None:
         _log.info("A pretrained teacher gains more: add --teacher FacebookAI/roberta-base, for English.")

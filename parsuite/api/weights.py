@@ -9,6 +9,7 @@ from parsuite.api.specification import WeightsSpecification
 from parsuite.api.unlabelled import read_unlabelled
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.model.hyperparameters import segmenter_hyperparameters
 from parsuite.model.settings import ModelSettings
 from parsuite.options import takes
@@ -23,10 +24,13 @@ def weights(source: Source, **options: Any) -> SentenceWeights:
     """
     wanted = WeightsSpecification.from_keywords(options)
     seed, weighter, reader = wanted.seed, wanted.weighter, Reader(**asdict(wanted.reading))
+    columns = TextColumns.of(wanted.text_column, quoting=wanted.quoting)
     treebank = text = read_filled(source, replace(reader, input_format="auto"))
     if wanted.target is not None:
         segmenter = LazySegmenter(treebank, segmenter_hyperparameters(ModelSettings.for_training({"seed": seed})))
-        text = read_unlabelled(wanted.target, replace(reader, segmenter=segmenter), seed, tags=weighter.target_tags)
+        text = read_unlabelled(
+            wanted.target, replace(reader, segmenter=segmenter, columns=columns), seed, tags=weighter.target_tags
+        )
     raw = SentenceWeighter.of(treebank, text, weighter, seed, reader.encoding).weigh(wanted.method)
     settings = {"method": wanted.method, **asdict(wanted.shaping), "context": weighter.context, "rank": weighter.rank}
     return shaped_weights(treebank, raw, wanted.shaping, settings | {"seed": seed})

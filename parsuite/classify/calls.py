@@ -1,12 +1,11 @@
 """The library's functions for documents.
 
-A source of documents is a folder with one for each class, a CSV or TSV file, JSON Lines, svmlight, a list of those, or
+A source of documents is a folder with one for each class, a table of any format, svmlight, a list of those, or
 `Document`s. For other options than the usual, pass what `read` returns.
 """
 
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -31,6 +30,7 @@ from parsuite.threads import thread_count
 
 _log = logging.getLogger(__name__)
 _USUAL = DocumentReader(columns={})
+_BATCH_CHARACTERS = 10_000_000
 _LABELLED = ("text", "label")
 
 
@@ -43,11 +43,14 @@ def read(
     domain_column: str | None = None,
     input_format: str = "auto",
     encoding: str | None = None,
+    quoting: str | None = None,
     skip_invalid: bool = False,
 ) -> Documents:
     """Read documents. If they must be `labelled`, one without a label is an error; else a line may be a document."""
     columns = {"text": text_column, "label": label_column, "domain": domain_column}
-    reader = DocumentReader(columns=columns, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
+    reader = DocumentReader(
+        columns=columns, input_format=input_format, encoding=encoding, quoting=quoting, skip_invalid=skip_invalid
+    )
     return reader.read(source, needs=_LABELLED if labelled else ("text",))
 
 
@@ -60,14 +63,24 @@ def stream(
     domain_column: str | None = None,
     input_format: str = "auto",
     encoding: str | None = None,
+    quoting: str | None = None,
     skip_invalid: bool = False,
 ) -> Iterator[Documents]:
     """Read up to `size` documents at a time, so that memory stays flat. `domains` keeps only those."""
     columns = {"text": text_column, "domain": domain_column}
-    reader = DocumentReader(columns=columns, input_format=input_format, encoding=encoding, skip_invalid=skip_invalid)
+    reader = DocumentReader(
+        columns=columns, input_format=input_format, encoding=encoding, quoting=quoting, skip_invalid=skip_invalid
+    )
     documents = chosen_by_domain(reader.stream(source), only=[domains] if isinstance(domains, str) else domains)
-    while batch := tuple(islice(documents, whole_number("size", size, 1))):
-        yield Documents(batch)
+    batch, characters, size = [], 0, whole_number("size", size, 1)
+    for document in documents:
+        batch.append(document)
+        characters += len(document.content)
+        if len(batch) == size or characters > _BATCH_CHARACTERS:
+            yield Documents(tuple(batch))
+            batch, characters = [], 0
+    if batch:
+        yield Documents(tuple(batch))
 
 
 @takes(ClassifierSettings.options())

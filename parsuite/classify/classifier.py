@@ -16,6 +16,7 @@ from parsuite.classify.estimator import Linear, as_rows, linear_form
 from parsuite.classify.learners import Neighbours
 from parsuite.classify.results import Predictions
 from parsuite.classify.settings import FEATURES
+from parsuite.corpus.word_keys import word_key
 from parsuite.errors import InputError
 from parsuite.files import PathLike
 from parsuite.learn.stored import State
@@ -30,19 +31,22 @@ _PROBABILISTIC = ("nb", "nb-bernoulli", "l1-lr", "l2-lr")  # whose scores are lo
 
 @dataclass(frozen=True, eq=False)
 class Vectoriser:
+    """It knows its terms only by their keys."""
+
     kind: str
-    terms: tuple[str, ...]
+    keys: tuple[str, ...]
     rarity: Doubles
     keeps_digits: bool = True
 
     @classmethod
     def of(cls, kind: str, seen: Sequence[Terms]) -> "Vectoriser":
-        terms = tuple(sorted({name for each in seen for name in each.names.compact().values}))
+        terms = sorted({name for each in seen for name in each.names.compact().values})
         counts = sparse.vstack([each.counts(terms) for each in seen], format="csr")
-        return cls(kind if seen[0].values is None else _GIVEN, terms, _as_saved(rarities(counts)))
+        return cls(kind if seen[0].values is None else _GIVEN, tuple(map(word_key, terms)), _as_saved(rarities(counts)))
 
     def rows(self, terms: Terms) -> sparse.csr_array:
-        counts = (terms if self.keeps_digits else terms.without_digits()).counts(self.terms)
+        terms = terms if self.keeps_digits else terms.without_digits()
+        counts = terms._replace(names=terms.names.map(word_key)).counts(self.keys)
         return as_rows(
             tf_idf(counts, self.rarity) if self.kind == "tfidf" else counts.sign() if self.kind == "binary" else counts
         )
@@ -83,7 +87,7 @@ class Classifier:
         return "probability" if settings["learner"] in _PROBABILISTIC and not settings["rlrs"] else "margin"
 
     def save(self, path: PathLike) -> None:
-        features: dict[str, Any] = {"features": self._vectoriser.kind, "terms": self._vectoriser.terms}
+        features: dict[str, Any] = {"features": self._vectoriser.kind, "keys": self._vectoriser.keys}
         features["keeps_digits"] = self._vectoriser.keeps_digits
         arrays = {"rarity": self._vectoriser.rarity.astype(np.float32), "voters": list(map(_state, self._voters))}
         write_archive(path, {**self._about, **features, **arrays}, CLASSIFIER)
@@ -138,7 +142,9 @@ def voters_of(fitted: Any, terms: int, classes: int) -> list[Linear | Neighbours
 def load(path: PathLike) -> Classifier:
     """Load a saved classifier. The file is checked, and nothing in it is run."""
     with open_archive(path, CLASSIFIER) as content:
-        terms, labels = tuple(content["terms"]), content["data"]["labels"]
+        # Formats 1 and 2 have the terms in clear.
+        terms = tuple(content["keys"] if "keys" in content else map(word_key, content["terms"]))
+        labels = content["data"]["labels"]
         require_choice("features", content["features"], (*FEATURES, _GIVEN))
         if not all(isinstance(each, str) for each in (*terms, *labels)) or content["rarity"].shape != (len(terms),):
             raise ValueError("its terms or labels are misshapen")

@@ -41,6 +41,7 @@ def downstream(
     text_column: str | None = None,
     label_column: str | None = None,
     encoding: str | None = None,
+    quoting: str | None = None,
     skip_invalid: bool = False,
     jobs: int | None = None,
 ) -> Downstream:
@@ -52,6 +53,10 @@ def downstream(
     """
     if (train is None) != (test is None):
         raise UsageError("Classification needs documents to train on and to test on. Give both --train and --test.")
+    if train is None and (text_column or label_column or quoting):
+        raise UsageError(
+            "--text-column, --label-column and --quoting are for tables of documents. Add --train and --test."
+        )
     reader, named = Reader("auto", encoding, skip_invalid), _named(parsers)
     if strangers := set(schemes or ()) - set(named):
         raise UsageError(
@@ -64,7 +69,10 @@ def downstream(
     baselines = {}
     if train is not None and test is not None:
         documents = DocumentReader(
-            columns={"text": text_column, "label": label_column}, encoding=encoding, skip_invalid=skip_invalid
+            columns={"text": text_column, "label": label_column},
+            encoding=encoding,
+            quoting=quoting,
+            skip_invalid=skip_invalid,
         )
         cutter = next((each.segment for each in opened.values() if isinstance(each, Model)), _segment_by_rules)
         sides = [documents.read(each, needs=("text", "label")) for each in (train, test)]

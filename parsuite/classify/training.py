@@ -40,7 +40,7 @@ def train_classifier(source: Documents, target: Documents | None, settings: Clas
     classes = np.append(Column.of([str(each) for each in source.labels]).codes_in(labels), np.full(unlabelled, -1))
     fitted = _estimator(settings).fit(rows, classes, sample_weight=np.append(weights, np.ones(unlabelled)))
     digest = hashlib.sha256(repr([each[:2] for each in source]).encode()).hexdigest()
-    data = {"labels": labels, "documents": len(source), "terms": len(vectoriser.terms), "fingerprint": digest}
+    data = {"labels": labels, "documents": len(source), "terms": len(vectoriser.keys), "fingerprint": digest}
     data["effective_sample_size"] = effective_sample_size(weights)
     if hasattr(fitted, "rounds_"):
         rounds = [
@@ -50,7 +50,7 @@ def train_classifier(source: Documents, target: Documents | None, settings: Clas
         ]
         data |= {"rounds": rounds, "stopped": fitted.stopped_}
     about = {"parsuite_version": __version__, "settings": asdict(settings), "data": data}
-    return Classifier(vectoriser, voters_of(fitted, len(vectoriser.terms), len(labels)), about)
+    return Classifier(vectoriser, voters_of(fitted, len(vectoriser.keys), len(labels)), about)
 
 
 def _estimator(settings: ClassifierSettings) -> Any:

@@ -17,20 +17,25 @@ from parsuite.cli.flags import with_flags
 from parsuite.cli.options import Format, ModelOutput, Plot, Report
 from parsuite.cli.printing import Outputs, show
 from parsuite.errors import UsageError
-from parsuite.files import check_writable, make_folder, short_names, write_text
+from parsuite.files import make_folder, output_format, short_names, write_text
+from parsuite.guard import claim_outputs, refuse_foreign_folder
 from parsuite.options import SWITCH, Option, Range
 from parsuite.progress import progress_bars
-from parsuite.tables import as_csv
+from parsuite.tables import FORMATS, as_csv
 
 app = typer.Typer(help="Classify documents across domains.", no_args_is_help=True)
 
 _log = logging.getLogger(__name__)
-_DOCUMENTS = "A folder with a subfolder for each class, CSV, TSV, JSON Lines or svmlight."
+_DOCUMENTS = "A folder with a subfolder for each class, a table of any format, or svmlight."
 _TEXT, _LABEL, _DOMAIN = (
     Option(f"{name}_column", None, options.NAME, f"The column or key with the {name}.")
     for name in ("text", "label", "domain")
 )
-_DECODING = (options.ENCODING, replace(options.SKIP_INVALID, help="Go on past invalid documents, and name them."))
+_DECODING = (
+    options.ENCODING,
+    options.QUOTING,
+    replace(options.SKIP_INVALID, help="Go on past invalid documents, and name them."),
+)
 _READING = (_TEXT, replace(options.INPUT_FORMAT, help="auto, csv, jsonl, svmlight or lines."), *_DECODING)
 
 OnlyDomains = Annotated[
@@ -58,11 +63,15 @@ def train(
     **given: Any,
 ) -> None:
     """Train a document classifier, and adapt it to a target."""
-    check_writable(output, inputs=[*documents, *(target or [])])
+    from parsuite.classify.reading import DocumentReader
+
+    claim_outputs(output)
     settings = {name: given.pop(name) for name in ClassifierSettings.options()}
     labelled = parsuite.classify.read(documents, labelled=True, **given)
-    del given["label_column"], given["domain_column"], given["input_format"]  # those describe the labelled documents
-    unlabelled = parsuite.classify.read(target, **given) if target else None
+    shared = {name: given[name] for name in ("encoding", "quoting", "skip_invalid")}  # the target may be no table
+    unlabelled = (
+        DocumentReader(columns={"text": given["text_column"]}, hint=True, **shared).read(target) if target else None
+    )
     if hold_out and not target and ClassifierSettings.from_keywords(settings).needs_target:
         unlabelled = labelled.in_domains(*hold_out)
     source = labelled.outside_domains(*hold_out or ()).in_domains(*only or ())
@@ -86,7 +95,10 @@ def predict(
     ] = "-",
     scores: Annotated[bool, typer.Option("--scores", help="Add each label's probability or score.")] = False,
     only: OnlyDomains = None,
-    format: Format = "csv",
+    format: Annotated[
+        str | None,
+        typer.Option("--format", metavar="|".join(FORMATS), help="By default what the suffix of -o names, or csv."),
+    ] = None,
     **given: Any,
 ) -> None:
     """Write each document's id and label."""
@@ -94,7 +106,8 @@ def predict(
 
     if not inputs and sys.stdin.isatty():
         raise UsageError("Name an input file, or pipe documents in. To type them, give - as the input.")
-    check_writable(output, inputs=[model, *(inputs or [])])
+    format = output_format(output, ("csv", *(name for name in FORMATS if name != "csv")), format)
+    claim_outputs(output)
     classifier = parsuite.classify.load(model)
     batches = parsuite.classify.stream(inputs or "-", domains=only or (), **given)
     parts = (classifier._predictions(each, with_scores=scores) for each in batches)
@@ -125,7 +138,7 @@ def compare(
     **given: Any,
 ) -> None:
     """Test classifiers against the first, within each domain and across them."""
-    outputs = Outputs(files, report, paper_table, main=plot)
+    outputs = Outputs(report, paper_table, main=plot)
     domains = given.pop("domains") or bool(given["domain_column"])
     resampling = {name: given.pop(name) for name in ("resamples", "level", "seed")}
     outputs.show(
@@ -152,7 +165,11 @@ def problems(
     if output and not groups:
         raise UsageError("Name the problem to write, such as: parsuite classify problems 160 -o news")
     chosen = [parsuite.classify.problem(groups)] if groups else parsuite.classify.problems(sample, **given)
-    for name in ("source-train", "source-test", "target-train", "target-test") if output else ():
+    parts = ("source-train", "source-test", "target-train", "target-test")
+    if output:
+        is_own = all(Path(output, f"{name}.jsonl").is_file() for name in parts)
+        refuse_foreign_folder(Path(output), is_own=is_own, holding="problem's documents")
+    for name in parts if output else ():
         rows = (
             {"id": each.id, "label": each.label, "text": each.content} for each in chosen[0].documents(*name.split("-"))
         )
@@ -176,7 +193,7 @@ def study(
     """Rerun one of the lecture's comparisons on 20 Newsgroups, beside the slides' figures."""
     if problems and groups:
         raise UsageError("--problems draws problems, and --groups names them. Give one of the two.")
-    outputs = Outputs([], report, main=plot)
+    outputs = Outputs(report, main=plot)
     outputs.show(parsuite.classify.study(name, problems=groups or problems, progress=True, **given), format)
 
 
@@ -203,7 +220,7 @@ def downstream(
     **given: Any,
 ) -> None:
     """Score parsers by tasks that use their trees, and correlate that with LAS."""
-    outputs = Outputs([gold, *parsers, given["train"], given["test"]], report, main=plot)
+    outputs = Outputs(report, main=plot)
     tasks = {each: _imported(each) for each in task or ()}
     schemes = dict(each.partition("=")[::2] for each in scheme or ())
     with progress_bars():

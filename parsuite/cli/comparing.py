@@ -19,9 +19,10 @@ _POOLING = (
 _EFFECT = Option(
     "effect", "log-ratio", Range(str, "log-ratio|reduction"), "The measure of effect that is pooled across domains."
 )
+_FOR_OUTPUTS = (*DOMAINS[1:], *SCORING, UNIT, RESAMPLES, _EFFECT, *_POOLING, options.INPUT_FORMAT, SKIP_INVALID)
 
 
-@with_flags(*DOMAINS, *SCORING, UNIT, RESAMPLES, LEVEL, _EFFECT, *_POOLING, *READING, SEED)
+@with_flags(*DOMAINS, *SCORING, UNIT, RESAMPLES, LEVEL, _EFFECT, *_POOLING, *READING, options.QUOTING, SEED)
 def compare(
     corpora: Annotated[
         list[str] | None,
@@ -49,14 +50,17 @@ def compare(
     **given: Any,
 ) -> None:
     """Test systems against a baseline, within and across domains, and give a verdict."""
-    files = [file for each in corpora or [] for file in (each, *each.partition("=")[2].split(","))]
-    outputs = Outputs([*files, scores], report, paper_table, main=plot, scores=score_plot)
+    outputs = Outputs(report, paper_table, main=plot, scores=score_plot)
     if scores and metrics:
         raise UsageError("A table of scores is compared by one metric. Name it with --metric.")
     if scores and baseline and not corpora:
-        shared = {name: given[name] for name in ("level", "encoding")}
+        shared = {name: given.pop(name) for name in ("level", "encoding", "quoting")}
+        if unused := [option.flag for option in _FOR_OUTPUTS if given[option.name] != option.default]:
+            raise UsageError(
+                f"{unused[0]} is for comparing parsers' outputs, and does nothing with --scores. Leave it out."
+            )
         result = parsuite.compare_scores(scores, baseline, metric=metric, lower_is_better=lower_is_better, **shared)
-    elif corpora and len(corpora) > 2 and not (scores or baseline or lower_is_better):
+    elif corpora and len(corpora) > 2 and not (scores or baseline or lower_is_better or given.pop("quoting")):
         result = parsuite.compare(*corpora, metric=metric or _main_metric(metrics), metrics=metrics or (), **given)
     elif scores and not corpora:
         raise UsageError(f"Name the baseline among the systems of {scores}: add --baseline NAME.")
@@ -67,7 +71,7 @@ def compare(
     outputs.show(result, format)
 
 
-@with_flags(*_POOLING, LEVEL, ENCODING)
+@with_flags(*_POOLING, LEVEL, ENCODING, options.QUOTING)
 def meta(
     table: Annotated[
         str, typer.Argument(metavar="TABLE", help="A table with the columns name, effect and variance (or se).")
@@ -78,7 +82,7 @@ def meta(
     **given: Any,
 ) -> None:
     """Pool a table of effects, and predict the effect in a new dataset."""
-    outputs = Outputs([table], report, main=plot)
+    outputs = Outputs(report, main=plot)
     outputs.show(parsuite.meta(table, **given), format)
 
 

@@ -10,8 +10,9 @@ import parsuite
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import CORPUS, ENCODING, INPUT_FORMAT, JOBS, READING, SEED, SKIP_INVALID, Format, Report
 from parsuite.cli.printing import Outputs, show
-from parsuite.errors import OutputError, UsageError
-from parsuite.files import DRAWING_SUFFIXES, check_writable, make_folder, require_suffix, write_text
+from parsuite.errors import UsageError
+from parsuite.files import DRAWING_SUFFIXES, make_folder, require_suffix, write_text
+from parsuite.guard import claim_outputs, refuse_existing
 from parsuite.messages import counted
 from parsuite.options import CORPORA, SWITCH, Option, at_least
 from parsuite.tables import visible
@@ -42,7 +43,7 @@ def check(files: Files, format: Format = "table", **given: Any) -> None:
 )
 def audit(files: Files, report: Report = None, format: Format = "table", **given: Any) -> None:
     """List the likeliest errors in a treebank's annotation. The treebank is only read."""
-    outputs = Outputs([*files, *(given["against"] or [])], report)
+    outputs = Outputs(report)
     outputs.show(parsuite.audit(files, progress=True, **given), format)
 
 
@@ -77,10 +78,10 @@ def split(
         parts = dict(zip(("train", "dev", "test"), parsuite.split(corpus, shares=wanted, seed=seed), strict=True))
     paths = {Path(output, f"{name}.conllu"): part for name, part in parts.items() if len(part)}
     for path in paths:
-        if path.exists() and not force:
-            raise OutputError(f"{path} exists already. Choose another folder with -o, or pass --force.")
+        if not force:
+            refuse_existing(path, "Choose another folder with -o, or pass --force.")
         make_folder(path.parent)
-        check_writable(path, inputs=files)
+        claim_outputs(path)
     for path, part in paths.items():
         part.write(path)
         _log.info("Wrote %s: %s, %s.", path, counted(len(part), "sentence"), counted(part.word_count, "word"))
@@ -114,7 +115,7 @@ def show_trees(
         raise UsageError("Give one file, as in `parsuite show FILE`, or two, as in `parsuite show GOLD SYSTEM`.")
     if output != "-":
         require_suffix(output, DRAWING_SUFFIXES)
-        check_writable(output, inputs=[*golds, parsed])
+        claim_outputs(output)
     drawing = parsuite.show(parsed, gold=golds[0] if golds else None, sentences=sentence or (), **given)
     if output == "-":
         write_text("-", [drawing.text])

@@ -2,8 +2,7 @@
 
 import functools
 import inspect
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -49,11 +48,3 @@ def _parameter(option: Option) -> inspect.Parameter:
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=unset, annotation=Annotated[kind, flag]
     )
-
-
-def files_among(given: Mapping[str, Any], options: Iterable[Option]) -> list[str]:
-    """List the files that the given options may name. One that ends in `=WEIGHT` is listed without that too."""
-    values = [given.get(each.name) or [] for each in options if re.search("FILE|MODEL", each.range.metavar)]
-    names = [each for value in values for each in ([value] if isinstance(value, str) else value)]
-    weighted = (each.rpartition("=") for each in names)
-    return names + [name for name, _, weight in weighted if name and weight[-1:].isdecimal()]

@@ -16,6 +16,7 @@ import typer
 
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.files import is_out_of_room
+from parsuite.guard import claim_outputs, guarding
 from parsuite.tables import visible
 from parsuite.version import __version__
 
@@ -100,7 +101,9 @@ def main(arguments: list[str]) -> int:
     log.setLevel(logging.INFO)
     try:
         given = [argument for argument in arguments if argument != "--debug"]
-        application([each for each in given if each in _COMMANDS][:1])(given, prog_name="parsuite")
+        with guarding():
+            claim_outputs("-")  # the shell may have sent it to a file
+            application([each for each in given if each in _COMMANDS][:1])(given, prog_name="parsuite")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Exception as error:

@@ -27,7 +27,8 @@ from parsuite.cli.options import (
 )
 from parsuite.cli.printing import show
 from parsuite.errors import UsageError
-from parsuite.files import check_writable
+from parsuite.files import CORPUS_FORMATS, output_format
+from parsuite.guard import claim_outputs
 from parsuite.options import SWITCH, Option, Range
 from parsuite.progress import progress_bars
 
@@ -61,7 +62,9 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
         Option("keep_tags", False, SWITCH, "Keep and use the input's LEMMA, UPOS, XPOS and FEATS."),
         Option("keep", None, Range(str, "NAMES"), "Keep some of lemma,upos,xpos,feats and, in `tag`, tree."),
         Option("confidence", False, SWITCH, "Add calibrated probabilities to MISC."),
-        Option("output_format", None, Range(str, "NAME"), "conllu, or a row for each word: csv, jsonl or parquet."),
+        Option(
+            "output_format", None, Range(str, "NAME"), "conllu, or a row for each word: csv, tsv, jsonl or parquet."
+        ),
         Option("offsets", False, SWITCH, "Add to CoNLL-U where each word stands in the raw text."),
         *(*TABLE_COLUMNS, *READING, JOBS, DEVICE, SCHEDULER),
         defaults=False,
@@ -71,7 +74,8 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
     ) -> None:
         if not inputs and sys.stdin.isatty():
             raise UsageError("Name an input file, or pipe text in. To type it, give - as the input.")
-        check_writable(output, inputs=[model, *(inputs or [])])
+        output_format(output, CORPUS_FORMATS, given.get("output_format"))
+        claim_outputs(output)
         annotate = getattr(parsuite.load(model, device=given.pop("device", DEVICE.default)), method)
         with progress_bars(output != "-" or not sys.stdout.isatty()):
             annotate(inputs or "-", output, **given)
@@ -104,7 +108,7 @@ def ensemble(
     weights: Votes = None,
 ) -> None:
     """Save several models as one, in which they vote."""
-    check_writable(output, inputs=models)
+    claim_outputs(output)
     parsuite.ensemble(models, weights=_numbers(weights)).save(output)
     _log.info("Wrote %s.", output)
 
@@ -121,7 +125,8 @@ def vote(
     **given: Any,
 ) -> None:
     """Combine parsed files by votes and a spanning tree."""
-    check_writable(output, inputs=outputs)
+    output_format(output, CORPUS_FORMATS)
+    claim_outputs(output)
     parsuite.vote(outputs, weights=_numbers(weights), **given).write(output)
 
 

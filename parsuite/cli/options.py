@@ -36,7 +36,7 @@ PaperTables = Annotated[
 
 _TRAINING = options_of("adapt")
 ENCODING, SKIP_INVALID, SEED, JOBS = (_TRAINING[name] for name in ("encoding", "skip_invalid", "seed", "jobs"))
-DEVICE, SCHEDULER = _TRAINING["device"], _TRAINING["scheduler"]
+DEVICE, SCHEDULER, QUOTING = (_TRAINING[name] for name in ("device", "scheduler", "quoting"))
 NAME = Range(str, "NAME")
 INPUT_FORMAT = Option(
     "input_format", "auto", NAME, "auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."
@@ -46,6 +46,7 @@ TABLE_COLUMNS = (
     Option("text_column", None, NAME, "Read CSV, TSV, Excel, JSON Lines or Parquet, with the texts in this column."),
     Option("id_column", None, NAME, "The table's column of ids; by default its rows are numbered."),
     Option("domain_column", None, NAME, "The table's column of domains."),
+    QUOTING,
 )
 BY_DOMAIN = Option("domains", False, SWITCH, "Give each domain its own row.")
 DOMAINS = (

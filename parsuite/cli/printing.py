@@ -4,25 +4,25 @@ import logging
 from collections.abc import Sequence
 
 import parsuite
-from parsuite.errors import OutputError
 from parsuite.eval.paper_table import PAPER_FORMATS
-from parsuite.files import PLOT_SUFFIXES, check_writable, is_stream, require_suffix, write_text
+from parsuite.files import PLOT_SUFFIXES, output_format, require_suffix, write_text
+from parsuite.guard import claim_outputs
 from parsuite.tables import Result
 
 
 class Outputs:
     """The page, tables and plots that a command was asked for. They are checked before the work starts."""
 
-    def __init__(
-        self, inputs: Sequence[str | None], report: str | None, tables: Sequence[str] | None = None, **plots: str | None
-    ) -> None:
+    def __init__(self, report: str | None, tables: Sequence[str] | None = None, **plots: str | None) -> None:
         self._report, self._tables = report, tables or ()
         self._plots = {kind: path for kind, path in plots.items() if path}
         for path in self._plots.values():
             require_suffix(path, PLOT_SUFFIXES)
         for path in self._tables:
             require_suffix(path, list(PAPER_FORMATS))
-        check_outputs([report, *self._tables, *self._plots.values()], inputs)
+        if report:
+            output_format(report, ("html",))
+        claim_outputs(report, *self._tables, *self._plots.values())
 
     def show(self, result: Result, format: str) -> None:
         if self._report != "-":
@@ -37,15 +37,6 @@ class Outputs:
             result.paper_table.write(path)
         for kind, path in self._plots.items():
             parsuite.plot(result, path, kind=None if kind == "main" else kind)
-
-
-def check_outputs(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
-    """Refuse an output that cannot be written, or that would replace an input or another output."""
-    paths = [each for each in outputs if each]
-    for at, path in enumerate(paths):
-        if path in paths[:at] and not is_stream(path):
-            raise OutputError(f"{path} is named for two outputs, and one would be lost. Choose another name.")
-        check_writable(path, inputs=filter(None, [*inputs, *paths[:at]]))
 
 
 def show(result: Result, format: str) -> None:

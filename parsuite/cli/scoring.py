@@ -10,8 +10,9 @@ import parsuite
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DEVICE, DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
-from parsuite.cli.printing import Outputs, check_outputs
+from parsuite.cli.printing import Outputs
 from parsuite.errors import UsageError
+from parsuite.guard import check_draft_file, claim_outputs
 from parsuite.messages import counted
 from parsuite.options import CORPORA, SHARE, SWITCH, Option, Range, at_least
 from parsuite.progress import progress_bars
@@ -43,7 +44,7 @@ def evaluate(
     """Score tags and trees, overall and by domain."""
     if model is None and len(corpora) != 2:
         raise UsageError("Give two corpora, as in `parsuite eval GOLD SYSTEM`, or `parsuite eval GOLD --model MODEL`.")
-    outputs = Outputs([*corpora, model, *(given["train"] or [])], report, main=plot)
+    outputs = Outputs(report, main=plot)
     device = given.pop("device")
     with progress_bars(model is not None):
         if model:
@@ -73,7 +74,7 @@ def shift(
     **given: Any,
 ) -> None:
     """Measure how far text is from a treebank, and correlate that with scores."""
-    outputs = Outputs([source, *targets, given["system"], model, given["scores"]], report, main=plot)
+    outputs = Outputs(report, main=plot)
     device = given.pop("device")
     target = targets[0] if len(targets) == 1 else targets
     with progress_bars(model is not None):
@@ -94,18 +95,22 @@ def forecast(
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="Write the suggestions, to be corrected.")
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a file of suggestions that is there already.")
+    ] = False,
     report: options.Report = None,
     format: options.Format = "table",
     **given: Any,
 ) -> None:
     """Estimate UPOS and LAS on text that nobody has annotated, and list the sentences most worth annotating."""
-    inputs = [model, *texts, *(given["annotated"] or [])]
-    outputs = Outputs(inputs, report)
-    check_outputs([output, report], inputs)
+    outputs = Outputs(report)
+    claim_outputs(output, report, replaces_drafts=True)
+    if output:
+        check_draft_file(output, force=force)
     loaded = parsuite.load(model, device=given.pop("device"))
     result = parsuite.forecast(loaded, texts, progress=True, **given)
     if output:
-        result.drafts.write(output)
+        result.drafts.write(output, force=force)
         _log.info("Wrote %s: %s to correct.", output, counted(len(result.drafts), "sentence"))
     if output == "-":
         outputs.write(result)

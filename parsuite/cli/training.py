@@ -14,9 +14,10 @@ import parsuite
 from parsuite.adaptation.settings import METHODS
 from parsuite.api.specification import ClustersSpecification, WeightsSpecification, options_of
 from parsuite.cli import options
-from parsuite.cli.flags import files_among, with_flags
-from parsuite.cli.printing import check_outputs, show
-from parsuite.files import CHECKPOINT_SUFFIX, check_writable, is_stream, remove_drafts
+from parsuite.cli.flags import with_flags
+from parsuite.cli.printing import show
+from parsuite.files import CHECKPOINT_SUFFIX, is_stream, output_format, remove_drafts
+from parsuite.guard import claim_outputs
 
 _log = logging.getLogger(__name__)
 _WEIGHTS, _CLUSTERS = WeightsSpecification.options().values(), ClustersSpecification.options().values()
@@ -37,11 +38,7 @@ def _training(name: str) -> Callable[..., None]:
         from parsuite.api.training import keeps_steps, run_command
         from parsuite.model.info import TrainingOutcome
 
-        check_writable(output, inputs=[*treebanks, *files_among(given, flags)])
-        if "save_teacher" in given:
-            check_writable(
-                given["save_teacher"], inputs=[*treebanks, *files_among(given | {"save_teacher": None}, flags)]
-            )
+        claim_outputs(output, given.get("save_teacher"))
         steps = None if "checkpoints" in given or is_stream(output) else Path(output + ".steps")
         try:
             model = run_command(name, treebanks, given, progress=True, steps=steps)
@@ -84,7 +81,8 @@ def weigh(
 ) -> None:
     """Print how much each sentence resembles the target, as a weight for training."""
     if output:
-        check_writable(output, inputs=[*treebanks, *files_among(given, _WEIGHTS)])
+        output_format(output, ("csv",))
+        claim_outputs(output)
     result = parsuite.weights(treebanks, **given)
     if output:
         result.save(output)
@@ -109,7 +107,7 @@ def learn_clusters(
 ) -> None:
     """Learn hierarchical word clusters and word vectors from raw text."""
     outputs = [each for each in (output, paths, vectors) if each]
-    check_outputs(outputs, [*texts, *files_among(given, _CLUSTERS)])
+    claim_outputs(*outputs)
     result = parsuite.clusters(texts, progress=True, **given)
     for save, wanted in ((result.save, output), (result.save_paths, paths), (result.save_vectors, vectors)):
         if wanted:

@@ -6,13 +6,14 @@ Models depend on the rules here, and store the words that they were given.
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from parsuite.arrays import Bools, Floats, following, previous
 from parsuite.corpus.atoms import Atoms
 from parsuite.corpus.segmenter import Tokens
+from parsuite.corpus.word_keys import WordSet
 
 LONGEST, _LONGEST_IN_BRACKET = 16, 5  # characters
 
@@ -54,17 +55,17 @@ class Abbreviations:
     `starters` are words that have their capital only at the start of a sentence, such as `The`.
     """
 
-    words: frozenset[str] = COMMON
-    settled: frozenset[str] = frozenset()
-    starters: frozenset[str] = frozenset()
+    words: WordSet = field(default_factory=lambda: WordSet.of(COMMON))
+    settled: WordSet = field(default_factory=WordSet)
+    starters: WordSet = field(default_factory=WordSet)
 
     def with_listed(self, words: Iterable[str]) -> "Abbreviations":
         """Add the words that a user listed. They count as abbreviations whatever the treebank does with them."""
-        keys = {key_of(unicodedata.normalize("NFC", word).removesuffix(".")) for word in words}
+        keys = WordSet.of(key_of(unicodedata.normalize("NFC", word).removesuffix(".")) for word in words)
         return replace(self, words=self.words | keys, settled=self.settled - keys)
 
-    def with_guessed(self, keys: Iterable[str]) -> "Abbreviations":
-        return replace(self, words=self.words.union(keys) - self.settled)
+    def with_guessed(self, keys: WordSet) -> "Abbreviations":
+        return replace(self, words=(self.words | keys) - self.settled)
 
     def token_ends(self, atoms: Atoms, ends: Bools) -> Bools:
         """Return the `ends`, with each abbreviation joined to its period, and a sentence's period set apart."""

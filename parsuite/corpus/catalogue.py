@@ -32,9 +32,9 @@ class CatalogueEntry:
         """Where the file is on this machine, plain or compressed, or None if it has not been fetched."""
         plain = (data_folder() if self.url else BUNDLED) / self.name.partition(":")[0] / self.file
         places = (plain.with_name(plain.name + suffix) for suffix in ("", ".gz", ".bz2", ".xz"))
-        if found := next((place for place in places if place.is_file()), None):
-            return found
-        return next(iter(ud_files_here(plain.stem)), None) if self.url and "-ud-" in self.file else None
+        if self.url and "-ud-" in self.file:
+            return next(iter(ud_files_here(plain.stem, self.checksum)), None)
+        return next((place for place in places if place.is_file()), None)
 
 
 @functools.cache

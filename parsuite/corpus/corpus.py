@@ -10,10 +10,11 @@ from parsuite.checks import require_choice
 from parsuite.corpus.confidence import read_confidences
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import CONLLU_NAMES, Layout
+from parsuite.corpus.output import Output
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
 from parsuite.corpus.spans import spans_in
+from parsuite.corpus.tables.words import WordTable
 from parsuite.corpus.universal import feature_values
-from parsuite.corpus.word_table import WordTable
 from parsuite.errors import UsageError
 from parsuite.files import PathOrFile, write_text
 from parsuite.messages import counted
@@ -186,8 +187,14 @@ class Corpus(Sequence[Sentence]):
         return Corpus(self._sentences.select(np.arange(len(self))[list(sentences)]))
 
     def write(self, path: PathOrFile) -> None:
-        """Write the corpus in the shape in which it was read; compressed for `.gz`, `.bz2` and `.xz`."""
-        write_text(path, self._sentences.formatted())
+        """Write the corpus in the shape in which it was read, or as the table of words that the suffix names.
+
+        It is compressed for `.gz`, `.bz2`, `.xz` and `.zst`.
+        """
+        if (output := Output.of(path)).format == "conllu":
+            write_text(path, self._sentences.formatted())
+        else:
+            output.write([self._sentences], confidence=self._has_confidences)
 
     def to_conllu(self) -> str:
         """Return what `write` would write."""
@@ -195,8 +202,11 @@ class Corpus(Sequence[Sentence]):
 
     def to_pandas(self) -> "DataFrame":
         """Return a table with a row for each word, and with the confidences if it has any."""
-        has_confidences = any("Conf=" in misc for misc in self._sentences["misc"].compact().values)
-        return WordTable(confidence=has_confidences).to_pandas(self._sentences)
+        return WordTable(confidence=self._has_confidences).to_pandas(self._sentences)
+
+    @property
+    def _has_confidences(self) -> bool:
+        return any("Conf=" in misc for misc in self._sentences["misc"].compact().values)
 
     def to_tokenlists(self) -> list["TokenList"]:
         """Return the sentences as objects of the `conllu` package, which keeps less of odd comments."""

@@ -1,40 +1,28 @@
 """From a file of any compression, encoding and line ending to blocks of text."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+import webencodings
+from xopen import xopen
+
 from parsuite.errors import InputError, UsageError
 from parsuite.files import name_of_file
+from parsuite.guard import note_input
 
 STANDARD_INPUT = "standard input"
 
 File = Path | IO[Any]
 
 _BLOCK_BYTES = 1 << 18
-_DECOMPRESSORS: dict[bytes, Any] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-}
-_BYTE_ORDER_MARKS = {  # UTF-32's mark begins with UTF-16's, so it comes first
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
 _JOINED_MARKS = re.compile("(?<![^\r\n])\ufeff+")
-_BINARY_SIGNATURES = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x28\xb5\x2f\xfd")
 
 
 def display_name(file: File) -> str:
@@ -44,6 +32,61 @@ def display_name(file: File) -> str:
 def text_blocks(file: File, encoding: str | None = None) -> Iterator[str]:
     """Yield the file's text, with `\\n` for every line ending. Blocks may end anywhere."""
     return normalised(raw_blocks(file, encoding))
+
+
+def raw_blocks(file: File, encoding: str | None = None, errors: str = "strict") -> Iterator[str]:
+    """Yield the file's text with its own line endings, but without its byte-order mark."""
+    return decoded(byte_blocks(file, display_name(file)), display_name(file), encoding, errors)
+
+
+def byte_blocks(file: File, name: str) -> Iterator[bytes]:
+    """Yield the file's bytes, decompressed. A file that is open for text gives UTF-8 with its mark."""
+    note_input(file)
+    file = sys.stdin.buffer if str(file) == "-" else file
+    try:
+        with file.open("rb") if isinstance(file, Path) else nullcontext(file) as opened:
+            if isinstance(opened.read(0), str):
+                encoder = codecs.getincrementalencoder("utf-8-sig")()
+                while text := opened.read(_BLOCK_BYTES):
+                    yield encoder.encode(str(text))
+            else:
+                stream = xopen(io.BufferedReader(_Nameless(opened)), "rb", threads=0)
+                yield from iter(lambda: stream.read(_BLOCK_BYTES), b"")
+    except UnicodeError as error:
+        raise InputError(f"{name} is not valid text ({error}). Open it with its own encoding.") from error
+    except io.UnsupportedOperation as error:
+        raise InputError(f"{name} is not open for reading. Give its path.") from error
+    except Exception as error:  # each decompressor has errors of its own
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+        raise InputError(f"{name}: the compressed data is damaged or cut short. Get it again.") from error
+
+
+def decoded(blocks: Iterable[bytes], name: str, encoding: str | None, errors: str = "strict") -> Iterator[str]:
+    """A byte-order mark outranks the `encoding`, which may be meant for the command's other files."""
+    try:
+        "a".encode(encoding := encoding or "utf-8")
+    except (LookupError, UnicodeError):
+        raise UsageError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or latin-1.") from None
+    line, newlines = 1, io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = webencodings.IncrementalDecoder(webencodings.Encoding(encoding, codecs.lookup(encoding)), errors)
+    try:
+        for number, data in enumerate(chain(blocks, [b""])):
+            text = decoder.decode(data, final=not data)
+            if not number:
+                _refuse_binary(text, name)
+            yield text
+            line += newlines.decode(text).count("\n")
+    except UnicodeDecodeError as error:
+        used = decoder.encoding.codec_info.name
+        _refuse_binary(error.object.decode(used, "replace"), name)
+        line += newlines.decode(error.object[: error.start].decode(used, "replace"), True).count("\n")
+        raise InputError(
+            f"{name}:{line}: byte 0x{error.object[error.start]:02X} is not valid {used.upper()}. "
+            "Name the file's encoding, for example --encoding cp1252 or --encoding latin-1."
+        ) from error
+    except UnicodeError as error:
+        raise InputError(f"{name}: {error}. Name its byte order, as in --encoding utf-16-le.") from error
 
 
 def normalised(
@@ -63,25 +106,6 @@ def normalised(
         yield last
 
 
-def raw_blocks(file: File, encoding: str | None = None, errors: str = "strict") -> Iterator[str]:
-    """Yield the file's text with its own line endings, but without its byte-order mark."""
-    name = display_name(file)
-    try:
-        with ExitStack() as stack:
-            if isinstance(file, Path):
-                file = sys.stdin.buffer if str(file) == "-" else stack.enter_context(file.open("rb"))
-            if isinstance(file.read(0), str):
-                yield from _text_of(file, name)
-            else:
-                yield from _decoded(_decompressed(file), name, encoding, errors)
-    except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
-        if isinstance(error, io.UnsupportedOperation):
-            raise InputError(f"{name} is not open for reading. Give its path.") from error
-        if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
-        raise InputError(f"{name}: the compressed data is damaged or cut short. Get it again.") from error
-
-
 def numbered_lines(
     blocks: Iterable[str], check: Callable[[int, str], None] = lambda number, line: None
 ) -> Iterator[tuple[int, str]]:
@@ -99,93 +123,28 @@ def numbered_lines(
         yield number, unfinished
 
 
-class _Rewound(io.RawIOBase):
-    """A stream with its first bytes put back, as a pipe cannot seek."""
+class _Nameless(io.RawIOBase):
+    """A stream without its name, as xopen would trust a suffix over the content."""
 
-    def __init__(self, start: bytes, rest: IO[bytes]) -> None:
-        self._start, self._rest = start, rest
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._start[: len(buffer)] or self._rest.read(len(buffer))
-        self._start = self._start[len(data) :]
+        data = self._stream.read(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
 
-def _decompressed(stream: IO[bytes]) -> IO[bytes]:
-    start = stream.read(10)
-    whole = io.BufferedReader(_Rewound(start, stream))
-    for signature, decompress in _DECOMPRESSORS.items():
-        if re.match(signature, start):
-            return decompress(whole)
-    return whole
-
-
-def _text_of(file: IO[Any], name: str) -> Iterator[str]:
-    try:
-        while text := file.read(_BLOCK_BYTES):
-            yield text.encode().decode()
-    except UnicodeError as error:
-        raise InputError(f"{name} is not valid text ({error}). Open it with its own encoding.") from error
-
-
-def _decoded(stream: IO[bytes], name: str, encoding: str | None, errors: str) -> Iterator[str]:
-    data = stream.read(_BLOCK_BYTES)
-    encoding = _choose_encoding(data, name, encoding)
-    decoder = codecs.getincrementaldecoder(encoding)(errors)
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    line, at_start = 1, True
-    while True:
-        try:
-            text = decoder.decode(data, final=not data)
-        except UnicodeDecodeError as error:
-            line += newlines.decode(error.object[: error.start].decode(encoding, "replace"), True).count("\n")
-            raise InputError(
-                f"{name}:{line}: byte 0x{error.object[error.start]:02X} is not valid {encoding.upper()}. "
-                "Name the file's encoding, for example --encoding cp1252 or --encoding latin-1."
-            ) from error
-        if at_start and _looks_binary(text):
-            raise _binary_error(name)
-        yield text.removeprefix("\ufeff") if at_start else text
-        if not data:
-            return
-        line, at_start = line + newlines.decode(text).count("\n"), False
-        data = stream.read(_BLOCK_BYTES)
-
-
-def _choose_encoding(start: bytes, name: str, requested: str | None) -> str:
-    """A byte-order mark outranks the request, which may be meant for the command's other files."""
-    if requested:
-        try:
-            "a".encode(requested)
-        except (LookupError, UnicodeError):
-            raise UsageError(f"Unknown encoding {requested!r}. Try utf-8, cp1252 or latin-1.") from None
-    if start.startswith(_BINARY_SIGNATURES):
-        raise _binary_error(name)
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    if requested and codecs.lookup(requested).name != "utf-16":
-        return requested
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if requested or (max(even, odd) > len(start) // 20 and max(even, odd) > 10 * min(even, odd)):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    if _looks_binary(start[:4096].decode("latin-1")):
-        raise _binary_error(name)
-    return "utf-8"
-
-
-def _looks_binary(text: str) -> bool:
+def _refuse_binary(text: str, name: str) -> None:
     """Text may hold a stray control character; binary data is full of them."""
     start = text[:4096]
-    controls = len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", start))
-    return controls > 8 and controls > len(start) // 20
-
-
-def _binary_error(name: str) -> InputError:
-    return InputError(
-        f"{name} is a binary file, not text. Unpack an archive, and save a document as plain text or a table as CSV."
-    )
+    if text.startswith(("%PDF-", "PK\x03\x04")) or len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", start)) > max(
+        8, len(start) // 20
+    ):
+        raise InputError(
+            f"{name} is a binary file, not text. Unpack an archive, and save a document as plain text. "
+            "For UTF-16 without its byte-order mark, pass --encoding utf-16-le."
+        )

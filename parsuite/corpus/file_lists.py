@@ -3,17 +3,25 @@
 import os
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 from parsuite.arrays import shared_length
 from parsuite.corpus import catalogue
-from parsuite.corpus.decoding import File
+from parsuite.corpus.decoding import File, byte_blocks
 from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.errors import InputError
+from parsuite.guard import guarding, is_output
 from parsuite.messages import excerpt
 
 _LONGEST_PATH = 1_000
 _PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
+_PARSE_OF_RAW_TEXT = rb"(# (newdoc|domain).*\n)+# newpar\n# sent_id = (\S*-)?1\n# text = "
+_OWN_OUTPUT = re.compile(
+    _PARSE_OF_RAW_TEXT
+    + rb'|doc_id[,\t]sent_id[,\t]|\{"doc_id": |id,label(\n|,(probability|margin|vote share))'
+    + rb"|sent_id,weight\n|PK(?s:.{28})parsuite\.json"
+)
 
 
 def named_files(name: str) -> list[Path]:
@@ -33,17 +41,38 @@ def named_files(name: str) -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """List the files at any depth, without hidden ones, read-mes and licences."""
+    """List the files at any depth, without hidden ones, read-mes, licences and this command's earlier output."""
     files = [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file()
         and not _PAPERWORK.fullmatch(path.name)
         and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        and not (is_output(path) and _is_own_output(path))
     ]
     if not files:
         raise InputError(f"The folder {folder} holds no files to read. Check the path.")
     return files
+
+
+def is_parse_of_raw_text(path: Path) -> bool:
+    return bool(re.match(_PARSE_OF_RAW_TEXT, _start_of(path)))
+
+
+def _is_own_output(path: Path) -> bool:
+    """An empty file is one that the shell has just opened for the output."""
+    start = _start_of(path)
+    if start.startswith(b"PAR1"):  # its columns are named at its end
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - (1 << 16)))
+            return b"deprel" in file.read()
+    return not path.stat().st_size or bool(_OWN_OUTPUT.match(start))
+
+
+def _start_of(path: Path) -> bytes:
+    with guarding(apart=True), suppress(InputError):
+        return next(byte_blocks(path, str(path)), b"")
+    return b""
 
 
 def is_plain(file: File) -> bool:

@@ -16,7 +16,10 @@ class Insert(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """`line` is the number of the first line after the comments. `document` is the id of a text from a table."""
+    """`line` is the number of the first line after the comments.
+
+    A text from a table has its id as `document`, and its number among the input's texts as `row`.
+    """
 
     comments: tuple[str, ...]
     inserts: tuple[Insert, ...]
@@ -24,6 +27,7 @@ class Frame(NamedTuple):
     line: int
     line_per_word: bool = True
     document: str | None = None
+    row: int | None = None
 
     def line_of(self, word: int) -> int:
         if not self.line_per_word:

@@ -5,13 +5,14 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from parsuite.arrays import shared_length
+from parsuite.corpus.word_keys import Rewrite, WordSet, word_key
 
 _LONGEST_AFFIX = 8
+_BETWEEN_WORDS = "\x1f"
 _LEAST_PRECISION = 0.6
 _FEWEST_USES, _LEAST_SHARE = 3, 0.05
 
@@ -26,17 +27,44 @@ class Expansion(NamedTuple):
         return Expansion(tuple(word[::-1] for word in reversed(self.words)), self.ranged)
 
 
+class Split(NamedTuple):
+    """An expansion as the change that makes it from its token."""
+
+    rewrite: Rewrite
+    ranged: bool
+
+    @classmethod
+    def between(cls, token: str, expansion: Expansion) -> "Split":
+        return cls(Rewrite.between(token, _BETWEEN_WORDS.join(expansion.words)), expansion.ranged)
+
+    def apply(self, token: str) -> Expansion:
+        return Expansion(tuple(self.rewrite.apply(token).split(_BETWEEN_WORDS)), self.ranged)
+
+
 @dataclass(frozen=True)
 class Expander:
-    """All keys are folded. A token in `tokens` is expanded as listed there; one word means that it stays whole.
+    """Keys are of folded text. A token in `tokens` is expanded as listed; one word means that it stays whole.
 
     Other tokens go by their longest known ending, which is replaced by its expansion, or else by their
     beginning. `beginnings` are stored mirrored, and so are matched as the endings of the mirrored token.
+    The `tips` are the last two letters of each rule, which show quickly that most tokens fit none.
     """
 
-    tokens: Mapping[str, Expansion] = field(default_factory=dict)
-    endings: Mapping[str, Expansion] = field(default_factory=dict)
-    beginnings: Mapping[str, Expansion] = field(default_factory=dict)
+    tokens: Mapping[str, Split] = field(default_factory=dict)
+    endings: Mapping[str, Split] = field(default_factory=dict)
+    beginnings: Mapping[str, Split] = field(default_factory=dict)
+    tips: WordSet = field(default_factory=WordSet)
+
+    @classmethod
+    def listing(
+        cls, tokens: Mapping[str, Expansion], endings: Mapping[str, Expansion], beginnings: Mapping[str, Expansion]
+    ) -> "Expander":
+        """Build one from tables that have their text in clear."""
+        keyed = (
+            {word_key(text): Split.between(text, expansion) for text, expansion in table.items()}
+            for table in (tokens, endings, beginnings)
+        )
+        return cls(next(keyed), next(keyed), next(keyed), WordSet.of(affix[-2:] for affix in (*endings, *beginnings)))
 
     @classmethod
     def of(cls, uses: Mapping[tuple[str, Expansion], int]) -> "Expander":
@@ -46,32 +74,43 @@ class Expander:
             readings[fold(token)][Expansion(tuple(map(fold, words)), ranged)] += count
         usual = {token: each.most_common(1)[0][0] for token, each in readings.items()}
         mirrored = {token[::-1]: expansion.mirrored() for token, expansion in usual.items()}
-        rules = cls({}, _ending_rules(usual), _ending_rules(mirrored))
+        endings, beginnings = _ending_rules(usual), _ending_rules(mirrored)
+        rules = cls.listing({}, endings, beginnings)
         listed = {}
         for token, each in readings.items():
             if expansions := [found for found, uses in each.most_common() if _is_a_reading(found, uses, each.total())]:
                 listed[token] = expansions[0]
             elif rules.expand(token):
                 listed[token] = Expansion((token,))
-        return cls(listed, rules.endings, rules.beginnings)
+        return cls.listing(listed, endings, beginnings)
 
     def merged(self, newer: "Expander") -> "Expander":
         return Expander(
-            {**self.tokens, **newer.tokens}, {**newer.endings, **self.endings}, {**newer.beginnings, **self.beginnings}
+            {**self.tokens, **newer.tokens},
+            {**newer.endings, **self.endings},
+            {**newer.beginnings, **self.beginnings},
+            self.tips | newer.tips,
         )
 
     def expansions(self, tokens: Iterable[str]) -> dict[int, Expansion]:
         """Return the expansion of each token that has one, by its index."""
-        tokens, listed, (endings, beginnings) = list(tokens), self.tokens, self._affixes
-        if not (listed or endings or beginnings):
+        if not (self.tokens or self.tips.keys):
             return {}
-        keys = enumerate(fold("\n".join(tokens)).split("\n"))
-        likely = [at for at, key in keys if key in listed or key.endswith(endings) or key.startswith(beginnings)]
+        tokens = list(tokens)
+        folded = fold("\n".join(tokens)).split("\n")
+        ends = {text[-2:] for text in folded} | {text[1::-1] for text in folded}
+        tips = {end for end in ends if end in self.tips or end[-1:] in self.tips}
+        likely = [
+            at
+            for at, text in enumerate(folded)
+            if text[-2:] in tips or text[1::-1] in tips or word_key(text) in self.tokens
+        ]
         return {at: expansion for at in likely if (expansion := self.expand(tokens[at]))}
 
     def expand(self, token: str) -> Expansion | None:
         key = fold(token)
-        found = self.tokens.get(key) or _by_ending(key, self.endings)
+        listed = self.tokens.get(word_key(key))
+        found = listed.apply(key) if listed else _by_ending(key, self.endings)
         if not found and (mirrored := _by_ending(key[::-1], self.beginnings)):
             found = mirrored.mirrored()
         if not found or len(found.words) < 2 or not all(word and word == word.strip() for word in found.words):
@@ -83,15 +122,6 @@ class Expander:
         first, *rest = (word.upper() if token.isupper() and len(token) > 1 else word for word in found.words)
         first = first[0].upper() + first[1:] if token[0].isupper() else first
         return Expansion(tuple(unicodedata.normalize("NFC", word) for word in (first, *rest)))
-
-    @cached_property
-    def _affixes(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The shortest ones, as a quick test of whether any rule applies."""
-        endings, mirrored = (
-            [key for key in rules if not any(key[at:] in rules for at in range(1, len(key)))]
-            for rules in (self.endings, self.beginnings)
-        )
-        return tuple(endings), tuple(key[::-1] for key in mirrored)
 
 
 def fold(token: str) -> str:
@@ -106,10 +136,11 @@ def cut_like(token: str, words: Sequence[str]) -> tuple[str, ...]:
     return tuple(token[start:end] for start, end in pairwise(cuts))
 
 
-def _by_ending(token: str, rules: Mapping[str, Expansion]) -> Expansion | None:
+def _by_ending(token: str, rules: Mapping[str, Split]) -> Expansion | None:
     for start in range(max(1, len(token) - _LONGEST_AFFIX), len(token)):
-        if rule := rules.get(token[start:]):
-            return rule._replace(words=(token[:start] + rule.words[0], *rule.words[1:]))
+        if rule := rules.get(word_key(token[start:])):
+            (first, *rest), ranged = rule.apply(token[start:])
+            return Expansion((token[:start] + first, *rest), ranged)
     return None
 
 

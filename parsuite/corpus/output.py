@@ -1,18 +1,12 @@
 """Where parsed sentences go, and in which format."""
 
-import logging
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from parsuite.checks import require_choice
 from parsuite.corpus.sentences import Sentences, format_batches
 from parsuite.corpus.spans import with_token_ranges
-from parsuite.corpus.text_tables import TextColumns
-from parsuite.corpus.word_table import TABLE_FORMATS, WordTable, format_by_suffix
-from parsuite.files import PathOrFile, format_suffix, name_of_file, write_text
-
-_log = logging.getLogger(__name__)
-_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xls", ".xlsx", ".ods")
+from parsuite.corpus.tables.words import WordTable
+from parsuite.files import CORPUS_FORMATS, PathOrFile, output_format, write_text
 
 
 class Output(NamedTuple):
@@ -23,19 +17,15 @@ class Output(NamedTuple):
     offsets: bool
 
     @classmethod
-    def of(cls, file: PathOrFile, chosen: str | None, offsets: bool, columns: TextColumns | None) -> "Output":
-        """The suffix counts only after a table went in, as other calls have always written CoNLL-U under any name."""
-        chosen = chosen or (format_by_suffix(file) if columns else None)
-        if not chosen and format_suffix(name := name_of_file(file)) in _TABLE_SUFFIXES:
-            _log.warning("%s is written as CoNLL-U. For a table, give --output-format csv, jsonl or parquet.", name)
-        return cls(file, require_choice("The output format", chosen or "conllu", ("conllu", *TABLE_FORMATS)), offsets)
+    def of(cls, file: PathOrFile, chosen: str | None = None, offsets: bool = False) -> "Output":
+        return cls(file, output_format(file, CORPUS_FORMATS, chosen), offsets)
 
     @property
     def needs_spans(self) -> bool:
-        return self.offsets or self.format in TABLE_FORMATS
+        return self.offsets or self.format != "conllu"
 
     def write(self, batches: Iterable[Sentences], *, confidence: bool) -> None:
-        if self.format in TABLE_FORMATS:
+        if self.format != "conllu":
             WordTable(confidence=confidence).write(batches, self.file, self.format)
         else:
             write_text(self.file, format_batches(map(with_token_ranges, batches) if self.offsets else batches))

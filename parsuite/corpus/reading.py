@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import Any, Literal
@@ -17,19 +16,22 @@ from parsuite.corpus import newsgroups
 from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.conll import ReadBatch, read_conll
 from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
-from parsuite.corpus.file_lists import document_names, files_in, is_plain, named_files
+from parsuite.corpus.file_lists import document_names, files_in, is_parse_of_raw_text, is_plain, named_files
 from parsuite.corpus.guessing import guess_layout, is_conll, is_numbered_table, is_tagged_text, tag_column
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.problems import Fault, TreebankError
 from parsuite.corpus.segmenter import Segmenter
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spans import SpanFinder
+from parsuite.corpus.tables.reader import TABLE_SUFFIX, open_table
+from parsuite.corpus.tables.texts import TextColumns
+from parsuite.corpus.tables.treebanks import WORDS, holds_words, read_word_table
 from parsuite.corpus.text import TextReader
-from parsuite.corpus.text_tables import TextColumns, TextTable, columns_in, listed_columns, refuse_binary_table
 from parsuite.corpus.texts import Text, TextStream
 from parsuite.corpus.tokens import read_tokens
 from parsuite.errors import InputError, UsageError
-from parsuite.files import NAMELESS, PathLike, PathOrFile, as_path, is_open
+from parsuite.files import NAMELESS, PathLike, PathOrFile, as_path, format_suffix, is_open, without_suffixes
+from parsuite.guard import guarding, note_input
 from parsuite.messages import counted
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
@@ -38,7 +40,7 @@ BATCH_WORDS = 20_000
 _log = logging.getLogger(__name__)
 _TEXT_FORMATS = ("text", "lines", "tokens")
 _SAMPLE_LINES = 2_000
-_STRUCTURED = re.compile(r"\.(csv|tsv|jsonl?|xml|html?)(\.(gz|bz2|xz))?$", re.IGNORECASE)
+_MARKUP_SUFFIXES = (".xml", ".html", ".htm")
 
 
 @dataclass
@@ -64,6 +66,7 @@ class Reader:
     beside_treebanks: bool = field(default=False, init=False)
     _nameless_files: int = field(default=0, init=False)
     _sentences_read: int = field(default=0, init=False)
+    _rows_read: int = field(default=0, init=False)
     _warned_of_run_ons: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -126,24 +129,44 @@ class Reader:
                     yield sentences
 
     def all_files(self, sources: Iterable[Any]) -> list[File]:
-        return [file for source in sources for file in ([source] if is_open(source) else self.files_of(source))]
+        files: list[File] = [
+            file for source in sources for file in ([source] if is_open(source) else self.files_of(source))
+        ]
+        for file in files:  # so that an output among them is refused before the work
+            note_input(file)
+        return files
 
     def files_of(self, source: PathLike) -> list[Path]:
         name = source if isinstance(source, str) else str(as_path(source))
         return self._files_in(Path(name)) if os.path.isdir(name) else named_files(name)  # noqa: PTH112 (it never raises)
 
     def _files_in(self, folder: Path) -> list[Path]:
-        """A folder that holds treebanks stands for those alone, not for the notes beside them."""
-        files, wants_treebanks = files_in(folder), self.input_format not in _TEXT_FORMATS and not self.columns
-        treebanks = [path for path in files if wants_treebanks and self._is_treebank(path)]
-        if treebanks and (others := sorted(set(files) - set(treebanks))):
-            names = ", ".join(path.name for path in others[:5]) + (", …" if len(others) > 5 else "")
-            _log.warning("%s: left out %s not in CoNLL format: %s", folder, counted(len(others), "file"), names)
-        return treebanks or files
+        """A folder that holds treebanks stands for those, not for the notes beside them.
+
+        Where raw text will do, its text files count too, unless they are a treebank's own, and their parses do not.
+        """
+        files = files_in(folder)
+        wants_treebanks = self.input_format not in _TEXT_FORMATS and not self.columns
+        treebanks = [path for path in files if self._is_treebank(path)]
+        others = set(files) - set(treebanks)
+        takes_text = self.bad_trees == "ignored" or not wants_treebanks
+        parses = set(filter(is_parse_of_raw_text, treebanks)) if others and takes_text else set()
+        chosen = [path for path in files if path not in parses]
+        if wants_treebanks and (kept := set(treebanks) - parses):
+            stems = {path.with_name(without_suffixes(path.name)) for path in kept}
+            texts = {path for path in others if takes_text and format_suffix(path) == ".txt"}
+            kept |= {path for path in texts if path.with_name(without_suffixes(path.name)) not in stems}
+            chosen = [path for path in files if path in kept]
+        if left_out := sorted(set(files) - set(chosen)):
+            names = ", ".join(path.name for path in left_out[:5]) + (", …" if len(left_out) > 5 else "")
+            kind = "of earlier output" if parses.issuperset(left_out) else "not in CoNLL format"
+            _log.warning("%s: left out %s %s: %s", folder, counted(len(left_out), "file"), kind, names)
+        return chosen
 
     def _is_treebank(self, file: File) -> bool:
         try:
-            return is_conll(_first_lines(text_blocks(file, self.encoding)))
+            with guarding(apart=True):  # looking at a file does not make it an input
+                return is_conll(_first_lines(text_blocks(file, self.encoding)))
         except InputError:
             return ".conll" in PurePath(display_name(file)).name.lower()  # reading it will report the cause
 
@@ -158,11 +181,38 @@ class Reader:
         if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
             return self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
         if self.columns:
-            table = TextTable(
-                file, name, self.columns, self.encoding, partial(self._skip_row, name), document and f"{document}:"
-            )
-            return self.read_texts(table.texts(), name)
-        refuse_binary_table(file, name)
+            texts = self.columns.texts(file, name, self.encoding, self._skip_row, document and f"{document}:")
+            return self.read_texts(self._counted_on(texts), name)
+        if self.input_format == "auto" and TABLE_SUFFIX.search(name) and is_plain(file) and not self._is_treebank(file):
+            return self._read_unnamed_table(file, name, document)
+        return self._read_lines(file, name, document)
+
+    def _counted_on(self, texts: Iterator[Text]) -> Iterator[Text]:
+        """The rows of several tables count through all of them."""
+        before = self._rows_read
+        for text in texts:
+            self._rows_read = before + text.row
+            yield text._replace(row=self._rows_read) if before else text
+
+    def _read_unnamed_table(self, file: File, name: str, document: str) -> Iterator[Sentences]:
+        """With no column of texts named, a table can be one of words. A file with one column may be text."""
+        with open_table(file, name, self.encoding, None) as opened:
+            tables = opened.tables(WORDS)
+            if all(map(holds_words, tables)):
+                for table in tables:
+                    is_escaped = opened.format != "json" and opened.format != "parquet"
+                    yield from map(
+                        self._accept, read_word_table(table, BATCH_WORDS, self.unread, is_escaped=is_escaped)
+                    )
+            elif opened.format == "text" and len(tables[0].header.cells) < 2:
+                yield from self._read_lines(file, name, document)
+            else:
+                remedy = " To read it as running text, pass --input-format text." * (opened.format in ("text", "json"))
+                raise InputError(
+                    f"{name} is a table. Name its texts with --text-column, one of: {tables[0].listed_columns}.{remedy}"
+                )
+
+    def _read_lines(self, file: File, name: str, document: str) -> Iterator[Sentences]:
         raw = raw_blocks(file, self.encoding)
         start, finder = list(islice(raw, 2)), SpanFinder()
         lines, blocks = _first_lines(normalised(start)), normalised(chain(start, raw))
@@ -241,10 +291,9 @@ def _first_lines(blocks: Iterator[str]) -> list[str]:
 
 
 def _warn_if_structured(lines: list[str], name: str) -> None:
-    if suffix := _STRUCTURED.search(name):
-        remedy = "Take its text out first."
-        if suffix[1].lower() in ("csv", "tsv", "jsonl"):
-            remedy = f"Name its texts with --text-column, one of: {listed_columns(columns_in(lines))}."
-        _log.warning("%s is read as running text, not as %s. %s", name, suffix[1].upper(), remedy)
+    if format_suffix(name) in _MARKUP_SUFFIXES:
+        _log.warning("%s is read as running text, with its markup. Take its text out first.", name)
+    elif TABLE_SUFFIX.search(name):
+        _log.warning("%s is read as running text. If its first line names a column, pass --text-column.", name)
     elif is_numbered_table(lines):
         _log.warning("%s is read as running text. If it is CoNLL, pass --input-format conllu.", name)

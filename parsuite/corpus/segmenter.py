@@ -13,6 +13,7 @@ from parsuite.corpus.column import Column
 from parsuite.corpus.multiword import Expander, Expansion, fold
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import written_tokens
+from parsuite.corpus.word_keys import WordSet
 
 _ABBREVIATIONS = frozenset("mr mrs ms dr prof st jr sr sra mme mlle inc ltd co vs cf nr ca bzw".split())  # noqa: SIM905
 _STOPS = ".!?…‼⁇⁈⁉؟۔।॥።։"
@@ -55,7 +56,7 @@ class BaseSegmenter(Protocol):
 class Rules:
     """`abbreviations` are folded, and lack their period."""
 
-    abbreviations: frozenset[str] = _ABBREVIATIONS
+    abbreviations: WordSet = field(default_factory=lambda: WordSet.of(_ABBREVIATIONS))
     expander: Expander = field(default_factory=Expander)
 
     @classmethod
@@ -70,8 +71,8 @@ class Rules:
         common = [form for form in forms if forms[form] > 1]
         endings = {form: Expansion(("", form), False) for form in common if re.fullmatch(r"'[^\W\d]{1,2}|n't", form)}
         beginnings = [form[::-1] for form in common if re.fullmatch(r"[^\W\d]{1,5}'", form)]
-        clitics = Expander({}, endings, {form: Expansion(("", form), False) for form in beginnings})
-        return cls(_ABBREVIATIONS.union(filter(str.isalpha, dotted)), Expander.of(usual).merged(clitics))
+        clitics = Expander.listing({}, endings, {form: Expansion(("", form), False) for form in beginnings})
+        return cls(WordSet.of(_ABBREVIATIONS.union(filter(str.isalpha, dotted))), Expander.of(usual).merged(clitics))
 
     def token_ends(self, atoms: Atoms) -> Bools:
         ends = atoms.ruled.copy()

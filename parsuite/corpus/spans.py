@@ -7,8 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.arrays import Longs
+from parsuite.arrays import Longs, offsets_of
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.composition import composed
+from parsuite.corpus.frame import Insert
 from parsuite.corpus.sentences import NO_SPAN, Sentences
 
 _LAST_SPACE = 0x3000
@@ -67,21 +69,55 @@ def spans_in(sentences: Sentences) -> Longs:
     if sentences.spans is not None:
         return sentences.spans
     misc = sentences["misc"].compact()
-    found = (_TOKEN_RANGE.search(cell) for cell in misc.values)
-    spans = [(int(each[1]), int(each[2])) if each else (NO_SPAN, NO_SPAN) for each in found]
-    return np.array(spans, np.int64).reshape(-1, 2)[misc.codes]
+    ranges = map(_TOKEN_RANGE.search, misc.values)
+    spans = [(int(found[1]), int(found[2])) if found else (NO_SPAN, NO_SPAN) for found in ranges]
+    of_words = np.array(spans, np.int64).reshape(-1, 2)[misc.codes]
+    for offset, frame in zip(sentences.offsets.tolist(), sentences.frames, strict=False):
+        for insert in frame.inserts:
+            if "-" in insert.id and (found := _TOKEN_RANGE.search(insert.line.rpartition("\t")[2])):
+                words = _words_of(insert, offset)
+                if (of_words[words, 0] == NO_SPAN).all():
+                    of_words[words] = _shared_out(
+                        int(found[1]), int(found[2]), insert.form, sentences["form"].take(words)
+                    )
+    return of_words
+
+
+def _words_of(token: Insert, offset: int) -> slice:
+    return slice(offset + token.words_before, offset + int(token.id.partition("-")[2]))
+
+
+def _shared_out(start: int, end: int, token: str, words: Column) -> Longs:
+    """Each word gets its own letters if the token spells it, and else the whole token."""
+    if "".join(words.tolist()) != token or end - start != len(token):
+        return np.array([start, end])
+    bounds = start + offsets_of(words.compute(len, np.int64))
+    return np.column_stack([bounds[:-1], bounds[1:]])
 
 
 def with_token_ranges(sentences: Sentences) -> Sentences:
-    """Write the spans into MISC, in UDPipe's notation."""
+    """Write the spans into MISC as UDPipe does: a multiword token's on its own line, and none on its words."""
     if sentences.spans is None:
         return sentences
-    before = sentences["misc"].map(lambda cell: "" if cell == BLANK else cell + "|").tolist()
-    cells = [
-        f"{cell}TokenRange={start}:{end}" if start != NO_SPAN and "TokenRange=" not in cell else cell[:-1] or BLANK
-        for cell, (start, end) in zip(before, sentences.spans.tolist(), strict=True)
-    ]
-    return sentences.with_cells({"misc": Column(tuple(cells), np.arange(len(cells), dtype=np.int32))})
+    spans, frames = sentences.spans.copy(), list(sentences.frames)
+    for number, (offset, frame) in enumerate(zip(sentences.offsets.tolist(), frames, strict=False)):
+        inserts = list(frame.inserts)
+        for at, insert in enumerate(inserts):
+            if "-" in insert.id:
+                words, (cells, _, misc) = _words_of(insert, offset), insert.line.rpartition("\t")
+                misc = _with_range(misc, spans[words.start, 0], spans[words.stop - 1, 1])
+                inserts[at] = insert._replace(line=f"{cells}\t{misc}")
+                spans[words] = NO_SPAN
+        frames[number] = frame._replace(inserts=tuple(inserts)) if inserts else frame
+    misc_cells = tuple(map(_with_range, sentences["misc"].tolist(), *spans.T.tolist()))
+    misc_column = Column(misc_cells, np.arange(len(misc_cells), dtype=np.int32))
+    return replace(sentences, frames=frames).with_cells({"misc": misc_column})
+
+
+def _with_range(misc: str, start: int, end: int) -> str:
+    if start == NO_SPAN or "TokenRange=" in misc:
+        return misc
+    return f"TokenRange={start}:{end}" if misc == BLANK else f"{misc}|TokenRange={start}:{end}"
 
 
 def _visible_length(form: str) -> int:
@@ -90,7 +126,7 @@ def _visible_length(form: str) -> int:
 
 def _character_spans(text: str) -> Longs:
     """Return the span in the text of each character of its normal form that is not white space."""
-    if not unicodedata.is_normalized("NFC", text):
+    if composed(text) != text:
         return np.array(list(_cluster_spans(text)), np.int64).reshape(-1, 2)
     codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     starts = np.flatnonzero(~_IS_SPACE[codes.clip(max=_LAST_SPACE + 1)])
@@ -104,7 +140,7 @@ def _cluster_spans(text: str) -> Iterator[tuple[int, int]]:
         cluster = text[start:end]
         if cluster.isspace():
             continue
-        if (normal := unicodedata.normalize("NFC", cluster)) == cluster:
+        if (normal := composed(cluster)) == cluster:
             yield from ((at, at + 1) for at in range(start, end))
         else:
             yield from [(start, end), *[(end, end)] * (len(normal) - 1)]

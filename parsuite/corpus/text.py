@@ -1,7 +1,6 @@
 """Raw text as sentences, streamed, with all its white space recorded so that it can be rebuilt."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ import numpy as np
 from parsuite.arrays import Bools, Floats, Ints, Longs, offsets_of
 from parsuite.corpus.atoms import MAX_TOKEN_CHARACTERS, TEXT_SEPARATOR, Atoms
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.composition import composed
 from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.layout import Layout
 from parsuite.corpus.line_breaks import deliberate_breaks, unwrapped
@@ -56,13 +56,13 @@ class TextReader:
             for start in range(0, len(block), _CHUNK_CHARACTERS):
                 held += block[start : start + _CHUNK_CHARACTERS]
                 if len(held) >= _CHUNK_CHARACTERS // 2 + 2 * waited and not held.isspace():
-                    held = unicodedata.normalize("NFC", held)
+                    held = composed(held)
                     whole = _UP_TO_LAST_PARAGRAPH.match(held, len(held) // 2)
                     sentences, used = self._segment(held[: whole.end()] if whole else held, complete=bool(whole))
                     self._column = used - held.rfind("\n", 0, used) - 1 + self._column * ("\n" not in held[:used])
                     held, waited = held[used:], 0 if used else len(held)
                     yield sentences
-        yield self._segment(unicodedata.normalize("NFC", held), complete=True)[0]
+        yield self._segment(composed(held), complete=True)[0]
 
     def _segment(self, text: str, *, complete: bool) -> tuple[Sentences, int]:
         """Return the sentences that are certain to be whole, and the characters that they cover."""

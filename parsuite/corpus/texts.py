@@ -1,12 +1,9 @@
 """Many short texts, such as the cells of a table's column, segmented as one stream and each tied to its own id."""
 
 import logging
-import math
-import re
-import unicodedata
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -14,22 +11,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parsuite.corpus.atoms import TEXT_SEPARATOR
+from parsuite.corpus.composition import composed
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.tables.rows import Unreadable, as_cell
 from parsuite.errors import InputError
 from parsuite.messages import counted
 
 _log = logging.getLogger(__name__)
 _BLOCK_CHARACTERS = 1 << 16
-_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _NO_MORE = object()
 
 
 class Text(NamedTuple):
-    """`line` is its place in a file, or its number in a list."""
+    """`line` is its place in a file, and `row` its number among the file's texts. In a list they are the same."""
 
     id: str
     content: str
     line: int
+    row: int
     domain: str = ""
 
 
@@ -55,9 +54,9 @@ class TextStream:
             pieces += text.content, TEXT_SEPARATOR
             end += len(text.content) + len(TEXT_SEPARATOR)
             if end - start >= _BLOCK_CHARACTERS:
-                yield writable("".join(pieces))
+                yield "".join(pieces)
                 pieces, start = [], end
-        yield writable("".join(pieces))
+        yield "".join(pieces)
 
     def tied(self, sentences: Sentences) -> Sentences:
         """The `sentences` have their spans in the stream. Return them with those in their own texts."""
@@ -71,7 +70,7 @@ class TextStream:
                 self._last_start, self._filled = start, self._filled + 1
                 domain = [f"# domain = {_in_one_line(text.domain)}"] if text.domain.strip() else []
                 comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
-            frames.append(frame._replace(comments=comments, line=text.line, document=text.id))
+            frames.append(frame._replace(comments=comments, line=text.line, document=text.id, row=text.row))
             starts.append(start)
         return replace(sentences, frames=frames, spans=sentences.spans - np.repeat(starts, sentences.lengths)[:, None])
 
@@ -116,26 +115,13 @@ class CountedTexts:
 
 
 def given_texts(texts: Iterable[Any], ids: Iterable[Any] | None) -> Iterator[Text]:
-    """Without `ids`, the texts are numbered from 1."""
+    """Without `ids`, those of a mapping are its keys, and other texts are numbered from 1."""
+    if isinstance(texts, Mapping):
+        return given_texts(texts.values(), texts.keys() if ids is None else ids)
     for given, name in ((texts, "texts"), (() if ids is None else ids, "ids")):
         if isinstance(given, str | bytes) or not isinstance(given, Iterable) or hasattr(given, "columns"):
             raise InputError(f"The {name} are a {type(given).__name__}. Give a list, or one column of a data frame.")
     return _numbered(iter(texts), count(1) if ids is None else iter(ids), is_exact=ids is not None)
-
-
-def as_cell(value: Any) -> str | None:
-    """Return a value of a table as text, or None if it is no single value. A missing one is empty."""
-    if isinstance(value, str):
-        return value
-    if (
-        value is None
-        or type(value).__name__ in ("NAType", "NaTType")
-        or (isinstance(value, float) and math.isnan(value))
-    ):
-        return ""
-    if isinstance(value, Iterable):
-        return None
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _numbered(texts: Iterator[Any], ids: Iterator[Any], *, is_exact: bool) -> Iterator[Text]:
@@ -143,18 +129,13 @@ def _numbered(texts: Iterator[Any], ids: Iterator[Any], *, is_exact: bool) -> It
     for number, given in enumerate(texts, 1):
         if (name := next(ids, _NO_MORE)) is _NO_MORE:
             raise InputError(f"There is no id for text {number:,}. Give as many ids as texts.")
-        if (content := as_cell(given)) is None:
-            raise InputError(f"Text {number:,} is a {type(given).__name__}. Give strings; for tokens use parse.")
+        if isinstance(content := as_cell(given), Unreadable):
+            raise InputError(f"Text {number:,} is {content}. Give strings; for tokens use parse.")
         cell = as_cell(name)
-        yield Text(writable(str(name) if cell is None else cell), content, number)
+        yield Text(as_cell(str(name)) if isinstance(cell, Unreadable) else cell, content, number, number)
     if is_exact and next(ids, _NO_MORE) is not _NO_MORE:
         raise InputError(f"There are more ids than the {counted(number, 'text')}. Give as many of each.")
 
 
-def writable(text: str) -> str:
-    """Half an emoji, as where a post was cut short, becomes the replacement character."""
-    return text if text.isascii() else _HALF_A_PAIR.sub("\ufffd", text)
-
-
 def _in_one_line(name: str, space: str = " ") -> str:
-    return name if name.isascii() and name.isalnum() else unicodedata.normalize("NFC", space.join(name.split()))
+    return name if name.isascii() and name.isalnum() else composed(space.join(name.split()))

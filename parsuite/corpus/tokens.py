@@ -1,13 +1,13 @@
 """Tokenised text as sentences: from a file with a sentence a line, or from lists of strings."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from parsuite.arrays import offsets_of
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.composition import composed
 from parsuite.corpus.decoding import numbered_lines
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.layout import Layout
@@ -46,7 +46,7 @@ def read_tokens(
     numbers: list[int] = []
     words = 0
     for number, line in numbered_lines(blocks, check):
-        batch.append(unicodedata.normalize("NFC", line).split())
+        batch.append(composed(line).split())
         numbers.append(number)
         words += len(batch[-1])
         if words >= batch_words:
@@ -75,7 +75,7 @@ def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:
 
 
 def _as_form(token: str) -> str:
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", token).strip())
+    return _SPACES.sub(" ", composed(token).strip())
 
 
 def _word_and_tag(token: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import functools
 import json
 import logging
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,8 +13,8 @@ from pathlib import Path
 from parsuite.corpus.decoding import numbered_lines, text_blocks
 from parsuite.corpus.downloads import downloaded
 from parsuite.corpus.places import BUNDLED, data_folder, ud_file_pattern, ud_files_here
-from parsuite.errors import InputError
-from parsuite.files import check_writable, make_folder, replacing
+from parsuite.errors import InputError, OutputError
+from parsuite.files import check_writable, make_folder, replacing, write_text
 
 PARTS = ("train", "dev", "test")
 OTHER_CODES = {"nb": "no", "nn": "no_nynorsk"}
@@ -21,6 +22,7 @@ OTHER_CODES = {"nb": "no", "nn": "no_nynorsk"}
 _log = logging.getLogger(__name__)
 _FILE_URL = "https://raw.githubusercontent.com/UniversalDependencies/{repository}/r2.16/{file}"
 _LISTING_URL = "https://api.github.com/repos/UniversalDependencies/{repository}/contents?ref=r2.16"
+_LISTING_FILE = ".listing-2.16.json"
 _CODE = re.compile("[a-z]{2,3}(_[a-z0-9]{1,30})?")
 _SAMPLE_LINES = 500
 
@@ -42,7 +44,7 @@ class Treebank:
         """Return a part's files, fetching them on first use."""
         if part not in PARTS:
             raise InputError(f"{self.prefix}:{part} names no part of a treebank. Choose from: {', '.join(PARTS)}.")
-        files = ud_files_here(self._stem(part)) or [self._fetched(part)]
+        files = self._files_here(part) or [self._fetched(part)]
         if _lacks_text(files[0]):
             raise InputError(
                 f"{self.title} is published without its words, for reasons of copyright. Its README says how to "
@@ -51,7 +53,16 @@ class Treebank:
         return files
 
     def parts(self) -> list[str]:
-        return self._parts_among(self._listing(PARTS[0]))
+        is_complete = all(map(self._files_here, PARTS))
+        return list(PARTS) if is_complete else self._parts_among(self._listing(PARTS[0]))
+
+    def _files_here(self, part: str) -> list[Path]:
+        blob = self._shipped_listing.get(self._path(part).name)
+        return ud_files_here(self._stem(part), blob and f"git-blob:{blob}")
+
+    @property
+    def _shipped_listing(self) -> dict[str, str]:
+        return {row["file"]: row["git_blob"] for row in _table("files") if row["repository"] == self.repository}
 
     def _fetched(self, part: str) -> Path:
         """The pieces of a part are kept as one file, so that none can be missed."""
@@ -76,14 +87,20 @@ class Treebank:
 
     def _listing(self, part: str) -> dict[str, str]:
         """Return each file's git blob id: from the table that ships with parsuite, or else from GitHub."""
-        if known := {row["file"]: row["git_blob"] for row in _table("files") if row["repository"] == self.repository}:
-            return known
+        kept = self._path(part).with_name(_LISTING_FILE)  # GitHub answers only 60 requests for these in an hour
+        if self._shipped_listing:
+            return self._shipped_listing
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads(kept.read_bytes()))
         try:
             entries = json.loads(downloaded(_LISTING_URL.format(repository=self.repository), None))
-            return {str(each["name"]): str(each["sha"]) for each in entries}
+            listing = {str(each["name"]): str(each["sha"]) for each in entries}
         except (OSError, ValueError, LookupError, TypeError) as error:
             url = _FILE_URL.format(repository=self.repository, file=self._path(part).name)
             raise self._cannot_fetch(part, url, error) from error
+        with suppress(OutputError):  # the data folder may be read-only
+            write_text(make_folder(kept.parent) / kept.name, [json.dumps(listing)])
+        return listing
 
     def _cannot_fetch(self, part: str, url: str, cause: Exception) -> InputError:
         return InputError(

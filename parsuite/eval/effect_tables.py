@@ -1,6 +1,7 @@
 """Tables of effects, each with its variance or standard error."""
 
-from parsuite.corpus.spreadsheet import Sheet, folded
+from parsuite.corpus.tables.numbers import Sheet
+from parsuite.corpus.tables.rows import folded
 from parsuite.errors import InputError
 from parsuite.eval.table_columns import DATASET, SUMMARY, column_named, header_of, holds_names, label_of
 from parsuite.messages import excerpt

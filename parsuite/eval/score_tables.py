@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from parsuite.corpus.delimited import Row
-from parsuite.corpus.spreadsheet import Sheet, folded, is_number
+from parsuite.corpus.tables.numbers import Sheet, is_number
+from parsuite.corpus.tables.rows import Row, folded
 from parsuite.errors import InputError
 from parsuite.eval.table_columns import DATASET, SUMMARY, column_named, header_of, holds_names, label_of
 from parsuite.messages import counted, excerpt

@@ -13,7 +13,7 @@ from parsuite.checks import require_choice
 from parsuite.corpus.column import Column
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.spreadsheet import folded
+from parsuite.corpus.tables.rows import folded
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.divergence import jensen_shannon, kullback_leibler, renyi, scatter
 from parsuite.eval.significance import Correlation, pearson, spearman

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from parsuite.corpus.delimited import Row
-from parsuite.corpus.spreadsheet import Sheet, folded, is_missing, is_number
+from parsuite.corpus.tables.numbers import Sheet, is_missing, is_number
+from parsuite.corpus.tables.rows import Row, folded
 from parsuite.errors import InputError
 from parsuite.messages import excerpt
 

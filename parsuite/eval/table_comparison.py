@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from parsuite.corpus.spreadsheet import folded
+from parsuite.corpus.tables.rows import folded
 from parsuite.errors import InputError
 from parsuite.eval.comparison import Comparison, Gain, SystemComparison
 from parsuite.eval.effects import error_reduction

@@ -111,6 +111,9 @@ def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
     metrics = ", ".join(each.metric for each in comparisons)
     sentences = [
         metrics[0].upper() + metrics[1:] + f" on {domains} {kind}" * (domains > 1),
+        "Punctuation is left out of the attachment scores" * bool(settings.get("no_punct")),
+        "Relations are compared in full, with their subtypes" * bool(settings.get("full_labels")),
+        "Lower is better" * bool(settings.get("lower_is_better")),
         f"Scores are means ± standard deviations over up to {seeds} seeds" * (seeds > 1),
         (f"Macro is the mean of the {kind}" + f", and All is over all {first._items}" * bool(tests)) * bool(whole),
         "The best score is in bold",

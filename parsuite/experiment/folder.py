@@ -78,6 +78,11 @@ class Folder:
     def exists(self) -> bool:
         return (self.path / _INDEX).is_file()
 
+    @property
+    def is_own(self) -> bool:
+        """A study's folder may have lost its index, and still holds its jobs."""
+        return self.exists or any(self.path.glob(f"jobs/*/{_RECORD}"))
+
     def output(self, key: str) -> Path:
         return self.path / "jobs" / key / _OUTPUTS[key.partition("-")[0]]
 

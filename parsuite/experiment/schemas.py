@@ -15,6 +15,7 @@ from parsuite.options import CORPORA, Option
 _SET_BY_THE_STUDY = (
     "save_teacher",
     "text_column",
+    "quoting",
     "target",
     "model",
     "encoding",

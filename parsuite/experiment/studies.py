@@ -13,6 +13,7 @@ from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult, outdat
 from parsuite.experiment.running import run_jobs
 from parsuite.experiment.workers import workers_for
 from parsuite.files import PathLike, make_folder
+from parsuite.guard import refuse_foreign_folder
 from parsuite.messages import counted
 from parsuite.threads import thread_count
 
@@ -41,6 +42,7 @@ def run_study(
     run again; its old result is then kept under `superseded`.
     """
     design, cores, place = read_design(Path(file)), thread_count(jobs), Folder(Path(folder).absolute())
+    refuse_foreign_folder(Path(folder), is_own=place.is_own, holding="study")
     if place.exists:
         place.read_contents()  # a newer release's folder, or a stranger's file, must not be written over
     contents = replace(design.contents, titles={job.key: job.title for job in design.jobs})

@@ -16,8 +16,9 @@ import numpy as np
 from parsuite.arrays import Array
 from parsuite.errors import ModelError, OutputError, ParsuiteError, UsageError
 from parsuite.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing
+from parsuite.guard import note_input
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MODEL, CLUSTERS, CLASSIFIER, LABELS = "model", "clusters", "classifier", "labels"
 
 _KINDS = {
@@ -34,6 +35,10 @@ _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError),
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
 )
+
+
+class DamagedFile(ModelError):
+    """It is cut short or altered, or is no archive at all."""
 
 
 def write_archive(path: PathOrFile, content: dict[str, Any], kind: str = MODEL) -> None:
@@ -81,9 +86,10 @@ def open_archive(
     (noun, command), path = _KINDS[kind], name_of_file(file)
     if is_open(file) and not (file.readable() and isinstance(file.read(0), bytes)):
         raise UsageError(f"{path} is not open for reading bytes, as a {noun} must be. Open it with the mode 'rb'.")
+    note_input(file)
     source = io.BytesIO(file.read()) if is_open(file) else as_path(file)
     wanted = f"a file that `parsuite {command}` wrote" + ", or a language's code such as en" * (kind == MODEL)
-    foreign = ModelError(f"{path} is not a parsuite {noun}. Give {wanted}.")
+    foreign = DamagedFile(f"{path} is not a parsuite {noun}. Give {wanted}.")
     try:
         with ThreadPoolExecutor(1) as pool:
             content = pool.submit(_read, source, path, kind, foreign)
@@ -116,7 +122,8 @@ def is_archive(path: PathLike) -> bool:
         if not Path(path).is_file():
             return False
         with Path(path).open("rb") as file:
-            return file.read(4) == b"PK\x03\x04"
+            start = file.read(64)
+        return start.startswith(b"PK\x03\x04") and _HEADER.encode() in start  # a workbook is a zip too
     except OSError:
         return False
 
@@ -168,4 +175,4 @@ def _digest(members: dict[str, bytes]) -> bytes:
 
 def _damaged(path: PathLike, cause: Exception) -> ModelError:
     reason = f"{cause} is missing" if isinstance(cause, KeyError) else str(cause) or type(cause).__name__
-    return ModelError(f"{path} is cut short or altered ({reason}). Copy it again, or make it anew.")
+    return DamagedFile(f"{path} is cut short or altered ({reason}). Copy it again, or make it anew.")

@@ -12,6 +12,7 @@ from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.surface import NO_SPACE
 from parsuite.corpus.universal import RELATIONS, UPOS, feature_values, share_among, without_subtype
+from parsuite.corpus.word_keys import word_key
 from parsuite.learn.stored import State, restore_strings, restore_text
 from parsuite.parser import guidelines
 from parsuite.parser.guidelines import OTHER_RELATION, OTHER_TAG, RULES, Guidelines, Words
@@ -29,7 +30,7 @@ _TAG_BOUND = ("advmod", "aux", "case", "cc", "cop", "det", "expl", "mark", "numm
 class Constraints:
     """`arcs` counts the treebank's, and `labels` has the usual subtype of each universal relation.
 
-    `readings[relation][form]` has the usual UPOS, XPOS and FEATS of a word in a relation that only some tags can have.
+    `readings[relation][key]` has the usual UPOS, XPOS and FEATS of a word in a relation that only some tags can have.
     """
 
     rules: tuple[str, ...]
@@ -88,7 +89,9 @@ class Constraints:
         """Where a tag forbids its word's relation, the tag gives way if the treebank has the word in that relation."""
         found = {}
         for word in np.flatnonzero(guidelines.breaks_by_tag(self._guidelines, words)).tolist():
-            if reading := self.readings.get(RELATIONS[words.relations[word]], {}).get(parsed["form"][word].lower()):
+            if reading := self.readings.get(RELATIONS[words.relations[word]], {}).get(
+                word_key(parsed["form"][word].lower())
+            ):
                 found[word] = reading
         if not found:
             return None
@@ -106,16 +109,17 @@ class Constraints:
         return arc_scores(self.arcs)
 
     def state(self) -> State:
-        return {"rules": self.rules, "arcs": self.arcs, "labels": self.labels, "readings": self.readings}
+        return {"rules": self.rules, "arcs": self.arcs, "labels": self.labels, "keyed_readings": self.readings}
 
     @classmethod
     def restore(cls, state: State | None) -> "Constraints | None":
         if state is None:
             return None
         labels = {name: restore_text(label) for name, label in state["labels"].items()}
+        is_keyed = "keyed_readings" in state  # format 2 has the words in clear
         readings = {
-            relation: {form: restore_strings(tags) for form, tags in forms.items()}
-            for relation, forms in state["readings"].items()
+            relation: {form if is_keyed else word_key(form): restore_strings(tags) for form, tags in forms.items()}
+            for relation, forms in state["keyed_readings" if is_keyed else "readings"].items()
         }
         rules, arcs = restore_strings(state["rules"]), state["arcs"]
         sizes = {len(tags) for forms in readings.values() for tags in forms.values()}
@@ -145,7 +149,7 @@ def _readings(treebank: Sentences) -> dict[str, dict[str, tuple[str, ...]]]:
     readings: dict[str, dict[str, tuple[str, ...]]] = {}
     uses = Counter(zip(*(each.take(chosen).tolist() for each in columns), strict=True))
     for (relation, form, *tags), _ in uses.most_common():
-        readings.setdefault(relation, {}).setdefault(form, tuple(tags))
+        readings.setdefault(relation, {}).setdefault(word_key(form), tuple(tags))
     return readings
 
 

@@ -1,5 +1,6 @@
 """Opening a saved model, and checking it before it is used."""
 
+from contextlib import suppress
 from pkgutil import resolve_name
 
 from parsuite.corpus.column import Column
@@ -24,7 +25,10 @@ def as_model(given: Model | PathLike) -> Model:
 
 def load_model(path: PathOrFile) -> Model:
     if names_a_language(path):  # training is a layer above this one
-        path = resolve_name("parsuite.api.languages:build_model")(path)
+        languages = resolve_name("parsuite.api.languages")
+        with suppress(ModelError):  # building finds the cause, and mends a missing or damaged file
+            return load_model(languages.model_path(path))
+        path = languages.build_model(path)
     # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
     with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
         try:

@@ -12,11 +12,12 @@ from parsuite.corpus.output import Output
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
-from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.texts import CountedTexts, Text, given_texts
 from parsuite.dask_cluster import on_cluster
 from parsuite.errors import InputError, UsageError
 from parsuite.files import PathOrFile
+from parsuite.guard import claim_outputs, guarding
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.archive import FORMAT_VERSION, write_archive
@@ -99,7 +100,7 @@ class Model:
     ) -> Corpus:
         """Parse many strings, such as a column of a data frame. `to_pandas` then gives each word with its text's id.
 
-        Ids become strings, and by default count from 1. A missing or empty text has no words.
+        Ids become strings. By default they are a mapping's keys, or count from 1. A missing or empty text has no words.
         """
         batches = self._text_batches(given_texts(texts, ids), input_format, notes_empty=True)
         return self._collect(batches, Request(confidence=confidence), jobs)
@@ -132,6 +133,7 @@ class Model:
         text_column: str | None = None,
         id_column: str | None = None,
         domain_column: str | None = None,
+        quoting: str | None = None,
         output_format: str | None = None,
         offsets: bool = False,
         keep_tags: bool = False,
@@ -143,13 +145,14 @@ class Model:
         """Parse input of any size in bounded memory. `output` is replaced only once it is complete.
 
         With the address of a Dask `scheduler`, its workers do the parsing.
-        With a `text_column`, the input is a table of texts. `output_format` is `conllu`, or for a table of words `csv`,
-        `jsonl` or `parquet`; after a table, the output's suffix can say it. `offsets` adds `TokenRange` to CoNLL-U.
+        With a `text_column`, the input is a table of texts. `quoting` is `minimal` or `none`, for one that can be
+        read both ways. The output's suffix gives its format, or else `output_format` does: `conllu`, or for a table of
+        words `csv`, `tsv`, `jsonl` or `parquet`. `offsets` adds `TokenRange` to CoNLL-U.
         """
         request = _request(keep, keep_tags, confidence, parse=True)
-        columns = TextColumns.of(text_column, id_column, domain_column)
+        columns = TextColumns.of(text_column, id_column, domain_column, quoting)
         reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
-        self._write(source, reader, Output.of(output, output_format, offsets, columns), request, jobs, scheduler)
+        self._write(source, reader, Output.of(output, output_format, offsets), request, jobs, scheduler)
 
     def tag_file(
         self,
@@ -162,6 +165,7 @@ class Model:
         text_column: str | None = None,
         id_column: str | None = None,
         domain_column: str | None = None,
+        quoting: str | None = None,
         output_format: str | None = None,
         offsets: bool = False,
         keep_tags: bool = False,
@@ -172,9 +176,9 @@ class Model:
     ) -> None:
         """Like `parse_file`, without the trees."""
         request = _request(keep, keep_tags, confidence, parse=False)
-        columns = TextColumns.of(text_column, id_column, domain_column)
+        columns = TextColumns.of(text_column, id_column, domain_column, quoting)
         reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
-        self._write(source, reader, Output.of(output, output_format, offsets, columns), request, jobs, scheduler)
+        self._write(source, reader, Output.of(output, output_format, offsets), request, jobs, scheduler)
 
     def save(self, path: PathOrFile) -> None:
         about = {key: value for key, value in self._about.items() if key != "format_version"}
@@ -227,8 +231,9 @@ class Model:
     def _write(
         self, source: Source, reader: Reader, output: Output, request: Request, jobs: int | None, scheduler: str | None
     ) -> None:
-        batches = stream_sentences(source, replace(reader, finds_spans=output.needs_spans))
-        with on_cluster(scheduler):
+        with guarding(), on_cluster(scheduler):
+            claim_outputs(output.file)
+            batches = stream_sentences(source, replace(reader, finds_spans=output.needs_spans))
             output.write(self._annotate(batches, request, jobs), confidence=request.confidence)
 
     def _text_batches(self, texts: Iterable[Text], input_format: str, *, notes_empty: bool) -> Iterator[Sentences]:

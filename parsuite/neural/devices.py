@@ -1,5 +1,6 @@
 """Where PyTorch works: the device, its precision, its threads and its memory."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
@@ -10,6 +11,7 @@ from parsuite import processor
 from parsuite.errors import InputError, UsageError
 
 _LESS_MEMORY = "Close other programs, lower --encoder-layers, or choose a smaller --encoder."
+_GPU_LOCK = threading.RLock()
 
 
 def choose_device(name: str) -> torch.device:
@@ -22,6 +24,11 @@ def choose_device(name: str) -> torch.device:
             "PyTorch for your GPU, and its driver."
         )
     return torch.device(name)
+
+
+def sole_use(device: torch.device) -> AbstractContextManager[object]:
+    """Keep other threads off a GPU in this block. Calls side by side gain nothing there, and crash on MPS."""
+    return nullcontext() if device.type == "cpu" else _GPU_LOCK
 
 
 def has_bfloat16(device: torch.device) -> bool:

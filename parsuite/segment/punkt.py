@@ -9,6 +9,7 @@ from parsuite.arrays import Bools
 from parsuite.corpus.abbreviations import COMMON, CONNECTIVES, LONGEST, Abbreviations, key_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.word_keys import WordSet
 
 _WORD = re.compile(r"[^\W\d_]+(\.[^\W\d_]+)*")
 
@@ -34,10 +35,10 @@ def treebank_abbreviations(treebank: Sentences) -> Abbreviations:
     dotted, uses = Counter(keys.take(attached).tolist()), Counter(keys.tolist())
     own = {key for key in dotted if 2 * dotted[key] > uses[key] and len(key) > 1 and _WORD.fullmatch(key)}
     settled -= own & CONNECTIVES
-    return Abbreviations((COMMON | own) - settled, frozenset(settled), _starters(forms, is_last, is_word))
+    return Abbreviations(*map(WordSet.of, ((COMMON | own) - settled, settled, _starters(forms, is_last, is_word))))
 
 
-def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozenset[str]) -> set[str]:
+def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: WordSet) -> set[str]:
     """An abbreviation is short, nearly always has a period, and is seldom followed by the start of a sentence.
 
     A word that the treebank has in lower case and without a period is none, however a small text uses it.
@@ -46,7 +47,7 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozen
     keys, attached, apart = _periods(forms)
     periods, size = np.flatnonzero(attached | apart), len(keys.values)
     ordinary = set(treebank["form"].compact().values)
-    starters |= {form.capitalize() for form in ordinary if form.islower()}
+    starters |= WordSet.of(form.capitalize() for form in ordinary if form.islower())
     kinds = np.append(forms.compute(lambda form: _kind_after_period(form, starters), np.int64), [0, 0])
     following = kinds[periods + 1 + apart[periods]]
     usual = (np.bincount(following, minlength=3) + _PRIOR_USES * _AFTER_SENTENCE) / (len(periods) + _PRIOR_USES)
@@ -66,7 +67,7 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: frozen
     }
 
 
-def _kind_after_period(form: str, starters: frozenset[str]) -> int:
+def _kind_after_period(form: str, starters: WordSet) -> int:
     if form[0].islower() or form[0].isdecimal() or form[0] in ",;:":
         return 2
     return int(form[0].isupper() and form not in starters)

@@ -1,6 +1,5 @@
 """A treebank as running text, with the places where its tokens and sentences end."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from parsuite.arrays import Bools, Longs
 from parsuite.corpus.atoms import Atoms, atoms_of
+from parsuite.corpus.composition import composed
 from parsuite.corpus.documents import document_numbers, starts_paragraph
 from parsuite.corpus.multiword import Expansion
 from parsuite.corpus.sentences import Sentences
@@ -42,7 +42,7 @@ def running_text_of(treebank: Sentences) -> RunningText | None:
         marks += [(False, False, natural)] * (len(written) - 1) + [(True, closes, natural)]
         if closes:
             tokens[-1] = tokens[-1]._replace(spaced=True)
-    forms = [unicodedata.normalize("NFC", " ".join(token.form.split())) or "_" for token in tokens]
+    forms = [composed(" ".join(token.form.split())) or "_" for token in tokens]
     spaced = np.array([token.spaced for token in tokens])
     atoms = atoms_of("".join(form + " " * token.spaced for form, token in zip(forms, tokens, strict=True)))
     ends = np.cumsum(np.array([len(form) for form in forms]) + spaced) - spaced

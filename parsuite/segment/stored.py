@@ -3,21 +3,23 @@
 from parsuite.corpus.abbreviations import Abbreviations
 from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
 from parsuite.corpus.folding import Folding
-from parsuite.corpus.multiword import Expander, Expansion
+from parsuite.corpus.multiword import Expander, Expansion, Split
 from parsuite.corpus.segmenter import BaseSegmenter, Rules
+from parsuite.corpus.word_keys import Rewrite, WordSet
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.stored import State, restore_strings, restore_text
 from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter
 
 _WORD_SETS = ("words", "settled", "starters")
+_EXPANDER_TABLES = ("tokens", "endings", "beginnings")
 
 
 def segmenter_state(segmenter: AdaptedSegmenter) -> State:
     known = segmenter.abbreviations
     return _base_state(segmenter.base) | {
         "folding": dict(segmenter.folding.table),
-        "periods": known and {name: sorted(getattr(known, name)) for name in _WORD_SETS},
+        "periods": known and {name: sorted(getattr(known, name).keys) for name in _WORD_SETS},
         "symbols": segmenter.symbols,
     }
 
@@ -28,16 +30,17 @@ def restore_segmenter(state: State) -> AdaptedSegmenter:
     return AdaptedSegmenter(
         _restore_base(state),
         Folding(state.get("folding", {})),
-        Abbreviations(*(frozenset(restore_strings(periods[name])) for name in _WORD_SETS)) if periods else None,
+        Abbreviations(*(_word_set(periods[name], state) for name in _WORD_SETS)) if periods else None,
         None if symbols is None else restore_text(symbols),
     )
 
 
 def _base_state(segmenter: BaseSegmenter) -> State:
     assert isinstance(segmenter, LearntSegmenter | Rules)
-    tables = {name: dict(getattr(segmenter.expander, name)) for name in ("tokens", "endings", "beginnings")}
+    tables: State = {name: dict(getattr(segmenter.expander, name)) for name in _EXPANDER_TABLES}
+    tables["tips"] = sorted(segmenter.expander.tips.keys)
     if isinstance(segmenter, Rules):
-        return {"kind": "rules", "expander": tables, "abbreviations": sorted(segmenter.abbreviations)}
+        return {"kind": "rules", "expander": tables, "abbreviations": sorted(segmenter.abbreviations.keys)}
     parts = {
         name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
     }
@@ -46,15 +49,8 @@ def _base_state(segmenter: BaseSegmenter) -> State:
 
 
 def _restore_base(state: State) -> BaseSegmenter:
-    tables = {
-        name: {
-            key: Expansion((restore_text(first), *map(restore_text, rest)), bool(ranged))
-            for key, ((first, *rest), ranged) in table.items()
-        }
-        for name, table in state["expander"].items()
-    }
     if state["kind"] == "rules":
-        return Rules(frozenset(restore_strings(state["abbreviations"])), Expander(**tables))
+        return Rules(_word_set(state["abbreviations"], state), _restore_expander(state))
     return LearntSegmenter(
         Lexicon.restore(state["tags"]),
         Lexicon.restore(state["casings"]),
@@ -62,6 +58,31 @@ def _restore_base(state: State) -> BaseSegmenter:
         LogisticModel.restore(ATOM, state["tokens"]),
         LogisticModel.restore(TOKEN, state["sentences"]),
         LogisticModel.restore(TOKEN, state["multiwords"]),
-        Expander(**tables),
+        _restore_expander(state),
         float(state.get("caution", 0)),
     )
+
+
+def _has_keys(state: State) -> bool:
+    """Formats 1 and 2 have the words in clear."""
+    return "tips" in state["expander"]
+
+
+def _word_set(stored: object, state: State) -> WordSet:
+    return WordSet(frozenset(restore_strings(stored))) if _has_keys(state) else WordSet.of(restore_strings(stored))
+
+
+def _restore_expander(state: State) -> Expander:
+    tables = [state["expander"][name] for name in _EXPANDER_TABLES]
+    if not _has_keys(state):
+        return Expander.listing(*({text: _expansion(*stored) for text, stored in table.items()} for table in tables))
+    tokens, endings, beginnings = (
+        {key: Split(Rewrite.restore(rewrite), bool(ranged)) for key, (rewrite, ranged) in table.items()}
+        for table in tables
+    )
+    return Expander(tokens, endings, beginnings, _word_set(state["expander"]["tips"], state))
+
+
+def _expansion(words: list[str], ranged: bool) -> Expansion:
+    first, *rest = map(restore_text, words)
+    return Expansion((first, *rest), bool(ranged))

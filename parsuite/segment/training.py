@@ -16,6 +16,7 @@ from parsuite.corpus.folding import Folding
 from parsuite.corpus.multiword import Expander
 from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.word_keys import WordSet
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.lexicon import Lexicon
@@ -55,7 +56,7 @@ class LazySegmenter:
         if not texts or not (known := self.trained.abbreviations):
             return self.trained
         for text in texts:
-            known = known.with_guessed(guessed_abbreviations(self.treebank, text, known.starters))
+            known = known.with_guessed(WordSet.of(guessed_abbreviations(self.treebank, text, known.starters)))
         return replace(self.trained, abbreviations=known)
 
     def cut(self, text: str) -> tuple[Atoms, Bools]:

@@ -1,7 +1,7 @@
 """The lemmatiser: a lexicon for known words, and edits chosen by a word's ending for the others.
 
 Every table backs off from a word's whole tag to its first tag column, and holds only what backing off would
-get wrong. Letter case is chosen apart from the letters.
+get wrong. Letter case is chosen apart from the letters. Forms, endings and lemmas stand only as their keys.
 """
 
 import unicodedata
@@ -16,6 +16,7 @@ import numpy as np
 
 from parsuite.arrays import Array, shared_length
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.word_keys import Rewrite, WordSet, word_key
 from parsuite.learn.stored import State, restore_strings, restore_text
 
 Value = TypeVar("Value")
@@ -24,27 +25,33 @@ ByTag = Mapping[str, Mapping[str, Value]]
 _TYPO = "Typo=Yes"
 _LONGEST_ENDING = 6
 _EDITS_PER_ENDING = 3
+_UNCHANGED = Rewrite()
 
 
 class Edit(NamedTuple):
-    """Turns `gegangen` into `gehen` by replacing its start and its end."""
+    """Turns `gegangen` into `gehen` by replacing its start and its end, which it knows by their lengths and key."""
 
-    old_start: str
+    start_length: int
+    end_length: int
+    old_key: str
     new_start: str
-    old_end: str
     new_end: str
+
+    @classmethod
+    def of(cls, old_start: str, new_start: str, old_end: str, new_end: str) -> "Edit":
+        return cls(len(old_start), len(old_end), word_key(old_start + old_end), new_start, new_end)
 
     @classmethod
     def between(cls, form: str, lemma: str) -> "Edit":
         if form.startswith(lemma):
-            return cls("", "", form[len(lemma) :], "")
+            return cls.of("", "", form[len(lemma) :], "")
         at, there, size = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
-        return cls(form[:at], lemma[:there], form[at + size :], lemma[there + size :])
+        return cls.of(form[:at], lemma[:there], form[at + size :], lemma[there + size :])
 
     def apply(self, form: str) -> str | None:
-        end = len(form) - len(self.old_end)
-        if end > len(self.old_start) and form.startswith(self.old_start) and form.endswith(self.old_end):
-            return self.new_start + form[len(self.old_start) : end] + self.new_end
+        start, end = self.start_length, len(form) - self.end_length
+        if end > start and word_key(form[:start] + form[end:]) == self.old_key:
+            return self.new_start + form[start:end] + self.new_end
         return None
 
 
@@ -68,10 +75,25 @@ class _Kind(NamedTuple):
 class Lemmatiser:
     """Each table goes by a tag, and then by a form, an ending or a kind of casing. `lemmas` are in lower case."""
 
-    lexicon: ByTag[str]
+    lexicon: ByTag[Rewrite]
     edits: ByTag[Sequence[Edit]]
     casings: ByTag[str]
-    lemmas: Mapping[str, frozenset[str]]
+    lemmas: Mapping[str, WordSet]
+
+    @classmethod
+    def of(
+        cls, lexicon: ByTag[str], edits: ByTag[Sequence[Edit]], casings: ByTag[str], lemmas: Mapping[str, Iterable[str]]
+    ) -> "Lemmatiser":
+        """Build one from tables that have their words in clear."""
+        return cls(
+            {
+                tag: {word_key(form): Rewrite.between(form, lemma) for form, lemma in entries.items()}
+                for tag, entries in lexicon.items()
+            },
+            {tag: {word_key(ending): some for ending, some in endings.items()} for tag, endings in edits.items()},
+            casings,
+            {tag: WordSet.of(some) for tag, some in lemmas.items()},
+        )
 
     def lemmatise(self, forms: Column, tags: Mapping[str, Column]) -> Column:
         kinds, numbers = _distinct(forms, tags)
@@ -80,59 +102,84 @@ class Lemmatiser:
     def _lemmas(self, kind: _Kind) -> list[str]:
         own, usual = self.lexicon.get(kind.whole, {}), self.lexicon.get(kind.coarse, {})
         edits = [self.edits.get(tag, {}) for tag in dict.fromkeys((kind.whole, kind.coarse))]
-        casings, known = self.casings.get(kind.coarse, {}), self.lemmas.get(kind.coarse, frozenset())
+        casings, known = self.casings.get(kind.coarse, {}), self.lemmas.get(kind.coarse, WordSet())
+
+        def listed(form: str) -> str | None:
+            rewrite = own.get(key := word_key(form)) or usual.get(key)
+            return rewrite and (form if rewrite == _UNCHANGED else rewrite.apply(form))
 
         def unseen(form: str) -> str:
             lower = form.lower()
-            lemma = own.get(lower) or usual.get(lower) or _guess(lower, edits, known)
+            lemma = listed(lower) or _guess(lower, edits, known)
             if lower != form:
                 lemma = _recased(lemma, form, casings.get(_casing(form), "kept"))
             return lemma if lemma.isascii() else unicodedata.normalize("NFC", lemma)
 
-        return [own.get(form) or usual.get(form) or unseen(form) for form in kind.forms]
+        return [listed(form) or unseen(form) for form in kind.forms]
 
     def extended(self, forms: Column, tags: Mapping[str, Column], lemmas: Column) -> "Lemmatiser":
         """Add some words. A new lemma overrules an old one only under its whole tag, and the old rules stay."""
         newer = train_lemmatiser(forms, tags, lemmas)
         lexicon = _merged(newer.lexicon, self.lexicon)
         for whole, coarse, some in _distinct(forms, tags)[0]:
-            for form in some:
-                if usual := newer.lexicon.get(coarse, {}).get(form):
-                    lexicon.setdefault(whole, {})[form] = newer.lexicon.get(whole, {}).get(form, usual)
-        known = {**self.lemmas, **{tag: some.union(self.lemmas.get(tag, ())) for tag, some in newer.lemmas.items()}}
+            for key in map(word_key, some):
+                if usual := newer.lexicon.get(coarse, {}).get(key):
+                    lexicon.setdefault(whole, {})[key] = newer.lexicon.get(whole, {}).get(key, usual)
+        known = {**self.lemmas, **{tag: some | self.lemmas.get(tag, WordSet()) for tag, some in newer.lemmas.items()}}
         return Lemmatiser(lexicon, _merged(newer.edits, self.edits), _merged(newer.casings, self.casings), known)
 
     def state(self) -> State:
-        """Many endings share their list of edits."""
-        lists = sorted({tuple(some) for endings in self.edits.values() for some in endings.values()})
-        numbers = {some: at for at, some in enumerate(lists)}
+        rewrites, lexicon = _numbered(self.lexicon, lambda rewrite: rewrite)
+        edits, endings = _numbered(self.edits, tuple)
         return {
-            "lexicon": self.lexicon,
-            "edits": lists,
-            "endings": {
-                tag: {key: numbers[tuple(each)] for key, each in some.items()} for tag, some in self.edits.items()
-            },
+            "rewrites": rewrites,
+            "lexicon": lexicon,
+            "edits": edits,
+            "endings": endings,
             "casings": self.casings,
-            "lemmas": {tag: sorted(some) for tag, some in self.lemmas.items()},
+            "lemmas": {tag: sorted(some.keys) for tag, some in self.lemmas.items()},
         }
 
     @classmethod
     def restore(cls, state: State) -> "Lemmatiser":
-        lists = [[Edit(*map(restore_text, edit)) for edit in some] for some in state["edits"]]
+        casings = _restored(state["casings"], restore_strings)
+        lemmas = {tag: restore_strings(some) for tag, some in state["lemmas"].items()}
+        if "rewrites" not in state:  # formats 1 and 2 have the words in clear
+            edits = [[Edit.of(*map(restore_text, edit)) for edit in some] for some in state["edits"]]
+            return cls.of(
+                _restored(state["lexicon"], restore_strings), _picked(state["endings"], edits), casings, lemmas
+            )
+        edits = [
+            [Edit(int(edit[0]), int(edit[1]), *map(restore_text, edit[2:])) for edit in some] for some in state["edits"]
+        ]
         return cls(
-            _restored(state["lexicon"], restore_strings),
-            _restored(state["endings"], lambda numbers: [lists[number] for number in numbers]),
-            _restored(state["casings"], restore_strings),
-            {tag: frozenset(restore_strings(some)) for tag, some in state["lemmas"].items()},
+            _picked(state["lexicon"], list(map(Rewrite.restore, state["rewrites"]))),
+            _picked(state["endings"], edits),
+            casings,
+            {tag: WordSet(frozenset(keys)) for tag, keys in lemmas.items()},
         )
 
 
-def _guess(form: str, tables: Sequence[Mapping[str, Sequence[Edit]]], known: frozenset[str]) -> str:
+def _numbered(table: ByTag[Value], stored: Callable[[Value], Any]) -> tuple[list[Any], ByTag[int]]:
+    """Return the distinct values, as many keys share one, and the table with their numbers."""
+    numbers: dict[Any, int] = {}
+    numbered = {
+        tag: {key: numbers.setdefault(stored(table[tag][key]), len(numbers)) for key in sorted(table[tag])}
+        for tag in sorted(table)
+    }
+    return list(numbers), numbered
+
+
+def _picked(numbered: dict[str, Any], values: Sequence[Value]) -> ByTag[Value]:
+    return _restored(numbered, lambda numbers: map(values.__getitem__, numbers))
+
+
+def _guess(form: str, tables: Sequence[Mapping[str, Sequence[Edit]]], known: WordSet) -> str:
     """Take the edit of the longest ending, unless one close behind it gives a known lemma."""
     found: list[str] = []
     for edits in tables:
         for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1):
-            for edit in edits.get(form[start:], ()):
+            for edit in edits.get(word_key(form[start:]), ()):
                 if (lemma := edit.apply(form)) and lemma not in found and lemma == lemma.strip():
                     if lemma in known:
                         return lemma
@@ -175,7 +222,7 @@ def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) 
     )
     known = _ranked((use.coarse, use.lemma.lower(), True, 1) for use in seen)
     lowered = dict.fromkeys((form.lower(), whole, coarse, lemma.lower()) for form, whole, coarse, lemma, _ in seen)
-    return Lemmatiser(lexicon, _edit_table(lowered), casings, {tag: frozenset(some) for tag, some in known.items()})
+    return Lemmatiser.of(lexicon, _edit_table(lowered), casings, known)
 
 
 def _edit_table(words: Iterable[tuple[str, str, str, str]]) -> ByTag[Sequence[Edit]]:

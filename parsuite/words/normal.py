@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from parsuite.corpus.column import Column
+from parsuite.corpus.composition import composed
 
 _TYPOGRAPHY = {
     **dict.fromkeys("‘’‚‛´`", "'"),
@@ -18,7 +19,7 @@ _DIGIT = re.compile(r"\d")
 
 def plain_text(text: str) -> str:
     """Return the text in NFC, with plain punctuation."""
-    return _TYPOGRAPHIC.sub(lambda mark: _TYPOGRAPHY[mark[0]], unicodedata.normalize("NFC", text))
+    return _TYPOGRAPHIC.sub(lambda mark: _TYPOGRAPHY[mark[0]], composed(text))
 
 
 def without_digits(text: str) -> str:

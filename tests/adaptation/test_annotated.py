@@ -1,5 +1,7 @@
 """`adapt --annotated`, and the loop with `forecast --suggest`."""
 
+import io
+
 import numpy as np
 import pytest
 
@@ -120,7 +122,8 @@ def test_drafts_are_valid_and_only_their_marked_words_are_scored(cli, model_file
     found = drafts._sentences
     spoilt = parsuite.Corpus(found.with_cells({"upos": found["upos"].where(marked, found["upos"].map(str.lower))}))
     assert not any(parsuite.evaluate(drafts, spoilt, breakdown=True).breakdown.confusions.values())
-    assert parsuite.forecast(model, "sample:raw", annotated=drafts).settings["annotated_words"] == marked.sum()
+    checked = io.StringIO("# checked = yes\n" + drafts.to_conllu())
+    assert parsuite.forecast(model, "sample:raw", annotated=checked).settings["annotated_words"] == marked.sum()
     learnt = AnnotatedTarget(drafts._sentences, 0, 1).learnt_by(model)
     assert learnt.info.data["annotated"]["scores"]["las"]["words"] == marked.sum()
 

@@ -37,7 +37,7 @@ def test_effective_sample_size():
     ],
 )
 def test_files_of_weights(write, source, text):
-    assert given_weights(write(text, "weights.csv"), source, None).tolist() == [0.5, 1, 2.25]
+    assert given_weights(write(text, "weights.csv"), source, None, None).tolist() == [0.5, 1, 2.25]
 
 
 @pytest.mark.parametrize(
@@ -56,4 +56,4 @@ def test_files_of_weights(write, source, text):
 )
 def test_bad_weights_are_named(write, source, text, message):
     with pytest.raises(parsuite.InputError, match=message):
-        given_weights(write(text, "weights.csv"), source, None)
+        given_weights(write(text, "weights.csv"), source, None, None)

@@ -81,7 +81,7 @@ def test_unlabelled_lines_with_commas_are_documents(write):
         ("a,b,c\n1,2,3\n", "data:1: which of 'a', 'b', 'c' is the text"),
         ("text,stars,n\nx,1,2\n", "--label-column"),
         (JSONL + '{"text": "cut', "data:4: this is not JSON"),
-        (JSONL + '{"text": "x", "label": ["a", "b"]}', "data:4: expected an object"),
+        (JSONL + '{"text": "x", "label": ["a", "b"]}', "data:4: 'label' is not text"),
         ("1 1:1\n0 2:1\n1 2:x\n", "data:3: expected one label"),
         ("1 1:1\n0 2:1\n1 2:nan\n", "data:3: expected one label"),
         ("text,label\na,up\nb,up\n", "data:2: .* two classes"),

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -79,12 +80,19 @@ def test_the_command_writes_scores(cli, classifier, write):
 def test_a_file_is_streamed_whatever_its_start_cuts_through(write, monkeypatch, name, header, row):
     path = write(header + "".join(map(row.format, range(500))), name)
     whole = list(classify.read(path))
-    monkeypatch.setattr("parsuite.classify.reading._SAMPLE_BLOCKS", 1)
     for size in range(200, 230, 3):
         monkeypatch.setattr("parsuite.corpus.decoding._BLOCK_BYTES", size)
         assert [each for batch in classify.stream(path, size=64) for each in batch] == whole
-    path.write_bytes(path.read_bytes() + b"\xff")
-    assert list(next(classify.stream(path, size=64))) == whole[:64]
+
+
+@pytest.mark.parametrize(("name", "header", "row"), [("a.csv", "id,text\n", "1,{}\n"), ("a.txt", "", "{}\n")])
+def test_streaming_holds_a_small_part_of_the_file(write, name, header, row):
+    path = write(header + row.format("word " * 200) * 20_000, name)
+    tracemalloc.start()
+    count = sum(map(len, classify.stream(path, size=64)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (count, peak < path.stat().st_size / 4) == (20_000, True)
 
 
 def test_a_late_fault_names_its_line_and_leaves_no_output(cli, classifier, write, monkeypatch, tmp_path):

@@ -11,6 +11,7 @@ import pytest
 
 import parsuite
 from parsuite.corpus import downloads, ud_treebanks
+from parsuite.corpus.places import ud_files_here
 from tests.mishaps import EXIT_CODES, at_message
 from tests.support import TREEBANK, conllu
 
@@ -50,7 +51,7 @@ def requests(monkeypatch, tmp_path):
     monkeypatch.setattr("parsuite.api.languages._folder", lambda: tmp_path / "models")
     monkeypatch.setattr(ud_treebanks, "_FILE_URL", address + "/{repository}/{file}")
     monkeypatch.setattr(ud_treebanks, "_LISTING_URL", address + "/{repository}/")
-    monkeypatch.setattr(downloads, "_RETRY_SECONDS", ())
+    monkeypatch.setattr(downloads, "_BACKOFF_SECONDS", 0)
     yield server.requests
     server.shutdown()
     server.server_close()
@@ -135,3 +136,41 @@ def test_a_code_can_stand_for_ones_own_model_wherever_a_model_goes(cli, model, m
     write("a file wins", "no")
     assert "not a parsuite model" in cli("info", "no").err
     assert "such as de_gsd" in cli("models", "build", "de_gds").err
+
+
+def test_only_a_file_with_uds_own_name_is_the_treebank(write):
+    write(conllu("Wrong/X/0/root"), "data/baseline/en_lines-ud-train-parsed.conllu")
+    write(conllu("Wrong/X/0/root"), "data/baseline/en_lines-ud-train-a.conllu")
+    assert parsuite.read("en_lines:train").to_conllu() == TREEBANK
+    write(TREEBANK, "data/copy/en_lines-ud-train.conllu")
+    assert parsuite.read("en_lines:train").to_conllu() == TREEBANK
+    write(conllu("Wrong/X/0/root"), "data/baseline/en_lines-ud-train.conllu")
+    with pytest.raises(parsuite.InputError, match=r"baseline.*both have the treebank's name, and differ"):
+        parsuite.read("en_lines:train")
+
+
+def test_the_checksum_settles_which_copy_is_the_treebank(write):
+    write("other", "data/a/xx-ud-test.conllu")
+    right = write(gzip.compress(b"right"), "data/b/xx-ud-test.conllu.gz")
+    assert ud_files_here("xx-ud-test", "sha256:" + hashlib.sha256(b"right").hexdigest()) == [right]
+
+
+def test_a_treebank_that_is_here_is_not_asked_for(write, requests):
+    for part in ud_treebanks.PARTS:
+        write(TREEBANK, f"data/mine/en_lines-ud-{part}.conllu")
+    assert (len(parsuite.fetch_corpus("en_lines")), requests) == (3, [])
+
+
+def test_one_listing_serves_a_treebank(requests):
+    parsuite.fetch_corpus("abq")
+    parsuite.fetch_corpus("abq")
+    assert requests == ["", "abq_atb-ud-test.conllu"]
+
+
+def test_a_damaged_model_is_listed_as_such_and_built_anew(model, cli, write):
+    path = parsuite.build_model("en_lines")
+    for command in (["models", "build", "en_lines"], ["parse", "en_lines", write("Dogs bark.")]):
+        path.write_bytes(path.read_bytes()[:-100])
+        assert parsuite.list_models().models[0].kind == "damaged"
+        assert "is damaged, so it is built anew" in cli(*command).err
+        assert parsuite.list_models().models[0].kind == "perceptron"

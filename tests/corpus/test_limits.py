@@ -27,7 +27,7 @@ def test_an_endless_file_and_an_endless_token_are_refused():
 
 @pytest.mark.parametrize("row", ["body\n{}", '{{"body": "{}"}}', '[{{"body": "{}"}}]'])
 def test_tables_of_texts_have_limits(row, cli, write, model_file, monkeypatch):
-    monkeypatch.setattr("parsuite.corpus.text_tables.LONGEST_ROW", 50)
+    monkeypatch.setattr("parsuite.corpus.tables.reader.LONGEST_ROW", 50)
     monkeypatch.setattr("parsuite.corpus.limits.LARGEST_WHOLE_FILE", 50)
     assert not cli("parse", model_file, write(row.format("a b")), "--text-column", "body").code
     assert "over 50 characters" in cli("parse", model_file, write(row.format("a " * 50)), "--text-column", "body").err

@@ -18,7 +18,7 @@ SAME_AS_CLEAN = {
     "byte-order mark": "\ufeff" + TREEBANK,
     "joined with marks": "\ufeff" + FIRST + "\ufeff" + SECOND,
     "utf-16": TREEBANK.encode("utf-16"),
-    "utf-16 without a mark": TREEBANK.encode("utf-16-be"),
+    "utf-16, big end first": ("\ufeff" + TREEBANK).encode("utf-16-be"),
     "no final newline": TREEBANK.rstrip(),
     "many blank lines": "\n\n" + TREEBANK.replace("\n\n", "\n \t\n\n\n"),
     "gzip": gzip.compress(TREEBANK.encode()),
@@ -152,8 +152,21 @@ def test_the_invalid_cases_are_refused_with_a_line_or_lose_no_word(level):
             assert parsuite.read(path).column("form") == [row[1] for row in rows if row[0].isdecimal()], path.name
 
 
-def test_a_table_that_is_read_as_running_text_gets_a_warning(write, caplog):
-    parsuite.read(write("text,label\nGood food,pos\n", "reviews.csv"), input_format="text")
-    assert not caplog.text
-    parsuite.read(write("text,label\nGood food,pos\n", "reviews.csv"))
-    assert "read as running text, not as CSV" in caplog.text
+def test_a_table_is_running_text_only_on_request(write):
+    table = write("text,label\nGood food,pos\n", "reviews.csv")
+    assert "".join(parsuite.read(table, input_format="text").column("form")) == "text,labelGoodfood,pos"
+    with pytest.raises(parsuite.InputError, match="--text-column, one of: 'text', 'label'"):
+        parsuite.read(table)
+
+
+def test_utf_16_without_its_mark_needs_its_name(write):
+    path = write(TREEBANK.encode("utf-16-le"))
+    with pytest.raises(parsuite.InputError, match="--encoding utf-16-le"):
+        parsuite.read(path)
+    assert parsuite.read(path, encoding="utf-16-le").to_conllu() == TREEBANK
+
+
+def test_a_suffix_does_not_make_a_file_compressed(write):
+    assert parsuite.read(write(TREEBANK, "plain.conllu.gz")).to_conllu() == TREEBANK
+    with gzip.open(write(gzip.compress(TREEBANK.encode()), "packed.gz")) as unpacked:
+        assert parsuite.read(unpacked).to_conllu() == TREEBANK

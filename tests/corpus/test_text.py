@@ -229,7 +229,7 @@ def test_wraps_do_not_depend_on_where_a_chunk_ends(monkeypatch):
 
 
 def test_a_letter_that_lowers_to_two_is_cut_in_the_right_place():
-    expander = Expander({}, {"'s": Expansion(("", "'s"))})
+    expander = Expander.listing({}, {"'s": Expansion(("", "'s"))}, {})
     assert expander.expand("İstanbul's").words == ("İstanbul", "'s")
 
 

@@ -7,6 +7,7 @@ import pickle
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -15,10 +16,11 @@ import parsuite
 from parsuite.corpus import decoding
 from parsuite.corpus import text as text_module
 from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
+from parsuite.corpus.composition import composed
 from parsuite.corpus.multiword import Expander, Expansion
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.segmenter import Rules
-from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.tables.texts import TextColumns
 from tests.support import TREEBANK, assert_valid
 
 pandas = pytest.importorskip("pandas")
@@ -73,7 +75,7 @@ def test_every_word_comes_back_under_its_id_with_its_place(cli, model_file, writ
     run = cli("parse", model_file, write(table, "posts"), *COLUMNS, "-o", "words.jsonl")
     assert (run.code, "no words in 1 of 4 texts" in run.err) == (0, True)
     rows = rows_in(tmp_path / "words.jsonl")
-    assert " ".join(rows[0]) == "doc_id sent_id id form lemma upos xpos feats head deprel start end"
+    assert " ".join(rows[0]) == "doc_id sent_id id form lemma upos xpos feats head deprel start end row"
     assert [nfc(TEXTS[row["doc_id"]][row["start"] : row["end"]]) for row in rows] == [row["form"] for row in rows]
     assert "".join(row["form"] for row in rows) == nfc("".join("".join(TEXTS.values()).split()))
 
@@ -101,13 +103,17 @@ def test_the_formats_hold_the_same_table(cli, model, model_file, write, tmp_path
     assert parsuite.read("words.conllu").to_pandas()["end"].tolist() == [row["end"] for row in rows]
 
 
-def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_path):
-    run = cli("parse", model_file, write(as_csv(), "posts.csv"), "-o", "words.csv")
-    assert "--text-column, one of: 'Body', 'id'" in run.err
-    assert "words.csv is written as CoNLL-U" in run.err
-    assert (tmp_path / "words.csv").read_text("utf-8").startswith("# newdoc")
+def test_the_suffix_names_the_format_after_any_input(cli, model_file, write, tmp_path):
+    text = write("Dogs bark.", "notes.txt")
+    for name, start in (("words.csv", "doc_id,sent_id"), ("words.tsv", "doc_id\tsent_id"), ("words.out", "# newdoc")):
+        assert cli("parse", model_file, text, "-o", name).code == 0
+        assert (tmp_path / name).read_text("utf-8").startswith(start)
+    for options in (["-o", "w.xlsx"], ["-o", "w.json"], ["-o", "w.parquet", "--output-format", "csv"]):
+        assert (cli("parse", model_file, text, *options).code, list(tmp_path.glob("w.*"))) == (2, [])
+    cli("vote", write(TREEBANK, "a"), write(TREEBANK, "b"), "-o", "votes.jsonl")
+    assert rows_in(tmp_path / "votes.jsonl")[0]["form"] == "Dogs"
     tagged = cli("tag", model_file, write(TREEBANK), "--output-format", "csv").out.splitlines()
-    assert re.fullmatch("one,news-1,1,Dogs,.*,,_,,", tagged[1])
+    assert re.fullmatch("one,news-1,1,Dogs,.*,,_,,,1", tagged[1])
 
 
 @pytest.mark.parametrize(
@@ -116,9 +122,9 @@ def test_a_suffix_means_a_format_only_after_a_table(cli, model_file, write, tmp_
         ("id,text\n1,a\n", "posts:1: there is no column 'body'. Name one of: 'id', 'text'"),
         ("id,notes\n1,body\n2,b\n", "there is no column 'body'"),
         ("id,body,body\n1,a,b\n", "2 columns are called 'body'"),
-        ("id,body\n1,a\n2,b, c\n", "posts:3: The row has 3 cells, but the header has 2. .*--skip-invalid"),
+        ("id,body\n1,a\n2,b, c\n", "posts:3: this row has 3 cells, but the header has 2. .*--skip-invalid"),
         ('id,body\n1,"a\n2,b\n', "posts:2: a quote is not closed"),
-        ('{"id": 1, "body": "a"}\n{"id": 2,\n', "posts:2: This is not JSON"),
+        ('{"id": 1, "body": "a"}\n{"id": 2,\n', "posts:2: this is not JSON"),
         ('{"id": 1, "body": ["a"]}\n', "posts:1: 'body' is not text"),
         (as_parquet()[:-9], "damaged Parquet"),
         (as_parquet().replace(b"body", b"b\xffdy"), "damaged Parquet"),
@@ -211,7 +217,7 @@ def test_offsets_in_a_file_do_not_depend_on_its_blocks(model, monkeypatch, write
 
 
 def test_words_that_a_token_does_not_spell_share_it():
-    segmenter = AdaptedSegmenter(Rules(expander=Expander({"zum": Expansion(("zu", "dem"))})))
+    segmenter = AdaptedSegmenter(Rules(expander=Expander.listing({"zum": Expansion(("zu", "dem"))}, {}, {})))
     (sentences,) = Reader("text", segmenter=segmenter).read_raw_text("Geh  zum Zug")
     assert sentences.spans.tolist() == [[0, 3], [5, 8], [5, 8], [9, 12]]
 
@@ -222,7 +228,7 @@ def test_the_cells_of_a_data_frame_may_be_missing_or_numbers(model):
     )
     words = model.parse_texts(frame["body"], ids=frame["id"]).to_pandas()
     assert list(zip(words["doc_id"], words["form"], strict=True)) == [("1", "Hi"), ("1", "\ufffd"), ("", "42")]
-    assert model.parse_texts([]).to_pandas().shape == (0, 12)
+    assert model.parse_texts([]).to_pandas().shape == (0, 13)
     for texts, ids in (("One text", None), (frame, None), (["a", "b"], [1]), (["a"], [1, 2]), ([["a"]], None)):
         with pytest.raises(parsuite.InputError):
             model.parse_texts(texts, ids=ids)
@@ -239,3 +245,53 @@ def test_a_word_knows_its_sentence_and_stays_a_tuple_of_ten():
         None,
     )
     assert (len(dogs), dogs, hash(dogs)) == (10, parsuite.Word(*dogs), hash(tuple(dogs)))
+
+
+def test_the_row_joins_where_an_id_is_escaped(cli, model_file, write):
+    first = write("id,body\n+4917,Good.\nx,\n@bob,Slow.\n", "a.csv")
+    run = cli("parse", model_file, first, write("id,body\nx1,Nice.\n", "b.csv"), *COLUMNS, "--output-format", "csv")
+    assert {row["row"]: row["doc_id"] for row in csv.DictReader(io.StringIO(run.out))} == {
+        "1": "'+4917",
+        "3": "'@bob",
+        "4": "x1",
+    }
+    assert "2 ids got a '" in run.err
+
+
+def test_a_mapping_gives_ids_and_nothing_that_is_missing_gives_words(model):
+    assert set(model.parse_texts({"r1": "Great food."}).to_pandas()["doc_id"]) == {"r1"}
+    arrow = pytest.importorskip("pyarrow")
+    for texts in (arrow.array(["Good", None]), arrow.chunked_array([["Good"], [None]]), ["Good", np.float32("nan")]):
+        assert model.parse_texts(texts).column("form") == ["Good"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "parquet"])
+def test_a_table_of_words_is_read_back_as_annotation(gold, tmp_path, suffix):
+    gold.write(path := tmp_path / f"words.{suffix}")
+    found = parsuite.read(path)
+    assert [[word[:8] for word in sentence] for sentence in found] == [
+        [word[:8] for word in sentence] for sentence in gold
+    ]
+
+
+def test_a_fault_in_a_table_of_words_has_the_line_of_its_row(write):
+    table = "ID;Form;UPOS;Head\n1;Go;VERB;0\n1;We;PRON;2\n2;left;VERB;0\n1;Dogs;NOUN;2\n2;bark;VERB;9\n"
+    with pytest.raises(parsuite.InputError, match=r"words\.csv:6: HEAD is 9"):
+        parsuite.read(write(table, "words.csv"))
+
+
+def test_a_multiword_token_has_its_range_on_its_own_line(model):
+    model.parse_file(io.StringIO("We didn't wait."), output := io.StringIO(), offsets=True)
+    misc = {line.split("\t")[0]: line.split("\t")[-1] for line in output.getvalue().splitlines()}
+    assert (misc["2-3"], misc["2"], misc["3"]) == ("TokenRange=3:9", "_", "_")
+    assert [(word.start, word.end) for word in parsuite.read(io.StringIO(output.getvalue()))[0]][1:3] == [
+        (3, 6),
+        (6, 9),
+    ]
+    on_words = TREEBANK.replace("4:aux\t_", "4:aux\tTokenRange=5:7")
+    assert parsuite.read(io.StringIO(on_words))[0][1].end == 7
+
+
+@given(st.text("ae\u0301\u0316\u0334\u0f73\u0344\u093f\u1161 -", max_size=30), st.integers(1, 40))
+def test_long_runs_of_marks_are_composed_as_python_does(piece, times):
+    assert composed("e" + piece * times) == nfc("e" + piece * times)

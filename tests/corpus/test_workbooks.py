@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 import parsuite
-from parsuite.corpus import workbooks
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.text_tables import TextColumns
+from parsuite.corpus.tables import workbooks
+from parsuite.corpus.tables.texts import TextColumns
 
 openpyxl = pytest.importorskip("openpyxl")
 
@@ -66,9 +66,29 @@ def test_empty_rows_are_counted_only_between_texts(caplog):
     assert "no words in 1 of 3 texts" in caplog.text
 
 
-def test_sheets_that_are_left_out_are_named(caplog):
-    assert len(texts_in(workbook(May=REVIEWS, Notes=[["none"]], June=REVIEWS))) == 2
-    assert "only the sheet 'May' is read. To read 'June' too" in caplog.text
+def test_every_sheet_with_the_column_is_read():
+    found = texts_in(workbook(May=REVIEWS, Notes=[["none"]], June=[["body"], ["Late."]]))
+    assert found == [("1", "Great food."), ("2", "42"), ("3", "Late.")]
+
+
+def test_a_hidden_sheet_and_a_codebook_are_not_read():
+    codebook = [["variable", "meaning"], ["id", "Row number"], ["body", "The review"], ["stars", "The rating"]]
+    content = workbook(Old=[["body"], ["Draft."]], Codebook=codebook, Data=[["id", "body"], [1, "New text."]])
+    assert texts_in(edited(content, rb'(name="Old".*?state=")visible', rb"\1hidden")) == [("1", "New text.")]
+
+
+def test_a_fuller_row_of_data_is_not_the_header():
+    rows = [[None, "kind", "body"], [0, "post", "One"], [1, "body", "Two"], [2, "post", "Three"]]
+    assert [text for _, text in texts_in(workbook(Sheet=rows))] == ["One", "Two", "Three"]
+
+
+@pytest.mark.parametrize("value", [b"<v />", b"<v>0</v>"])
+def test_a_text_that_was_stored_as_a_formula_is_named(value):
+    content = edited(
+        workbook(Sheet=[["id", "body"], ["=A9", "Fine."], [2, "=) great food"]]), rb"<v ?/>|<v></v>", value
+    )
+    with pytest.raises(parsuite.InputError, match=r":3: 'body' is not text, but a formula .*'=\) great food' in B3"):
+        texts_in(content)
 
 
 @pytest.mark.parametrize(
@@ -96,5 +116,5 @@ def test_too_large_a_workbook_is_refused(monkeypatch, limit, message):
 
 def test_the_command_asks_for_the_column_and_then_parses(cli, model_file, write):
     path = write(workbook(Reviews=REVIEWS), "reviews.xlsx")
-    assert "is an Excel workbook. Name its texts with --text-column" in cli("parse", model_file, path).err
+    assert "Name its texts with --text-column, one of: 'id', 'Body'" in cli("parse", model_file, path).err
     assert "# text = Great food." in cli("parse", model_file, path, "--text-column", "body").out

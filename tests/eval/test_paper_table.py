@@ -111,3 +111,12 @@ def test_a_lone_domain_is_shown_and_tested_once(write):
     result = parsuite.compare(*outputs, domain_key="domain")
     assert (row := result.paper_table.rows[1]).overall is None
     assert row.domains["a"].p_holm == result.systems[row.system].p_holm
+
+
+def test_the_caption_names_the_options_that_change_a_score(gold):
+    def caption(**options):
+        return parsuite.compare(gold, {"a": gold}, {"b": gold}, resamples=100, **options).paper_table.caption
+
+    assert "Punctuation is left out" in caption(no_punct=True)
+    assert "with their subtypes" in caption(full_labels=True)
+    assert "Punctuation" not in caption() and "subtypes" not in caption()

@@ -7,6 +7,7 @@ LONG = "news,base,80.5\nnews,new,82\nmail,base,70\nmail,new,70.25\nblog,new,59\n
 FORMS = {
     "semicolons and decimal commas": WIDE.replace(",", ";").replace(".", ","),
     "tabs, a title and empty rows": "Results, 2024\n\n" + WIDE.replace(",", "\t").replace("\n", "\n\t\t\n"),
+    "two rows of headings": ",LAS,LAS\n" + WIDE,
     "percent signs": "dataset,base,new\nnews,80.5%,82 %\nmail,70%,70.25%\nblog,60%,59%\n",
     "another order and case": "new,DATASET,BASE\n82,news,80.5\n70.25,mail,70\n59,blog,60\n",
     "systems in rows": "system,news,mail,blog\nbase,80.5,70,60\nnew,82,70.25,59\n",

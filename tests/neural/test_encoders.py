@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import tokenizers
 import torch
 import transformers
 from hypothesis import given
@@ -19,6 +20,7 @@ from hypothesis import strategies as st
 import parsuite
 from parsuite.arrays import offsets_of
 from parsuite.corpus.column import Column
+from parsuite.neural.devices import sole_use
 from parsuite.neural.scorer import linear
 from parsuite.neural.transformer.eight_bit import EightBitLinear, has_eight_bit_products, input_statistics
 from parsuite.neural.transformer.encoder import Encoder
@@ -181,3 +183,27 @@ def test_the_default_encoder_suits_the_language_and_is_named(cli, write, monkeyp
     monkeypatch.setattr("parsuite.neural.transformer.pretrained.revision_of", stop)
     treebank = write("".join(f"1\t{word}\t_\tX\t_\t_\t0\troot\t_\t_\n\n" for word in words.split()))
     assert cli("train", treebank, "--kind", "transformer").err.count(f"FacebookAI/{name}") == 2
+
+
+@pytest.mark.parametrize(("words", "is_cased"), [(["apple", "Apple", "US", "us"], True), (["apple", "us"], False)])
+def test_an_encoder_without_the_tokenisers_settings_keeps_the_case_that_it_knows(tmp_path, words, is_cased):
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    sizes = {"hidden_size": 8, "num_attention_heads": 2, "num_hidden_layers": 2, "intermediate_size": 8}
+    transformers.BertModel(transformers.BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(tmp_path)
+    (tmp_path / "vocab.txt").write_text("\n".join(vocabulary) + "\n")
+    tokenizer = tokenizers.Tokenizer.from_str(load_pretrained(str(tmp_path), 2).subwords.tokenizer)
+    assert tokenizer.encode("Apple US", add_special_tokens=False).tokens == (["Apple", "US"] if is_cased else words)
+
+
+@pytest.mark.parametrize(("device", "is_shared"), [("cpu", True), ("cuda", False), ("mps", False)])
+def test_only_the_cpu_takes_several_calls_at_once(device, is_shared):
+    entered = threading.Event()
+
+    def enter():
+        with sole_use(torch.device(device)):
+            entered.set()
+
+    with sole_use(torch.device(device)):
+        (other := threading.Thread(target=enter)).start()
+        assert entered.wait(30 if is_shared else 0.2) == is_shared
+    other.join()

@@ -9,7 +9,7 @@ from torch import Tensor
 from parsuite.arrays import Doubles, Floats
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.neural.devices import choose_device, torch_work
+from parsuite.neural.devices import choose_device, sole_use, torch_work
 from parsuite.neural.inventory import root_contexts
 from parsuite.neural.scorer import Scorer, linear
 from parsuite.neural.transformer.decoding import best_labels, best_tree
@@ -29,7 +29,8 @@ class Inference:
 
     def __init__(self, network: TransformerWeights, device_name: str, *, projective: bool) -> None:
         self._network, self._projective, device = network, projective, choose_device(device_name)
-        with torch_work(1, _LESS_MEMORY):
+        self._device = device
+        with sole_use(device), torch_work(1, _LESS_MEMORY):
             weights = {
                 name: torch.tensor(each, dtype=torch.float32, device=device)
                 for name, each in network.weights.items()
@@ -51,7 +52,7 @@ class Inference:
         self, sentences: Sentences, given: Mapping[str, Column], *, parse: bool
     ) -> tuple[Tagging, Parse | None]:
         """Annotated cells of the `given` tags are kept."""
-        with torch_work(1, _LESS_MEMORY), torch.inference_mode():
+        with sole_use(self._device), torch_work(1, _LESS_MEMORY), torch.inference_mode():
             words = self._encoder.word_vectors(sentences["form"], sentences.offsets)
             return self._tag(words, given), self._parse(words, sentences) if parse and self._network.parses else None
 

@@ -13,6 +13,7 @@ from huggingface_hub import errors, hf_hub_download
 from parsuite.arrays import Array
 from parsuite.errors import InputError
 from parsuite.files import content_hash
+from parsuite.guard import note_input
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.transformer.architecture import ACTIVATIONS, Architecture
 from parsuite.neural.transformer.subwords import Subwords
@@ -47,6 +48,8 @@ def revision_of(name: str) -> str:
     if Path(name).exists():
         if not Path(name, _CONFIG).is_file():
             raise InputError(f"{name} is no folder with a {_CONFIG}. Give one that `save_pretrained` wrote.")
+        for path in Path(name).iterdir():
+            note_input(path)
         return f"sha256:{content_hash(Path(name))}"
     try:
         return Path(hf_hub_download(name, _CONFIG)).parent.name
@@ -71,6 +74,8 @@ def load_pretrained(name: str, layers: int) -> TransformerWeights:
     """Return the encoder's lowest `layers`."""
     with _reading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if _loses_case(tokenizer):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, do_lower_case=False)
         model, report = transformers.AutoModel.from_pretrained(
             name, trust_remote_code=False, weights_only=True, output_loading_info=True, num_hidden_layers=layers
         )
@@ -89,6 +94,13 @@ def load_pretrained(name: str, layers: int) -> TransformerWeights:
     return TransformerWeights(
         architecture, Subwords(tokenizer.backend_tokenizer.to_str(), *marks), Inventory({}, {}), weights
     )
+
+
+def _loses_case(tokenizer: Any) -> bool:
+    """BERT's tokeniser lowers the text unless its settings say otherwise, and some cased encoders come without any."""
+    pieces = [piece for piece in tokenizer.get_vocab() if not piece.startswith("[") and piece.isascii()]
+    has_capitals = sum(piece != piece.lower() for piece in pieces) > len(pieces) / 100
+    return has_capitals and bool(getattr(tokenizer, "do_lower_case", False))
 
 
 def _architecture(name: str, config: Any) -> Architecture:

@@ -3,23 +3,25 @@
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, dropwhile
 
-from parsuite.corpus.decoding import display_name, text_blocks
-from parsuite.corpus.delimited import Row, split_table
-from parsuite.corpus.limits import whole_text
+from parsuite.corpus.decoding import display_name
+from parsuite.corpus.limits import LARGEST_WHOLE_FILE
+from parsuite.corpus.tables.reader import open_table
+from parsuite.corpus.tables.rows import Row, Table, Wanted
 from parsuite.errors import InputError
 from parsuite.files import PathOrFile, as_path, is_open
 from parsuite.messages import counted, excerpt
 
 _GIVEN_ROWS = "the given rows"
+_LONGEST_NUMBER = 1_000  # characters
 _LARGEST = 1e100  # its square must not overflow
-_SEPARATORS = "\t;|, "
 _RULE = re.compile("[-:=]{3}[-:= ]*")  # of Markdown and terminal tables
 _MISSING = {"", "-", "--", "–", "—", "_", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)(e[+-]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+(,\d+)?(e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -62,25 +64,16 @@ def is_missing(cell: str) -> bool:
     return _bare(cell) in _MISSING
 
 
-def folded(name: str) -> str:
-    """Return a name as it is compared: in any letter case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
-
-
-def read_sheet(path: PathOrFile, encoding: str | None = None, keys: Collection[str] = ()) -> Sheet:
-    """A row that starts with one of the `keys` is data, however many gaps it has."""
+def read_sheet(path: PathOrFile, encoding: str | None, quoting: str | None) -> Sheet:
     file = path if is_open(path) else as_path(path)
-    name = display_name(file)
-    text = whole_text(text_blocks(file, encoding), name, "Give a table of numbers, without further columns of text.")
-    if not text.strip():
+    with open_table(file, name := display_name(file), encoding, quoting) as opened:
+        found = {table.name: _rows_of(table) for table in opened.tables(Wanted())}
+    numeric = [sheet for sheet, rows in found.items() if sum(any(map(is_number, row.cells)) for row in rows) > 1]
+    if len(numeric) > 1:
+        raise InputError(f"{' and '.join(numeric)} each hold numbers. Hide all but the sheet that is meant.")
+    if not (rows := found[name := next(iter(numeric or found))]):
         raise InputError(f"{name} is empty. It should hold a table.")
-    first, *rest = text.strip().split("\n")
-    # In a table of one column, commas are decimal.
-    one_column = (is_number(first) or "," not in first) and all(is_number(line) for line in rest if line.strip())
-    split = split_table(text, "\t" if one_column else _SEPARATORS, _tidiness, strict=False)
-    rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in split.rows]
-    rows = [row for row in rows if not _RULE.fullmatch("".join(row.cells))]
-    rows = _rectangular(_without_captions(rows, keys), name)
+    rows = _rectangular(rows, name)
     return Sheet(name, rows, _decimal_mark(_bare(cell) for row in rows for cell in row.cells if is_number(cell)))
 
 
@@ -91,7 +84,7 @@ def sheet_of(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Sheet:
 
 
 def _bare(cell: str) -> str:
-    text = unicodedata.normalize("NFKC", cell).strip().lower().removeprefix("'")
+    text = unicodedata.normalize("NFKC", cell[:_LONGEST_NUMBER]).strip().lower().removeprefix("'")
     # Tables in papers mark scores in bold or with stars, and give their spread beside them.
     text = (
         re.sub(r"\s*((±|\+/-)\s*[\d.]+(,\d+)?|\s\([\d.,]+\))$", "", text.strip("*†‡"))
@@ -102,55 +95,47 @@ def _bare(cell: str) -> str:
     return re.sub(r"(?<=\d)[ '’](?=\d{3}\b)", "", re.sub(r"^[−–](?=[\d.,])", "-", text))
 
 
-def _tidiness(rows: list[Row]) -> int:
-    """Count the rows of the commonest width that have a number in a cell of its own."""
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1 and any(map(is_number, row.cells)))
-    return max(widths.values(), default=0)
+def _rows_of(table: Table) -> list[Row]:
+    """Return the header and the rows, without rules and the notes below the last number."""
+    rows, size = [], 0
+    for line, cells in chain([table.header], table.rows(range(len(table.header.cells)))):
+        if (size := size + sum(map(len, cells)) + len(cells)) > LARGEST_WHOLE_FILE:
+            raise InputError(f"{table.name} has over {LARGEST_WHOLE_FILE:,} characters. Give a table of numbers alone.")
+        if (row := Row(line, [cell.strip() for cell in cells])).filled and not _RULE.fullmatch("".join(row.cells)):
+            rows.append(row)
+    if table.separator == ",":  # in a table of one column, commas are decimal
+        joined = [Row(row.line, [",".join(row.cells)]) for row in (*table.titles, *rows)]
+        numbers = list(dropwhile(lambda row: not is_number(row.cells[0]), joined))
+        headings = joined[: len(joined) - len(numbers)][-1:]
+        is_one_column = all(_DECIMAL_COMMA.fullmatch(_bare(row.cells[0])) for row in numbers)
+        if numbers and is_one_column and all("," not in row.cells[0] for row in headings):
+            return headings + numbers
+    for title in reversed(table.titles if rows and any(map(is_number, rows[0].cells)) else ()):
+        if title.line == rows[0].line - 1 and len(title.cells) == len(rows[0].cells):
+            rows.insert(0, title)  # with no header below it, it is a row with gaps
+    while len(rows) > 2 and _is_heading(rows[1]) and not any(map(is_number, rows[0].cells)):
+        rows.pop(0)  # it cannot be the header, as the row below it is no row of numbers
+    while len(rows) > 2 and not any(map(is_number, rows[-1].cells)) and _is_note(rows[-1], rows[0]):
+        rows.pop()
+    return rows
 
 
-def _without_captions(rows: list[Row], keys: Collection[str]) -> list[Row]:
-    """Drop what stands above the header, and notes below the last number."""
-    with_numbers = [index for index, row in enumerate(rows) if any(map(is_number, row.cells))]
-    if not with_numbers:
-        return rows
-    usual = Counter(len(rows[index].cells) for index in with_numbers).most_common(1)[0][0]
-    fullest = max(sum(map(bool, rows[index].cells)) for index in with_numbers)
+def _is_heading(row: Row) -> bool:
+    return not any(map(is_number, row.cells)) and not any(map(is_missing, row.cells[1:] or row.cells))
 
-    def is_caption(row: Row) -> bool:
-        if row.cells[0] in keys or (len(row.cells) == usual and any(map(is_number, row.cells[1:]))):
-            return False
-        too_short = sum(map(bool, row.cells)) < min(2, fullest) or len(row.cells) < usual - 1
-        return too_short or (row.cells[0].startswith("#") and len(row.cells) != usual)
 
-    first, end = 0, len(rows)
-    while first < with_numbers[-1] and is_caption(rows[first]):
-        first += 1
-    # Of several rows of words, the last is the header. A row of data may have only gaps where its numbers belong.
-    numeric = {at for index in with_numbers for at, cell in enumerate(rows[index].cells) if is_number(cell)}
-    while first + 1 < end and not any(map(is_number, rows[first].cells + rows[first + 1].cells)):
-        above, below = rows[first].cells, rows[first + 1].cells
-        has_gaps = len(below) >= usual and any(is_missing(below[at]) for at in numeric if 0 < at < len(below))
-        if has_gaps or sum(map(bool, below)) < sum(map(bool, above)) - 1 or any(c and is_missing(c) for c in below):
-            break
-        first += 1
-    while end - 1 > with_numbers[-1] and is_caption(rows[end - 1]):
-        end -= 1
-    return rows[first:end]
+def _is_note(row: Row, header: Row) -> bool:
+    return len(row.cells) != len(header.cells) or row.filled < min(2, header.filled)
 
 
 def _rectangular(rows: list[Row], name: str) -> list[Row]:
-    if not rows:
-        raise InputError(f"{name} holds no table. Save it as CSV.")
-    width = Counter(len(row.cells) for row in rows[1:] or rows).most_common(1)[0][0]
-    if len(rows[0].cells) == width - 1 and not any(map(is_number, rows[0].cells)):
-        rows = [Row(rows[0].line, ["", *rows[0].cells]), *rows[1:]]  # R leaves out the corner
     width = len(rows[0].cells)
     filled = max(index + 1 for index, cell in enumerate(rows[0].cells) if cell)
     for row in rows:
         if any(row.cells[width:]) or len(row.cells) < filled:
             raise InputError(
                 f"{name}:{row.line}: this row has {counted(len(row.cells), 'cell')}, but line {rows[0].line} has "
-                f"{width}. Leave a missing cell empty, and put quotes around one that holds the delimiter."
+                f"{width}. Leave a missing cell empty, and put quotes around one that holds the separator."
             )
     padded = [(row.cells + [""] * width)[:width] for row in rows]
     used = [index for index in range(width) if any(cells[index] for cells in padded)]

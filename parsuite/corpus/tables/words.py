@@ -1,7 +1,9 @@
-"""Sentences as a table with a row for each word: as CSV, JSON Lines, Parquet or a data frame."""
+"""Sentences as a table with a row for each word: as CSV, TSV, JSON Lines, Parquet or a data frame."""
 
 import json
+import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
@@ -15,10 +17,12 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.spans import spans_in
 from parsuite.errors import UsageError
 from parsuite.extras import from_extra
-from parsuite.files import PathOrFile, format_suffix, is_compressed_name, name_of_file, replacing, write_text
+from parsuite.files import PathOrFile, is_compressed_name, name_of_file, replacing, write_text
+from parsuite.messages import counted
 from parsuite.tables import guarded
 
-TABLE_FORMATS = ("csv", "jsonl", "parquet")
+_log = logging.getLogger(__name__)
+_SEPARATORS = {"csv": ",", "tsv": "\t"}
 
 # Text is a Column. A missing whole number is negative, and a missing confidence NaN.
 _Cells = dict[str, Column | Array]
@@ -28,12 +32,15 @@ class WordTable:
     """With `confidence` it has a column for each kind. It must be given the batches of a corpus in order."""
 
     def __init__(self, *, confidence: bool) -> None:
-        self._confidence, self._file, self._document, self._sentences = confidence, "", "", 0
+        self._confidence = confidence
+        self._file = self._document = ""
+        self._sentence_count = self._row = 0
 
     def cells(self, sentences: Sentences) -> _Cells:
         owners, spans = sentences.sentence_of_words(), spans_in(sentences)
-        documents, ids = (Column.of(each).take(owners) for each in self._names(sentences))
-        cells: _Cells = {"doc_id": documents, "sent_id": ids, "id": sentences.word_ids()}
+        documents, ids, rows = self._names(sentences)
+        cells: _Cells = {"doc_id": Column.of(documents).take(owners), "sent_id": Column.of(ids).take(owners)}
+        cells["id"] = sentences.word_ids()
         cells |= {name: sentences[name] for name in ("form", "lemma", "upos", "xpos", "feats")}
         cells |= {"head": sentences.heads, "deprel": sentences["deprel"], "start": spans[:, 0], "end": spans[:, 1]}
         if self._confidence:
@@ -42,12 +49,18 @@ class WordTable:
             for name in KEYS:
                 chances = np.array([each.get(name, np.nan) for each in found], np.float64)[misc.codes]
                 cells[f"{name}_confidence"] = chances[sentences.offsets[owners]] if name == "sentence" else chances
+        cells["row"] = np.array(rows, np.int64)[owners]
         return cells
 
     def write(self, batches: Iterable[Sentences], output: PathOrFile, table_format: str) -> None:
         if table_format == "parquet":
             return self._write_parquet(batches, output)
-        return write_text(output, self._csv(batches) if table_format == "csv" else self._json_lines(batches))
+        return write_text(
+            output,
+            self._delimited(batches, _SEPARATORS[table_format])
+            if table_format in _SEPARATORS
+            else self._json_lines(batches),
+        )
 
     def to_pandas(self, sentences: Sentences) -> Any:
         pandas = from_extra("pandas", "tables", "A data frame")
@@ -59,22 +72,39 @@ class WordTable:
 
         return pandas.DataFrame({name: series(each) for name, each in self.cells(sentences).items()})
 
-    def _names(self, sentences: Sentences) -> tuple[list[str], list[str]]:
-        """A document without an id has its file's name, and a sentence without one its number."""
-        documents, ids = [], []
-        for frame in sentences.frames:
-            self._sentences += 1
-            if frame.document is None and ((mark := document_mark(frame)) is not None or frame.file != self._file):
-                self._file, self._document = frame.file, mark or PurePath(frame.file).name
-            documents.append(self._document if frame.document is None else frame.document)
-            ids.append(frame.comment("sent_id") or str(self._sentences))
-        return documents, ids
+    def _names(self, sentences: Sentences) -> tuple[list[str], list[str], list[int]]:
+        """Return each sentence's document, id and row.
 
-    def _csv(self, batches: Iterable[Sentences]) -> Iterator[str]:
-        yield ",".join(self.cells(Sentences.join([]))) + "\n"
+        A document without an id has its file's name, and a sentence without one its number. Documents that came from
+        no table are counted as its rows would be.
+        """
+        documents, ids, rows = [], [], []
+        for frame in sentences.frames:
+            self._sentence_count += 1
+            if frame.document is None and ((mark := document_mark(frame)) is not None or frame.file != self._file):
+                self._file = frame.file
+                self._document = mark or PurePath(frame.file).name
+                self._row += 1
+            documents.append(self._document if frame.document is None else frame.document)
+            ids.append(frame.comment("sent_id") or str(self._sentence_count))
+            rows.append(frame.row or self._row)
+        return documents, ids, rows
+
+    def _delimited(self, batches: Iterable[Sentences], separator: str) -> Iterator[str]:
+        yield separator.join(self.cells(Sentences.join([]))) + "\n"
+        escaped_ids = last_row = 0
         for batch in batches:
-            columns = [_written(each, _csv_cell, "") for each in self.cells(batch).values()]
-            yield "".join(row + "\n" for row in map(",".join, zip(*columns, strict=True)))
+            cells = self.cells(batch)
+            firsts = np.flatnonzero(np.diff(np.asarray(cells["row"]), prepend=last_row))
+            escaped_ids += sum(guarded(name) != name for name in cells["doc_id"].take(firsts).tolist())
+            last_row = cells["row"][-1] if len(batch) else last_row  # type: ignore[assignment]
+            columns = [_written(column, partial(_delimited_cell, separator), "") for column in cells.values()]
+            yield "".join(row + "\n" for row in map(separator.join, zip(*columns, strict=True)))
+        if escaped_ids:
+            _log.warning(
+                "%s got a ' in front, so that no spreadsheet runs them. Join by the column `row`, or write Parquet.",
+                counted(escaped_ids, "id"),
+            )
 
     def _json_lines(self, batches: Iterable[Sentences]) -> Iterator[str]:
         for batch in batches:
@@ -102,11 +132,6 @@ class WordTable:
                 writer.write_table(table(batch))
 
 
-def format_by_suffix(output: PathOrFile) -> str | None:
-    suffix = format_suffix(name_of_file(output))[1:]
-    return suffix if suffix in TABLE_FORMATS else None
-
-
 def _written(cells: Column | Array, as_text: Callable[[str], str], missing: str) -> list[str]:
     if not isinstance(cells, Column):
         values, codes = np.unique(cells, return_inverse=True)
@@ -121,11 +146,11 @@ def _is_missing(numbers: Array) -> Array:
     return ~(numbers >= 0)
 
 
-def _csv_cell(cell: str) -> str:
+def _delimited_cell(separator: str, cell: str) -> str:
     if cell.isalnum():
         return cell
     cell = guarded(cell)
-    return cell if set(cell).isdisjoint(',"\r\n') else '"' + cell.replace('"', '""') + '"'
+    return cell if set(cell).isdisjoint(separator + '"\r\n') else '"' + cell.replace('"', '""') + '"'
 
 
 def _json_cell(cell: str) -> str:
