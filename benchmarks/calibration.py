@@ -8,11 +8,11 @@ from collections import Counter
 
 import numpy as np
 
-from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
-from parsuite.eval.effects import errors_of, pool_error_reductions
-from parsuite.eval.pooling import Pooling, between_variance, random_mean, typical_variance
-from parsuite.eval.resampling import Resampling
-from parsuite.eval.verdict import conclude
+from parsuite.eval.compare.runs import Method, Runs, ScoredItems, compare_runs
+from parsuite.eval.compare.verdict import conclude
+from parsuite.eval.stats.effects import errors_of, pool_error_reductions
+from parsuite.eval.stats.pooling import Pooling, between_variance, random_mean, typical_variance
+from parsuite.eval.stats.resampling import Resampling
 
 METHODS = [(tau2, interval) for interval in ("z", "knapp-hartung") for tau2 in ("dl", "reml")] + [("reml", "widest")]
 # The sentences of each domain, how far the domains' true log error ratios spread, and whether the effects agree.

@@ -16,8 +16,12 @@ from scipy.optimize import lsq_linear
 from trained import RECIPES, Models, Text
 
 import parsuite
-from parsuite.adaptation.evidence import ParsedText
-from parsuite.adaptation.posterior import (
+from parsuite.corpus.column import Column
+from parsuite.corpus.domains import find_domains
+from parsuite.corpus.sampling import sample_with_domains
+from parsuite.eval.counts import tally
+from parsuite.forecast.evidence import ParsedText
+from parsuite.forecast.posterior import (
     Prior,
     TextEvidence,
     chance_variance,
@@ -26,10 +30,6 @@ from parsuite.adaptation.posterior import (
     smoothed_odds,
     traits_of,
 )
-from parsuite.corpus.column import Column
-from parsuite.corpus.domains import find_domains
-from parsuite.corpus.sampling import sample_with_domains
-from parsuite.eval.counts import tally
 
 # Models of a single domain show what happens far from home.
 ENGLISH_PERCEPTRONS = ("gum", "ewt", "gum-news", "gum-conversation", "gum-academic", "ewt-reviews")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import parsuite
-from parsuite.corpus.catalogue import files_named
+from parsuite.corpus.named.catalogue import files_named
 from parsuite.experiment.data import Data
 
 GENERAL_TEXT = Path(parsuite.list_corpora().folder, "raw")

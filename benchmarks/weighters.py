@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 import parsuite
-from parsuite.adaptation.settings import WEIGHTERS
+from parsuite.adapt.settings import WEIGHTERS
 
 DOMAINS = ("answers", "email", "newsgroup", "reviews", "weblog")
 

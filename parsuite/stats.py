@@ -1,6 +1,6 @@
 """The tests behind `compare`, for any paired numbers. This module is public."""
 
-from parsuite.eval.significance import (
+from parsuite.eval.stats.significance import (
     adjust_p,
     binomial_test,
     friedman,

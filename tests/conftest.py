@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -10,6 +11,7 @@ from parsuite.cli.main import main
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+TESTS = Path(__file__).parent
 WITHOUT_THE_PARSER = {"eval", "corpus", "classify", "report", "words"}
 
 
@@ -20,7 +22,9 @@ def pytest_collection_modifyitems(items):
     def stage(item):
         if item.path.name == "test_training.py":
             return 0
-        is_light = item.path.parent.name in WITHOUT_THE_PARSER and item.path.name != "test_downstream.py"
+        is_light = (
+            item.path.relative_to(TESTS).parts[0] in WITHOUT_THE_PARSER and item.path.name != "test_downstream.py"
+        )
         return 1 if item.path.name == "test_transitions.py" or (is_light and "model" not in item.fixturenames) else 2
 
     items.sort(key=stage)

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from udtools import udeval
 
-from parsuite.corpus import catalogue
-from parsuite.corpus.places import data_folder
+from parsuite.corpus.named import catalogue
+from parsuite.corpus.named.places import data_folder
 from parsuite.learn.online import NO_NOISE, Learner
 from parsuite.learn.table import new_table
 

@@ -2,7 +2,7 @@
 
 `sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. `console` blocks
 need the user's files, a download or PyTorch, so only their commands and options are checked here. The README's are run
-by benchmarks/walkthrough.py, and tests/neural and tests/corpus/test_languages.py run the like of the others.
+by benchmarks/walkthrough.py, and tests/neural and tests/corpus/named/test_languages.py run the like of the others.
 """
 
 import re

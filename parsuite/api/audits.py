@@ -8,14 +8,14 @@ from parsuite.auditing.findings import Audit
 from parsuite.auditing.heads import LONGEST_SENTENCE
 from parsuite.auditing.judges import Judges
 from parsuite.auditing.suspects import ranked_suspects
-from parsuite.checks import whole_number
+from parsuite.base.checks import whole_number
+from parsuite.base.messages import counted
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError
-from parsuite.messages import counted
-from parsuite.model.trainable import check_tag_counts, mention_doubts
-from parsuite.progress import progress_bars
+from parsuite.model.training.trainable import check_tag_counts, mention_doubts
+from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
 _FEWEST_WORDS, _FEWEST_SENTENCES = 500, 10

@@ -5,19 +5,19 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from parsuite.adaptation.word_clusters import WordClusters, learn_clusters, load_word_clusters
+from parsuite.adapt.words.clusters import WordClusters, learn_clusters, load_word_clusters
+from parsuite.api.inputs.unlabelled import read_unlabelled
 from parsuite.api.specification import ClustersSpecification
-from parsuite.api.unlabelled import read_unlabelled
-from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
+from parsuite.base.files import PathLike
+from parsuite.base.options import takes
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source
 from parsuite.corpus.tables.texts import TextColumns
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import UsageError
-from parsuite.files import PathLike
 from parsuite.model.archive import is_archive
 from parsuite.model.loading import as_model
-from parsuite.options import takes
-from parsuite.progress import progress_bars
+from parsuite.runtime.progress import progress_bars
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import Embeddings
 from parsuite.words.word_files import read_paths, read_vectors

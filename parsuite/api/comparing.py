@@ -5,26 +5,26 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from parsuite.api.inputs.systems import System, named_runs
 from parsuite.api.scoring import read_output
-from parsuite.api.systems import System, named_runs
+from parsuite.base.files import PathOrFile, is_open
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.tables.numbers import read_sheet, sheet_of
 from parsuite.errors import UsageError
-from parsuite.eval.comparison import Comparison
-from parsuite.eval.count_comparison import Method
+from parsuite.eval.compare.comparison import Comparison
+from parsuite.eval.compare.effect_tables import read_effects
+from parsuite.eval.compare.runs import Method
+from parsuite.eval.compare.score_tables import read_scores
+from parsuite.eval.compare.table_comparison import compare_table
+from parsuite.eval.compare.tallies import compare_tallies
 from parsuite.eval.counts import METRICS, metric_named, metrics_named, tally
-from parsuite.eval.effect_tables import read_effects
-from parsuite.eval.meta import MetaAnalysis, meta_analysis
-from parsuite.eval.pooling import Pooling
-from parsuite.eval.resampling import Resampling, by_unit, check_level
-from parsuite.eval.sample_size import GainSampleSize, HoeffdingBound, hoeffding, size_for_gain
-from parsuite.eval.score_tables import read_scores
 from parsuite.eval.scores import domains_for
-from parsuite.eval.table_comparison import compare_table
-from parsuite.eval.tally_comparison import compare_tallies
-from parsuite.files import PathOrFile, is_open
+from parsuite.eval.stats.meta import MetaAnalysis, meta_analysis
+from parsuite.eval.stats.pooling import Pooling
+from parsuite.eval.stats.resampling import Resampling, by_unit, check_level
+from parsuite.eval.stats.sample_size import GainSampleSize, HoeffdingBound, hoeffding, size_for_gain
 
 
 def compare(

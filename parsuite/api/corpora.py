@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from parsuite.corpus import catalogue
-from parsuite.corpus.check import CheckResult, check_files
+from parsuite.base.files import PathLike
+from parsuite.base.results import Result, Table, plain_fields
+from parsuite.corpus.conll.check import CheckResult, check_files
 from parsuite.corpus.corpus import Corpus
-from parsuite.corpus.places import data_folder
+from parsuite.corpus.named import catalogue
+from parsuite.corpus.named.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, listed, load_sentences
 from parsuite.corpus.split import assign_parts
 from parsuite.errors import UsageError
-from parsuite.files import PathLike
-from parsuite.tables import Result, Table, plain_fields
 
 
 def read(

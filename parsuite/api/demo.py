@@ -14,14 +14,14 @@ from parsuite.api.forecasts import forecast
 from parsuite.api.scoring import evaluate
 from parsuite.api.shifts import shift
 from parsuite.api.training import adapt, train
+from parsuite.base.files import PathLike, check_writable, make_folder
+from parsuite.base.guard import refuse_foreign_folder
+from parsuite.base.results import Cell, Result, Table
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import find_domains
-from parsuite.eval.comparison import Comparison
+from parsuite.eval.compare.comparison import Comparison
 from parsuite.eval.scores import Evaluation
-from parsuite.files import PathLike, check_writable, make_folder
-from parsuite.guard import refuse_foreign_folder
 from parsuite.report.page import write_report
-from parsuite.tables import Cell, Result, Table
 
 _log = logging.getLogger(__name__)
 _TITLE = "parsuite demo: a tiny, model-labelled sample"

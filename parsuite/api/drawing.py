@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from itertools import islice
 
 from parsuite.api.scoring import read_output
-from parsuite.checks import whole_number
+from parsuite.base.checks import whole_number
+from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import tally
-from parsuite.messages import counted, excerpt
 from parsuite.report.tree_words import trees_of
 from parsuite.report.trees import Drawing
 

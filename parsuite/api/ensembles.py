@@ -8,15 +8,15 @@ from itertools import zip_longest
 import numpy as np
 
 from parsuite.api.scoring import read_output
+from parsuite.base.files import PathLike
+from parsuite.base.messages import excerpt
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError
-from parsuite.files import PathLike
-from parsuite.messages import excerpt
-from parsuite.model import voting
-from parsuite.model.ensemble import checked_weights
+from parsuite.model.kinds import voting
+from parsuite.model.kinds.ensemble import checked_weights
 from parsuite.model.loading import as_model
 from parsuite.model.model import Model, joined_models
 from parsuite.model.prediction import Prediction, Request

@@ -4,10 +4,22 @@ import logging
 
 import numpy as np
 
-from parsuite.adaptation.annotated import is_in_treebank
-from parsuite.adaptation.drafts import drafts_of, refuse_unchanged_drafts
-from parsuite.adaptation.evidence import ParsedText
-from parsuite.adaptation.forecast import (
+from parsuite.adapt.annotated import is_in_treebank
+from parsuite.api.shifts import read_sample
+from parsuite.base.checks import share, whole_number
+from parsuite.base.files import PathLike
+from parsuite.base.messages import counted
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sampling import forms_alone
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.tables.texts import TextColumns
+from parsuite.errors import InputError
+from parsuite.eval.scores import domains_for
+from parsuite.eval.stats.resampling import check_level
+from parsuite.forecast.drafts import drafts_of, refuse_unchanged_drafts
+from parsuite.forecast.evidence import ParsedText
+from parsuite.forecast.forecast import (
     MOST_DIVERGENCE,
     ExpectedScores,
     Forecast,
@@ -15,25 +27,13 @@ from parsuite.adaptation.forecast import (
     is_unusual,
     suggestions,
 )
-from parsuite.adaptation.known_scores import measured_scores, recorded_scores
-from parsuite.adaptation.worth_annotating import worth_annotating
-from parsuite.api.shifts import read_sample
-from parsuite.checks import share, whole_number
-from parsuite.corpus.reading import Reader
-from parsuite.corpus.sampling import forms_alone
-from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, read_filled
-from parsuite.corpus.tables.texts import TextColumns
-from parsuite.errors import InputError
-from parsuite.eval.resampling import check_level
-from parsuite.eval.scores import domains_for
-from parsuite.files import PathLike
-from parsuite.messages import counted
+from parsuite.forecast.known_scores import measured_scores, recorded_scores
+from parsuite.forecast.worth_annotating import worth_annotating
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
 from parsuite.model.loading import as_model
 from parsuite.model.model import Model
 from parsuite.model.profile import MOST_OVERLAP
-from parsuite.progress import progress_bars
+from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
 _MOST_WARNINGS = 10

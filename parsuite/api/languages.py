@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from parsuite.corpus.ud_treebanks import OTHER_CODES, Treebank, is_ud_name, ud_names, ud_treebank
+from parsuite.base.files import PathLike, cache_folder, check_writable, make_folder
+from parsuite.base.results import Result, Table
+from parsuite.corpus.named.ud_treebanks import OTHER_CODES, Treebank, is_ud_name, ud_names, ud_treebank
 from parsuite.errors import ModelError, UsageError
-from parsuite.files import PathLike, cache_folder, check_writable, make_folder
 from parsuite.model.archive import DamagedFile, open_archive
-from parsuite.model.kinds import kind_in
 from parsuite.model.loading import as_model
 from parsuite.model.model import Model
-from parsuite.tables import Result, Table
+from parsuite.model.registry import kind_in
 
 _log = logging.getLogger(__name__)
 _SUFFIX = ".parsuite"

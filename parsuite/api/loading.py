@@ -3,11 +3,11 @@
 from typing import Any
 
 from parsuite.api.specification import Execution
-from parsuite.extras import from_extra
-from parsuite.files import PathLike, PathOrFile
-from parsuite.model.kinds import refuse_gpu
+from parsuite.base.extras import from_extra
+from parsuite.base.files import PathLike, PathOrFile
 from parsuite.model.loading import as_model, load_model
 from parsuite.model.model import Model
+from parsuite.model.registry import refuse_gpu
 
 
 def load(path: PathOrFile, *, device: str = Execution.device) -> Model:

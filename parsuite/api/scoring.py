@@ -13,8 +13,8 @@ from parsuite.errors import UsageError
 from parsuite.eval.breakdown import break_down
 from parsuite.eval.counts import tally
 from parsuite.eval.pairing import paired_files
-from parsuite.eval.resampling import Resampling
 from parsuite.eval.scores import Evaluation, domains_for, summarise
+from parsuite.eval.stats.resampling import Resampling
 
 if TYPE_CHECKING:
     from parsuite.model.model import Model

@@ -5,22 +5,22 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from parsuite.api.scoring import evaluate, read_output
-from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
+from parsuite.base.files import PathLike
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_with_domains
-from parsuite.corpus.segmenter import Rules
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, filled, read_filled, stream_sentences
 from parsuite.corpus.tables.numbers import read_sheet
 from parsuite.corpus.tables.texts import TextColumns
+from parsuite.corpus.text.rules import Rules
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import InputError, UsageError
+from parsuite.eval.compare.score_tables import read_domain_scores
 from parsuite.eval.counts import METRICS, metric_named
-from parsuite.eval.score_tables import read_domain_scores
 from parsuite.eval.scores import domains_for
 from parsuite.eval.shift import Counting, Shift, measure_shift, with_scores
-from parsuite.files import PathLike
 
 if TYPE_CHECKING:
     from parsuite.model.model import Model

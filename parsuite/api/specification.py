@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from parsuite.adaptation.settings import (
+from parsuite.adapt.settings import (
     EFFORTS,
     METHODS,
     WEIGHTERS,
@@ -19,12 +19,23 @@ from parsuite.adaptation.settings import (
     WeighterSettings,
     weighters_in,
 )
+from parsuite.base.files import PathLike
+from parsuite.base.options import (
+    CORPORA,
+    SWITCH,
+    Option,
+    Range,
+    Settings,
+    at_least,
+    one_of,
+    option,
+    require_known,
+    same_as,
+)
 from parsuite.errors import UsageError
-from parsuite.files import PathLike
 from parsuite.model.kind_settings import TransformerSettings
-from parsuite.model.kinds import require_support
+from parsuite.model.registry import require_support
 from parsuite.model.settings import ModelSettings
-from parsuite.options import CORPORA, SWITCH, Option, Range, Settings, at_least, one_of, option, require_known, same_as
 
 WORD_FILE = Range(str, "FILE")
 MODEL = Range(str, "MODEL")

@@ -10,24 +10,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from parsuite.adaptation.correction import corrected_for
-from parsuite.adaptation.distillation import Distillation
-from parsuite.adaptation.pseudo_labelling import train_with_pseudo_labels
-from parsuite.adaptation.recipe import adapted, the_better
-from parsuite.adaptation.settings import Adapt, PseudoLabelling, Stacking, Supervised
-from parsuite.adaptation.stacking import train_stack
-from parsuite.adaptation.weighted_training import train_weighted
-from parsuite.api.inputs import Inputs
+from parsuite.adapt.pseudo_labels.pseudo_labelling import train_with_pseudo_labels
+from parsuite.adapt.pseudo_labels.stacking import train_stack
+from parsuite.adapt.recipe import adapted, the_better
+from parsuite.adapt.settings import Adapt, PseudoLabelling, Stacking, Supervised
+from parsuite.adapt.teacher.distillation import Distillation
+from parsuite.adapt.weights.training import train_weighted
+from parsuite.api.inputs.training import Inputs
 from parsuite.api.specification import Specification, options_of
+from parsuite.base.guard import claim_outputs, guarding, note_input
+from parsuite.base.options import takes
 from parsuite.corpus.sources import Source
-from parsuite.dask_cluster import on_cluster
-from parsuite.guard import claim_outputs, guarding, note_input
-from parsuite.model.kinds import KINDS
+from parsuite.forecast.correction import corrected_for
 from parsuite.model.loading import as_model
 from parsuite.model.model import Model
-from parsuite.model.trainer import prepared
-from parsuite.options import takes
-from parsuite.progress import progress_bars
+from parsuite.model.registry import KINDS
+from parsuite.model.training.trainer import prepared
+from parsuite.runtime.dask_cluster import on_cluster
+from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
 

@@ -3,16 +3,16 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from parsuite.adaptation.sentence_weights import SentenceWeighter
-from parsuite.adaptation.weight_report import SentenceWeights, shaped_weights
+from parsuite.adapt.weights.report import SentenceWeights, shaped_weights
+from parsuite.adapt.weights.sentences import SentenceWeighter
+from parsuite.api.inputs.unlabelled import read_unlabelled
 from parsuite.api.specification import WeightsSpecification
-from parsuite.api.unlabelled import read_unlabelled
+from parsuite.base.options import takes
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.tables.texts import TextColumns
-from parsuite.model.hyperparameters import segmenter_hyperparameters
+from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
 from parsuite.model.settings import ModelSettings
-from parsuite.options import takes
 from parsuite.segment.training import LazySegmenter
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs
 from parsuite.auditing.features import ABSENT, by_feature
+from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.surface import written_tokens
+from parsuite.corpus.text.surface import written_tokens
 from parsuite.corpus.universal import without_subtype
 from parsuite.words.normal import plain_text
 

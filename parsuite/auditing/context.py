@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Longs
+from parsuite.base.arrays import Hashes, Longs
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import without_subtype
 from parsuite.learn.grid import Grid

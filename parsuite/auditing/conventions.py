@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs
 from parsuite.auditing.aspects import Aspect, aspects_of
 from parsuite.auditing.differences import ConventionDifference, ConventionExample, Conventions
+from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
-from parsuite.messages import counted, shortened
-from parsuite.tables import Cell, Result, Table
+from parsuite.base.messages import counted, shortened
+from parsuite.base.results import Cell, Result, Table
 
 _SHOWN_CHARACTERS = 50
 

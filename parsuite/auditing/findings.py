@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from parsuite.base.messages import counted
+from parsuite.base.results import Cell, Figure, Result, Table
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import feature_values
-from parsuite.messages import counted
-from parsuite.tables import Cell, Figure, Result, Table
 
 
 @dataclass(frozen=True)

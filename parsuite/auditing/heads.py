@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Ints, Longs
-from parsuite.kernel import f32, i32, inner_kernel, kernel
+from parsuite.base.arrays import Hashes, Ints, Longs
 from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.online import Learner, Steps, adagrad, corrupt
 from parsuite.learn.softmax import NEGLIGIBLE, Verdicts, best_rival, errors
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
+from parsuite.runtime.kernel import f32, i32, inner_kernel, kernel
 
 LONGEST_SENTENCE = 150  # the time grows with the cube of the length
 

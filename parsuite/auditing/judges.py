@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Doubles, Floats, Ints, Longs, offsets_of
 from parsuite.auditing import heads, templates
 from parsuite.auditing.context import annotated_grid
 from parsuite.auditing.features import by_feature, with_feature
+from parsuite.base.arrays import Doubles, Floats, Ints, Longs, offsets_of
+from parsuite.base.seeds import derived_seed
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn import softmax
@@ -20,8 +21,7 @@ from parsuite.learn.linear_model import LinearModel
 from parsuite.learn.softmax import UNANSWERED, Questions, Verdicts
 from parsuite.learn.table import table_for
 from parsuite.learn.training import fit
-from parsuite.seeds import derived_seed
-from parsuite.threads import in_threads
+from parsuite.runtime.threads import in_threads
 
 _FOLDS = 5
 _PARAMS = Hyperparameters(epochs=4, rate=0.12, dropout=0.4)

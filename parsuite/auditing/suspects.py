@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import special
 
-from parsuite.arrays import Doubles
 from parsuite.auditing.findings import Suspect
 from parsuite.auditing.judges import Judgement
+from parsuite.base.arrays import Doubles
 from parsuite.corpus.sentences import Sentences
 
 _FIRST_ERROR_RATE, _RATE_LIMITS, _EM_ROUNDS = 0.02, (0.001, 0.05), 3

@@ -10,23 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.checks import require_choice, whole_number
+from parsuite.base.checks import require_choice, whole_number
+from parsuite.base.options import takes
 from parsuite.classify.classifier import Classifier
 from parsuite.classify.documents import Documents, chosen_by_domain
-from parsuite.classify.newsgroups import Problem, problem
+from parsuite.classify.lectures.newsgroups import Problem, problem
+from parsuite.classify.lectures.studies import STUDIES, run_study
 from parsuite.classify.predictions import System, labels_by
 from parsuite.classify.reading import DocumentReader, DocumentSource
 from parsuite.classify.results import ClassifierEvaluation, Study
 from parsuite.classify.scoring import compare_marks, domains_of, score_labels
 from parsuite.classify.settings import ClassifierSettings
-from parsuite.classify.studies import STUDIES, run_study
 from parsuite.classify.training import train_classifier
 from parsuite.errors import UsageError
-from parsuite.eval.comparison import Comparison
-from parsuite.eval.resampling import Resampling
-from parsuite.options import takes
-from parsuite.progress import progress_bars
-from parsuite.threads import thread_count
+from parsuite.eval.compare.comparison import Comparison
+from parsuite.eval.stats.resampling import Resampling
+from parsuite.runtime.progress import progress_bars
+from parsuite.runtime.threads import thread_count
 
 _log = logging.getLogger(__name__)
 _USUAL = DocumentReader(columns={})

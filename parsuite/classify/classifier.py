@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse, special
 
-from parsuite.arrays import Array, Doubles
-from parsuite.checks import positive, require_choice
-from parsuite.classify.adapting import voted
+from parsuite.base.arrays import Array, Doubles
+from parsuite.base.checks import positive, require_choice
+from parsuite.base.files import PathLike
+from parsuite.base.messages import counted
 from parsuite.classify.documents import Document, Documents, Terms
-from parsuite.classify.estimator import Linear, as_rows, linear_form
-from parsuite.classify.learners import Neighbours
+from parsuite.classify.estimators.adapting import voted
+from parsuite.classify.estimators.base import Linear, as_rows, linear_form
+from parsuite.classify.estimators.learners import Neighbours
 from parsuite.classify.results import Predictions
 from parsuite.classify.settings import FEATURES
-from parsuite.corpus.word_keys import word_key
+from parsuite.corpus.text.word_keys import word_key
 from parsuite.errors import InputError
-from parsuite.files import PathLike
 from parsuite.learn.stored import State
-from parsuite.messages import counted
 from parsuite.model.archive import CLASSIFIER, FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.info import ModelInfo
 from parsuite.words.bags import rarities, tf_idf

@@ -10,10 +10,10 @@ from typing import NamedTuple, overload
 import numpy as np
 from scipy import sparse
 
-from parsuite.arrays import Doubles, Longs, offsets_of, owners_of
+from parsuite.base.arrays import Doubles, Longs, offsets_of, owners_of
+from parsuite.base.messages import counted, excerpt, suggestion
 from parsuite.corpus.column import Column
 from parsuite.errors import InputError
-from parsuite.messages import counted, excerpt, suggestion
 from parsuite.words.normal import plain_text, without_digits
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # each letter is a term

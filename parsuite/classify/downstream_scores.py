@@ -9,6 +9,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from parsuite.base.files import PathLike, short_names
+from parsuite.base.messages import excerpt
 from parsuite.classify.reading import DocumentReader, DocumentSource
 from parsuite.classify.results import Agreement, Downstream
 from parsuite.classify.tasks import Classification, Parse, Task, Triples
@@ -18,9 +20,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import f1, tally
-from parsuite.eval.significance import pearson, spearman
-from parsuite.files import PathLike, short_names
-from parsuite.messages import excerpt
+from parsuite.eval.stats.significance import pearson, spearman
 from parsuite.model.archive import is_archive
 from parsuite.model.loading import load_model
 from parsuite.model.model import Model

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeAlias
 
+from parsuite.base.files import PathLike
+from parsuite.base.messages import counted, excerpt
+from parsuite.base.results import unguarded
 from parsuite.classify.classifier import Classifier, load
 from parsuite.classify.documents import Document, Documents
 from parsuite.classify.reading import DocumentReader
 from parsuite.errors import InputError
-from parsuite.files import PathLike
-from parsuite.messages import counted, excerpt
 from parsuite.model.archive import is_archive
-from parsuite.tables import unguarded
 
 System: TypeAlias = Classifier | PathLike | Sequence[str]
 

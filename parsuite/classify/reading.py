@@ -8,7 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
+from parsuite.base.files import PathLike, short_names
+from parsuite.base.messages import excerpt
 from parsuite.classify.columns import names_for, usual_places, with_places
 from parsuite.classify.documents import Document, Documents
 from parsuite.classify.svmlight import are_vectors, read_vectors
@@ -17,8 +19,6 @@ from parsuite.corpus.file_lists import files_in
 from parsuite.corpus.tables.reader import TABLE_SUFFIX, open_table
 from parsuite.corpus.tables.rows import Table, Wanted
 from parsuite.errors import InputError, UsageError
-from parsuite.files import PathLike, short_names
-from parsuite.messages import excerpt
 
 DocumentSource: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Document]
 

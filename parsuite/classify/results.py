@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from parsuite.eval.meta import MetaAnalysis
-from parsuite.tables import Cell, Figure, Result, Table, p_figure
+from parsuite.base.results import Cell, Figure, Result, Table, p_figure
+from parsuite.eval.stats.meta import MetaAnalysis
 
 
 @dataclass(frozen=True)

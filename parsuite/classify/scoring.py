@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs
+from parsuite.base.arrays import Bools, Longs
 from parsuite.classify.documents import Documents, domain_of
 from parsuite.classify.results import Accuracy, ClassScores, SystemScores
-from parsuite.eval.comparison import Comparison
-from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
-from parsuite.eval.pooling import Pooling
-from parsuite.eval.resampling import Resampling
-from parsuite.eval.verdict import conclude
+from parsuite.eval.compare.comparison import Comparison
+from parsuite.eval.compare.runs import Method, Runs, ScoredItems, compare_runs
+from parsuite.eval.compare.verdict import conclude
+from parsuite.eval.stats.pooling import Pooling
+from parsuite.eval.stats.resampling import Resampling
 
 
 def domains_of(documents: Documents) -> dict[str, Longs]:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from parsuite.adaptation.settings import Shaping
+from parsuite.adapt.settings import Shaping
+from parsuite.base.options import SHARE, WEIGHT, Settings, at_least, one_of, option, same_as
 from parsuite.errors import UsageError
 from parsuite.model.settings import ModelSettings
-from parsuite.options import SHARE, WEIGHT, Settings, at_least, one_of, option, same_as
 
 FEATURES = ("tfidf", "counts", "binary")
 

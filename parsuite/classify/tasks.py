@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Longs, offsets_of
+from parsuite.base.arrays import Longs, offsets_of
 from parsuite.classify.classifier import Vectoriser
 from parsuite.classify.documents import Documents, Terms
-from parsuite.classify.learners import learner
+from parsuite.classify.estimators.learners import learner
 from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.sentences import Sentences

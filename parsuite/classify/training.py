@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from parsuite.adaptation.settings import Shaping
-from parsuite.adaptation.weight_shaping import shaped
-from parsuite.adaptation.weighters import VECTOR_METHODS, WEIGHTERS, Texts, WeighterOptions, weigh_vectors
-from parsuite.arrays import Doubles
-from parsuite.checks import require_choice
-from parsuite.classify.adapting import EmNaiveBayes, Rlrs, Scl, SelfTraining, TriTraining
+from parsuite.adapt.settings import Shaping
+from parsuite.adapt.weights.shaping import shaped
+from parsuite.adapt.weights.weighters import VECTOR_METHODS, WEIGHTERS, Texts, WeighterOptions, weigh_vectors
+from parsuite.base.arrays import Doubles
+from parsuite.base.checks import require_choice
+from parsuite.base.messages import counted, excerpt
 from parsuite.classify.classifier import Classifier, Vectoriser, voters_of
 from parsuite.classify.documents import Documents, Terms
-from parsuite.classify.learners import learner
+from parsuite.classify.estimators.adapting import EmNaiveBayes, Rlrs, Scl, SelfTraining, TriTraining
+from parsuite.classify.estimators.learners import learner
 from parsuite.classify.settings import ClassifierSettings
 from parsuite.corpus.column import Column
 from parsuite.errors import InputError
-from parsuite.messages import counted, excerpt
-from parsuite.model.training_data import effective_sample_size
-from parsuite.threads import one_thread
+from parsuite.model.training.data import effective_sample_size
+from parsuite.runtime.threads import one_thread
 from parsuite.version import __version__
 
 _log = logging.getLogger(__name__)

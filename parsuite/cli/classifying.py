@@ -11,17 +11,17 @@ from typing import Annotated, Any
 import typer
 
 import parsuite
+from parsuite.base.files import make_folder, output_format, short_names, write_text
+from parsuite.base.guard import claim_outputs, refuse_foreign_folder
+from parsuite.base.options import SWITCH, Option, Range
+from parsuite.base.results import FORMATS, as_csv
 from parsuite.classify.settings import ClassifierSettings
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import Format, ModelOutput, Plot, Report
 from parsuite.cli.printing import Outputs, show
 from parsuite.errors import UsageError
-from parsuite.files import make_folder, output_format, short_names, write_text
-from parsuite.guard import claim_outputs, refuse_foreign_folder
-from parsuite.options import SWITCH, Option, Range
-from parsuite.progress import progress_bars
-from parsuite.tables import FORMATS, as_csv
+from parsuite.runtime.progress import progress_bars
 
 app = typer.Typer(help="Classify documents across domains.", no_args_is_help=True)
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 import typer
 
 import parsuite
+from parsuite.base.options import SHARE, Option, Range
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DOMAINS, ENCODING, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, SKIP_INVALID, UNIT
 from parsuite.cli.printing import Outputs, show
 from parsuite.errors import UsageError
-from parsuite.options import SHARE, Option, Range
 
 _POOLING = (
     Option("tau2", "reml", Range(str, "reml|dl"), "How the variance between datasets is estimated."),

@@ -7,15 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import parsuite
+from parsuite.base.files import DRAWING_SUFFIXES, make_folder, require_suffix, write_text
+from parsuite.base.guard import claim_outputs, refuse_existing
+from parsuite.base.messages import counted
+from parsuite.base.options import CORPORA, SWITCH, Option, at_least
+from parsuite.base.results import visible
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import CORPUS, ENCODING, INPUT_FORMAT, JOBS, READING, SEED, SKIP_INVALID, Format, Report
 from parsuite.cli.printing import Outputs, show
 from parsuite.errors import UsageError
-from parsuite.files import DRAWING_SUFFIXES, make_folder, require_suffix, write_text
-from parsuite.guard import claim_outputs, refuse_existing
-from parsuite.messages import counted
-from parsuite.options import CORPORA, SWITCH, Option, at_least
-from parsuite.tables import visible
 
 _log = logging.getLogger(__name__)
 

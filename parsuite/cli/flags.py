@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from parsuite.options import Option
+from parsuite.base.options import Option
 
 Command = Callable[..., None]
 

@@ -14,10 +14,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
+from parsuite.base.files import is_out_of_room
+from parsuite.base.guard import claim_outputs, guarding
+from parsuite.base.results import visible
 from parsuite.errors import ParsuiteError, UsageError
-from parsuite.files import is_out_of_room
-from parsuite.guard import claim_outputs, guarding
-from parsuite.tables import visible
 from parsuite.version import __version__
 
 # Each command's function and summary. Only the one that is asked for is imported.

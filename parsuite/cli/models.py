@@ -9,6 +9,9 @@ from typing import Annotated, Any
 import typer
 
 import parsuite
+from parsuite.base.files import CORPUS_FORMATS, output_format
+from parsuite.base.guard import claim_outputs
+from parsuite.base.options import SWITCH, Option, Range
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import (
     CORPUS,
@@ -27,10 +30,7 @@ from parsuite.cli.options import (
 )
 from parsuite.cli.printing import show
 from parsuite.errors import UsageError
-from parsuite.files import CORPUS_FORMATS, output_format
-from parsuite.guard import claim_outputs
-from parsuite.options import SWITCH, Option, Range
-from parsuite.progress import progress_bars
+from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from parsuite.api.specification import options_of
-from parsuite.checks import require_choice
-from parsuite.options import SHARE, SWITCH, Option, Range
-from parsuite.tables import FORMATS
+from parsuite.base.checks import require_choice
+from parsuite.base.options import SHARE, SWITCH, Option, Range
+from parsuite.base.results import FORMATS
 
 CORPUS = "A file, a folder, - for standard input, or a name such as sample:train."
 

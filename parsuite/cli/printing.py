@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 
 import parsuite
-from parsuite.eval.paper_table import PAPER_FORMATS
-from parsuite.files import PLOT_SUFFIXES, output_format, require_suffix, write_text
-from parsuite.guard import claim_outputs
-from parsuite.tables import Result
+from parsuite.base.files import PLOT_SUFFIXES, output_format, require_suffix, write_text
+from parsuite.base.guard import claim_outputs
+from parsuite.base.results import Result
+from parsuite.eval.compare.paper_table import PAPER_FORMATS
 
 
 class Outputs:

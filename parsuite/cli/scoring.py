@@ -7,15 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import parsuite
+from parsuite.base.guard import check_draft_file, claim_outputs
+from parsuite.base.messages import counted
+from parsuite.base.options import CORPORA, SHARE, SWITCH, Option, Range, at_least
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import DEVICE, DOMAINS, JOBS, LEVEL, METRIC, READING, RESAMPLES, SCORING, SEED, UNIT
 from parsuite.cli.printing import Outputs
 from parsuite.errors import UsageError
-from parsuite.guard import check_draft_file, claim_outputs
-from parsuite.messages import counted
-from parsuite.options import CORPORA, SHARE, SWITCH, Option, Range, at_least
-from parsuite.progress import progress_bars
+from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
 _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the gold tags.")

@@ -11,13 +11,13 @@ from typing import Annotated, Any
 import typer
 
 import parsuite
-from parsuite.adaptation.settings import METHODS
+from parsuite.adapt.settings import METHODS
 from parsuite.api.specification import ClustersSpecification, WeightsSpecification, options_of
+from parsuite.base.files import CHECKPOINT_SUFFIX, is_stream, output_format, remove_drafts
+from parsuite.base.guard import claim_outputs
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
 from parsuite.cli.printing import show
-from parsuite.files import CHECKPOINT_SUFFIX, is_stream, output_format, remove_drafts
-from parsuite.guard import claim_outputs
 
 _log = logging.getLogger(__name__)
 _WEIGHTS, _CLUSTERS = WeightsSpecification.options().values(), ClustersSpecification.options().values()

@@ -1,1 +1,1 @@
-"""Corpora as columns: reading, writing, checking, splitting and downloading them."""
+"""The columnar corpus, and the way to it from whatever names one: files, folders and Python objects."""

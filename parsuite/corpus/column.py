@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from parsuite.arrays import Array, Bools, Ints
+from parsuite.base.arrays import Array, Bools, Ints
 
 BLANK = "_"
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from parsuite.arrays import Doubles
+from parsuite.base.arrays import Doubles
 from parsuite.corpus.column import BLANK, Column
 
 KEYS = {

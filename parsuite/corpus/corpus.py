@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, NamedTuple, cast, overload
 
 import numpy as np
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
+from parsuite.base.files import PathOrFile, write_text
+from parsuite.base.messages import counted
 from parsuite.corpus.confidence import read_confidences
+from parsuite.corpus.conll.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.frame import Frame
-from parsuite.corpus.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.output import Output
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
-from parsuite.corpus.spans import spans_in
 from parsuite.corpus.tables.words import WordTable
+from parsuite.corpus.text.spans import spans_in
 from parsuite.corpus.universal import feature_values
 from parsuite.errors import UsageError
-from parsuite.files import PathOrFile, write_text
-from parsuite.messages import counted
 
 if TYPE_CHECKING:
     from conllu import TokenList

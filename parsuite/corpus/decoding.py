@@ -13,9 +13,9 @@ from typing import IO, Any
 import webencodings
 from xopen import xopen
 
+from parsuite.base.files import name_of_file
+from parsuite.base.guard import note_input
 from parsuite.errors import InputError, UsageError
-from parsuite.files import name_of_file
-from parsuite.guard import note_input
 
 STANDARD_INPUT = "standard input"
 

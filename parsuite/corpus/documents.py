@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsuite.arrays import Longs
+from parsuite.base.arrays import Longs
 from parsuite.corpus.frame import Frame
 
 _NEW_DOCUMENT = re.compile(r"^#[ \t]*newdoc(?:[ _]id)?[ \t]*(?:=[ \t]*(.*)|$)", re.MULTILINE)

@@ -8,13 +8,13 @@ from pathlib import PurePath
 
 import numpy as np
 
-from parsuite.arrays import Longs
+from parsuite.base.arrays import Longs
+from parsuite.base.files import without_suffixes
+from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.column import Column
 from parsuite.corpus.documents import document_mark, document_numbers
 from parsuite.corpus.frame import Frame
 from parsuite.errors import InputError, UsageError
-from parsuite.files import without_suffixes
-from parsuite.messages import counted, excerpt
 
 UNNAMED = "(none)"
 DOMAIN_KEYS = ("domain", "genre", "meta::genre")

@@ -6,13 +6,13 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from parsuite.arrays import shared_length
-from parsuite.corpus import catalogue
+from parsuite.base.arrays import shared_length
+from parsuite.base.guard import guarding, is_output
+from parsuite.base.messages import excerpt
 from parsuite.corpus.decoding import File, byte_blocks
-from parsuite.corpus.ud_treebanks import names_a_language
+from parsuite.corpus.named import catalogue
+from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.errors import InputError
-from parsuite.guard import guarding, is_output
-from parsuite.messages import excerpt
 
 _LONGEST_PATH = 1_000
 _PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from parsuite.base.files import CORPUS_FORMATS, PathOrFile, output_format, write_text
 from parsuite.corpus.sentences import Sentences, format_batches
-from parsuite.corpus.spans import with_token_ranges
 from parsuite.corpus.tables.words import WordTable
-from parsuite.files import CORPUS_FORMATS, PathOrFile, output_format, write_text
+from parsuite.corpus.text.spans import with_token_ranges
 
 
 class Output(NamedTuple):

@@ -11,28 +11,28 @@ from typing import Any, Literal
 
 import numpy as np
 
-from parsuite.checks import require_choice
-from parsuite.corpus import newsgroups
-from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
-from parsuite.corpus.conll import ReadBatch, read_conll
+from parsuite.base.checks import require_choice
+from parsuite.base.files import NAMELESS, PathLike, PathOrFile, as_path, format_suffix, is_open, without_suffixes
+from parsuite.base.guard import guarding, note_input
+from parsuite.base.messages import counted
+from parsuite.corpus.conll.guessing import guess_layout, is_conll, is_numbered_table, is_tagged_text, tag_column
+from parsuite.corpus.conll.layout import Layout
+from parsuite.corpus.conll.problems import Fault, TreebankError
+from parsuite.corpus.conll.reader import ReadBatch, read_conll
 from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
 from parsuite.corpus.file_lists import document_names, files_in, is_parse_of_raw_text, is_plain, named_files
-from parsuite.corpus.guessing import guess_layout, is_conll, is_numbered_table, is_tagged_text, tag_column
-from parsuite.corpus.layout import Layout
-from parsuite.corpus.problems import Fault, TreebankError
-from parsuite.corpus.segmenter import Segmenter
+from parsuite.corpus.named import newsgroups
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.spans import SpanFinder
 from parsuite.corpus.tables.reader import TABLE_SUFFIX, open_table
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.tables.treebanks import WORDS, holds_words, read_word_table
-from parsuite.corpus.text import TextReader
-from parsuite.corpus.texts import Text, TextStream
-from parsuite.corpus.tokens import read_tokens
+from parsuite.corpus.text.reader import TextReader
+from parsuite.corpus.text.rules import Segmenter
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.corpus.text.spans import SpanFinder
+from parsuite.corpus.text.texts import Text, TextStream
+from parsuite.corpus.text.tokens import read_tokens
 from parsuite.errors import InputError, UsageError
-from parsuite.files import NAMELESS, PathLike, PathOrFile, as_path, format_suffix, is_open, without_suffixes
-from parsuite.guard import guarding, note_input
-from parsuite.messages import counted
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
 BATCH_WORDS = 20_000

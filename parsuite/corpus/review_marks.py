@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.arrays import Bools
+from parsuite.base.arrays import Bools
 from parsuite.corpus.column import BLANK
 from parsuite.corpus.sentences import Sentences
 

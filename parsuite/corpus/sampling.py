@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.arrays import Doubles
+from parsuite.base.arrays import Doubles
 from parsuite.corpus.column import Column
+from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.documents import document_mark
 from parsuite.corpus.domains import DOMAIN_KEYS
 from parsuite.corpus.frame import Frame
-from parsuite.corpus.layout import Layout
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
 MAX_SAMPLE_WORDS = 2_000_000

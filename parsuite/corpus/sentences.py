@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Ints, Longs, batch_bounds, items_of, offsets_of, owners_of
+from parsuite.base.arrays import Array, Bools, Ints, Longs, batch_bounds, items_of, offsets_of, owners_of
+from parsuite.base.messages import counted
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.conll.layout import Layout
+from parsuite.corpus.conll.writer import declaration_for, format_sentences
 from parsuite.corpus.frame import Frame
-from parsuite.corpus.layout import Layout
-from parsuite.corpus.writer import declaration_for, format_sentences
-from parsuite.messages import counted
 
 NO_HEAD = NO_SPAN = -1
 TREE_COLUMNS = frozenset(("head", "deprel", "deps", "phead", "pdeprel"))

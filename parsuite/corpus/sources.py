@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from parsuite.arrays import offsets_of
+from parsuite.base.arrays import offsets_of
+from parsuite.base.files import PathOrFile, is_open
 from parsuite.corpus.column import Column
+from parsuite.corpus.conll.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.corpus import Corpus, Sentence
-from parsuite.corpus.layout import CONLLU_NAMES, Layout
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import NO_HEAD, Sentences
-from parsuite.corpus.tokens import from_tokens
+from parsuite.corpus.text.tokens import from_tokens
 from parsuite.errors import InputError
-from parsuite.files import PathOrFile, is_open
 
 if TYPE_CHECKING:
     from conllu import TokenList

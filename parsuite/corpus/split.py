@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsuite.arrays import Longs
+from parsuite.base.arrays import Longs
+from parsuite.base.messages import counted
 from parsuite.corpus.documents import document_numbers
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError, UsageError
-from parsuite.messages import counted
 
 _log = logging.getLogger(__name__)
 _RUNS_PER_PART = 20

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs
+from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 
 

@@ -1,1 +1,1 @@
-"""Scores, and the statistics that compare them."""
+"""Scoring an output against gold, and measuring the shift between two corpora."""

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs, offsets_of
+from parsuite.base.arrays import Bools, Longs, offsets_of
+from parsuite.base.messages import excerpt
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
-from parsuite.messages import excerpt
 
 UNALIGNED = -3  # distinct from the root and the missing head of Sentences.head_indices
 

@@ -6,13 +6,13 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools
+from parsuite.base.arrays import Array, Bools
+from parsuite.base.results import Result, Table
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.alignment import UNALIGNED
 from parsuite.eval.counts import Tally
 from parsuite.eval.matching import Marks, Matching
-from parsuite.tables import Result, Table
 
 _ARC_LENGTHS = {"root": 0, "1": 1, "2": 2, "3-6": 3, "7+": 7}  # and where each starts
 _SENTENCE_LENGTHS = {"1-10": 1, "11-20": 11, "21-30": 21, "31-40": 31, "41+": 41}

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Array, Doubles, Longs, items_of
-from parsuite.checks import require_choice
+from parsuite.base.arrays import Array, Doubles, Longs, items_of
+from parsuite.base.checks import require_choice
+from parsuite.base.messages import excerpt
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import root_labels
 from parsuite.errors import InputError
 from parsuite.eval.alignment import align
 from parsuite.eval.matching import Marks, Matching
-from parsuite.messages import excerpt
 
 METRICS = {
     "tokens_f1": "Token F1",

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Array, Doubles
+from parsuite.base.arrays import Array, Doubles
 
 _UNSEEN_COUNT = 0.5
 

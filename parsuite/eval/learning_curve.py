@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from parsuite.tables import Cell, Figure, Result, Table
+from parsuite.base.results import Cell, Figure, Result, Table
 
 CHOICES = ("suggested", "random")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs
+from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.review_marks import is_unchecked
 from parsuite.corpus.sentences import Sentences

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
+from parsuite.base.files import PathLike, without_suffixes
 from parsuite.corpus.reading import Reader
 from parsuite.errors import InputError
-from parsuite.files import PathLike, without_suffixes
 
 
 def paired_files(gold: PathLike, system: PathLike, reader: Reader) -> list[PathLike]:

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Doubles, Interval, Longs
+from parsuite.base.arrays import Doubles, Interval, Longs
+from parsuite.base.results import Cell, Result, Table, percent
 from parsuite.corpus.domains import Domains, find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.eval.breakdown import Breakdown
 from parsuite.eval.counts import METRICS, Tally, defined, f1
-from parsuite.eval.resampling import Resampling, bootstrap_sums, by_unit
-from parsuite.tables import Cell, Result, Table, percent
+from parsuite.eval.stats.resampling import Resampling, bootstrap_sums, by_unit
 
 _log = logging.getLogger(__name__)
 _SEGMENTATION = ("tokens_f1", "sentences_f1", "words_f1")

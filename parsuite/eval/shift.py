@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from parsuite.arrays import Longs, items_of, offsets_of
-from parsuite.checks import require_choice
+from parsuite.base.arrays import Longs, items_of, offsets_of
+from parsuite.base.checks import require_choice
+from parsuite.base.results import Cell, Figure, Result, Table, p_figure
 from parsuite.corpus.column import Column
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.rows import folded
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.divergence import jensen_shannon, kullback_leibler, renyi, scatter
-from parsuite.eval.significance import Correlation, pearson, spearman
-from parsuite.tables import Cell, Figure, Result, Table, p_figure
+from parsuite.eval.stats.significance import Correlation, pearson, spearman
 from parsuite.words.bags import character_bags, token_bags, unit_rows
 from parsuite.words.ngrams import NgramModel
 from parsuite.words.normal import normal_forms

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Longs, items_of, offsets_of
+from parsuite.base.arrays import Array, Longs, items_of, offsets_of
 from parsuite.corpus.sentences import Sentences
-from parsuite.eval.comparison import Comparison, SystemComparison
-from parsuite.eval.count_comparison import Method, Runs, ScoredItems, compare_runs
+from parsuite.eval.compare.comparison import Comparison, SystemComparison
+from parsuite.eval.compare.runs import Method, Runs, ScoredItems, compare_runs
+from parsuite.eval.compare.tabulation import in_metrics
+from parsuite.eval.compare.verdict import conclude
 from parsuite.eval.counts import GOLD, METRICS, Tally
-from parsuite.eval.pooling import Pooling
-from parsuite.eval.resampling import Resampling
-from parsuite.eval.tabulation import in_metrics
-from parsuite.eval.verdict import conclude
+from parsuite.eval.stats.pooling import Pooling
+from parsuite.eval.stats.resampling import Resampling
 from parsuite.experiment.results import StudyProblem
 
 METHOD = Method(Resampling(), Pooling())

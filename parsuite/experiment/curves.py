@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsuite.adaptation.annotated import AnnotatedTarget
-from parsuite.adaptation.evidence import ParsedText
-from parsuite.adaptation.worth_annotating import worth_annotating
+from parsuite.adapt.annotated import AnnotatedTarget
+from parsuite.base.messages import counted
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.eval.counts import METRICS
 from parsuite.eval.learning_curve import CHOICES, CurvePoint, LearningCurve
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.results import StudyProblem
-from parsuite.messages import counted
-from parsuite.model.foreign_labels import known_to, without_foreign_labels
-from parsuite.model.last_pass import possible_passes
+from parsuite.forecast.evidence import ParsedText
+from parsuite.forecast.worth_annotating import worth_annotating
 from parsuite.model.model import Model
+from parsuite.model.training.foreign_labels import known_to, without_foreign_labels
+from parsuite.model.training.last_pass import possible_passes
 
 
 def point_name(method: str, choice: str, sentences: int) -> str:

@@ -10,16 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from parsuite.arrays import Longs
-from parsuite.corpus import catalogue
+from parsuite.base.arrays import Longs
+from parsuite.base.messages import excerpt, suggestion
 from parsuite.corpus.domains import Domains, find_domains
-from parsuite.corpus.places import data_folder
+from parsuite.corpus.named import catalogue
+from parsuite.corpus.named.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import read_filled
 from parsuite.errors import InputError
 from parsuite.experiment.jobs import File, Job
-from parsuite.messages import excerpt, suggestion
 
 _log = logging.getLogger(__name__)
 

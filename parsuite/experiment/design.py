@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from parsuite.base.messages import excerpt, suggestion
 from parsuite.corpus.decoding import text_blocks
 from parsuite.errors import InputError
 from parsuite.experiment.curves import curve_jobs
@@ -17,7 +18,6 @@ from parsuite.experiment.ready_outputs import ReadyOutputs
 from parsuite.experiment.schemas import CurveSchema, StudySchema, TargetSchema
 from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place
-from parsuite.messages import excerpt, suggestion
 
 _NO_SOURCE = ""  # for a study that trains nothing
 

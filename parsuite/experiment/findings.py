@@ -9,20 +9,20 @@ from typing import Any
 
 from parsuite.api.corpora import read
 from parsuite.api.scoring import evaluate
+from parsuite.base.files import make_folder, write_text
+from parsuite.base.results import as_csv, as_latex
 from parsuite.corpus.domains import Domains
 from parsuite.errors import ParsuiteError
+from parsuite.eval.compare.paper_table import PAPER_FORMATS
+from parsuite.eval.compare.tallies import compare_tallies
 from parsuite.eval.counts import METRICS, tally
-from parsuite.eval.paper_table import PAPER_FORMATS
 from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import Distance, Shift, with_scores
-from parsuite.eval.tally_comparison import compare_tallies
 from parsuite.experiment.across import METHOD, Part, compare_across, parts_of
 from parsuite.experiment.curves import curve_of
 from parsuite.experiment.folder import Contents, Folder, StoredProblem
 from parsuite.experiment.results import TABLES, StudyProblem, StudyResult
-from parsuite.files import make_folder, write_text
 from parsuite.report.page import write_report
-from parsuite.tables import as_csv, as_latex
 
 REPORT = "report.html"
 

@@ -12,10 +12,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from parsuite.base.files import make_folder, write_text
 from parsuite.errors import InputError
 from parsuite.experiment.provenance import code_digest
 from parsuite.experiment.results import StudyJob
-from parsuite.files import make_folder, write_text
 
 FORMAT_VERSION = 2
 

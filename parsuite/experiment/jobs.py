@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from parsuite.base.files import content_hash
 from parsuite.errors import InputError
-from parsuite.files import content_hash
 from parsuite.version import __version__
 
 

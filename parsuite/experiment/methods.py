@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from parsuite.adaptation.settings import METHODS
+from parsuite.adapt.settings import METHODS
 from parsuite.api.specification import ClustersSpecification, Specification, options_of
+from parsuite.base.messages import suggestion
+from parsuite.base.options import Option
 from parsuite.experiment.jobs import File, Job, changed_inputs
 from parsuite.experiment.ready_outputs import ReadyOutputs, read_outputs
 from parsuite.experiment.schemas import (
@@ -23,10 +25,8 @@ from parsuite.experiment.schemas import (
 )
 from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place, Schema
-from parsuite.messages import suggestion
 from parsuite.model.loading import load_model
-from parsuite.model.trainer import prepared
-from parsuite.options import Option
+from parsuite.model.training.trainer import prepared
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Longs
+from parsuite.base.arrays import Longs
+from parsuite.base.messages import counted, excerpt, suggestion
 from parsuite.errors import InputError
 from parsuite.eval.alignment import align
 from parsuite.experiment.data import Data
@@ -14,7 +15,6 @@ from parsuite.experiment.jobs import Job
 from parsuite.experiment.schemas import OutputsSchema, ReachSchema
 from parsuite.experiment.study_files import StudyFiles
 from parsuite.experiment.validation import Place
-from parsuite.messages import counted, excerpt, suggestion
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
-from parsuite.eval.comparison import Comparison
+from parsuite.base.messages import counted
+from parsuite.base.results import Cell, Figure, Result, Table, p_figure
+from parsuite.eval.compare.comparison import Comparison
+from parsuite.eval.compare.paper_table import PaperTable
 from parsuite.eval.counts import METRICS
 from parsuite.eval.learning_curve import LearningCurve
-from parsuite.eval.paper_table import PaperTable
 from parsuite.eval.scores import Evaluation, Scores
 from parsuite.eval.shift import Shift
-from parsuite.messages import counted
-from parsuite.tables import Cell, Figure, Result, Table, p_figure
 
 TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across", "curves")
 

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, create_model
 
-from parsuite.adaptation.settings import WEIGHTS, WORDS
+from parsuite.adapt.settings import WEIGHTS, WORDS
 from parsuite.api.specification import MODEL, WEIGHTED_CORPORA, WORD_FILE
-from parsuite.checks import whole_number
+from parsuite.base.checks import whole_number
+from parsuite.base.options import CORPORA, Option
 from parsuite.eval.counts import metric_named, metrics_named
 from parsuite.experiment.validation import OneOrMore, Schema
-from parsuite.options import CORPORA, Option
 
 _SET_BY_THE_STUDY = (
     "save_teacher",

@@ -16,6 +16,7 @@ from parsuite.api.ensembles import vote
 from parsuite.api.loading import load
 from parsuite.api.shifts import shift
 from parsuite.api.training import run_command
+from parsuite.base.files import make_folder, remove_drafts, write_text
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
@@ -25,7 +26,6 @@ from parsuite.experiment.curves import after_annotation, drawn_from, suggested_f
 from parsuite.experiment.folder import Folder, write_json
 from parsuite.experiment.jobs import File
 from parsuite.experiment.provenance import code_digest
-from parsuite.files import make_folder, remove_drafts, write_text
 from parsuite.version import __version__
 
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)

@@ -5,6 +5,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from parsuite.base.files import PathLike, make_folder
+from parsuite.base.guard import refuse_foreign_folder
+from parsuite.base.messages import counted
 from parsuite.experiment.design import Design, read_design
 from parsuite.experiment.findings import REPORT, findings_in, remove_findings, write_findings
 from parsuite.experiment.folder import Folder
@@ -12,10 +15,7 @@ from parsuite.experiment.jobs import Job, in_order
 from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult, outdated_note
 from parsuite.experiment.running import run_jobs
 from parsuite.experiment.workers import workers_for
-from parsuite.files import PathLike, make_folder
-from parsuite.guard import refuse_foreign_folder
-from parsuite.messages import counted
-from parsuite.threads import thread_count
+from parsuite.runtime.threads import thread_count
 
 _log = logging.getLogger(__name__)
 

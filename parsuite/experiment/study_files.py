@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from parsuite.adaptation.settings import TEACHER, WEIGHTERS, WEIGHTS, WORDS, weighters_in
-from parsuite.api.extra_treebanks import weighted_sources
+from parsuite.adapt.settings import TEACHER, WEIGHTERS, WEIGHTS, WORDS, weighters_in
+from parsuite.api.inputs.extra_treebanks import weighted_sources
 from parsuite.api.specification import MODEL, WEIGHTED_CORPORA, WORD_FILE
+from parsuite.base.messages import suggestion
+from parsuite.base.options import CORPORA, Option, Range
 from parsuite.corpus.decoding import text_blocks
+from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.ud_treebanks import names_a_language
 from parsuite.errors import InputError
 from parsuite.experiment.data import Data, located
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.schemas import DataSchema
 from parsuite.experiment.validation import Place
-from parsuite.messages import suggestion
 from parsuite.model.kind_settings import ENCODER
-from parsuite.options import CORPORA, Option, Range
 
 _TABLES = {WORD_FILE: "clusters", MODEL: "models"}
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from parsuite.base.messages import counted, excerpt, suggestion
 from parsuite.errors import InputError, ParsuiteError
-from parsuite.messages import counted, excerpt, suggestion
 
 _WANTED = {
     "bool_type": "true or false",

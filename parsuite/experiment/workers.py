@@ -12,8 +12,8 @@ from typing import Any, Protocol
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from parsuite.dask_cluster import Cluster, on_cluster
 from parsuite.experiment.steps import WorkItem, carry_out
+from parsuite.runtime.dask_cluster import Cluster, on_cluster
 
 
 class Workers(Protocol):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Array, Bools, Doubles
+from parsuite.base.arrays import Array, Bools, Doubles
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import State
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
-from parsuite.intrinsics import LANES, add_lanes
-from parsuite.kernel import f32, i64, inner_kernel, kernel, u32, u64
+from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.learn.features import cut_parts, hash_features, prefetch_row
 from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
+from parsuite.runtime.intrinsics import LANES, add_lanes
+from parsuite.runtime.kernel import f32, i64, inner_kernel, kernel, u32, u64
 
 NONE = -1
 CANDIDATES = 5

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints, batch_bounds
+from parsuite.base.arrays import Bools, Floats, Ints, batch_bounds
 from parsuite.corpus.column import Column
 from parsuite.learn import chain
 from parsuite.learn.grid import Grid

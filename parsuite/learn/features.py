@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats, Hashes, Ints
-from parsuite.intrinsics import prefetch
-from parsuite.kernel import f32, inner_kernel, kernel, u32, u64
+from parsuite.base.arrays import Array, Floats, Hashes, Ints
 from parsuite.learn.table import MASKED, WeightTable
 from parsuite.learn.templates import CONTEXT, Templates
+from parsuite.runtime.intrinsics import prefetch
+from parsuite.runtime.kernel import f32, inner_kernel, kernel, u32, u64
 
 _AHEAD = 64  # how many reads of the table are under way at once
 _CACHE_LINE = 64  # bytes

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
-from parsuite.kernel import kernel
+from parsuite.base.arrays import Array, Doubles, Floats, Ints, Longs, offsets_of
+from parsuite.base.seeds import sklearn_seed
 from parsuite.learn.stored import State
-from parsuite.seeds import sklearn_seed
+from parsuite.runtime.kernel import kernel
 
 _LEAF = -1
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Array, Hashes, Ints, Longs, items_of, offsets_of, owners_of
+from parsuite.base.arrays import Array, Hashes, Ints, Longs, items_of, offsets_of, owners_of
 
 REACH = 3  # how far a template may look to either side of a word
 _OUTSIDE, _ROOT = 0x2545F491, 0x6C8E9CF5

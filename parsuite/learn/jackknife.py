@@ -6,11 +6,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs, items_of
+from parsuite.base.arrays import Bools, Longs, items_of
+from parsuite.base.seeds import derived_seed
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.seeds import derived_seed
-from parsuite.threads import in_threads
+from parsuite.runtime.threads import in_threads
 
 Prediction = TypeVar("Prediction")
 

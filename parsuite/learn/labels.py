@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Ints, offsets_of
+from parsuite.base.arrays import Ints, offsets_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.learn.chain import NONE, Labels
 from parsuite.learn.stored import State, restore_strings

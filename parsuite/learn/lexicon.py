@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Longs, places_in
+from parsuite.base.arrays import Bools, Hashes, Longs, places_in
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import State, restore_hashes
 from parsuite.words.spelling import hash_text

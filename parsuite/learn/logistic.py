@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Hashes, Ints, Longs
-from parsuite.kernel import f32, kernel
+from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
@@ -16,6 +15,7 @@ from parsuite.learn.stored import State, restore_strings
 from parsuite.learn.table import WeightTable, restore_table, table_for
 from parsuite.learn.templates import PartKind, Templates
 from parsuite.learn.training import fit
+from parsuite.runtime.kernel import f32, kernel
 
 _MOST_ROOM = 100_000  # decisions; most are so easy that they leave no weight
 _PARTS_PER_STEP = 16

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, Longs
-from parsuite.intrinsics import prefetch
-from parsuite.kernel import f32, inner_kernel, kernel, u32, u64
+from parsuite.base.arrays import Floats, Hashes, Longs
 from parsuite.learn.features import mask_features
 from parsuite.learn.table import MASKED, WeightTable
 from parsuite.learn.templates import Templates
+from parsuite.runtime.intrinsics import prefetch
+from parsuite.runtime.kernel import f32, inner_kernel, kernel, u32, u64
 
 PERCEPTRON, PASSIVE_AGGRESSIVE, MIRA = range(3)
 

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, Ints, Longs
-from parsuite.intrinsics import LANES, add_lanes
-from parsuite.kernel import f32, i64, kernel
+from parsuite.base.arrays import Floats, Hashes, Ints, Longs
 from parsuite.learn.features import cut_parts, hash_features, prefetch_row
 from parsuite.learn.online import Learner, Steps, adagrad, corrupt
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
+from parsuite.runtime.intrinsics import LANES, add_lanes
+from parsuite.runtime.kernel import f32, i64, kernel
 
 UNANSWERED = -1
 NEGLIGIBLE = 0.002  # far less than other learners ignore, as the unlikely classes matter here

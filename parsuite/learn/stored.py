@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats
+from parsuite.base.arrays import Array, Floats
 
 State = dict[str, Any]
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats
-from parsuite.intrinsics import LANES
+from parsuite.base.arrays import Array, Floats
 from parsuite.learn.stored import State
+from parsuite.runtime.intrinsics import LANES
 
 MASKED = 0
 

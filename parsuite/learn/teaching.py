@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Doubles, Longs
+from parsuite.base.arrays import Array, Bools, Doubles, Longs
 
 UNLABELLED = -1
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Ints
+from parsuite.base.arrays import Hashes, Ints
 from parsuite.learn.grid import REACH
 from parsuite.learn.table import WeightTable
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Longs, batch_bounds
+from parsuite.base.arrays import Bools, Floats, Longs, batch_bounds
+from parsuite.base.seeds import derived_seed
 from parsuite.learn.hyperparameters import UPDATE_RULES, Hyperparameters
 from parsuite.learn.online import NO_NOISE, NOISE_FACTORS, Learner, Noise, Steps
 from parsuite.learn.table import WeightTable, mean_table
-from parsuite.progress import task
-from parsuite.seeds import derived_seed
-from parsuite.threads import in_threads, thread_count
+from parsuite.runtime.progress import task
+from parsuite.runtime.threads import in_threads, thread_count
 
 _WORDS_PER_CALL = 10_000  # a kernel cannot be interrupted, so each call is kept short
 

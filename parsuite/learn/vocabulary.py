@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Array, Hashes, places_in
+from parsuite.base.arrays import Array, Hashes, places_in
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid

@@ -1,1 +1,1 @@
-"""The trained pipeline, its settings and its file."""
+"""What all kinds of model share: their interface, their settings, their confidence and their file."""

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Interval
+from parsuite.base.arrays import Bools, Hashes, Interval
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.surface import written_tokens
+from parsuite.corpus.text.surface import written_tokens
 
 ANNOTATED = "annotated"  # the key of the record among a model's data
 

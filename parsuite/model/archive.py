@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Array
+from parsuite.base.arrays import Array
+from parsuite.base.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing
+from parsuite.base.guard import note_input
 from parsuite.errors import ModelError, OutputError, ParsuiteError, UsageError
-from parsuite.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing
-from parsuite.guard import note_input
 
 FORMAT_VERSION = 3
 MODEL, CLUSTERS, CLASSIFIER, LABELS = "model", "clusters", "classifier", "labels"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Doubles, Longs, owners_of
+from parsuite.base.arrays import Array, Bools, Doubles, Longs, owners_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import without_subtype

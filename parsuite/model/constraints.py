@@ -7,17 +7,17 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints, previous
+from parsuite.base.arrays import Bools, Floats, Ints, previous
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.surface import NO_SPACE
+from parsuite.corpus.text.surface import NO_SPACE
+from parsuite.corpus.text.word_keys import word_key
 from parsuite.corpus.universal import RELATIONS, UPOS, feature_values, share_among, without_subtype
-from parsuite.corpus.word_keys import word_key
 from parsuite.learn.stored import State, restore_strings, restore_text
-from parsuite.parser import guidelines
-from parsuite.parser.guidelines import OTHER_RELATION, OTHER_TAG, RULES, Guidelines, Words
 from parsuite.parser.pieces import MAX_PIECE_WORDS
-from parsuite.parser.repair import ARC_SHAPE, arc_scores, count_arcs, repair
+from parsuite.parser.trees import guidelines
+from parsuite.parser.trees.guidelines import OTHER_RELATION, OTHER_TAG, RULES, Guidelines, Words
+from parsuite.parser.trees.repair import ARC_SHAPE, arc_scores, count_arcs, repair
 from parsuite.tagger.tagset import TAG_COLUMNS
 
 _KEPT_SHARE = 0.99  # of the sentences for a rule, and of the labels for a treebank to count as UD

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from parsuite.base.results import Cell, Figure, Result, Table
 from parsuite.eval.counts import METRICS
 from parsuite.model.annotation_record import ANNOTATED, AnnotationRecord
-from parsuite.tables import Cell, Figure, Result, Table
 
 _APART = ("rounds", "stopped", "steps", ANNOTATED)
 

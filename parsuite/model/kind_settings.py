@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple, Self
 
+from parsuite.base.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option, same_as
 from parsuite.errors import UsageError
 from parsuite.learn.hyperparameters import CORRUPTIONS, UPDATE_RULES
-from parsuite.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option, same_as
 
 _PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
 _TAGGERS = ("perceptron", "hmm", "stacked")

@@ -3,16 +3,16 @@
 from contextlib import suppress
 from pkgutil import resolve_name
 
+from parsuite.base.files import PathLike, PathOrFile, name_of_file
 from parsuite.corpus.column import Column
-from parsuite.corpus.ud_treebanks import names_a_language
+from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.errors import ModelError
-from parsuite.files import PathLike, PathOrFile, name_of_file
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.archive import open_archive
-from parsuite.model.kinds import UnknownKind, restore_predictor
 from parsuite.model.model import Model
 from parsuite.model.prediction import Request
+from parsuite.model.registry import UnknownKind, restore_predictor
 from parsuite.words.spelling import spelling_attributes
 
 _ABOUT = ("format_version", "parsuite_version", "settings", "data")

@@ -6,26 +6,26 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
+from parsuite.base.files import PathOrFile
+from parsuite.base.guard import claim_outputs, guarding
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.output import Output
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_sentences
 from parsuite.corpus.tables.texts import TextColumns
-from parsuite.corpus.texts import CountedTexts, Text, given_texts
-from parsuite.dask_cluster import on_cluster
+from parsuite.corpus.text.texts import CountedTexts, Text, given_texts
 from parsuite.errors import InputError, UsageError
-from parsuite.files import PathOrFile
-from parsuite.guard import claim_outputs, guarding
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.archive import FORMAT_VERSION, write_archive
-from parsuite.model.ensemble import Ensemble
 from parsuite.model.info import ModelInfo
+from parsuite.model.kinds.ensemble import Ensemble
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import Predictor, predicted
 from parsuite.model.profile import MOST_OVERLAP, words_as_seen
+from parsuite.runtime.dask_cluster import on_cluster
 from parsuite.version import __version__
 
 CORRECTIONS = "confidence_corrections"  # the key, among a model's data, of those for the text that it was taught for

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Doubles, Floats, Ints
+from parsuite.base.arrays import Doubles, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import TREE_COLUMNS, Sentences

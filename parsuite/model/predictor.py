@@ -5,17 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from parsuite.arrays import Bools
-from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
+from parsuite.base.arrays import Bools
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.dask_cluster import current_cluster
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.learn.stored import State
 from parsuite.model.constraints import Constraints
 from parsuite.model.prediction import Prediction, Request
 from parsuite.model.profile import Profile
-from parsuite.progress import task
-from parsuite.threads import in_threads
+from parsuite.runtime.dask_cluster import current_cluster
+from parsuite.runtime.progress import task
+from parsuite.runtime.threads import in_threads
 
 _SLOW_BATCH_WORDS = 1_500  # so that short texts are shared among threads too, and Ctrl-C is heard soon
 

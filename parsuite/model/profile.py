@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Hashes, Longs, owners_of
+from parsuite.base.arrays import Array, Bools, Hashes, Longs, owners_of
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.divergence import kullback_leibler
 from parsuite.learn.jackknife import fold_numbers

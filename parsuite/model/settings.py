@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
+from parsuite.base.options import SHARE, SWITCH, Option, Range, Settings, at_least, option
 from parsuite.errors import UsageError
 from parsuite.model.kind_settings import KindSettings
-from parsuite.model.kinds import KINDS, kind_in, require_support
-from parsuite.options import SHARE, SWITCH, Option, Range, Settings, at_least, option
+from parsuite.model.registry import KINDS, kind_in, require_support
 
 
 def _trainable_kinds() -> list[str]:

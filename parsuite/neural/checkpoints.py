@@ -13,7 +13,7 @@ from safetensors.torch import load, save
 from torch import Tensor
 from torch.optim import Optimizer
 
-from parsuite.files import replacing
+from parsuite.base.files import replacing
 
 _log = logging.getLogger(__name__)
 _CHECKSUM_BYTES = 4

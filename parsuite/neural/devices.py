@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 import psutil
 import torch
 
-from parsuite import processor
 from parsuite.errors import InputError, UsageError
+from parsuite.runtime import processor
 
 _LESS_MEMORY = "Close other programs, lower --encoder-layers, or choose a smaller --encoder."
 _GPU_LOCK = threading.RLock()

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints
+from parsuite.base.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
-from parsuite.corpus.problems import MAX_DISTINCT_TAGS
+from parsuite.corpus.conll.problems import MAX_DISTINCT_TAGS
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import feature_values
 from parsuite.learn.stored import State, restore_strings

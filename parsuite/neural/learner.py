@@ -10,12 +10,12 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from parsuite.arrays import Longs
+from parsuite.base.arrays import Longs
+from parsuite.base.messages import counted
+from parsuite.base.seeds import derived_seed
 from parsuite.errors import InputError
-from parsuite.messages import counted
 from parsuite.neural.checkpoints import load_checkpoint, save_checkpoint
-from parsuite.progress import task
-from parsuite.seeds import derived_seed
+from parsuite.runtime.progress import task
 
 _log = logging.getLogger(__name__)
 _WARM_UP = 0.08  # of the steps

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.arrays import Array, Floats, Longs, items_of, offsets_of
+from parsuite.base.arrays import Array, Floats, Longs, items_of, offsets_of
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.inventory import Inventory, gold_labels
 from parsuite.neural.scorer import Scorer

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats
+from parsuite.base.arrays import Array, Floats
 from parsuite.neural.inventory import Inventory
 
 REACH = 12  # heads further off than this are scored alike for their distance

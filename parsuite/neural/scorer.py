@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.arrays import Array, Longs, owners_of
+from parsuite.base.arrays import Array, Longs, owners_of
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.outputs import DISTANCES, REACH
 

@@ -1,1 +1,1 @@
-"""Dependency parsing: decoders, the pruner, the graph-based parsers and the labeller."""
+"""The perceptron's dependency parser: what its kinds share, its features, its labeller and its training."""

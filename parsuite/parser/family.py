@@ -6,9 +6,9 @@ has, or what stands just outside its phrase.
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Ints, Longs
-from parsuite.kernel import kernel, u32
+from parsuite.base.arrays import Bools, Hashes, Ints, Longs
 from parsuite.learn.grid import Grid
+from parsuite.runtime.kernel import kernel, u32
 
 # Dependents, punctuation aside: the first two and the last of those on the left, and the first and last on
 # the right. Then the ends of the word's phrase, the words just outside it, and the word's head.

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, Ints
+from parsuite.base.arrays import Floats, Hashes, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import Fold, jackknife
 from parsuite.learn.table import mean_table
-from parsuite.parser.beam import Trees
-from parsuite.parser.pruner_kernels import Candidates
-from parsuite.parser.transition_parser import TransitionParser
+from parsuite.parser.graph.pruner_kernels import Candidates
+from parsuite.parser.transition.beam import Trees
+from parsuite.parser.transition.parser import TransitionParser
 
 _UNLIKELY = -8.0  # the log probability of a head that only the guide proposes
 _SUPPORT_BINS = (0.5, 0.75, 0.95)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints, Longs, owners_of
+from parsuite.base.arrays import Bools, Floats, Ints, Longs, owners_of
 from parsuite.corpus.column import Column
 from parsuite.learn.chain_model import ChainModel, Chains
 from parsuite.learn.grid import Grid

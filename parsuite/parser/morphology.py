@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from parsuite.arrays import Array, Hashes, Longs
+from parsuite.base.arrays import Array, Hashes, Longs
 from parsuite.corpus.column import Column
 from parsuite.corpus.universal import feature_values
 from parsuite.words.spelling import hash_text

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from parsuite.arrays import Floats, Ints
+from parsuite.base.arrays import Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State
-from parsuite.parser.graph_parser import GraphParser
+from parsuite.parser.graph.parser import GraphParser
+from parsuite.parser.graph.pruner import Pruner
 from parsuite.parser.guide import guide_features, guided
 from parsuite.parser.labeller import Labeller
 from parsuite.parser.pieces import joined_heads, piece_offsets
-from parsuite.parser.pruner import Pruner
-from parsuite.parser.transition_parser import TransitionParser
+from parsuite.parser.transition.parser import TransitionParser
 from parsuite.parser.view import View
 from parsuite.tagger.tagger import Tagging
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parsuite.arrays import Bools, Ints, Longs, owners_of
+from parsuite.base.arrays import Bools, Ints, Longs, owners_of
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.words.normal import is_punctuation
 

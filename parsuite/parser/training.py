@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints
+from parsuite.base.arrays import Bools, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.trees import has_crossing_arcs, with_single_roots
@@ -14,16 +14,16 @@ from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.table import WeightTable
 from parsuite.learn.training import fit_with_held_out_model
-from parsuite.parser.beam import Trees
-from parsuite.parser.graph_parser import STACKED, GraphParser
+from parsuite.parser.graph.parser import STACKED, GraphParser
+from parsuite.parser.graph.pruner import train_pruners
 from parsuite.parser.guide import guide_features, guided, jackknife_guides
 from parsuite.parser.labeller import train_labeller
 from parsuite.parser.parser import Parser, in_pieces
 from parsuite.parser.pieces import heads_in_pieces, joined_heads
-from parsuite.parser.pruner import train_pruners
-from parsuite.parser.transition_parser import TransitionParser
+from parsuite.parser.transition.beam import Trees
+from parsuite.parser.transition.parser import TransitionParser
+from parsuite.parser.trees.voting import voted_heads
 from parsuite.parser.view import View
-from parsuite.parser.voting import voted_heads
 from parsuite.tagger.tagger import Tagging
 
 

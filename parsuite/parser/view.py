@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Ints, is_among
+from parsuite.base.arrays import Bools, Hashes, Ints, is_among
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.grid import Grid
 from parsuite.learn.stored import State, restore_hashes, restore_strings
 from parsuite.learn.templates import TemplateSet
 from parsuite.learn.vocabulary import has_classes
+from parsuite.parser.graph.parts import LANDMARKS, ParserInput
 from parsuite.parser.morphology import agreeing_features, hash_features_named, informative_features
-from parsuite.parser.parts import LANDMARKS, ParserInput
 from parsuite.tagger.tagger import Tagging
 from parsuite.words.normal import is_punctuation
 from parsuite.words.spelling import hash_cells, hash_text

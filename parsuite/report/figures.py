@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from parsuite.arrays import Interval
+from parsuite.base.arrays import Interval
+from parsuite.base.results import percent, visible
 from parsuite.eval.learning_curve import CHOICES, LearningCurve
-from parsuite.eval.meta import MetaAnalysis
 from parsuite.eval.shift import MEASURES, Shift
-from parsuite.tables import percent, visible
+from parsuite.eval.stats.meta import MetaAnalysis
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. In grey, shapes and fillings do that.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from parsuite.auditing.findings import Audit
-from parsuite.files import PathLike, write_text
+from parsuite.base.files import PathLike, write_text
+from parsuite.base.results import Result, as_html, visible
 from parsuite.report.plots import plots_of, render
 from parsuite.report.suspected_trees import suspected_trees
 from parsuite.report.tree_svg import as_svg
-from parsuite.tables import Result, as_html, visible
 from parsuite.version import __version__
 
 _HEADINGS = {

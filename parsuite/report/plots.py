@@ -9,18 +9,18 @@ from functools import partial
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
+from parsuite.base.files import PLOT_SUFFIXES, PathLike, replacing, require_suffix
+from parsuite.base.results import Result
 from parsuite.classify.results import Downstream, Study
 from parsuite.errors import UsageError
-from parsuite.eval.comparison import Comparison
+from parsuite.eval.compare.comparison import Comparison
 from parsuite.eval.counts import METRICS
 from parsuite.eval.learning_curve import LearningCurve
-from parsuite.eval.meta import MetaAnalysis
 from parsuite.eval.scores import Evaluation
 from parsuite.eval.shift import MEASURES, Shift
-from parsuite.files import PLOT_SUFFIXES, PathLike, replacing, require_suffix
+from parsuite.eval.stats.meta import MetaAnalysis
 from parsuite.report import figures
-from parsuite.tables import Result
 
 Plots = dict[str, Callable[[], Figure]]
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from parsuite.auditing.findings import Audit, Suspect
+from parsuite.base.results import visible
 from parsuite.report.tree_words import Node, Tree, trees_of
-from parsuite.tables import visible
 
 _LEGEND = "suspect in orange, proposal in blue below"
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
+from parsuite.base.results import display_width
 from parsuite.report.tree_words import Arc, Tree
-from parsuite.tables import display_width
 
 _INK, _GREY, _WRONG, _GOLD = "#1a1a1a", "#666666", "#D55E00", "#0072B2"
 _STEP = 24  # between levels of arcs

@@ -1,7 +1,7 @@
 """A tree for the terminal: a word a line, in order, indented by its depth."""
 
+from parsuite.base.results import display_width
 from parsuite.report.tree_words import Node, Tree
-from parsuite.tables import display_width
 
 _DEEPEST = 30
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8

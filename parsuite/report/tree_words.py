@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from parsuite.arrays import Array
+from parsuite.base.arrays import Array
+from parsuite.base.results import visible
 from parsuite.corpus.column import BLANK
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.eval.alignment import UNALIGNED
 from parsuite.eval.counts import Tally
-from parsuite.tables import visible
 
 
 class Arc(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from parsuite.files import DRAWING_SUFFIXES, PathLike, require_suffix, write_text
+from parsuite.base.files import DRAWING_SUFFIXES, PathLike, require_suffix, write_text
 from parsuite.report.tree_svg import as_svg
 from parsuite.report.tree_text import as_text
 from parsuite.report.tree_words import Tree

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from parsuite.arrays import Array, Hashes, Longs, following, owners_of
-from parsuite.corpus.atoms import Atoms
-from parsuite.corpus.segmenter import Tokens, ruled_endings
+from parsuite.base.arrays import Array, Hashes, Longs, following, owners_of
+from parsuite.corpus.text.atoms import Atoms
+from parsuite.corpus.text.rules import Tokens, ruled_endings
 from parsuite.learn.grid import Grid
 
 _BINS = np.searchsorted([0, 1, 2, 3, 5, 8, 12, 20, 35], np.arange(37)).astype(np.uint32)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Longs, is_among
-from parsuite.corpus.atoms import Atoms
+from parsuite.base.arrays import Bools, Hashes, Longs, is_among
 from parsuite.corpus.column import Column
-from parsuite.corpus.multiword import Expander
-from parsuite.corpus.segmenter import Grouping, Tokens, expand_all
+from parsuite.corpus.text.atoms import Atoms
+from parsuite.corpus.text.multiword import Expander
+from parsuite.corpus.text.rules import Grouping, Tokens, expand_all
 from parsuite.learn.grid import REACH, Grid
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import Decisions, LogisticModel

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from parsuite.corpus.abbreviations import LONGEST
+from parsuite.base.messages import excerpt
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
 from parsuite.corpus.limits import whole_text
+from parsuite.corpus.text.abbreviations import LONGEST
 from parsuite.errors import InputError, UsageError
-from parsuite.messages import excerpt
 
 _LISTED = re.compile(rf"(?=.{{1,{LONGEST}}}\.?$)[^\s.,;:!?()\[\]\"/-]+(\.[^\s.,;:!?()\[\]\"/-]+)*\.?")
 _LARGEST_LIST = 200_000  # characters; a longer file is a dictionary, or text

@@ -5,11 +5,11 @@ from collections import Counter
 
 import numpy as np
 
-from parsuite.arrays import Bools
-from parsuite.corpus.abbreviations import COMMON, CONNECTIVES, LONGEST, Abbreviations, key_of
+from parsuite.base.arrays import Bools
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.word_keys import WordSet
+from parsuite.corpus.text.abbreviations import COMMON, CONNECTIVES, LONGEST, Abbreviations, key_of
+from parsuite.corpus.text.word_keys import WordSet
 
 _WORD = re.compile(r"[^\W\d_]+(\.[^\W\d_]+)*")
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Longs
-from parsuite.corpus.atoms import Atoms, atoms_of
-from parsuite.corpus.composition import composed
+from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.documents import document_numbers, starts_paragraph
-from parsuite.corpus.multiword import Expansion
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.surface import Written, written_tokens
+from parsuite.corpus.text.atoms import Atoms, atoms_of
+from parsuite.corpus.text.composition import composed
+from parsuite.corpus.text.multiword import Expansion
+from parsuite.corpus.text.surface import Written, written_tokens
 
 _MAX_WORDS = 400_000  # more text teaches a segmenter little
 _RUN = 50  # sentences

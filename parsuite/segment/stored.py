@@ -1,11 +1,11 @@
 """The form in which a segmenter is saved."""
 
-from parsuite.corpus.abbreviations import Abbreviations
-from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
-from parsuite.corpus.folding import Folding
-from parsuite.corpus.multiword import Expander, Expansion, Split
-from parsuite.corpus.segmenter import BaseSegmenter, Rules
-from parsuite.corpus.word_keys import Rewrite, WordSet
+from parsuite.corpus.text.abbreviations import Abbreviations
+from parsuite.corpus.text.folding import Folding
+from parsuite.corpus.text.multiword import Expander, Expansion, Split
+from parsuite.corpus.text.rules import BaseSegmenter, Rules
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.corpus.text.word_keys import Rewrite, WordSet
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.stored import State, restore_strings, restore_text

@@ -7,16 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.arrays import Bools, Hashes, Longs
-from parsuite.corpus.abbreviations import Abbreviations
-from parsuite.corpus.adapted_segmenter import AdaptedSegmenter
-from parsuite.corpus.atoms import Atoms
+from parsuite.base.arrays import Bools, Hashes, Longs
 from parsuite.corpus.column import BLANK, Column
-from parsuite.corpus.folding import Folding
-from parsuite.corpus.multiword import Expander
-from parsuite.corpus.segmenter import Grouping, Rules, Tokens, expand_all
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.word_keys import WordSet
+from parsuite.corpus.text.abbreviations import Abbreviations
+from parsuite.corpus.text.atoms import Atoms
+from parsuite.corpus.text.folding import Folding
+from parsuite.corpus.text.multiword import Expander
+from parsuite.corpus.text.rules import Grouping, Rules, Tokens, expand_all
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.corpus.text.word_keys import WordSet
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.learn.lexicon import Lexicon

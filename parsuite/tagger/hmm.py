@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Doubles, Hashes, Ints, batch_bounds, places_in
+from parsuite.base.arrays import Doubles, Hashes, Ints, batch_bounds, places_in
 from parsuite.learn.chain import NONE, Guess
 from parsuite.learn.chain_model import Chains
 from parsuite.learn.grid import Grid

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # its submodules load on first use, which parsing may never make
 
-from parsuite.arrays import Doubles, Floats, Hashes, Longs
+from parsuite.base.arrays import Doubles, Floats, Hashes, Longs
 from parsuite.corpus.column import Column
 from parsuite.learn.chain import NONE
 from parsuite.learn.grid import Grid
 from parsuite.learn.labels import LabelSet
-from parsuite.progress import task
+from parsuite.runtime.progress import task
 from parsuite.tagger.hmm import SPELLINGS, Hmm, batches_of, fitting, keys_of, pruned
 from parsuite.tagger.markov import best_paths, forward_backward
 

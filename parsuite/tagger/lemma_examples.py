@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parsuite.arrays import Bools
+from parsuite.base.arrays import Bools
 from parsuite.corpus.column import Column
-from parsuite.corpus.folding import APOSTROPHES
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text.folding import APOSTROPHES
 
 
 def lemma_examples(treebank: Sentences, tag_columns: Sequence[str]) -> tuple[Column, dict[str, Column], Column]:

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from parsuite.arrays import Array, shared_length
+from parsuite.base.arrays import Array, shared_length
 from parsuite.corpus.column import BLANK, Column
-from parsuite.corpus.word_keys import Rewrite, WordSet, word_key
+from parsuite.corpus.text.word_keys import Rewrite, WordSet, word_key
 from parsuite.learn.stored import State, restore_strings, restore_text
 
 Value = TypeVar("Value")

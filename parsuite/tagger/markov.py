@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from parsuite.arrays import Doubles, Ints, Longs
-from parsuite.kernel import kernel
+from parsuite.base.arrays import Doubles, Ints, Longs
+from parsuite.runtime.kernel import kernel
 
 
 @kernel

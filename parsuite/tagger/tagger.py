@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Floats, Hashes, Ints
+from parsuite.base.arrays import Array, Bools, Floats, Hashes, Ints
 from parsuite.corpus.column import Column
 from parsuite.learn.chain import NONE
 from parsuite.learn.chain_model import ChainModel, Chains

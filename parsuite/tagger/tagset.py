@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from parsuite.arrays import Array
+from parsuite.base.arrays import Array
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import feature_values

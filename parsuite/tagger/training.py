@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from parsuite.arrays import Floats, Hashes, owners_of
+from parsuite.base.arrays import Floats, Hashes, owners_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.learn.chain_model import ChainModel
 from parsuite.learn.grid import Grid

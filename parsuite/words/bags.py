@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from parsuite.arrays import Array, Doubles, Longs, offsets_of, owners_of
+from parsuite.base.arrays import Array, Doubles, Longs, offsets_of, owners_of
 from parsuite.corpus.column import Column
 
 

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 from sklearn.cluster import KMeans
 
-from parsuite.arrays import Array, Floats, Ints
+from parsuite.base.arrays import Array, Floats, Ints
+from parsuite.base.seeds import sklearn_seed
 from parsuite.corpus.column import Column
-from parsuite.seeds import sklearn_seed
-from parsuite.threads import one_thread
+from parsuite.runtime.threads import one_thread
 from parsuite.words.embeddings import Embeddings, unit_vectors
 
 _WORDS_PER_CLUSTER = 8  # at least, on average

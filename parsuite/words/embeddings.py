@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from parsuite.arrays import Floats, Ints, Longs, owners_of
+from parsuite.base.arrays import Floats, Ints, Longs, owners_of
+from parsuite.base.seeds import sklearn_seed
 from parsuite.corpus.column import Column
-from parsuite.seeds import sklearn_seed
-from parsuite.threads import one_thread
+from parsuite.runtime.threads import one_thread
 from parsuite.words.normal import normal_forms
 
 MAX_WORDS = 200_000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Doubles, Longs, owners_of, places_in
+from parsuite.base.arrays import Array, Doubles, Longs, owners_of, places_in
 from parsuite.corpus.column import Column
 
 _START, _END, _UNKNOWN, _FIRST_WORD = range(4)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from parsuite.corpus.column import Column
-from parsuite.corpus.composition import composed
+from parsuite.corpus.text.composition import composed
 
 _TYPOGRAPHY = {
     **dict.fromkeys("‘’‚‛´`", "'"),

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from parsuite.arrays import Hashes
+from parsuite.base.arrays import Hashes
 from parsuite.corpus.column import Column
-from parsuite.kernel import inner_kernel, kernel, u32
+from parsuite.runtime.kernel import inner_kernel, kernel, u32
 from parsuite.words.normal import plain_forms
 
 _PREFIXES, _SUFFIXES = 4, 6

@@ -9,13 +9,13 @@ from statistics import mode
 
 import numpy as np
 
-from parsuite.arrays import Floats
+from parsuite.base.arrays import Floats
+from parsuite.base.files import format_suffix
+from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.column import Column
+from parsuite.corpus.conll.problems import MAX_LINE_CHARACTERS
 from parsuite.corpus.decoding import display_name, normalised, numbered_lines, raw_blocks
-from parsuite.corpus.problems import MAX_LINE_CHARACTERS
 from parsuite.errors import InputError
-from parsuite.files import format_suffix
-from parsuite.messages import counted, excerpt
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import MAX_WORDS, Embeddings
 

@@ -7,7 +7,7 @@ import pytest
 import parsuite
 from parsuite import classify
 from parsuite.classify import Document
-from parsuite.classify.learners import LEARNERS
+from parsuite.classify.estimators.learners import LEARNERS
 from parsuite.model.archive import open_archive, write_archive
 
 WORDS = {"=up": "good fine nice great", "down": "bad poor awful dull", "flat": "okay fair plain so"}

@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 from parsuite import UsageError, classify
-from parsuite.classify.learners import LEARNERS
+from parsuite.classify.estimators.learners import LEARNERS
 
 TOY = sparse.csr_array([[0, 1, 0], [1, 0, 0], [1, 0, 1]]), ["spam", "non-spam", "non-spam"]
 QUERY = [[0, 1, 1]]

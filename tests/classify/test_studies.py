@@ -6,8 +6,8 @@ import pytest
 
 import parsuite
 from parsuite import classify
-from parsuite.classify.newsgroups import GROUPS
-from parsuite.classify.studies import STUDIES
+from parsuite.classify.lectures.newsgroups import GROUPS
+from parsuite.classify.lectures.studies import STUDIES
 from tests.support import real_corpus
 
 

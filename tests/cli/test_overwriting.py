@@ -8,7 +8,7 @@ import pytest
 
 import parsuite
 from parsuite import classify
-from parsuite.files import replacing
+from parsuite.base.files import replacing
 from tests.support import TREEBANK
 
 TEXT = "body\nDogs bark.\n"

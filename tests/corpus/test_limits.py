@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 import parsuite
+from parsuite.base.files import format_suffix
 from parsuite.corpus.limits import whole_text, with_short_lines
-from parsuite.corpus.tokens import read_tokens
-from parsuite.files import format_suffix
+from parsuite.corpus.text.tokens import read_tokens
 from parsuite.segment.listed import given_abbreviations
 from parsuite.words.word_files import read_vectors
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import parsuite
-from parsuite import dask_cluster
+from parsuite.runtime import dask_cluster
 from tests.experiment.test_studies import TREEBANK, study_in
 
 distributed = pytest.importorskip("distributed")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import parsuite
-from tests.eval.test_compare import treebank
+from tests.eval.compare.test_compare import treebank
 from tests.support import conllu
 
 STUDY = """

@@ -9,7 +9,7 @@ import parsuite
 from parsuite.experiment.design import read_design
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.steps import WorkItem, carry_out
-from parsuite.model.kinds import KINDS
+from parsuite.model.registry import KINDS
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 STUDY = """

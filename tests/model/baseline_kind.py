@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from parsuite.corpus.column import Column
-from parsuite.model.kinds import Kind
 from parsuite.model.prediction import Prediction
 from parsuite.model.profile import Profile
+from parsuite.model.registry import Kind
 from parsuite.segment.stored import restore_segmenter, segmenter_state
 
 ROW = Kind(

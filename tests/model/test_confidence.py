@@ -5,7 +5,7 @@ import parsuite
 from parsuite.corpus.column import Column
 from parsuite.learn.calibration import Calibrator
 from parsuite.model.confidence import Confidence
-from parsuite.model.training_data import kept_from_networks
+from parsuite.model.training.data import kept_from_networks
 
 
 def test_a_calibrator_recovers_the_true_chances():

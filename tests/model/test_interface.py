@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import parsuite
-from parsuite.model.kinds import KINDS
+from parsuite.adapt.teacher import text as teaching_text
+from parsuite.model.registry import KINDS
 from tests.model import baseline_kind
 from tests.support import is_tree
 
@@ -39,7 +40,7 @@ def test_it_votes_beside_another_kind(baseline, model, gold, tmp_path):
 
 def test_it_teaches_another_kind_as_a_trained_model(baseline, gold, monkeypatch):
     for copies in ("_MOST_TARGET_COPIES", "_MOST_TREEBANK_COPIES"):
-        monkeypatch.setattr(f"parsuite.adaptation.teaching_text.{copies}", 0)
+        monkeypatch.setattr(teaching_text, copies, 0)
     student = parsuite.adapt(TREEBANK, target=gold, teacher=baseline, kind="perceptron", effort="low", epochs=2)
     assert parsuite.evaluate(baseline.parse(gold), model=student).overall.uas > 80
     assert "UNSEEN" in student.parse(gold).column("upos")  # a label that the treebank lacks

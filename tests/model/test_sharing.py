@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import parsuite
 from parsuite import classify
-from parsuite.corpus.word_keys import Rewrite
+from parsuite.corpus.text.word_keys import Rewrite
 
 SECRETS = ["zelphira", "quornb", "zq1987", "clinic", "078-05", "vrx.", "xanthip"]
 TEXT = "Xanthipa Zelphira Quornby wrote from zq1987@clinic.example today.\n"

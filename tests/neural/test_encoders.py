@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parsuite
-from parsuite.arrays import offsets_of
+from parsuite.base.arrays import offsets_of
 from parsuite.corpus.column import Column
 from parsuite.neural.devices import sole_use
 from parsuite.neural.scorer import linear

@@ -5,6 +5,7 @@ import torch
 from torch.nn import functional
 
 import parsuite
+from parsuite.adapt.teacher import text as teaching_text
 from parsuite.model.prediction import Request
 from parsuite.neural import learner
 from parsuite.neural.integer.products import ZERO
@@ -23,9 +24,9 @@ ODD = Architecture(layers=2, input_width=45, state_width=37, arc_width=35, label
 @pytest.fixture(scope="module", autouse=True)
 def small_networks():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("parsuite.model.network_training.USUAL", ODD)
-        patch.setattr("parsuite.adaptation.teaching_text._MOST_TARGET_COPIES", 1)
-        patch.setattr("parsuite.adaptation.teaching_text._MOST_TREEBANK_COPIES", 1)
+        patch.setattr("parsuite.model.kinds.network_training.USUAL", ODD)
+        patch.setattr(teaching_text, "_MOST_TARGET_COPIES", 1)
+        patch.setattr(teaching_text, "_MOST_TREEBANK_COPIES", 1)
         yield
 
 

@@ -13,7 +13,7 @@ import parsuite
 from parsuite.corpus.column import Column
 from parsuite.corpus.universal import RELATIONS, UPOS
 from parsuite.model.constraints import Constraints, _words_of
-from parsuite.parser.guidelines import RULES, broken_rules, guidelines_of
+from parsuite.parser.trees.guidelines import RULES, broken_rules, guidelines_of
 from tests.support import CONLLX, conllu, is_tree
 
 OUTER = "Luck/NOUN/4/nsubj:outer is/AUX/4/cop we/PRON/4/nsubj won/VERB/0/root"

@@ -5,12 +5,12 @@ import itertools
 import numpy as np
 import pytest
 
-from parsuite.parser.eisner import best_projective_tree
-from parsuite.parser.graph import build_graph, count_parts, no_parts
-from parsuite.parser.parts import ParserInput, grand_parts, sibling_parts
-from parsuite.parser.rearrange import rearrange
-from parsuite.parser.second_order import best_second_order_tree
-from parsuite.parser.spanning import best_spanning_tree
+from parsuite.parser.graph.graph import build_graph, count_parts, no_parts
+from parsuite.parser.graph.parts import ParserInput, grand_parts, sibling_parts
+from parsuite.parser.graph.rearrange import rearrange
+from parsuite.parser.graph.second_order import best_second_order_tree
+from parsuite.parser.trees.eisner import best_projective_tree
+from parsuite.parser.trees.spanning import best_spanning_tree
 from tests.support import all_trees, crossing_pairs, is_tree
 
 OPEN, CLOSE = 0, -1

@@ -6,10 +6,10 @@ import pytest
 from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
 from parsuite.learn.templates import compile_templates
-from parsuite.parser import pruner_kernels
-from parsuite.parser.arc_filter import BITS, filtered_arcs, learn_arc_filter
 from parsuite.parser.family import family_attributes
-from parsuite.parser.parts import ARC, ParserInput, arc_parts
+from parsuite.parser.graph import pruner_kernels
+from parsuite.parser.graph.arc_filter import BITS, filtered_arcs, learn_arc_filter
+from parsuite.parser.graph.parts import ARC, ParserInput, arc_parts
 from tests.support import crossing_pairs, is_tree, random_table
 
 

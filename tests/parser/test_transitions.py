@@ -4,11 +4,11 @@ import pytest
 from parsuite.corpus.column import Column
 from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
-from parsuite.parser import transitions as system
-from parsuite.parser.transition_parser import TransitionParser
-from parsuite.parser.transitions import STEP
+from parsuite.parser.transition import transitions as system
+from parsuite.parser.transition.parser import TransitionParser
+from parsuite.parser.transition.transitions import STEP
+from parsuite.parser.trees.voting import voted_heads
 from parsuite.parser.view import View
-from parsuite.parser.voting import voted_heads
 from tests.support import all_trees, crossing_pairs, is_tree, random_table
 
 

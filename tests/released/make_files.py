@@ -52,7 +52,7 @@ def transformer(treebank):
 
 def network(treebank):
     tiny = Architecture(layers=2, input_width=22, state_width=18, arc_width=14, label_width=10)
-    with mock.patch("parsuite.model.network_training.USUAL", tiny):
+    with mock.patch("parsuite.model.kinds.network_training.USUAL", tiny):
         return parsuite.adapt(treebank, target="sample:raw", teacher=parsuite.train("sample:train"), epochs=10)
 
 

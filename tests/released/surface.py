@@ -12,7 +12,7 @@ import typer
 
 import parsuite
 from parsuite import classify
-from parsuite.adaptation.settings import METHODS
+from parsuite.adapt.settings import METHODS
 from parsuite.api.languages import CachedModel
 from parsuite.api.specification import options_of
 from parsuite.cli.main import application

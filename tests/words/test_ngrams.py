@@ -4,7 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from parsuite.arrays import offsets_of
+from parsuite.base.arrays import offsets_of
 from parsuite.corpus.column import Column
 from parsuite.words.ngrams import NgramModel
 

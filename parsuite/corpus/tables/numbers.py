@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, dropwhile
 
+from parsuite.base.files import PathOrFile, as_path, is_open
+from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.decoding import display_name
 from parsuite.corpus.limits import LARGEST_WHOLE_FILE
 from parsuite.corpus.tables.reader import open_table
 from parsuite.corpus.tables.rows import Row, Table, Wanted
 from parsuite.errors import InputError
-from parsuite.files import PathOrFile, as_path, is_open
-from parsuite.messages import counted, excerpt
 
 _GIVEN_ROWS = "the given rows"
 _LONGEST_NUMBER = 1_000  # characters

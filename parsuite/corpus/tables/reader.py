@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
+from parsuite.base.guard import note_input
 from parsuite.corpus.decoding import File, byte_blocks, decoded
 from parsuite.corpus.limits import LONGEST_ROW, with_short_lines
 from parsuite.corpus.tables.delimited import DelimitedFile
@@ -18,7 +19,6 @@ from parsuite.corpus.tables.records import json_table, parquet_table
 from parsuite.corpus.tables.rows import Table, Wanted
 from parsuite.corpus.tables.workbooks import WORKBOOK_PART, explaining_damage, workbook_tables
 from parsuite.errors import InputError
-from parsuite.guard import note_input
 
 TABLE_SUFFIX = re.compile(r"\.(csv|tsv|jsonl?|ndjson|parquet|xlsx)(\.(gz|bz2|xz|zst|zip))?$", re.IGNORECASE)
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+from parsuite.base.extras import from_extra
 from parsuite.corpus.decoding import normalised, numbered_lines
 from parsuite.corpus.limits import whole_text
 from parsuite.corpus.tables.rows import Row, Table, UnreadableRow, as_cell
 from parsuite.errors import InputError
-from parsuite.extras import from_extra
 
 _PARQUET_ROWS = 32  # at a time: the file's size says nothing of its texts', as a repeated one is stored once
 

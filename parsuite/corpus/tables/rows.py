@@ -10,9 +10,9 @@ from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
-from parsuite.corpus.composition import composed
+from parsuite.base.messages import counted, excerpt
+from parsuite.corpus.text.composition import composed
 from parsuite.errors import InputError
-from parsuite.messages import counted, excerpt
 
 TOP_ROWS = 100  # the header is among so many
 

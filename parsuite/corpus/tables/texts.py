@@ -7,7 +7,7 @@ from typing import NamedTuple
 from parsuite.corpus.decoding import File
 from parsuite.corpus.tables.reader import open_table
 from parsuite.corpus.tables.rows import Wanted
-from parsuite.corpus.texts import Text
+from parsuite.corpus.text.texts import Text
 from parsuite.errors import UsageError
 
 

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from parsuite.corpus.conll import ReadBatch, read_conll
-from parsuite.corpus.layout import CONLLU_NAMES, Layout
-from parsuite.corpus.problems import Fault
+from parsuite.base.results import unguarded
+from parsuite.corpus.conll.layout import CONLLU_NAMES, Layout
+from parsuite.corpus.conll.problems import Fault
+from parsuite.corpus.conll.reader import ReadBatch, read_conll
 from parsuite.corpus.tables.rows import Table, Wanted
 from parsuite.errors import InputError
-from parsuite.tables import unguarded
 
 WORDS = Wanted(["form"])
 

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Array
+from parsuite.base.arrays import Array
+from parsuite.base.extras import from_extra
+from parsuite.base.files import PathOrFile, is_compressed_name, name_of_file, replacing, write_text
+from parsuite.base.messages import counted
+from parsuite.base.results import guarded
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import KEYS, read_confidences
 from parsuite.corpus.documents import document_mark
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.spans import spans_in
+from parsuite.corpus.text.spans import spans_in
 from parsuite.errors import UsageError
-from parsuite.extras import from_extra
-from parsuite.files import PathOrFile, is_compressed_name, name_of_file, replacing, write_text
-from parsuite.messages import counted
-from parsuite.tables import guarded
 
 _log = logging.getLogger(__name__)
 _SEPARATORS = {"csv": ",", "tsv": "\t"}

@@ -9,6 +9,8 @@ from functools import partial
 from itertools import islice
 from typing import IO, Any
 
+from parsuite.base.extras import from_extra
+from parsuite.base.messages import excerpt
 from parsuite.corpus.tables.rows import (
     TOP_ROWS,
     Row,
@@ -20,8 +22,6 @@ from parsuite.corpus.tables.rows import (
     without_blank_rows,
 )
 from parsuite.errors import InputError, ParsuiteError
-from parsuite.extras import from_extra
-from parsuite.messages import excerpt
 
 WORKBOOK_PART = "xl/workbook.xml"
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba.core import cgutils
 
-from parsuite.checks import require_choice
+from parsuite.base.checks import require_choice
 from parsuite.errors import UsageError
-from parsuite.processor import processor_features
+from parsuite.runtime.processor import processor_features
 
 GROUP = 4  # bytes, whose products go into one sum
 

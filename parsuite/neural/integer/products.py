@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats, Ints, Longs
-from parsuite.kernel import f32, i32, inner_kernel
+from parsuite.base.arrays import Array, Floats, Ints, Longs
 from parsuite.neural.integer.paths import GROUP, chosen_path
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
+from parsuite.runtime.kernel import f32, i32, inner_kernel
 
 ZERO = 64  # the step that stands for it: inputs have no sign, as AVX2 needs
 

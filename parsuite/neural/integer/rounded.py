@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats
+from parsuite.base.arrays import Array, Floats
 
 _LARGEST_STEP = 127
 _LARGEST_UNIT = 1e3  # far above a trained network's, and low enough for every score to stay finite

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Floats, Ints, Longs, items_of, offsets_of
+from parsuite.base.arrays import Array, Bools, Floats, Ints, Longs, items_of, offsets_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.kernel import inner_kernel, kernel
 from parsuite.neural.integer.products import Matrix, pack
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.inventory import root_contexts
@@ -19,6 +18,7 @@ from parsuite.neural.network.trees import ArcLayers, RelationLayers, after_root,
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.parser.parser import Parse
 from parsuite.parser.pieces import joined_heads, pieces_of
+from parsuite.runtime.kernel import inner_kernel, kernel
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import as_written
 

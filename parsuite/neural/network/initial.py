@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Floats
+from parsuite.base.arrays import Floats
+from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.network.architecture import GATES, Architecture
 from parsuite.neural.network.lexicon import FORM, Lexicon, keys_of
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.outputs import initial_outputs, output_shapes
-from parsuite.seeds import derived_seed
 from parsuite.words.embeddings import Embeddings, unit_vectors
 
 _MOST_VECTORS = 60_000

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints, Longs, offsets_of
-from parsuite.kernel import f32, inner_kernel
+from parsuite.base.arrays import Bools, Floats, Ints, Longs, offsets_of
 from parsuite.neural.integer.products import Activations, Matrix, linear
+from parsuite.runtime.kernel import f32, inner_kernel
 
 WIDEST_MARGIN = 20.0  # also that of a choice without a rival
 NOT_GIVEN = -1

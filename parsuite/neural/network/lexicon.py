@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from parsuite.arrays import Hashes, Ints, places_in
+from parsuite.base.arrays import Hashes, Ints, places_in
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import restore_hashes
 from parsuite.words.spelling import spelling_attributes

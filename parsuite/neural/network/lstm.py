@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Array, Floats, Ints, Longs
-from parsuite.kernel import f32, inner_kernel, u64
+from parsuite.base.arrays import Array, Floats, Ints, Longs
 from parsuite.neural.integer.products import Activations, Matrix, linear, normalised, pack, rounded, tanh
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.network.architecture import GATES
+from parsuite.runtime.kernel import f32, inner_kernel, u64
 
 _GATE_SCALES = (0.5, 0.5, 1.0, 0.5)  # sigmoid(x) is (1 + tanh(x / 2)) / 2, so that every gate takes a tanh
 

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.arrays import Floats, Longs, batch_bounds, items_of, offsets_of
+from parsuite.base.arrays import Floats, Longs, batch_bounds, items_of, offsets_of
+from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import low_precision, torch_work
 from parsuite.neural.integer.rounded import Rounded
@@ -20,7 +21,6 @@ from parsuite.neural.network.optimisers import Muon, RowRmsProp
 from parsuite.neural.network.twin import summed_rows, word_vectors
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.scorer import Scorer
-from parsuite.seeds import derived_seed
 
 _FEWEST_STEPS = 1_500  # batches are as large as this allows
 _LARGEST_BATCH = 2_000  # in words

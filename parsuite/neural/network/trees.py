@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Bools, Floats, Ints, Longs
-from parsuite.kernel import f32, i64, inner_kernel, u64
+from parsuite.base.arrays import Bools, Floats, Ints, Longs
 from parsuite.neural.integer.products import Activations, Matrix, dot_product, linear, rounded, tanh
 from parsuite.neural.network.labels import WIDEST_MARGIN, Labeller, best_choice
 from parsuite.neural.outputs import REACH
-from parsuite.parser.eisner import best_projective_tree
-from parsuite.parser.spanning import best_spanning_tree
+from parsuite.parser.trees.eisner import best_projective_tree
+from parsuite.parser.trees.spanning import best_spanning_tree
+from parsuite.runtime.kernel import f32, i64, inner_kernel, u64
 
 
 class ArcLayers(NamedTuple):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.arrays import Ints, Longs, owners_of
+from parsuite.base.arrays import Ints, Longs, owners_of
 from parsuite.neural.network.architecture import DIRECTIONS, Architecture
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from parsuite.arrays import Array, Bools, Doubles, Floats, Ints
+from parsuite.base.arrays import Array, Bools, Doubles, Floats, Ints
 from parsuite.corpus.column import Column
-from parsuite.parser.eisner import best_projective_tree
-from parsuite.parser.spanning import best_spanning_tree
+from parsuite.parser.trees.eisner import best_projective_tree
+from parsuite.parser.trees.spanning import best_spanning_tree
 
 _LEAST_PROBABILITY = 1e-9
 

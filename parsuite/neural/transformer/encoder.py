@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.arrays import Longs, batch_bounds, owners_of
+from parsuite.base.arrays import Longs, batch_bounds, owners_of
 from parsuite.corpus.column import Column
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 

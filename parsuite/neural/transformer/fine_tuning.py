@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parsuite.arrays import Array, Floats, Longs, batch_bounds, offsets_of
+from parsuite.base.arrays import Array, Floats, Longs, batch_bounds, offsets_of
+from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import choose_device, low_precision, torch_work
 from parsuite.neural.learner import Learner
@@ -18,7 +19,6 @@ from parsuite.neural.scorer import Scorer, linear
 from parsuite.neural.transformer.eight_bit import input_statistics
 from parsuite.neural.transformer.encoder import Encoder
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
-from parsuite.seeds import derived_seed
 
 _BATCH_SUBWORDS = 400
 _OUTPUT_RATE = 3e-3

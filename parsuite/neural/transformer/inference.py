@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parsuite.arrays import Doubles, Floats
+from parsuite.base.arrays import Doubles, Floats
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import choose_device, sole_use, torch_work

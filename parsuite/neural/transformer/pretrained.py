@@ -10,15 +10,15 @@ import numpy as np
 import transformers
 from huggingface_hub import errors, hf_hub_download
 
-from parsuite.arrays import Array
+from parsuite.base.arrays import Array
+from parsuite.base.files import content_hash
+from parsuite.base.guard import note_input
 from parsuite.errors import InputError
-from parsuite.files import content_hash
-from parsuite.guard import note_input
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.transformer.architecture import ACTIVATIONS, Architecture
 from parsuite.neural.transformer.subwords import Subwords
 from parsuite.neural.transformer.weights import TransformerWeights
-from parsuite.progress import is_showing_progress
+from parsuite.runtime.progress import is_showing_progress
 
 _CONFIG = "config.json"
 _LONGEST_WINDOW = 512

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.arrays import Floats, Longs
-from parsuite.kernel import f32, inner_kernel, kernel, u64
+from parsuite.base.arrays import Floats, Longs
 from parsuite.neural.integer.paths import GROUP
 from parsuite.neural.integer.products import ZERO, Activations, Matrix, aligned
 from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
+from parsuite.runtime.kernel import f32, inner_kernel, kernel, u64
 
 OUTLIERS = 16  # at most so many dimensions stay in float32
 

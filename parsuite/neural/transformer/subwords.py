@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from parsuite.arrays import Longs, items_of, offsets_of
+from parsuite.base.arrays import Longs, items_of, offsets_of
 from parsuite.corpus.column import Column
 from parsuite.errors import ModelError
 from parsuite.learn.stored import State

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
-from parsuite.arrays import Array
+from parsuite.base.arrays import Array
 from parsuite.learn.stored import State, check_weights
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.outputs import Shapes, initial_outputs, output_shapes

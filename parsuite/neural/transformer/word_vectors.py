@@ -5,7 +5,7 @@ from scipy import sparse
 
 from parsuite.corpus.column import Column
 from parsuite.neural.transformer.weights import TransformerWeights
-from parsuite.threads import one_thread
+from parsuite.runtime.threads import one_thread
 from parsuite.words.embeddings import Embeddings, by_frequency, unit_vectors
 
 _DIMENSIONS = 128

@@ -1,0 +1,1 @@
+"""Self-training, co-training, tri-training and stacking."""

@@ -1,0 +1,103 @@
+"""What `adapt` does, at each effort. The choices were made on dev files."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from parsuite.adapt.annotated import AnnotatedTarget
+from parsuite.adapt.pseudo_labels.semi_supervised import SemiSupervisedTrainer, Student, with_own_seeds
+from parsuite.adapt.settings import EFFORTS, Adapt
+from parsuite.adapt.tag_network import TagNetwork, train_network
+from parsuite.adapt.teacher.text import general_sample
+from parsuite.base.messages import counted
+from parsuite.base.results import percent
+from parsuite.base.seeds import derived_seed
+from parsuite.corpus.sampling import sample_sentences
+from parsuite.corpus.sentences import Sentences
+from parsuite.learn.teaching import Confident
+from parsuite.model.model import Model
+from parsuite.model.settings import ModelSettings
+from parsuite.model.training.data import TrainingData
+from parsuite.model.training.trainer import Trainer
+from parsuite.words.embeddings import Embeddings
+from parsuite.words.respelling import oddly_cased_share, respelt
+
+_log = logging.getLogger(__name__)
+_RESPELT, _FREER_CASING = 0.2, 0.03
+_FEWEST_COUNTED_WORDS = 10_000
+
+
+def adapted(
+    trainer: Trainer,
+    settings: ModelSettings,
+    method: Adapt,
+    target: Sentences,
+    general: Sentences | None,
+    embeddings: Embeddings | None,
+    annotated: AnnotatedTarget | None,
+) -> Model:
+    """Return the adapted model, whose data lists the `steps` taken. The `embeddings` are the vocabulary's."""
+    steps, effort = [], EFFORTS[method.effort]
+    if trainer.vocabulary:
+        counts = trainer.about.get("counted_words")
+        steps.append(
+            f"Learnt word vectors from {counted(counts, 'word')} of text, {target.word_count:,} of them the target's."
+            if counts
+            else "Used the given word clusters or vectors."
+        )
+        if counts and counts < _FEWEST_COUNTED_WORDS:
+            steps.append("That is too little text for good vectors, and they may do harm. Add general text as --text.")
+    settings = respelling_for(target, trainer.treebank, settings, steps)
+    if not effort.rounds:
+        model = trainer.train(settings)._noting(data={"steps": steps})
+        return annotated.learnt_by(model) if annotated else model
+    teachers = Student(with_own_seeds(settings, settings.of_kind.teachers(kept=method.ensemble), 10))
+    own = sample_sentences([target], effort.pool_words, settings.seed)
+    pool = Sentences.join([own, general_sample(general, effort.pool_words - own.word_count, settings.seed)])
+    loop, choice = SemiSupervisedTrainer(trainer, pool, 1.0, ""), None
+    if annotated:
+        choice = annotated.choice_for(loop.untaught(teachers)[-1])
+        loop = replace(loop, finished=partial(annotated.after, chosen=choice.best))
+        steps.append(f"Had the models that vote learn from {annotated}, and cross-validated one of them.")
+    is_far = choice is not None and choice.clearly_gains  # then the treebank's neural tagger would undo the gain
+    network = _tag_network(trainer, settings, embeddings) if embeddings and not is_far else None
+    voters = f"{len(teachers.members)} models" + (" and a neural tagger" if network else "")
+    loop = replace(loop, source=f"a vote of {voters}", network=network)
+    everything = Confident(pool.offsets, 0.0)  # the doubtful arcs are those with most to teach
+    history = loop.teach([teachers], everything, effort.rounds)
+    model = loop.train(teachers if method.ensemble else Student((settings,)), history.rounds[-1][0])
+    steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
+    steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
+    model = model._noting(data=loop.record(history) | {"steps": steps})
+    return annotated.learnt_by_student(model, choice.scores) if annotated and choice else model
+
+
+def respelling_for(target: Sentences, treebank: Sentences, settings: ModelSettings, steps: list[str]) -> ModelSettings:
+    """Return settings that suit the target's casing, and add any change to the `steps`."""
+    if settings.respell or oddly_cased_share(target) <= oddly_cased_share(treebank) + _FREER_CASING:
+        return settings
+    steps.append(f"Respelt {percent(_RESPELT)} of the treebank's sentences, as the target is freer with capitals.")
+    return replace(settings, respell=_RESPELT)
+
+
+def the_better(model: Model, plain: Model) -> Model:
+    """Both were scored on the dev data. The first of LAS, UAS, UPOS and XPOS that it can show decides."""
+    data = model.info.data
+    metric = next((name for name in ("las", "uas", "upos", "xpos") if data[f"dev_{name}"] is not None), None)
+    if metric is None:
+        _log.warning("The dev data has no column that the model predicts, so it decides nothing.")
+        return model
+    before, after = data[f"dev_{metric}_before"], data[f"dev_{metric}"]
+    kept = "adapted" if after >= before else "unadapted"
+    step = (
+        f"Kept the {kept} model: on the dev data, {metric.upper()} is {after:.2f} adapted and {before:.2f} unadapted."
+    )
+    return (model if after >= before else plain)._noting(data={"steps": [*data["steps"], step], "kept": kept})
+
+
+def _tag_network(trainer: Trainer, settings: ModelSettings, embeddings: Embeddings) -> TagNetwork | None:
+    data = TrainingData.of(trainer.treebank, np.ones(len(trainer.treebank)), trainer.extras)
+    seed = derived_seed(settings.seed, 11)
+    return train_network(respelt(data.sentences, settings.respell, seed), data.weights, embeddings, seed)

@@ -1,0 +1,1 @@
+"""Teaching a fast student with the labels of a large teacher."""

@@ -1,0 +1,142 @@
+"""What `adapt --teacher` does: a large model labels much text, and a fast one learns from that and the treebank."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from parsuite.adapt.annotated import AnnotatedTarget
+from parsuite.adapt.settings import EFFORTS, Adapt
+from parsuite.adapt.teacher.labels import TeacherLabels
+from parsuite.adapt.teacher.text import TeachingText
+from parsuite.base.arrays import Doubles
+from parsuite.base.messages import counted
+from parsuite.base.seeds import derived_seed
+from parsuite.corpus.sentences import Sentences
+from parsuite.errors import UsageError
+from parsuite.model.kinds.word_vectors import pretrained_vectors
+from parsuite.model.model import Model
+from parsuite.model.prediction import COLUMNS
+from parsuite.model.registry import kind_in
+from parsuite.model.settings import ModelSettings
+from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
+from parsuite.model.training.data import Extra
+from parsuite.model.training.trainer import Trainer
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Distillation:
+    """The `teacher` is a trained model, or the prepared settings of one. `settings` are the student's."""
+
+    trainer: Trainer
+    settings: ModelSettings
+    method: Adapt
+    teacher: Model | ModelSettings
+    target: Sentences | None
+    general: Sentences | None
+    annotated: AnnotatedTarget | None = None
+
+    def student(self, weights: Doubles) -> Model:
+        """`weights` are those of the treebank's sentences. The model's data lists the `steps` taken."""
+        if isinstance(self.teacher, Model):
+            self._check(self.teacher)
+        text, trainer = self._text, self.trainer
+        text.warn_if_unsuitable()
+        _log.info("%s", self._plan())
+        teacher = self._ready_teacher()._predictor
+        columns = [name for name in self._wanted_columns if name in teacher.columns]
+        labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
+        target, general = labels.of(text.target), labels.of(text.general)
+        copies = labels.of(text.copies(target, derived_seed(self.settings.seed, 14)))
+        if self.settings.of_kind.reads_vectors and not trainer.embeddings:
+            forms = Sentences.join([self._gold, target, general])["form"]
+            trainer = replace(trainer, embeddings=pretrained_vectors(teacher, forms))
+        del teacher, labels  # to free their memory
+        added = [Extra(each, 1.0, self._teacher_name) for each in (target, general, copies) if each]
+        model = trainer.train(self._student_settings, weights, added=added)
+        steps = [
+            f"Had {self._teacher_name} label {text}.",
+            f"Trained a {self.settings.kind} on the treebank and on those labels.",
+        ]
+        model = model._noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
+        return self.annotated.learnt_by_student(model, {}) if self.annotated else model
+
+    def _check(self, teacher: Model) -> None:
+        if teacher._predictor.delexicalized:
+            raise UsageError("A delexicalised model cannot label raw text. Give another --teacher.")
+        missing = [name.upper() for name in self._wanted_columns if name not in teacher._predictor.columns]
+        if len(missing) == len(self._wanted_columns):
+            raise UsageError("The teacher predicts none of the treebank's columns. Give another --teacher.")
+        if missing:
+            _log.warning("The teacher does not predict %s, which the treebank alone will teach.", ", ".join(missing))
+
+    def _plan(self) -> str:
+        threads, text, seconds = self.trainer.jobs, self._text, {}
+        if isinstance(self.teacher, Model):
+            teacher = self.teacher.info.settings
+        else:
+            teacher = self._teacher_settings(self.teacher).flat()
+            seconds[f"Fine-tune {self._teacher_name}"] = training_seconds(teacher, self._gold.word_count, threads)
+        seconds[f"Have the teacher label {text}"] = labelling_seconds(teacher, text.word_count, threads)
+        words = self._gold.word_count + text.word_count
+        seconds[f"Train a {self.settings.kind}"] = training_seconds(self._student_settings.flat(), words, threads)
+        lines = (
+            f"  {number}. {step}: {counted(max(1, round(each / 60)), 'minute')}"
+            for number, (step, each) in enumerate(seconds.items(), 1)
+        )
+        return "\n".join([f"The steps, with rough times for {counted(threads, 'core')} and no GPU:", *lines])
+
+    def _ready_teacher(self) -> Model:
+        """The teacher is saved before it learns from the annotated sentences, so that it serves later rounds too."""
+        teacher = self._trained_teacher()
+        return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else teacher
+
+    def _trained_teacher(self) -> Model:
+        if isinstance(self.teacher, Model):
+            return self.teacher
+        about = {key: value for key, value in self.trainer.about.items() if key == "extra"}
+        trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=about)
+        teacher = trainer.train(self._teacher_settings(self.teacher))
+        if self.method.save_teacher is not None:
+            teacher.save(self.method.save_teacher)
+            _log.info("Wrote the teacher to %s.", self.method.save_teacher)
+        return teacher
+
+    def _teacher_settings(self, settings: ModelSettings) -> ModelSettings:
+        return _with_epochs(settings, self._gold.word_count, EFFORTS[self.method.effort].teacher_epoch_share)
+
+    @property
+    def _student_settings(self) -> ModelSettings:
+        words = self._gold.word_count + self._text.word_count
+        return _with_epochs(self.settings, words, EFFORTS[self.method.effort].student_epoch_share)
+
+    @cached_property
+    def _teacher_name(self) -> str:
+        settings = self.teacher.info.settings if isinstance(self.teacher, Model) else self.teacher.flat()
+        return settings.get("encoder") or f"a trained {kind_in(settings)}"
+
+    @cached_property
+    def _wanted_columns(self) -> list[str]:
+        """Lemmas are not taught: they follow from the tags, by rules that teacher and student have alike."""
+        unwanted = ("lemma",) if self.settings.of_kind.parses else ("lemma", "head", "deprel")
+        return [name for name in COLUMNS if name not in unwanted and self._gold.is_annotated(name).any()]
+
+    @cached_property
+    def _text(self) -> TeachingText:
+        return TeachingText.of(
+            self.trainer.treebank,
+            self.target,
+            self.general,
+            words=EFFORTS[self.method.effort].taught_words,
+            by_perplexity=self.method.select_text == "ppl",
+            seed=self.settings.seed,
+        )
+
+    @cached_property
+    def _gold(self) -> Sentences:
+        return Sentences.join([self.trainer.treebank, *(each.sentences for each in self.trainer.extras)])
+
+
+def _with_epochs(settings: ModelSettings, words: int, share: float) -> ModelSettings:
+    return replace(settings, epochs=settings.epochs or max(1, round(share * usual_epochs(settings.kind, words))))

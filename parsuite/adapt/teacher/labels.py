@@ -1,0 +1,86 @@
+"""Having a teacher label text. The labels go to disk as they come, so that a run which is killed loses few."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from parsuite.base.files import CHECKPOINT_SUFFIX
+from parsuite.base.messages import counted
+from parsuite.corpus.column import Column
+from parsuite.corpus.frame import Frame
+from parsuite.corpus.reading import BATCH_WORDS
+from parsuite.corpus.sentences import Sentences
+from parsuite.errors import ModelError
+from parsuite.model.archive import LABELS, content_digest, open_archive, write_archive
+from parsuite.model.prediction import Request
+from parsuite.model.predictor import Predictor, predicted
+from parsuite.model.training.data import fingerprint
+
+_log = logging.getLogger(__name__)
+_FILE_WORDS = 100_000
+_FRAME = Frame((), (), "the teacher's labels", 1, line_per_word=False)
+
+
+@dataclass(frozen=True, eq=False)
+class TeacherLabels:
+    """Only these `columns` are kept. Without a `folder`, the labels stay in memory."""
+
+    teacher: Predictor
+    columns: Sequence[str]
+    folder: Path | None
+    jobs: int
+
+    def of(self, text: Sentences) -> Sentences:
+        parts = list(text.batches(_FILE_WORDS))
+        paths = [self._path(part) for part in parts]
+        labels = [_stored(path) for path in paths]
+        missing = [at for at, each in enumerate(labels) if each is None]
+        if done := text.word_count - sum(parts[at].word_count for at in missing):
+            _log.info("Taking the labels of %s from %s.", counted(done, "word"), self.folder)
+        for at, found in zip(missing, self._new_labels([parts[at] for at in missing]), strict=True):
+            labels[at] = found
+            if path := paths[at]:
+                write_archive(path, found, LABELS)
+            done += parts[at].word_count
+            _log.info("The teacher has labelled %s of %s.", f"{done:,}", counted(text.word_count, "word"))
+        return Sentences.join([_written_into(part, each) for part, each in zip(parts, labels, strict=True) if each])
+
+    def _new_labels(self, parts: Sequence[Sentences]) -> Iterator[dict[str, Any]]:
+        """All parts are one stream of batches, so that a cluster is sent the teacher only once."""
+        batches = (batch for part in parts for batch in part.batches(BATCH_WORDS))
+        sizes, parsed = [part.word_count for part in parts], []
+        for batch, found in predicted(self.teacher, batches, Request(parse="head" in self.columns), self.jobs):
+            parsed.append(found.written_into(batch))
+            if sum(each.word_count for each in parsed) == sizes[0]:
+                whole, parsed, sizes = Sentences.join(parsed), [], sizes[1:]
+                cells = {name: whole[name].compact() for name in self.columns if name != "head"}
+                yield {"heads": whole.heads, "cells": {name: (each.values, each.codes) for name, each in cells.items()}}
+
+    def _path(self, part: Sentences) -> Path | None:
+        if not self.folder:
+            return None
+        name = content_digest([self._teacher_digest, self.columns, fingerprint(part)])[:32]
+        return self.folder / f"{name}.labels{CHECKPOINT_SUFFIX}"
+
+    @cached_property
+    def _teacher_digest(self) -> str:
+        return content_digest(self.teacher.state())
+
+
+def _stored(path: Path | None) -> dict[str, Any] | None:
+    if not path or not path.exists():
+        return None
+    try:
+        with open_archive(path, LABELS) as content:
+            return content
+    except ModelError:
+        _log.warning("%s is damaged, so that text is labelled again.", path)
+        return None
+
+
+def _written_into(text: Sentences, labels: dict[str, Any]) -> Sentences:
+    cells = {name: Column(tuple(values), codes) for name, (values, codes) in labels["cells"].items()}
+    return replace(text, frames=[_FRAME] * len(text)).with_cells(cells).with_heads(labels["heads"])

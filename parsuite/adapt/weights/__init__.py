@@ -1,0 +1,1 @@
+"""Instance weights: how much each training sentence resembles the target."""

@@ -1,0 +1,1 @@
+"""Word clusters, classes and vectors from raw text."""

@@ -1,1 +1,0 @@
-"""Adapting to a target domain."""

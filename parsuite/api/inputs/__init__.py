@@ -1,0 +1,1 @@
+"""Reading and checking what the library's functions are given."""

@@ -1,0 +1,230 @@
+"""What every kind of training reads: the treebank, further treebanks, raw text, clusters, weights and dev data."""
+
+import logging
+import os
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from parsuite.adapt.annotated import AnnotatedTarget
+from parsuite.adapt.settings import Adapt, ClusterSettings, Supervised, WeighterSettings
+from parsuite.adapt.weights.given import given_weights
+from parsuite.adapt.weights.sentences import SentenceWeighter
+from parsuite.adapt.words.knowledge import WordKnowledge
+from parsuite.api.clusters import read_word_files
+from parsuite.api.inputs.annotated import usable_annotation, without_annotated
+from parsuite.api.inputs.extra_treebanks import weighted_sources
+from parsuite.api.inputs.unlabelled import read_unlabelled
+from parsuite.api.scoring import evaluate
+from parsuite.api.specification import Specification
+from parsuite.base.arrays import Doubles
+from parsuite.base.files import PathLike, check_writable, make_folder
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.reading import Reader
+from parsuite.corpus.sampling import forms_alone, sample_sentences
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import Source, load_sentences, name_of
+from parsuite.corpus.tables.texts import TextColumns
+from parsuite.errors import InputError, UsageError
+from parsuite.forecast.drafts import refuse_unchanged_drafts
+from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
+from parsuite.model.loading import as_model
+from parsuite.model.model import Model
+from parsuite.model.settings import ModelSettings
+from parsuite.model.training.data import Extra, describe_data
+from parsuite.model.training.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels
+from parsuite.model.training.trainable import check_tag_counts, check_trainable, mention_doubts, visible_annotation
+from parsuite.model.training.trainer import Trainer, prepared
+from parsuite.runtime.threads import thread_count
+from parsuite.segment.listed import given_abbreviations
+from parsuite.segment.training import LazySegmenter
+
+_log = logging.getLogger(__name__)
+_DEV_METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
+_EM_WORDS = 1_000_000
+
+
+class Inputs:
+    """Each input is read once, when it is first needed. `trainer` reads those that are quick to refuse first."""
+
+    def __init__(
+        self, source: Source, specification: Specification, start: Model | None, checkpoints: PathLike | None
+    ) -> None:
+        self._source, self._specification, self._start, self._checkpoints = source, specification, start, checkpoints
+        self._settings, self._sources = specification.model, specification.sources
+        self._jobs = thread_count(specification.execution.jobs)
+        self._reader = Reader("auto", specification.reading.encoding, specification.reading.skip_invalid)
+
+    def trainer(self) -> Trainer:
+        folder = None if self._checkpoints is None else make_folder(self._checkpoints)
+        if folder:
+            check_writable(folder / "checkpoint")
+        treebank, extras, *_ = self.treebank, self._extras, self.annotated, self.dev, self._abbreviations
+        reads_vectors = self._settings.of_kind.reads_vectors
+        vocabulary = None if reads_vectors else self.words.vocabulary(treebank, self._treebanks)
+        about = self.words.about(vocabulary)
+        if extras:
+            about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
+        return Trainer(
+            treebank=treebank,
+            segmenter=self._segmenter,
+            texts=tuple(
+                filter(None, (self.any_target_text if self._specification.reads_target else None, self.general_text))
+            ),
+            jobs=self._jobs,
+            device=self._specification.execution.device,
+            extras=extras,
+            vocabulary=vocabulary,
+            embeddings=self.words.embeddings if reads_vectors else None,
+            unlabelled=self._em_text() if self._settings.of_kind.reads_unlabelled else None,
+            start=self._start,
+            checkpoints=folder,
+            about=about,
+        )
+
+    def scored(self, model: Model, before: Model | None = None) -> Model:
+        """Note the scores on the dev data, if there is any."""
+        if self.dev is None:
+            return model
+        model._warn_if_trained_on(self.dev._sentences, "the dev data")
+        for suffix, each in (("_before", before), ("", model)):
+            if each:
+                scores = evaluate(
+                    self.dev, model=each, keep_tags=each._predictor.delexicalized, jobs=self._jobs
+                ).overall
+                model = model._noting(data={f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS})
+        return model
+
+    def sentence_weights(self, method: Supervised | Adapt) -> dict[str | None, Doubles]:
+        """Return the treebank's weights under each name, with equal ones under None."""
+        treebank, equal, encoding = self.treebank, np.ones(len(self.treebank)), self._reader.encoding
+        if names := self._specification.weighters:
+            target = treebank if self._sources.target is None else self.target_text
+            settings = method.weighter if isinstance(method, Supervised) else WeighterSettings()
+            weighter = SentenceWeighter.of(treebank, target, settings, self._settings.seed, encoding)
+            return dict((None, equal) if name == "none" else (name, weighter.weigh(name)) for name in names)
+        if method.weights is None:
+            return {None: equal}
+        name = Path(method.weights).name if isinstance(method.weights, str | os.PathLike) else "given"
+        return {name: given_weights(method.weights, treebank, encoding, self._sources.quoting)}
+
+    @cached_property
+    def dev(self) -> Corpus | None:
+        if self._sources.dev is None:
+            return None
+        dev = self._annotated(self._sources.dev, "--dev")
+        return Corpus(without_annotated(dev, self.annotated.sentences) if self.annotated else dev)
+
+    @cached_property
+    def annotated(self) -> AnnotatedTarget | None:
+        if self._sources.annotated is None:
+            return None
+        sentences = visible_annotation(self._annotated(self._sources.annotated, "--annotated"), self._settings)
+        usable = usable_annotation(sentences, self._treebanks, parses=self._settings.of_kind.parses)
+        return AnnotatedTarget(usable, self._settings.seed, self._jobs)
+
+    @cached_property
+    def target_text(self) -> Sentences:
+        method = self._specification.method
+        tags = isinstance(method, Supervised) and method.weighter.target_tags
+        column = self._sources.text_column
+        columns = None if column is None else TextColumns(column, quoting=self._sources.quoting)
+        return self._unlabelled(self._sources.target, columns, tags=tags)
+
+    @property
+    def any_target_text(self) -> Sentences | None:
+        return None if self._sources.target is None else self.target_text
+
+    @cached_property
+    def trained_teacher(self) -> Model | None:
+        method = self._specification.method
+        if not isinstance(method, Adapt) or not method.has_trained_teacher:
+            return None
+        if not isinstance(method.teacher, str | Model):
+            raise UsageError(f"teacher is a {type(method.teacher).__name__}, but must be a name, a path or a Model.")
+        teacher, device = as_model(method.teacher), self._specification.execution.device
+        kind = "transformer" if teacher._predictor.uses_torch else "perceptron"
+        prepared(ModelSettings.for_training({"kind": kind}), None, device)  # so that the machine is checked now
+        return teacher._on(device)
+
+    def target_sample(self, words: int) -> Sentences:
+        return sample_sentences([self.target_text], words, self._settings.seed)
+
+    @cached_property
+    def general_text(self) -> Sentences | None:
+        text = self._sources.text
+        return None if text is None else self._unlabelled(text, max_words=ClusterSettings.max_words)
+
+    @cached_property
+    def words(self) -> WordKnowledge:
+        clusters, vectors = read_word_files(self._sources.clusters, self._sources.embeddings, self._reader.encoding)
+        if vectors and self._sources.text is not None and not self._settings.of_kind.reads_unlabelled:
+            _log.warning("Word vectors are given, so none are learnt from the general text.")
+        text = None if vectors else self._text_for_vectors()
+        return WordKnowledge(clusters, vectors, text, self._settings.seed)
+
+    def _text_for_vectors(self) -> Sentences | None:
+        """Word vectors are counted if there is general text or the method is `adapt`, unless a teacher brings some."""
+        if self._sources.text is None and not isinstance(self._specification.method, Adapt):
+            return None
+        trained = self.trained_teacher
+        has_encoder = trained._predictor.uses_torch if trained else self._specification.teacher is not None
+        if self._settings.of_kind.reads_vectors and has_encoder:
+            return None
+        texts = forms_alone(self._treebanks), self.any_target_text, self.general_text
+        return Sentences.join([each for each in texts if each])
+
+    @cached_property
+    def treebank(self) -> Sentences:
+        treebank = visible_annotation(load_sentences(self._source, self._reader), self._settings)
+        start = self._start._predictor if self._start else None
+        mention_doubts(treebank)
+        treebank = without_foreign_labels(treebank, known_to(start) if start else known_in_largest_file(treebank))
+        check_trainable(treebank, self._settings, name_of(self._source, treebank), start)
+        return treebank
+
+    @cached_property
+    def _extras(self) -> tuple[Extra, ...]:
+        extras = []
+        for source, weight in weighted_sources(self._sources.extra):
+            sentences = visible_annotation(self._annotated(source, "--extra"), self._settings)
+            check_tag_counts(sentences, sentences.name)
+            known = known_to(self._start._predictor) if self._start else known_in(self.treebank)
+            sentences = without_foreign_labels(sentences, known)
+            if weight:
+                extras.append(Extra(sentences, weight))
+        return tuple(extras)
+
+    @property
+    def _treebanks(self) -> Sentences:
+        return Sentences.join([self.treebank, *(each.sentences for each in self._extras)])
+
+    @cached_property
+    def _segmenter(self) -> LazySegmenter:
+        start = self._start._predictor.segmenter if self._start else None
+        return LazySegmenter(self.treebank, segmenter_hyperparameters(self._settings), start, self._abbreviations)
+
+    @cached_property
+    def _abbreviations(self) -> list[str]:
+        return given_abbreviations(self._sources.abbreviations, self._reader.encoding)
+
+    def _em_text(self) -> Sentences:
+        text = self.general_text if self._sources.target is None else self.target_text
+        assert text is not None
+        return sample_sentences([text], _EM_WORDS, self._settings.seed)
+
+    def _annotated(self, source: Source, option: str) -> Sentences:
+        sentences = load_sentences(source, self._reader)
+        if not sentences.has_tag_or_head().any():
+            raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")
+        if option != "--extra":
+            refuse_unchanged_drafts(sentences)
+        return sentences
+
+    def _unlabelled(self, source: Source, columns: TextColumns | None = None, **options: Any) -> Sentences:
+        input_format = self._specification.reading.input_format
+        reader = replace(self._reader, input_format=input_format, segmenter=self._segmenter, columns=columns)
+        return read_unlabelled(source, reader, self._settings.seed, **options)

@@ -1,0 +1,1 @@
+"""The learners of document classifiers, as scikit-learn estimators."""

@@ -1,0 +1,1 @@
+"""The lecture's studies on 20 Newsgroups."""

@@ -1,0 +1,1 @@
+"""Treebanks in the CoNLL formats: reading, checking and writing them."""

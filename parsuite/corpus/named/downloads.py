@@ -1,0 +1,65 @@
+"""Fetching a file from the web, and checking what arrives."""
+
+import hashlib
+import logging
+import math
+import os
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from parsuite.base.messages import counted
+
+_log = logging.getLogger(__name__)
+_TIMEOUT_SECONDS = 30
+_RETRIES = 2
+_BACKOFF_SECONDS = 1.5
+_LONGEST_WAIT = 60  # seconds; a longer one is named, and not kept
+_GITHUB_HOSTS = ("api.github.com", "raw.githubusercontent.com")
+
+
+def downloaded(url: str, checksum: str | None) -> bytes:
+    """`checksum` is `sha256:…` or `git-blob:…`. A failure is an OSError."""
+    import requests
+    from urllib3.util import Retry
+
+    class PatientRetry(Retry):
+        def sleep_for_retry(self, response: Any) -> bool:
+            if (wait := self.get_retry_after(response) or 0) > _LONGEST_WAIT:
+                raise OSError(_asked_to_wait(wait))
+            _log.info("That failed. Trying again%s.", f" in {wait:.0f} seconds, as the server asks" * bool(wait))
+            return super().sleep_for_retry(response)
+
+    retries = PatientRetry(
+        _RETRIES, backoff_factor=_BACKOFF_SECONDS, status_forcelist=(500, 502, 503, 504), raise_on_status=False
+    )
+    token = os.environ.get("GITHUB_TOKEN") if urlsplit(url).hostname in _GITHUB_HOSTS else None
+    with requests.Session() as session:
+        session.mount(urlsplit(url).scheme + "://", requests.adapters.HTTPAdapter(max_retries=retries))
+        response = session.get(
+            url, headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=_TIMEOUT_SECONDS
+        )
+    headers = response.headers
+    if response.status_code in (403, 429) and headers.get("Retry-After", "").isdecimal():
+        raise OSError(_asked_to_wait(int(headers["Retry-After"])))
+    if (
+        not response.ok
+        and headers.get("X-RateLimit-Remaining") == "0"
+        and headers.get("X-RateLimit-Reset", "").isdecimal()
+    ):
+        raise OSError(_asked_to_wait(int(headers["X-RateLimit-Reset"]) - time.time()))
+    response.raise_for_status()
+    if checksum and checksum_of(response.content, checksum.partition(":")[0]) != checksum:
+        raise OSError("what arrived has the wrong checksum")
+    return response.content
+
+
+def _asked_to_wait(seconds: float) -> str:
+    wait = counted(max(1, math.ceil(seconds / 60)), "minute")
+    return f"the server has had too many requests, and asks you to wait {wait} (GITHUB_TOKEN raises GitHub's limit)"
+
+
+def checksum_of(data: bytes, kind: str) -> str:
+    if kind == "git-blob":
+        return "git-blob:" + hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    return "sha256:" + hashlib.sha256(data).hexdigest()

@@ -1,0 +1,141 @@
+"""Many short texts, such as the cells of a table's column, segmented as one stream and each tied to its own id."""
+
+import logging
+from array import array
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parsuite.base.messages import counted
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.tables.rows import Unreadable, as_cell
+from parsuite.corpus.text.atoms import TEXT_SEPARATOR
+from parsuite.corpus.text.composition import composed
+from parsuite.errors import InputError
+
+_log = logging.getLogger(__name__)
+_BLOCK_CHARACTERS = 1 << 16
+_NO_MORE = object()
+
+
+class Text(NamedTuple):
+    """`line` is its place in a file, and `row` its number among the file's texts. In a list they are the same."""
+
+    id: str
+    content: str
+    line: int
+    row: int
+    domain: str = ""
+
+
+class TextStream:
+    """Joins texts into blocks, and later tells which text each sentence came from."""
+
+    def __init__(self, texts: Iterable[Text], name: str) -> None:
+        self._texts, self._name = texts, name
+        self._waiting: deque[tuple[int, Text]] = deque()  # with where each starts in the stream
+        self._last_start, self._count, self._filled = -1, 0, 0
+        self._lines, self._id_hashes = array("q"), array("q")  # the ids themselves would take too much memory
+
+    def blocks(self) -> Iterator[str]:
+        pieces: list[str] = []
+        start = end = 0
+        for text in self._texts:
+            self._count += 1
+            if not text.content.strip():
+                continue
+            self._lines.append(text.line)
+            self._id_hashes.append(hash(text.id))
+            self._waiting.append((end, text._replace(content="")))
+            pieces += text.content, TEXT_SEPARATOR
+            end += len(text.content) + len(TEXT_SEPARATOR)
+            if end - start >= _BLOCK_CHARACTERS:
+                yield "".join(pieces)
+                pieces, start = [], end
+        yield "".join(pieces)
+
+    def tied(self, sentences: Sentences) -> Sentences:
+        """The `sentences` have their spans in the stream. Return them with those in their own texts."""
+        assert sentences.spans is not None
+        frames, starts, waiting = [], [], self._waiting
+        for frame, first in zip(sentences.frames, sentences.spans[sentences.offsets[:-1], 0].tolist(), strict=True):
+            while len(waiting) > 1 and waiting[1][0] <= first:
+                waiting.popleft()
+            (start, text), comments = waiting[0], frame.comments
+            if start != self._last_start:
+                self._last_start, self._filled = start, self._filled + 1
+                domain = [f"# domain = {_in_one_line(text.domain)}"] if text.domain.strip() else []
+                comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
+            frames.append(frame._replace(comments=comments, line=text.line, document=text.id, row=text.row))
+            starts.append(start)
+        return replace(sentences, frames=frames, spans=sentences.spans - np.repeat(starts, sentences.lengths)[:, None])
+
+    def warn_of_gaps(self) -> None:
+        """Warn of the texts that cannot be found again by their id in the output."""
+        if empty := self._count - self._filled:
+            _log.warning("%s: no words in %s of %s.", self._name, f"{empty:,}", counted(self._count, "text"))
+        lines, hashes = np.asarray(self._lines), np.asarray(self._id_hashes)
+        is_nameless = hashes == hash("")
+        is_repeated = ~is_nameless
+        is_repeated[np.unique(hashes, return_index=True)[1]] = False
+        for found, fault in ((is_nameless, "no id"), (is_repeated, "the id of an earlier one")):
+            if found.any():
+                others = f" So it is with {counted(int(found.sum()) - 1, 'more text')}." if found.sum() > 1 else ""
+                _log.warning("%s:%d: this text has %s.%s", self._name, lines[found.argmax()], fault, others)
+
+
+class CountedTexts:
+    """Texts that are numbered from 1. It counts them as they are read, so that none that is empty is missed."""
+
+    def __init__(self, texts: Iterable[Text]) -> None:
+        self._texts, self._count = texts, 0
+
+    def __iter__(self) -> Iterator[Text]:
+        for text in self._texts:
+            self._count += 1
+            yield text
+
+    def each_apart(self, batches: Iterable[Sentences]) -> Iterator[Sentences]:
+        """Yield the sentences of each text. Those of one may lie in several batches."""
+        number, parts = 1, list[Sentences]()
+        for batch in batches:
+            lines = np.array([frame.line for frame in batch.frames])
+            for members in np.split(np.arange(len(batch)), np.flatnonzero(np.diff(lines)) + 1):
+                while number < lines[members[0]]:
+                    yield Sentences.join(parts)
+                    number, parts = number + 1, []
+                parts.append(batch.select(members))
+        for _ in range(number, self._count + 1):
+            yield Sentences.join(parts)
+            parts = []
+
+
+def given_texts(texts: Iterable[Any], ids: Iterable[Any] | None) -> Iterator[Text]:
+    """Without `ids`, those of a mapping are its keys, and other texts are numbered from 1."""
+    if isinstance(texts, Mapping):
+        return given_texts(texts.values(), texts.keys() if ids is None else ids)
+    for given, name in ((texts, "texts"), (() if ids is None else ids, "ids")):
+        if isinstance(given, str | bytes) or not isinstance(given, Iterable) or hasattr(given, "columns"):
+            raise InputError(f"The {name} are a {type(given).__name__}. Give a list, or one column of a data frame.")
+    return _numbered(iter(texts), count(1) if ids is None else iter(ids), is_exact=ids is not None)
+
+
+def _numbered(texts: Iterator[Any], ids: Iterator[Any], *, is_exact: bool) -> Iterator[Text]:
+    number = 0
+    for number, given in enumerate(texts, 1):
+        if (name := next(ids, _NO_MORE)) is _NO_MORE:
+            raise InputError(f"There is no id for text {number:,}. Give as many ids as texts.")
+        if isinstance(content := as_cell(given), Unreadable):
+            raise InputError(f"Text {number:,} is {content}. Give strings; for tokens use parse.")
+        cell = as_cell(name)
+        yield Text(as_cell(str(name)) if isinstance(cell, Unreadable) else cell, content, number, number)
+    if is_exact and next(ids, _NO_MORE) is not _NO_MORE:
+        raise InputError(f"There are more ids than the {counted(number, 'text')}. Give as many of each.")
+
+
+def _in_one_line(name: str, space: str = " ") -> str:
+    return name if name.isascii() and name.isalnum() else composed(space.join(name.split()))

@@ -1,0 +1,206 @@
+"""Tables of scores, in wide or long layout."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean, median
+from typing import NamedTuple
+
+from parsuite.base.messages import counted, excerpt
+from parsuite.corpus.tables.numbers import Sheet, is_number
+from parsuite.corpus.tables.rows import Row, folded
+from parsuite.errors import InputError
+from parsuite.eval.compare.columns import DATASET, SUMMARY, column_named, header_of, holds_names, label_of
+
+_NUMBERED = {"year", "fold", "month", "week", "date", "no.", "nr", "#", "index"}  # datasets that have numbers for names
+_NUMBERED_IF_FIRST = {"split", "set", "part", "batch", "day", "trial", "experiment", "section", "chapter"}
+_SYSTEM = {"system", "method", "model", "parser", "tagger", "classifier", "learner", "algorithm"}
+_SCORE = {"score", "value", "result", "accuracy"}
+_SEED = {"seed", "run"}
+_SIZE = {"n", "size", "words", "tokens", "sentences", "documents"}
+_STATISTIC = re.compile(
+    r"^p$|\b(p[ -]?val(ue)?|std\.? ?(dev|err(or)?)|stdev|deviation|standard error|[tz][ -]?(stat|statistic|value)"
+    r"|ci ?\d* ?(lo|hi|low|high|lower|upper)|error reduction|effect size)\b|±"
+)
+_MAYBE_STATISTIC = re.compile(r"\b(sd|std|se|sem|var|variance|p|ci ?\d*)\b")  # or part of a name, as in SE-ResNet
+
+
+class ScoreTable(NamedTuple):
+    runs: dict[str, dict[str, list[float]]]  # [system][dataset], in the order of the seeds; missing cells are absent
+    notes: list[str]
+    has_same_seeds: bool  # on all datasets
+
+    @property
+    def scores(self) -> dict[str, dict[str, float]]:
+        return {name: {at: fmean(values) for at, values in each.items()} for name, each in self.runs.items()}
+
+
+class _Entry(NamedTuple):
+    system: str
+    dataset: str
+    seed: str
+    row: Row
+    column: int
+
+    def heading(self, is_by_row: bool) -> str:
+        """Return the name that a statistic would stand under: the dataset's, where the systems are in rows."""
+        return self.dataset if is_by_row else self.system
+
+
+def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summaries: bool = True) -> ScoreTable:
+    """Where the baseline's name stands shows the layout. Without one, the header must.
+
+    With `summaries`, rows and columns named like an average are left out, the baseline aside.
+    """
+    header, rows = header_of(sheet), sheet.rows[1:]
+    texts = [index for index in range(len(header)) if holds_names(rows, index)]
+    wanted, seed = folded(baseline) if baseline else None, _seed_column(sheet)
+    holders = [index for index in texts if any(folded(row.cells[index]) == wanted for row in rows)]
+    if wanted in header and holders:
+        raise InputError(f"{sheet.name}: {excerpt(baseline or '')} names both a column and a row. Rename one.")
+    systems = None if wanted in header else holders[0] if holders else column_named(sheet, _SYSTEM)
+    named = [index for index, name in enumerate(header) if name in DATASET or (index == 0 and not name)]
+    if header[0] != wanted and not named and not set(texts) - {systems}:
+        named = _numbered_datasets(sheet, systems, metric)
+    named += [
+        at for at, name in enumerate(header) if name in _NUMBERED and at not in named and (systems is None or named)
+    ]
+    candidates = sorted({*named, *texts} - {systems, seed}, key=lambda at: (at not in texts, at not in named, at))
+    labels = _fewest_labels(rows, candidates, [at for at in (systems, seed) if at is not None])
+    is_by_row = systems is not None and not any(at in texts or header[at] for at in labels)
+    if systems is None:
+        entries = list(_wide(sheet, labels, texts))
+    elif is_by_row:
+        entries = [each._replace(system=each.dataset, dataset=each.system) for each in _wide(sheet, [systems], texts)]
+    else:
+        entries = list(_long(sheet, systems, labels, texts, metric))
+    unused = [excerpt(sheet.rows[0].cells[at]) for at in texts if at not in (systems, seed, *labels)]
+    notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
+    names = dict.fromkeys(name for entry in entries for name in entry[:2] if summaries and folded(name) != wanted)
+    sums = [name for name in names if SUMMARY.fullmatch(folded(name))]
+    statistics = [name for name in _statistics(sheet, entries, is_by_row) if name in names]
+    notes += [
+        f"Left out {excerpt(name)}, which seems to be derived from the rest. If not, rename it."
+        for name in dict.fromkeys([*sums, *statistics])
+    ]
+    kept = [each for each in entries if not {*each[:2]} & {*sums} and each.heading(is_by_row) not in statistics]
+    return _collect(sheet, kept, notes)
+
+
+def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
+    """Read one score for each domain: from the column named like the metric, or from the only one."""
+    if len(table := read_scores(sheet, None, metric).scores) == 1:
+        return next(iter(table.values()))
+    named = [scores for name, scores in table.items() if folded(name) == folded(metric)]
+    if not named:
+        raise InputError(f"{sheet.name} has several sets of scores: {', '.join(table)}. Choose one with --metric.")
+    return named[0]
+
+
+def _seed_column(sheet: Sheet) -> int | None:
+    """The folds of a dataset are its runs. Where no dataset is named, each fold is one."""
+    has_datasets = any(name in DATASET for name in header_of(sheet))
+    seed = column_named(sheet, _SEED)
+    return column_named(sheet, {"fold"}) if seed is None and has_datasets else seed
+
+
+def _numbered_datasets(sheet: Sheet, systems: int | None, metric: str | None) -> list[int]:
+    """Return the column that names the datasets by numbers, in a table that has no other names for them."""
+    header, rows, at = header_of(sheet), sheet.rows[1:], int(systems == 0)
+    scores = [name for column, name in enumerate(header) if column not in (at, systems, _seed_column(sheet))]
+    is_long = len(scores) == 1 or bool(set(scores) & {*_SCORE, folded(metric or "")})
+    if not scores or (systems is not None and not is_long):
+        return []
+    if header[at] in _NUMBERED | _NUMBERED_IF_FIRST:
+        return [at]
+    if systems is not None or len(scores) < 2 or not all(row.cells[0].isdecimal() for row in rows):
+        return []
+    # Scores seldom count up from 1, or look like years.
+    numbers = list(dict.fromkeys(int(row.cells[0]) for row in rows))
+    counts_up = numbers[0] <= 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    others = [sheet.number(row, at) or 0 for row in rows for at in range(1, len(header)) if is_number(row.cells[at])]
+    return [0] if len(numbers) > 1 and (counts_up or min(numbers) > 100 >= max(others, default=0)) else []
+
+
+def _statistics(sheet: Sheet, entries: Sequence[_Entry], is_by_row: bool) -> list[str]:
+    """Return the names such as `old_std` and `p`. A doubtful one counts if its values are far below the scores."""
+    sizes: defaultdict[str, list[float]] = defaultdict(list)
+    for each in entries:
+        value = sheet.number(each.row, each.column) if is_number(each.row.cells[each.column]) else None
+        sizes[each.heading(is_by_row)] += [] if value is None else [abs(value)]
+    certain = [name for name in sizes if _STATISTIC.search(folded(name))]
+    doubtful = [name for name in sizes if name not in certain and _MAYBE_STATISTIC.search(folded(name))]
+    usual = median([size for name in sizes if name not in certain + doubtful for size in sizes[name]] or [0])
+    return certain + [name for name in doubtful if 3 * median(sizes[name] or [0]) < usual]
+
+
+def _fewest_labels(rows: Sequence[Row], candidates: list[int], others: list[int]) -> list[int]:
+    """A dataset may be named by several columns, such as a source and a target. Remarks are no part of it."""
+    for count in range(1, len(candidates)):
+        if len({tuple(row.cells[at] for at in candidates[:count] + others) for row in rows}) == len(rows):
+            return candidates[:count]
+    return candidates
+
+
+def _wide(sheet: Sheet, labels: Sequence[int], texts: Sequence[int]) -> Iterator[_Entry]:
+    seed = _seed_column(sheet)
+    for column, name in enumerate(header_of(sheet)):
+        # A column without a heading numbers the rows.
+        if column not in (*labels, *texts, seed) and name and name not in {*_SIZE, *DATASET, *_NUMBERED}:
+            for row in sheet.rows[1:]:
+                run = "" if seed is None else row.cells[seed]
+                yield _Entry(sheet.rows[0].cells[column], label_of(row, labels), run, row, column)
+
+
+def _long(
+    sheet: Sheet, systems: int, labels: Sequence[int], texts: Sequence[int], metric: str | None
+) -> Iterator[_Entry]:
+    header, seed = header_of(sheet), _seed_column(sheet)
+    numeric = [
+        at for at, name in enumerate(header) if at not in (systems, seed, *labels, *texts) and name not in {*_SIZE, ""}
+    ]
+    numeric = [at for at in numeric if header[at] == folded(metric or "") or not _is_spread(header[at], header)]
+    chosen = [at for at in numeric if header[at] == folded(metric or "")] or [
+        at
+        for at in numeric
+        if (header[at] in _SCORE and (not metric or len(numeric) == 1)) or (len(numeric) == 1 and not metric)
+    ]
+    if len(chosen) != 1:
+        names = ", ".join(excerpt(sheet.rows[0].cells[at]) for at in numeric) or "none"
+        raise InputError(f"{sheet.name}: which column holds the scores? It has {names}. Choose one with --metric.")
+    for row in sheet.rows[1:]:
+        if not row.cells[systems] or not any(row.cells[at] for at in labels):
+            raise InputError(f"{sheet.name}:{row.line}: the system or the dataset is missing. Name both on every row.")
+        yield _Entry(row.cells[systems], label_of(row, labels), "" if seed is None else row.cells[seed], row, chosen[0])
+
+
+def _is_spread(name: str, header: Sequence[str]) -> bool:
+    """Whether a long table's column only describes another, as `las_sd` does."""
+    rest = _MAYBE_STATISTIC.sub("", name).strip(" ().-")
+    return rest != name and bool(rest) and rest in header
+
+
+def _collect(sheet: Sheet, entries: Sequence[_Entry], notes: list[str]) -> ScoreTable:
+    spellings: dict[tuple[int, str], str] = {}
+    runs: defaultdict[str, defaultdict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
+    seen = set()
+    for entry in entries:
+        system, dataset = (spellings.setdefault((role, folded(name)), name) for role, name in enumerate(entry[:2]))
+        if (system, dataset, entry.seed) in seen:
+            raise InputError(
+                f"{sheet.name}:{entry.row.line}: {excerpt(system)} has a second score for {excerpt(dataset)}. "
+                "Remove one, or tell the runs apart in a column named `seed`."
+            )
+        seen.add((system, dataset, entry.seed))
+        known = runs[system]
+        if (value := sheet.number(entry.row, entry.column)) is not None:
+            known[dataset][entry.seed] = value
+    if not any(runs.values()):
+        raise InputError(f"{sheet.name} holds no scores. It needs a row for each dataset and a column for each system.")
+    if (most := max(len(values) for each in runs.values() for values in each.values())) > 1:
+        notes.append(f"Scores are means of up to {counted(most, 'seed')}. The tests do not allow for their spread.")
+    in_order = {
+        name: {at: [values[seed] for seed in sorted(values)] for at, values in each.items()}
+        for name, each in runs.items()
+    }
+    return ScoreTable(in_order, notes, all(len(set(map(frozenset, each.values()))) < 2 for each in runs.values()))

@@ -1,0 +1,1 @@
+"""Tests of significance, resampling, effect sizes and meta-analysis."""

@@ -1,0 +1,1 @@
+"""Predicting a model's scores without annotation, and choosing the sentences most worth annotating."""

@@ -1,0 +1,189 @@
+"""The scores to expect on text that nobody has annotated."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from parsuite.base.arrays import Interval, Longs
+from parsuite.base.messages import shortened
+from parsuite.base.results import Cell, Figure, Result, Table, percent
+from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.sentences import Sentences
+from parsuite.eval.counts import METRICS
+from parsuite.forecast.drafts import Drafts
+from parsuite.forecast.evidence import CONFIDENCES, Evidence, ParsedText
+from parsuite.forecast.known_scores import Scored
+from parsuite.forecast.posterior import TextEvidence, posterior, prior_for, strangeness
+
+# Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
+_MOST_NOVELTY, MOST_DIVERGENCE = 0.43, 0.8
+_FEWEST_WORDS, _PLAINLY_FOREIGN = 100, 0.7
+_MOST_STRANGENESS = 0.1  # that needs no warning
+_MOST_LOST = 0.1  # the share of a whole text that may be out of range
+_SHOWN_SENTENCES, _SHOWN_CHARACTERS = 20, 90
+
+
+@dataclass(frozen=True)
+class ExpectedScores:
+    """Percentages, or None for what the model does not predict. `interval` is that of LAS.
+
+    Where `out_of_range` is set, the text is too far from the treebank: the scores mean little, and the intervals
+    reach down to 0. Where `unusual` is set, it is unlike the texts on which the forecast was fitted, and the intervals
+    are wider. `confidences` has the model's own mean for each metric.
+    """
+
+    sentences: int
+    words: int
+    upos: float | None
+    xpos: float | None
+    uas: float | None
+    las: float | None
+    interval: Interval | None
+    intervals: dict[str, Interval]
+    confidences: dict[str, float]
+    unknown_rate: float
+    divergence: float
+    out_of_range: bool
+    unusual: bool = False
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A sentence worth annotating."""
+
+    file: str
+    line: int
+    words: int
+    expected_errors: float
+    text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Forecast(Result):
+    """What `parsuite.forecast` returns."""
+
+    overall: ExpectedScores
+    domains: dict[str, ExpectedScores]
+    to_annotate: list[Suggestion]
+    settings: dict[str, Any]
+    warnings: list[str]
+    _drafts: Sentences
+
+    @property
+    def drafts(self) -> Drafts:
+        """The sentences in `to_annotate` as the model parsed them, to be corrected.
+
+        Their `write` refuses to replace a file, unless it is given `force=True`.
+        """
+        return Drafts(self._drafts)
+
+    def _tables(self) -> list[Table]:
+        has = self.overall.intervals
+        shown = [next(filter(has.__contains__, pair), None) for pair in (("upos", "xpos"), ("las", "uas"))]
+        metrics = [each for each in shown if each]
+        rows: list[list[Cell]] = [
+            [
+                f"{name} (out of range)" if each.out_of_range else name,
+                each.words,
+                *(Figure(x, ".1f") for metric in metrics for x in (getattr(each, metric), *each.intervals[metric])),
+                *(Figure(each.confidences[metrics[-1]], ".1f"), Figure(each.unknown_rate, ".1f"), each.divergence),
+            ]
+            for name, each in [*self.domains.items(), ("overall", self.overall)]
+        ]
+        scores = [METRICS[metric] + end for metric in metrics for end in ("", " low", " high")]
+        listed: list[list[Cell]] = [
+            [
+                f"{each.file}:{each.line}",
+                each.words,
+                Figure(each.expected_errors, ".1f"),
+                shortened(each.text, _SHOWN_CHARACTERS),
+            ]
+            for each in self.to_annotate[:_SHOWN_SENTENCES]
+        ]
+        expected = Table(["domain", "words", *scores, "confidence", "unknown %", "divergence"], rows)
+        suggested = Table(["place", "words", "errors", "sentence"], listed, "Most worth annotating")
+        return [expected, suggested] if listed else [expected]
+
+    def _notes(self) -> list[str]:
+        settings = self.settings
+        notes = [
+            f"Intervals are {percent(settings['level'])}. The scores assume that the text is split correctly. "
+            f"In text like the treebank, {settings['usual_unknown_rate']:.1f} % of the words are unknown."
+        ]
+        if settings["domains_from"]:
+            notes.append(f"Domains come from {settings['domains_from']}.")
+        if settings["annotated_words"]:
+            stored = ", among them those on which the model was cross-validated" * settings["cross_validated"]
+            notes.append(f"{settings['annotated_words']:,} annotated words sharpen this{stored}.")
+        else:
+            notes.append(
+                "The forecast assumes the conventions of the model's treebank. Against annotation that follows others, "
+                "the scores are lower. To find out, give as --annotated a few sentences that it has not learnt from."
+            )
+        return notes
+
+
+def expected_scores(
+    parsed: ParsedText, groups: Mapping[str, Longs], scored: Scored, level: float
+) -> tuple[ExpectedScores, dict[str, ExpectedScores]]:
+    """Return the whole text's and each domain's. With domains, the whole is their mean by words."""
+    everything = np.arange(len(parsed.sentences))
+    whole = parsed.evidence(everything)
+    texts = [TextEvidence(name, parsed.evidence(members)) for name, members in groups.items()] or [
+        TextEvidence(None, whole)
+    ]
+    posteriors = {
+        metric: posterior(metric, texts, scored.get(metric, []), prior_for(metric, neural=parsed.by_neural_model))
+        for metric in whole.confidence
+    }
+
+    sizes = np.array([each.evidence.words for each in texts])
+    far = np.array([is_out_of_range(each.evidence) for each in texts])
+
+    def expected(sentences: Longs, evidence: Evidence, parts: Longs) -> ExpectedScores:
+        shares = sizes[parts] / evidence.words
+        lost = bool(shares @ far[parts] > _MOST_LOST)
+        found = {metric: each.score(parts, shares, level) for metric, each in posteriors.items()}
+        intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in found.items()}
+        return ExpectedScores(
+            sentences=len(sentences),
+            words=evidence.words,
+            **{metric: found[metric][0] if metric in found else None for metric in CONFIDENCES},
+            interval=intervals.get("las"),
+            intervals=intervals,
+            confidences={metric: 100 * each for metric, each in evidence.confidence.items()},
+            unknown_rate=100 * evidence.unknown,
+            divergence=evidence.divergence,
+            out_of_range=lost,
+            unusual=is_unusual(evidence),
+        )
+
+    domains = {name: expected(groups[name], texts[at].evidence, np.array([at])) for at, name in enumerate(groups)}
+    return expected(everything, whole, np.arange(len(texts))), domains
+
+
+def is_out_of_range(evidence: Evidence) -> bool:
+    return not evidence.held_out_words or is_foreign(evidence)
+
+
+def is_unusual(evidence: Evidence) -> bool:
+    return strangeness(evidence) > _MOST_STRANGENESS
+
+
+def is_foreign(evidence: Evidence) -> bool:
+    """A few words can be strange by chance, and their interval is wide anyway."""
+    is_far = evidence.novelty > _MOST_NOVELTY or evidence.divergence > MOST_DIVERGENCE
+    return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > _PLAINLY_FOREIGN)
+
+
+def suggestions(parsed: ParsedText, metric: str, chosen: Longs) -> list[Suggestion]:
+    errors = np.add.reduceat(1 - parsed.confidences[metric], parsed.sentences.offsets[:-1])
+    drafts = parsed.sentences.select(chosen)
+    return [
+        Suggestion(
+            frame.file, frame.line, len(sentence), float(errors[at]), frame.comment("text") or " ".join(sentence.forms)
+        )
+        for at, frame, sentence in zip(chosen, drafts.frames, Corpus(drafts), strict=True)
+    ]

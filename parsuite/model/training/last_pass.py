@@ -1,0 +1,63 @@
+"""A last pass of a trained model over a few sentences."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from parsuite.corpus.sentences import Sentences
+from parsuite.model.kind_settings import Pass
+from parsuite.model.kinds.ensemble import Ensemble
+from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
+from parsuite.model.model import Model
+from parsuite.model.predictor import Predictor
+from parsuite.model.registry import KINDS, kind_in
+from parsuite.model.settings import ModelSettings
+from parsuite.model.training.data import TrainingData
+from parsuite.model.training.trainer import TrainingRun, train_predictor
+from parsuite.segment.training import train_segmenter
+
+
+def possible_passes(model: Model) -> Sequence[Pass]:
+    """Return the passes that suit the model, gentlest first. One that cannot go on training has none."""
+    members = _members(model._about["settings"])
+    if not all(KINDS[kind_in(each)].trainer and each.get("tagger") != "hmm" for each in members):
+        return ()
+    passes = [KINDS[kind_in(each)].settings.last_passes for each in members]
+    return passes[0] if all(each == passes[0] for each in passes) else ()
+
+
+def trains_in_threads(model: Model) -> bool:
+    """Whether several passes can run at once. PyTorch has one pool of threads for the whole process."""
+    return not any(KINDS[kind_in(each)].preparer for each in _members(model._about["settings"]))
+
+
+def after_pass(
+    model: Model,
+    sentences: Sentences,
+    chosen: Pass,
+    *,
+    seed: int,
+    jobs: int,
+    device: str,
+    segments: bool = True,
+) -> Model:
+    """With `segments=False` the segmenter is not trained further."""
+    data = TrainingData.of(sentences, np.ones(len(sentences)), ())
+
+    def continued(start: Predictor, about: dict[str, Any]) -> Predictor:
+        settings = ModelSettings.for_training({"epochs": chosen.epochs, "seed": seed}, about)
+        segmenter = start.segmenter
+        if segments:
+            segmenter = train_segmenter(sentences, segmenter_hyperparameters(settings), segmenter)
+        return train_predictor(data, settings, TrainingRun(segmenter, start, jobs, device, step_size=chosen.step_size))
+
+    start, settings = model._predictor, _members(model._about["settings"])
+    if isinstance(start, Ensemble):
+        return Model(replace(start, members=tuple(map(continued, start.members, settings))), model._about)
+    return Model(continued(start, settings[0]), model._about)
+
+
+def _members(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    return settings["members"] if kind_in(settings) == "ensemble" else [settings]

@@ -1,0 +1,155 @@
+"""Training models of any kind on one treebank, and keeping each one so that a long run can resume."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parsuite.base.arrays import Doubles
+from parsuite.base.files import CHECKPOINT_SUFFIX
+from parsuite.base.messages import counted
+from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.errors import ModelError
+from parsuite.learn.vocabulary import Vocabulary
+from parsuite.model.archive import content_digest
+from parsuite.model.loading import load_model
+from parsuite.model.model import CORRECTIONS, Model
+from parsuite.model.predictor import Predictor
+from parsuite.model.registry import KINDS, refuse_gpu
+from parsuite.model.settings import ModelSettings
+from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
+from parsuite.model.training.trainable import check_trainable
+from parsuite.segment.stored import segmenter_state
+from parsuite.segment.training import LazySegmenter
+from parsuite.version import __version__
+from parsuite.words.embeddings import Embeddings
+
+_log = logging.getLogger(__name__)
+
+
+class TrainingRun(NamedTuple):
+    """What a kind's trainer gets beside its data and settings. `start` is of its own kind, or None.
+
+    A slow kind may keep its unfinished work in the file `checkpoint`. The `step_size` scales the learning rates.
+    """
+
+    segmenter: AdaptedSegmenter
+    start: Any
+    jobs: int
+    device: str
+    checkpoint: Path | None = None
+    step_size: float = 1.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trainer:
+    """`start` is a model to go on from. `about` is said of every model, among its data."""
+
+    treebank: Sentences
+    segmenter: LazySegmenter
+    texts: tuple[Sentences, ...] = ()  # to learn abbreviations from
+    jobs: int
+    device: str
+    extras: tuple[Extra, ...] = ()
+    vocabulary: Vocabulary | None = None
+    embeddings: Embeddings | None = None
+    unlabelled: Sentences | None = None  # for EM
+    start: Model | None = None
+    checkpoints: Path | None = None
+    about: Mapping[str, Any]
+
+    def train(
+        self,
+        settings: ModelSettings,
+        weights: Doubles | None = None,
+        *,
+        bootstrap: bool = False,
+        added: Sequence[Extra] = (),
+    ) -> Model:
+        """`weights` are those of the treebank's sentences, and `bootstrap` draws a sample of them."""
+        start = self.start._predictor if self.start else None
+        treebank, segmenter = self.treebank, None
+        weights = np.ones(len(treebank)) if weights is None else weights
+        weights = _resampled(weights, settings.seed) if bootstrap else weights
+        if not weights.all():
+            treebank, weights = treebank.select(np.flatnonzero(weights)), weights[weights > 0]
+            check_trainable(treebank, settings, "the sentences with a weight above 0", start)
+            segmenter = None if bootstrap else replace(self.segmenter, treebank=treebank).adapted_to(self.texts)
+        facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
+        if self.start:
+            facts["continued_from"] = self.start.info.data["fingerprint"]
+            facts |= {key: value for key, value in self.start.info.data.items() if key == CORRECTIONS}
+        if added and added[0].labelled_by:
+            facts["pseudo_labels_from"] = added[0].labelled_by
+        about = {"parsuite_version": __version__, "settings": settings.flat(), "data": facts}
+        extras = [*self.extras, *added]
+        data = TrainingData.of(
+            treebank,
+            weights,
+            extras,
+            vocabulary=self.vocabulary,
+            embeddings=self.embeddings,
+            unlabelled=self.unlabelled,
+        )
+        run = TrainingRun(segmenter or self._adapted_segmenter, start, self.jobs, self.device)
+        path = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
+        if path and (kept := _resumed(path)):
+            return Model(kept.on(self.device), about)
+        sizes = counted(len(data.sentences), "sentence"), counted(data.sentences.word_count, "word")
+        _log.info("Training on %s, %s.", *sizes)
+        unfinished = path and path.with_suffix(".unfinished" + CHECKPOINT_SUFFIX)
+        model = Model(train_predictor(data, settings, run._replace(checkpoint=unfinished)), about)
+        if path and unfinished:
+            model.save(path)
+            unfinished.unlink(missing_ok=True)
+        return model
+
+    @cached_property
+    def _adapted_segmenter(self) -> AdaptedSegmenter:
+        return self.segmenter.adapted_to(self.texts)
+
+
+def prepared(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:
+    """Return the settings with all that their kind settles before training. Without a treebank, only check them."""
+    if preparer := KINDS[settings.kind].preparer:
+        return resolve_name(preparer)(settings, treebank, device)
+    refuse_gpu(device)
+    return settings
+
+
+def train_predictor(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Predictor:
+    return resolve_name(str(KINDS[settings.kind].trainer))(data, settings, run)
+
+
+def _resampled(weights: Doubles, seed: int) -> Doubles:
+    """Return a bootstrap sample as weights. Copies of a sentence would leak between the folds of the jackknife."""
+    kept = np.flatnonzero(weights)
+    return weights * np.bincount(np.random.default_rng(seed).choice(kept, len(kept)), minlength=len(weights))
+
+
+def _digest(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> str:
+    """Return a name for all that a model depends on."""
+    texts = [fingerprint(each) for each in (data.sentences, data.unlabelled) if each is not None]
+    files = Column.of([frame.file for frame in data.sentences.frames]).codes
+    parts = [segmenter_state(run.segmenter), *(each and each.state() for each in (data.vocabulary, run.start))]
+    parts += [data.embeddings] if data.embeddings else []
+    return content_digest([__version__, settings.flat(), data.own, data.gold, data.weights, texts, files, parts])[:32]
+
+
+def _resumed(path: Path) -> Predictor | None:
+    if not path.exists():
+        return None
+    try:
+        model = load_model(path)
+    except ModelError:
+        _log.warning("%s is damaged, so that step is done again.", path)
+        return None
+    _log.info("Taking a finished step from %s.", path.parent)
+    return model._predictor

@@ -1,0 +1,1 @@
+"""Graph-based parsing: pruning the arcs, scoring the parts, and searching for the best tree."""

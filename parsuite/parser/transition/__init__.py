@@ -1,0 +1,1 @@
+"""Transition-based parsing with a beam."""

@@ -1,0 +1,1 @@
+"""How work is run: compiled kernels, the processor, threads, processes, clusters and progress bars."""
