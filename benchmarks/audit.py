@@ -14,6 +14,8 @@ from statistics import fmean
 import numpy as np
 
 import parsuite
+from parsuite.auditing.findings import sentence_number
+from parsuite.corpus.corpus import sentences_of
 from parsuite.corpus.sentences import Sentences
 
 SHARE, FIRST = 0.02, 200
@@ -54,7 +56,7 @@ def found_among_first(treebank: Sentences, column: str, seed: int) -> tuple[int,
     """Return how many suspects are planted slips, and for how many the proposal is what stood there before."""
     spoilt, before = planted(treebank, column, seed), treebank.strings(column)
     suspects = parsuite.audit(parsuite.Corpus(spoilt), limit=FIRST).suspects
-    pairs = [(each, before[treebank.offsets[each._sentence] + each.id - 1]) for each in suspects]
+    pairs = [(each, before[treebank.offsets[sentence_number(each)] + each.id - 1]) for each in suspects]
     slips = [(each, right) for each, right in pairs if each.column == column and each.found != right]
     return len(slips), sum(each.proposed == right for each, right in slips)
 
@@ -67,6 +69,8 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     for name in arguments.treebanks:
         for column in ("deprel", "upos", "head"):
-            runs = [found_among_first(parsuite.read(name)._sentences, column, seed) for seed in range(arguments.seeds)]
+            runs = [
+                found_among_first(sentences_of(parsuite.read(name)), column, seed) for seed in range(arguments.seeds)
+            ]
             slips, mended = (100 * fmean(each) / FIRST for each in zip(*runs, strict=True))
             print(f"| {name} | {column.upper()} | {slips:.1f} % | {mended:.1f} % |", flush=True)

@@ -13,13 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import lsq_linear
-from trained import RECIPES, Models, Text
+from study_models import model_named, text_adapted_to, treebank_of
 
 import parsuite
 from parsuite.corpus.column import Column
+from parsuite.corpus.corpus import sentences_of
 from parsuite.corpus.domains import find_domains
+from parsuite.corpus.named.catalogue import files_named
 from parsuite.corpus.sampling import sample_with_domains
 from parsuite.eval.counts import tally
+from parsuite.experiment.data import Data
 from parsuite.forecast.evidence import ParsedText
 from parsuite.forecast.posterior import (
     Prior,
@@ -30,6 +33,7 @@ from parsuite.forecast.posterior import (
     smoothed_odds,
     traits_of,
 )
+from parsuite.model.handle import trained_of
 
 # Models of a single domain show what happens far from home.
 ENGLISH_PERCEPTRONS = ("gum", "ewt", "gum-news", "gum-conversation", "gum-academic", "ewt-reviews")
@@ -48,6 +52,16 @@ LEAST_SPREAD = 0.14  # that of the many perceptrons; a few models cannot show ho
 OTHER_LANGUAGES = ("pt_bosque", "hu_szeged", "da_ddt", "nl_alpino", "de_gsd", "sv_talbanken")
 
 
+class Text(NamedTuple):
+    """A named corpus, or a `sample` of its sentences as a study draws it."""
+
+    files: str
+    sample: int | None = None
+
+    def read(self) -> parsuite.Corpus:
+        return parsuite.Corpus(Data(tuple(files_named(self.files)), sample=self.sample).sentences)
+
+
 class Row(NamedTuple):
     text: TextEvidence
     errors: dict[str, float]
@@ -55,21 +69,22 @@ class Row(NamedTuple):
 
 
 def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
-    return find_domains(corpus._sentences.frames).groups() or {"all": np.arange(len(corpus))}
+    return find_domains(sentences_of(corpus).frames).groups() or {"all": np.arange(len(corpus))}
 
 
 @cache
 def model_of(name: str) -> parsuite.Model:
-    return Models(FOLDER)[name]
+    return model_named(name, FOLDER)
 
 
 def home_of(model: str) -> str:
-    return RECIPES[model].treebank.name.partition(":")[0]
+    return treebank_of(model)["files"].partition(":")[0]
 
 
 def texts_to_fit_on(model: str) -> list[Text]:
     """The dev files in the model's language, and the text that it was adapted to."""
-    home, target = home_of(model), RECIPES[model].target
+    home = home_of(model)
+    target = (table := text_adapted_to(model)) and Text(**table)
     dev = [Text(f"{name}:dev") for name in (ENGLISH if home in ENGLISH else [home])]
     return [*dev, target] if target and target not in dev else dev
 
@@ -77,10 +92,10 @@ def texts_to_fit_on(model: str) -> list[Text]:
 @cache
 def rows_of(model: str, text: Text) -> list[Row]:
     gold = text.read()
-    if text.name.endswith(":train"):
-        gold = parsuite.Corpus(sample_with_domains([gold._sentences], 25_000, 0, None))
-    parsed = ParsedText.of(model_of(model), gold._sentences, None)
-    counts, rows = tally(gold._sentences, parsed.sentences).counts, []
+    if text.files.endswith(":train"):
+        gold = parsuite.Corpus(sample_with_domains([sentences_of(gold)], 25_000, 0, None))
+    parsed = ParsedText.of(trained_of(model_of(model)), sentences_of(gold), None)
+    counts, rows = tally(sentences_of(gold), parsed.sentences).counts, []
     for domain, members in domains_of(gold).items():
         row = Row(TextEvidence(domain, parsed.evidence(members)), {}, {})
         for metric in ("las", "upos"):
@@ -156,7 +171,7 @@ def misspelt(corpus: parsuite.Corpus, share: float) -> parsuite.Corpus:
             at = random.integers(len(form) - 1)
             slips = form[at + 1 :], form[at + 1] + form[at] + form[at + 2 :], form[at] + form[at:]
             forms[word] = str(random.choice([*(form[:at] + each for each in slips), re.sub(r"\B[aeiou]", "", form)]))
-    return parsuite.Corpus(corpus._sentences.with_cells({"form": Column.of(forms)}))
+    return parsuite.Corpus(sentences_of(corpus).with_cells({"form": Column.of(forms)}))
 
 
 def unusual() -> None:

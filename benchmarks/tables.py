@@ -15,6 +15,7 @@ from pathlib import Path
 from timing import best_times, command, use_one_core
 
 import parsuite
+from parsuite.corpus.corpus import sentences_of
 
 CALLS = 200
 
@@ -59,7 +60,7 @@ def main() -> None:
     options.add_argument("--udpipe")
     arguments = options.parse_args()
     corpus = parsuite.read("ewt:train")
-    texts = [frame.comment("text") for frame in corpus._sentences.frames]
+    texts = [frame.comment("text") for frame in sentences_of(corpus).frames]
     use_one_core()
     if arguments.rows:  # first, as a child's peak of memory is never below this process's
         report_tables(arguments.models[0], texts, arguments.rows)

@@ -12,10 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import parsuite
+from parsuite.model.handle import trained_of
 
 
 def without_rules(model: parsuite.Model) -> parsuite.Model:
-    return parsuite.Model(replace(model._predictor, constraints=None), model._about)
+    trained = trained_of(model)
+    return parsuite.Model(replace(trained, predictor=replace(trained.predictor, constraints=None)))
 
 
 def count_invalid(parsed: parsuite.Corpus) -> int:

@@ -18,8 +18,8 @@ from parsuite.eval.stats.resampling import Resampling, paired_bootstrap
 from parsuite.forecast.evidence import ParsedText
 from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, text_hashes
 from parsuite.model.kind_settings import Pass
-from parsuite.model.model import Model
 from parsuite.model.profile import spelling_hashes
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.last_pass import after_pass, possible_passes, trains_in_threads
 from parsuite.runtime.progress import task
 from parsuite.runtime.threads import in_threads
@@ -51,26 +51,26 @@ class AnnotatedTarget:
     seed: int
     jobs: int
 
-    def learnt_by(self, model: Model) -> Model:
+    def learnt_by(self, model: TrainedModel) -> TrainedModel:
         """Return the model after its best pass, with a record of the sentences."""
         choice = self.choice_for(model)
         return self._recorded(self.after(model, choice.best), model, choice.scores)
 
-    def learnt_by_teacher(self, teacher: Model, device: str) -> Model:
+    def learnt_by_teacher(self, teacher: TrainedModel, device: str) -> TrainedModel:
         if not possible_passes(teacher):
             _log.warning("This teacher cannot go on training, so only the student learns from %s.", self)
             return teacher
         _log.info("The teacher learns from %s.", self)
         return self.after(teacher, self.choice_for(teacher, must_score=False).best, device=device)
 
-    def learnt_by_student(self, student: Model, scores: Scores) -> Model:
+    def learnt_by_student(self, student: TrainedModel, scores: Scores) -> TrainedModel:
         """A student cannot be judged on sentences that its teacher learnt, so a teacher's `scores` stand in."""
         return self._recorded(self.after(student, possible_passes(student)[0]), student, scores)
 
-    def after(self, model: Model, chosen: Pass, *, device: str = "cpu") -> Model:
+    def after(self, model: TrainedModel, chosen: Pass, *, device: str = "cpu") -> TrainedModel:
         return after_pass(model, self.sentences, chosen, seed=self.seed, jobs=self.jobs, device=device)
 
-    def choice_for(self, model: Model, *, must_score: bool = True) -> Choice:
+    def choice_for(self, model: TrainedModel, *, must_score: bool = True) -> Choice:
         """Return the pass with the best score. Large steps learn other conventions, but do harm near the treebank."""
         passes, folds = possible_passes(model), self._folds(model)
         if not folds or (len(passes) == 1 and not must_score):
@@ -82,7 +82,7 @@ class AnnotatedTarget:
     def __str__(self) -> str:
         return counted(len(self.sentences), "annotated sentence")
 
-    def _recorded(self, model: Model, before: Model, scores: Scores) -> Model:
+    def _recorded(self, model: TrainedModel, before: TrainedModel, scores: Scores) -> TrainedModel:
         evidence = ParsedText.of(before, self.sentences, self.jobs).evidence(np.arange(len(self.sentences)))
         record = AnnotationRecord(
             sentences=len(self.sentences),
@@ -93,10 +93,10 @@ class AnnotatedTarget:
             unknown_short=evidence.unknown_short,
             divergence=evidence.divergence,
         )
-        steps = [*model.info.data.get("steps", []), f"Trained it once more on {self}."]
-        return model._noting(data=record.state() | {"steps": steps})
+        steps = [*model.data.get("steps", []), f"Trained it once more on {self}."]
+        return model.noting(data=record.state() | {"steps": steps})
 
-    def _cross_validated(self, model: Model, chosen: Pass, folds: list[Longs]) -> Scores:
+    def _cross_validated(self, model: TrainedModel, chosen: Pass, folds: list[Longs]) -> Scores:
         def parsed_fold(fold: Longs) -> ParsedText:
             rest = self.sentences.select(np.setdiff1d(np.arange(len(self.sentences)), fold))
             trained = after_pass(model, rest, chosen, seed=self.seed, jobs=1, device="cpu", segments=False)
@@ -121,7 +121,7 @@ class AnnotatedTarget:
                 )
         return scores
 
-    def _folds(self, model: Model) -> list[Longs]:
+    def _folds(self, model: TrainedModel) -> list[Longs]:
         """Copies of a sentence share a fold. One that the model was trained on is in none, as it would flatter it."""
         texts = np.unique(text_hashes(self.sentences), return_inverse=True)[1]
         numbers = np.random.default_rng(self.seed).permutation(texts.max() + 1)[texts] % _FOLDS
@@ -131,6 +131,6 @@ class AnnotatedTarget:
         return folds[: np.searchsorted(sizes, _ENOUGH_WORDS) + 1]
 
 
-def is_in_treebank(model: Model, sentences: Sentences) -> Bools:
+def is_in_treebank(model: TrainedModel, sentences: Sentences) -> Bools:
     """Return which sentences the model learnt the annotation of. A delexicalised one, which saw no words, has none."""
-    return np.isin(spelling_hashes(sentences), model._predictor.profile.annotated)
+    return np.isin(spelling_hashes(sentences), model.predictor.profile.annotated)

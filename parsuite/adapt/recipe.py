@@ -17,8 +17,8 @@ from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.teaching import Confident
-from parsuite.model.model import Model
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import TrainingData
 from parsuite.model.training.trainer import Trainer
 from parsuite.words.embeddings import Embeddings
@@ -37,7 +37,7 @@ def adapted(
     general: Sentences | None,
     embeddings: Embeddings | None,
     annotated: AnnotatedTarget | None,
-) -> Model:
+) -> TrainedModel:
     """Return the adapted model, whose data lists the `steps` taken. The `embeddings` are the vocabulary's."""
     steps, effort = [], EFFORTS[method.effort]
     if trainer.vocabulary:
@@ -51,7 +51,7 @@ def adapted(
             steps.append("That is too little text for good vectors, and they may do harm. Add general text as --text.")
     settings = respelling_for(target, trainer.treebank, settings, steps)
     if not effort.rounds:
-        model = trainer.train(settings)._noting(data={"steps": steps})
+        model = trainer.train(settings).noting(data={"steps": steps})
         return annotated.learnt_by(model) if annotated else model
     teachers = Student(with_own_seeds(settings, settings.of_kind.teachers(kept=method.ensemble), 10))
     own = sample_sentences([target], effort.pool_words, settings.seed)
@@ -70,7 +70,7 @@ def adapted(
     model = loop.train(teachers if method.ensemble else Student((settings,)), history.rounds[-1][0])
     steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
     steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
-    model = model._noting(data=loop.record(history) | {"steps": steps})
+    model = model.noting(data=loop.record(history) | {"steps": steps})
     return annotated.learnt_by_student(model, choice.scores) if annotated and choice else model
 
 
@@ -82,9 +82,9 @@ def respelling_for(target: Sentences, treebank: Sentences, settings: ModelSettin
     return replace(settings, respell=_RESPELT)
 
 
-def the_better(model: Model, plain: Model) -> Model:
+def the_better(model: TrainedModel, plain: TrainedModel) -> TrainedModel:
     """Both were scored on the dev data. The first of LAS, UAS, UPOS and XPOS that it can show decides."""
-    data = model.info.data
+    data = model.data
     metric = next((name for name in ("las", "uas", "upos", "xpos") if data[f"dev_{name}"] is not None), None)
     if metric is None:
         _log.warning("The dev data has no column that the model predicts, so it decides nothing.")
@@ -94,7 +94,7 @@ def the_better(model: Model, plain: Model) -> Model:
     step = (
         f"Kept the {kept} model: on the dev data, {metric.upper()} is {after:.2f} adapted and {before:.2f} unadapted."
     )
-    return (model if after >= before else plain)._noting(data={"steps": [*data["steps"], step], "kept": kept})
+    return (model if after >= before else plain).noting(data={"steps": [*data["steps"], step], "kept": kept})
 
 
 def _tag_network(trainer: Trainer, settings: ModelSettings, embeddings: Embeddings) -> TagNetwork | None:

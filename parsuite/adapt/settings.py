@@ -1,12 +1,10 @@
 """The settings of each method of training: with weights, with unlabelled text, or by the recipe of `adapt`."""
 
 import math
-import os
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from parsuite.base.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option
-from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.errors import UsageError
 
 OVER_TAGS = ("ppl", "ppl-ratio", "classifier")  # the weighters that can read tags in place of words
@@ -87,7 +85,6 @@ class Supervised(MethodSettings):
     bagging: int | None = option(None, at_least(2), "Train an ensemble on N bootstrap samples.")
 
     def check(self) -> None:
-        _check_weights(self.weights)
         if self.weights is None and self.shaping != Shaping():
             raise UsageError(
                 "--quantiles, --clip and --keep-share reshape weights. Add --weights, such as --weights ppl."
@@ -96,12 +93,6 @@ class Supervised(MethodSettings):
     @property
     def needs_target(self) -> bool:
         return _weighs_by_target(self.weights)
-
-
-def _check_weights(weights: object) -> None:
-    if isinstance(weights, str) and weights != "-" and not weighters_in(weights) and not os.path.exists(weights):  # noqa: PTH110 (it never raises)
-        known = ", ".join(WEIGHTERS)
-        raise UsageError(f"The weights {weights!r} are neither a file nor a method. Methods: {known}, system.")
 
 
 def _weighs_by_target(weights: object) -> bool:
@@ -197,12 +188,19 @@ EFFORTS = {
 }
 
 
-def _teacher(name: str, value: Any) -> Any:
-    """The library may give a model itself."""
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+class Encoder(NamedTuple):
+    """A teacher that is yet to be fine-tuned: a folder, or a name on the hub."""
+
+    name: str
 
 
-TEACHER = Range(str, "NAME|FOLDER|MODEL", _teacher)
+class TrainedTeacher(NamedTuple):
+    """A teacher that is ready: a `Model`, its file, or a language's code."""
+
+    model: Any
+
+
+TEACHER = Range(str, "NAME|FOLDER|MODEL")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,7 +210,9 @@ class Adapt(MethodSettings):
     command = "adapt"
     effort: str = option("medium", one_of(EFFORTS), "More effort takes longer, and gives a more accurate model.")
     ensemble: bool = _as_ensemble()
-    teacher: Any = option(None, TEACHER, "What labels the text: an encoder to fine-tune, or a trained model.")
+    teacher: Encoder | TrainedTeacher | None = option(
+        None, TEACHER, "What labels the text: an encoder to fine-tune, or a trained model."
+    )
     save_teacher: Any = option(None, Range(str, "FILE"), "Keep the fine-tuned teacher, for the next target.")
     weights: Any = option(None, WEIGHTS, "With --teacher: weigh the treebank's sentences, as `train` does.")
     select_text: str = option(
@@ -226,22 +226,12 @@ class Adapt(MethodSettings):
                     raise UsageError(f"{unset.flag} needs a teacher. Add --teacher, or leave it out.")
         elif self.ensemble:
             raise UsageError("A teacher teaches one student. Leave out --ensemble.")
-        elif self.save_teacher is not None and self.has_trained_teacher:
+        elif self.save_teacher is not None and isinstance(self.teacher, TrainedTeacher):
             raise UsageError("The teacher is a trained model, and stays as it is. Leave out --save-teacher.")
         if self.ensemble and not EFFORTS[self.effort].rounds:
             raise UsageError(f"The effort {self.effort} trains one model. Leave out --ensemble, or raise --effort.")
-        _check_weights(self.weights)
         if len(weighters_in(self.weights)) > 1:
             raise UsageError("A teacher teaches one student. Give one method as --weights.")
-
-    @property
-    def has_trained_teacher(self) -> bool:
-        """Otherwise it names an encoder, which is a folder or on the hub."""
-        if not isinstance(self.teacher, str):
-            return self.teacher is not None
-        if names_a_language(self.teacher) and not os.path.isdir(self.teacher):  # noqa: PTH112
-            return True
-        return not os.path.isdir(self.teacher) and (os.path.exists(self.teacher) or self.teacher.endswith(".parsuite"))  # noqa: PTH110, PTH112 (they never raise)
 
     @property
     def needs_target(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from parsuite.adapt.words.clusters import WordClusters, learn_clusters, load_word_clusters
+from parsuite.adapt.words.clusters import WordClusters, learn_clusters, load_word_clusters, parts_of
 from parsuite.api.inputs.unlabelled import read_unlabelled
 from parsuite.api.specification import ClustersSpecification
 from parsuite.base.files import PathLike
@@ -16,7 +16,7 @@ from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import UsageError
 from parsuite.model.archive import is_archive
-from parsuite.model.loading import as_model
+from parsuite.model.loading import as_trained
 from parsuite.runtime.progress import progress_bars
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import Embeddings
@@ -30,7 +30,7 @@ def clusters(text: Source, *, progress: bool = False, **options: Any) -> WordClu
     The text is cut into words as the `model` cuts it, or else by rules.
     """
     wanted = ClustersSpecification.from_keywords(options)
-    segmenter = AdaptedSegmenter() if wanted.model is None else as_model(wanted.model)._predictor.segmenter
+    segmenter = AdaptedSegmenter() if wanted.model is None else as_trained(wanted.model).predictor.segmenter
     reader = Reader(
         **asdict(wanted.reading),
         segmenter=segmenter,
@@ -52,10 +52,10 @@ def read_word_files(
     """Our own clusters bring their vectors, unless others are given."""
     groups, vectors = _opened("clusters", clusters), _opened("embeddings", embeddings)
     vectors = groups if vectors is None and isinstance(groups, WordClusters) else vectors
-    paths = read_paths(groups, encoding) if isinstance(groups, Path) else groups._clusters if groups else None
+    paths = read_paths(groups, encoding) if isinstance(groups, Path) else parts_of(groups)[0] if groups else None
     if isinstance(vectors, Path):
         return paths, read_vectors(vectors, encoding)
-    return paths, vectors._embeddings if vectors else None
+    return paths, parts_of(vectors)[1] if vectors else None
 
 
 def _opened(option: str, given: object) -> WordClusters | Path | None:

@@ -16,8 +16,8 @@ from parsuite.api.shifts import shift
 from parsuite.api.training import adapt, train
 from parsuite.base.files import PathLike, check_writable, make_folder
 from parsuite.base.guard import refuse_foreign_folder
-from parsuite.base.results import Cell, Result, Table
-from parsuite.corpus.corpus import Corpus
+from parsuite.base.results import Cell, Result, Table, presented
+from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.domains import find_domains
 from parsuite.eval.compare.comparison import Comparison
 from parsuite.eval.scores import Evaluation
@@ -46,7 +46,7 @@ class Demo(Result):
             for name, each in adapted.items()
         ]
         title = "LAS: the share of words with the right head and relation, in %"
-        scores = [replace(table, title="The adapted model") for table in self.scores._tables()]
+        scores = [replace(table, title="The adapted model") for table in presented(self.scores).tables]
         return [*scores, Table(["domain", "is a", "plain", "weighted", "adapted"], rows, title)]
 
     def _notes(self) -> list[str]:
@@ -59,7 +59,7 @@ class Demo(Result):
 
     def _conclusions(self) -> list[str]:
         return [
-            *self.comparison._conclusions(),
+            *presented(self.comparison).conclusions,
             f"The full report is in {self.report}.",
             "Next, for a real run: `parsuite parse en YOUR-TEXT` trains an English model once, in a few minutes, and "
             "parses your text. The README shows how to adapt one.",
@@ -95,7 +95,7 @@ def demo(folder: PathLike = "demo-output", *, seed: int = 0, jobs: int | None = 
 
 def _part(name: str, domains: Sequence[str]) -> Corpus:
     corpus = read(name)
-    groups = find_domains(corpus._sentences.frames).groups()
+    groups = find_domains(sentences_of(corpus).frames).groups()
     return corpus.select(np.concatenate([groups[each] for each in domains]))
 
 

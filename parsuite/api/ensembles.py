@@ -17,9 +17,10 @@ from parsuite.corpus.sources import Source, read_filled
 from parsuite.errors import InputError
 from parsuite.model.kinds import voting
 from parsuite.model.kinds.ensemble import checked_weights
-from parsuite.model.loading import as_model
-from parsuite.model.model import Model, joined_models
+from parsuite.model.loading import as_trained
+from parsuite.model.model import Model
 from parsuite.model.prediction import Prediction, Request
+from parsuite.model.trained import joined_models
 
 _log = logging.getLogger(__name__)
 _CELLS = ("lemma", "upos", "xpos", "feats", "deprel")
@@ -29,10 +30,10 @@ def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | N
     """Make one model that lets these vote. The first segments raw text, and wins ties."""
     listed = [models] if isinstance(models, str | os.PathLike | Model) else list(models)
     shares = checked_weights(weights, len(listed), "model")
-    members = [as_model(each) for each in listed]
-    if len({each._predictor.delexicalized for each in members}) > 1:
+    members = [as_trained(each) for each in listed]
+    if len({each.predictor.delexicalized for each in members}) > 1:
         _log.warning("A member is delexicalised, so the whole ensemble needs tagged input and --keep-tags.")
-    return joined_models(members, shares)
+    return Model(joined_models(members, shares))
 
 
 def vote(

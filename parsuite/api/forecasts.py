@@ -30,9 +30,10 @@ from parsuite.forecast.forecast import (
 from parsuite.forecast.known_scores import measured_scores, recorded_scores
 from parsuite.forecast.worth_annotating import worth_annotating
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
-from parsuite.model.loading import as_model
+from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.profile import MOST_OVERLAP
+from parsuite.model.trained import TrainedModel
 from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
@@ -74,8 +75,8 @@ def forecast(
     suggest, max_words = whole_number("suggest", suggest, 0), whole_number("max_words", max_words, 1)
     columns = TextColumns.of(text_column, id_column, domain_column, quoting)
     domains = domains or domain_column is not None
-    loaded = as_model(model)
-    reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded._predictor.segmenter, columns=columns)
+    loaded = as_trained(model)
+    reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded.predictor.segmenter, columns=columns)
     with progress_bars(progress):
         gold = (
             None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
@@ -106,13 +107,13 @@ def forecast(
         "cross_validated": bool(recorded),
     }
     chosen = worth_annotating(parsed, metric, suggest, _already_annotated(loaded, parsed, gold))
-    drafts = drafts_of(parsed, chosen, found, mark_below, loaded._corrections)
+    drafts = drafts_of(parsed, chosen, found, mark_below, loaded.corrections)
     return Forecast(overall, by_domain, suggestions(parsed, metric, chosen), settings, warnings, drafts)
 
 
-def _new_to(model: Model, gold: Sentences) -> Sentences:
+def _new_to(model: TrainedModel, gold: Sentences) -> Sentences:
     """Leave out the sentences that `adapt --annotated` was given. Its cross-validated score stands for them."""
-    record = AnnotationRecord.among(model._about["data"])
+    record = AnnotationRecord.among(model.data)
     if not record or not (is_learnt := record.has(gold)).any():
         return gold
     _log.info(
@@ -124,9 +125,9 @@ def _new_to(model: Model, gold: Sentences) -> Sentences:
     return gold.select(np.flatnonzero(~is_learnt))
 
 
-def _already_annotated(model: Model, parsed: ParsedText, gold: Sentences | None) -> Sentences:
+def _already_annotated(model: TrainedModel, parsed: ParsedText, gold: Sentences | None) -> Sentences:
     """Return the given annotated sentences, and those of the text whose annotation the model learnt from."""
-    text, record = parsed.sentences, AnnotationRecord.among(model._about["data"])
+    text, record = parsed.sentences, AnnotationRecord.among(model.data)
     is_learnt = is_in_treebank(model, text)
     if known := [*(record.hashes if record else ()), *(text_hashes(gold) if gold else ())]:
         is_learnt |= np.isin(text_hashes(text), known)

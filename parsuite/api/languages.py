@@ -10,7 +10,7 @@ from parsuite.base.results import Result, Table
 from parsuite.corpus.named.ud_treebanks import OTHER_CODES, Treebank, is_ud_name, ud_names, ud_treebank
 from parsuite.errors import ModelError, UsageError
 from parsuite.model.archive import DamagedFile, open_archive
-from parsuite.model.loading import as_model
+from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.registry import kind_in
 
@@ -83,7 +83,7 @@ def build_model(code: str) -> Path:
 
 def use_model(code: str, model: Model | PathLike) -> Path:
     """Make a language's code stand for a copy of this model. Return the copy."""
-    path, loaded = model_path(code), as_model(model)
+    path, loaded = model_path(code), as_trained(model)
     make_folder(path.parent)
     loaded.save(path)
     return path

@@ -5,7 +5,7 @@ from typing import Any
 from parsuite.api.specification import Execution
 from parsuite.base.extras import from_extra
 from parsuite.base.files import PathLike, PathOrFile
-from parsuite.model.loading import as_model, load_model
+from parsuite.model.loading import as_trained, load_model
 from parsuite.model.model import Model
 from parsuite.model.registry import refuse_gpu
 
@@ -17,10 +17,11 @@ def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
 
     A transformer predicts on the `device`: `cpu`, `cuda`, `mps` or, with `auto`, a GPU if there is one.
     """
-    device, model = Execution(device=device).device, load_model(path)
-    if not model._predictor.uses_torch:
+    device = Execution(device=device).device
+    model = load_model(path)
+    if not model.predictor.uses_torch:
         refuse_gpu(device)
-    return model._on(device)
+    return Model(model.on(device))
 
 
 def to_spacy(model: Model | PathLike, *, language: str = "xx") -> Any:
@@ -31,4 +32,4 @@ def to_spacy(model: Model | PathLike, *, language: str = "xx") -> Any:
     from_extra("spacy", "spacy", "A spaCy pipeline")
     from parsuite.api.spacy_pipeline import pipeline_of
 
-    return pipeline_of(as_model(model), language)
+    return pipeline_of(Model(as_trained(model)), language)

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
@@ -15,6 +15,7 @@ from parsuite.eval.counts import tally
 from parsuite.eval.pairing import paired_files
 from parsuite.eval.scores import Evaluation, domains_for, summarise
 from parsuite.eval.stats.resampling import Resampling
+from parsuite.model.handle import Handle, trained_of
 
 if TYPE_CHECKING:
     from parsuite.model.model import Model
@@ -54,7 +55,7 @@ def evaluate(
     """
     if (system is None) == (model is None):
         raise UsageError("Give either a system's output or a model to score.")
-    if model is not None and not hasattr(model, "_predictor"):
+    if model is not None and not isinstance(model, Handle):
         raise UsageError(f"model is a {type(model).__name__}, but must be a Model. Get one from parsuite.load.")
     if official and (no_punct or full_labels or keep_tags):
         raise UsageError("--official scores as udeval does. Leave out --no-punct, --full-labels and --keep-tags.")
@@ -63,7 +64,7 @@ def evaluate(
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     if model is not None:
-        found = model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs)._sentences
+        found = sentences_of(model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs))
         found = found.without(["lemma", "upos", "xpos", "feats"] if keep_tags else [])  # gold never passes for output
     else:
         assert system is not None
@@ -75,7 +76,8 @@ def evaluate(
         return replace(result, breakdown=break_down(counted, expected["form"].codes_in(vocabulary) >= 0))
     if breakdown:
         return replace(
-            result, breakdown=break_down(counted, model._predictor.knows(expected["form"]) if model else None)
+            result,
+            breakdown=break_down(counted, trained_of(model).predictor.knows(expected["form"]) if model else None),
         )
     return result
 

@@ -10,7 +10,7 @@ from spacy import blank
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from parsuite.corpus.corpus import Corpus, Sentence, Word
+from parsuite.corpus.corpus import Corpus, Sentence, Word, ancestors_of
 from parsuite.corpus.universal import UPOS
 from parsuite.errors import UsageError
 from parsuite.model.loading import load_model
@@ -53,7 +53,7 @@ class _Component:
         self._model.save(Path(path, _FILE))
 
     def from_disk(self, path: Path, **_: Any) -> "_Component":
-        self.model_ = load_model(Path(path, _FILE))
+        self.model_ = Model(load_model(Path(path, _FILE)))
         return self
 
     def to_bytes(self, **_: Any) -> bytes:
@@ -61,7 +61,7 @@ class _Component:
         return file.getvalue()
 
     def from_bytes(self, data: bytes, **_: Any) -> "_Component":
-        self.model_ = load_model(io.BytesIO(data))
+        self.model_ = Model(load_model(io.BytesIO(data)))
         return self
 
     @property
@@ -111,7 +111,7 @@ def _as_doc(old: Doc, text: str, parsed: Corpus) -> Doc:
         morphs=[feats if all("=" in each for each in feats.split("|")) else "" for feats in column("feats")],
         **annotation,
     )
-    doc._context = old._context  # for `as_tuples`
+    doc._context = old._context  # noqa: SLF001 (spaCy has no other way to keep it for `as_tuples`)
     return doc
 
 
@@ -119,7 +119,7 @@ def _tokens_of(sentence: Sentence) -> Iterator[_Token]:
     """Words that share their letters, as `zu` and `dem` do in `zum`, are one token: that of the highest of them."""
 
     def depth(word: Word) -> int:
-        return sum(1 for _ in word._ancestors())
+        return sum(1 for _ in ancestors_of(word))
 
     sharing: dict[tuple[Any, Any], list[Word]] = {}
     for word in sentence:

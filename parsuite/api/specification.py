@@ -12,6 +12,7 @@ from parsuite.adapt.settings import (
     WORDS,
     Adapt,
     ClusterSettings,
+    Encoder,
     MethodSettings,
     Shaping,
     Stacking,
@@ -117,7 +118,7 @@ class Specification:
 
     @classmethod
     def of(cls, command: str, given: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> "Specification":
-        """`start` has the settings of the model that `from_model` names."""
+        """The `given` options are resolved. `start` has the settings of the model that `from_model` names."""
         require_known(given, options_of(command))
         method, teacher = METHODS[command].of(given), None
         if isinstance(method, Adapt):
@@ -183,12 +184,12 @@ class Specification:
 
 
 def _teacher_settings(method: Adapt, given: Mapping[str, Any]) -> ModelSettings | None:
-    if method.teacher is None or method.has_trained_teacher:
+    if not isinstance(method.teacher, Encoder):
         if given.get("encoder_layers") is not None:
             raise UsageError("--encoder-layers is for a teacher that is fine-tuned. Give an encoder as --teacher.")
         return None
     shared = {name: given[name] for name in ("encoder_layers", "features", "lemmas", "seed") if name in given}
-    settings = ModelSettings.for_training({"encoder": method.teacher, **shared})
+    settings = ModelSettings.for_training({"encoder": method.teacher.name, **shared})
     assert isinstance(settings.of_kind, TransformerSettings)
     return replace(settings, of_kind=replace(settings.of_kind, layer_share=EFFORTS[method.effort].layer_share))
 

@@ -16,15 +16,18 @@ from parsuite.adapt.recipe import adapted, the_better
 from parsuite.adapt.settings import Adapt, PseudoLabelling, Stacking, Supervised
 from parsuite.adapt.teacher.distillation import Distillation
 from parsuite.adapt.weights.training import train_weighted
+from parsuite.api.inputs.resolving import resolved
 from parsuite.api.inputs.training import Inputs
 from parsuite.api.specification import Specification, options_of
 from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
 from parsuite.corpus.sources import Source
 from parsuite.forecast.correction import corrected_for
-from parsuite.model.loading import as_model
+from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.registry import KINDS
+from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.trainer import prepared
 from parsuite.runtime.dask_cluster import on_cluster
 from parsuite.runtime.progress import progress_bars
@@ -46,7 +49,7 @@ def train(source: Source, *, progress: bool = False, **options: Any) -> Model:
     `checkpoints` is a folder that keeps each finished model, for a later call to take up.
     `dev` is scored at the end, and changes nothing else. `parsuite train --help` describes every option.
     """
-    return run_command("train", source, options, progress=progress)
+    return Model(run_command("train", source, options, progress=progress))
 
 
 @takes(options_of("self-train"))
@@ -56,7 +59,7 @@ def self_train(source: Source, *, target: Source, progress: bool = False, **opti
     A `unit` (`sentence` or `word`) is added if its words' mean confidence reaches the `threshold`, and then counts
     `weight` times as much as the treebank. `random` is a control, which adds as many words in random sentences.
     """
-    return run_command("self-train", source, options | {"target": target}, progress=progress)
+    return Model(run_command("self-train", source, options | {"target": target}, progress=progress))
 
 
 @takes(options_of("co-train"))
@@ -65,7 +68,7 @@ def co_train(source: Source, *, target: Source, progress: bool = False, **option
 
     The result is the first of them or, with `ensemble`, both. The other arguments are those of `self_train`.
     """
-    return run_command("co-train", source, options | {"target": target}, progress=progress)
+    return Model(run_command("co-train", source, options | {"target": target}, progress=progress))
 
 
 @takes(options_of("tri-train"))
@@ -75,7 +78,7 @@ def tri_train(source: Source, *, target: Source, progress: bool = False, **optio
     They differ in their parsers and taggers or, with `diversity="bootstrap"`, in their samples of the treebank. The
     result is one model or, with `ensemble`, the vote of all three. The other arguments are those of `self_train`.
     """
-    return run_command("tri-train", source, options | {"target": target}, progress=progress)
+    return Model(run_command("tri-train", source, options | {"target": target}, progress=progress))
 
 
 @takes(options_of("stack"))
@@ -84,7 +87,7 @@ def stack(source: Source, *, progress: bool = False, **options: Any) -> Model:
 
     `method` is `tri-training`, `self-training`, `original`, `co-forests` or `s3vm`; `supervised` needs no target.
     """
-    return run_command("stack", source, options, progress=progress)
+    return Model(run_command("stack", source, options, progress=progress))
 
 
 @takes(options_of("adapt"))
@@ -99,30 +102,31 @@ def adapt(source: Source, *, target: "Source | None" = None, progress: bool = Fa
     `effort` is `low`, `medium` or `high`.
     With `dev`, a treebank of the target's kind, the unadapted model is returned if it scores higher.
     """
-    return run_command("adapt", source, options | {"target": target}, progress=progress)
+    return Model(run_command("adapt", source, options | {"target": target}, progress=progress))
 
 
 @guarding()
 def run_command(
     command: str, source: Source, options: Mapping[str, Any], *, progress: bool = False, steps: Path | None = None
-) -> Model:
+) -> TrainedModel:
     """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
     claim_outputs(options.get("save_teacher"))
-    start = None if options.get("from_model") is None else as_model(options["from_model"])
-    specification = Specification.of(command, options, start.info.settings if start else None)
+    start = None if options.get("from_model") is None else as_trained(options["from_model"])
+    specification = Specification.of(command, resolved(options), start.settings if start else None)
     for file in specification.sources.files:  # some are read only after slow steps
         note_input(file)
-    method, settings, execution = specification.method, specification.model, specification.execution
-    is_read = specification.reads_target or "random" in specification.weighters
-    if specification.sources.target is not None and isinstance(method, Supervised) and not is_read:
+    method = specification.method
+    execution = specification.execution
+    reads_target = specification.reads_target or "random" in specification.weighters
+    if specification.sources.target is not None and isinstance(method, Supervised) and not reads_target:
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
-    steps = steps if keeps_steps(command, settings.kind) else None
-    start = start._on(execution.device) if start else None
-    inputs = Inputs(source, specification, start, execution.checkpoints or steps)
+    checkpoints = execution.checkpoints or (steps if keeps_steps(command, specification.model.kind) else None)
+    start = start.on(execution.device) if start else None
+    inputs = Inputs(source, specification, start, checkpoints)
     with progress_bars(progress), on_cluster(execution.scheduler):
         if isinstance(method, Adapt):
             return _adapt(inputs, specification, method)
-        settings = prepared(settings, inputs.treebank, execution.device)
+        settings = prepared(specification.model, inputs.treebank, execution.device)
         trainer = inputs.trainer()
         match method:
             case Supervised():
@@ -136,35 +140,34 @@ def run_command(
         return inputs.scored(model, start)
 
 
-def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Model:
-    device, teacher = specification.execution.device, inputs.trained_teacher
-    settings = prepared(specification.model, inputs.treebank, device if method.teacher is None else "cpu")
-    to_fine_tune = specification.teacher and prepared(specification.teacher, inputs.treebank, device)
-    if method.teacher is None:
+def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> TrainedModel:
+    device = specification.execution.device
+    teacher: TrainedModel | ModelSettings | None = inputs.trained_teacher
+    student_device = device if method.teacher is None else "cpu"  # with a teacher, --device is the teacher's
+    settings = prepared(specification.model, inputs.treebank, student_device)
+    if specification.teacher:
+        teacher = prepared(specification.teacher, inputs.treebank, device)
+    if teacher is None:
         _log.info("A pretrained teacher gains more: add --teacher FacebookAI/roberta-base, for English.")
-    trainer, target = inputs.trainer(), inputs.any_target_text
-    if any_teacher := teacher or to_fine_tune:
-        (weights,) = inputs.sentence_weights(method).values()
-        texts = target, inputs.general_text, inputs.annotated
-        model = Distillation(trainer, settings, method, any_teacher, *texts).student(weights)
-    else:
+    trainer = inputs.trainer()
+    target = inputs.any_target_text
+    if teacher is None:
+        embeddings = inputs.words.embeddings
         model = adapted(
-            trainer,
-            settings,
-            method,
-            inputs.target_text,
-            inputs.general_text,
-            inputs.words.embeddings,
-            inputs.annotated,
+            trainer, settings, method, inputs.target_text, inputs.general_text, embeddings, inputs.annotated
         )
+    else:
+        (weights,) = inputs.sentence_weights(method).values()
+        distillation = Distillation(trainer, settings, method, teacher, target, inputs.general_text, inputs.annotated)
+        model = distillation.student(weights)
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)
     if inputs.dev is not None:
         plain = replace(trainer, vocabulary=None, embeddings=None, about={}).train(settings)
         model = the_better(inputs.scored(model, plain), inputs.scored(plain))
-    return model._noting(settings={"method": "adapt", "effort": method.effort})
+    return model.noting(settings={"method": "adapt", "effort": method.effort})
 
 
 def keeps_steps(command: str, kind: str) -> bool:
-    """One quick model is not worth saving twice."""
+    """Whether a run writes checkpoints. Plain perceptron training is too quick to need them."""
     return command != "train" or bool(KINDS[kind].preparer)

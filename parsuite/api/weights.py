@@ -12,6 +12,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
+from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
 from parsuite.segment.training import LazySegmenter
 
@@ -27,7 +28,8 @@ def weights(source: Source, **options: Any) -> SentenceWeights:
     columns = TextColumns.of(wanted.text_column, quoting=wanted.quoting)
     treebank = text = read_filled(source, replace(reader, input_format="auto"))
     if wanted.target is not None:
-        segmenter = LazySegmenter(treebank, segmenter_hyperparameters(ModelSettings.for_training({"seed": seed})))
+        usual = ModelSettings.for_training({"seed": seed})
+        segmenter = LazySegmenter(treebank, KINDS[usual.kind].segmenter, segmenter_hyperparameters(usual))
         text = read_unlabelled(
             wanted.target, replace(reader, segmenter=segmenter, columns=columns), seed, tags=weighter.target_tags
         )

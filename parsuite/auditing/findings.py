@@ -45,7 +45,7 @@ class Audit(Result):
                 each.id,
                 each.form,
                 each.column.upper(),
-                *self._contrast(each),
+                *contrast(self, each),
                 Figure(each.score, ".3f"),
             ]
             for each in self.suspects
@@ -58,14 +58,24 @@ class Audit(Result):
             "that were trained on the other sentences. A rare construction can look like a slip, so check each one."
         ]
 
-    def _contrast(self, suspect: Suspect) -> tuple[str, ...]:
-        """Return what stands and what is proposed, as a reader wants them: a head with its word, a feature alone."""
-        both = suspect.found, suspect.proposed
-        if suspect.column == "head":
-            before = self._treebank.offsets[suspect._sentence] - 1
-            forms = (self._treebank["form"][before + int(head)] if int(head) else "(root)" for head in both)
-            return tuple(map("{} {}".format, both, forms))
-        if suspect.column == "feats":
-            found, proposed = ({f"{name}={value}" for name, value in feature_values(each).items()} for each in both)
-            return "|".join(found - proposed) or "–", "|".join(proposed - found) or "–"
-        return both
+
+def contrast(audit: Audit, suspect: Suspect) -> tuple[str, ...]:
+    """Return what stands and what is proposed, as a reader wants them: a head with its word, a feature alone."""
+    both = suspect.found, suspect.proposed
+    if suspect.column == "head":
+        treebank = audited_treebank(audit)
+        before = treebank.offsets[sentence_number(suspect)] - 1
+        forms = (treebank["form"][before + int(head)] if int(head) else "(root)" for head in both)
+        return tuple(map("{} {}".format, both, forms))
+    if suspect.column == "feats":
+        found, proposed = ({f"{name}={value}" for name, value in feature_values(each).items()} for each in both)
+        return "|".join(found - proposed) or "–", "|".join(proposed - found) or "–"
+    return both
+
+
+def audited_treebank(audit: Audit) -> Sentences:
+    return audit._treebank  # noqa: SLF001 (a public field would be promised to users, and be in the JSON)
+
+
+def sentence_number(suspect: Suspect) -> int:
+    return suspect._sentence  # noqa: SLF001

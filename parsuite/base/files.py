@@ -172,13 +172,13 @@ def replacing(path: PathOrFile) -> Iterator[IO[bytes]]:
                 draft.unlink(missing_ok=True)
 
 
-def write_text(path: PathOrFile, pieces: Iterable[str]) -> None:
+def write_text(path: PathOrFile, pieces: Iterable[str | bytes]) -> None:
     """Write UTF-8 text piece by piece, compressed if the suffix asks for it."""
     if str(path) == "-" and not hasattr(sys.stdout, "buffer"):  # as in a notebook
         path = sys.stdout
     if is_open(path) and _takes_text(path):
         with _explained(name_of_file(path)):
-            path.writelines(pieces)
+            path.writelines(piece if isinstance(piece, str) else piece.decode() for piece in pieces)
         return
     from xopen import xopen
 
@@ -190,7 +190,7 @@ def write_text(path: PathOrFile, pieces: Iterable[str]) -> None:
         xopen(file, "wb", format=compression, threads=0) if compression else nullcontext(file) as stream,
     ):
         for piece in pieces:
-            stream.write(piece.encode())
+            stream.write(piece.encode() if isinstance(piece, str) else piece)
 
 
 def remove_drafts(folder: Path) -> None:

@@ -112,6 +112,20 @@ class Result(ABC):
         return "\n".join([*map(as_html, self._tables()), *notes])
 
 
+class Presentation(NamedTuple):
+    """What a result gives a page, a file or another result to show."""
+
+    tables: list[Table]
+    notes: list[str]
+    conclusions: list[str]
+    parts: Iterable[tuple[str, Result]]
+
+
+def presented(result: Result) -> Presentation:
+    """The one door to a result's hooks, which are private so that users are not promised them."""
+    return Presentation(result._tables(), result._notes(), result._conclusions(), result._parts())  # noqa: SLF001
+
+
 def plain_fields(instance: Any) -> dict[str, Any]:
     """Return a dataclass's public fields as JSON values."""
     return {each.name: _plain(getattr(instance, each.name)) for each in fields(instance) if each.name[0] != "_"}

@@ -12,7 +12,7 @@ from parsuite.base.arrays import Array, Doubles
 from parsuite.base.checks import positive, require_choice
 from parsuite.base.files import PathLike
 from parsuite.base.messages import counted
-from parsuite.classify.documents import Document, Documents, Terms
+from parsuite.classify.documents import Document, Documents, Terms, terms_in
 from parsuite.classify.estimators.adapting import voted
 from parsuite.classify.estimators.base import Linear, as_rows, linear_form
 from parsuite.classify.estimators.learners import Neighbours
@@ -92,13 +92,6 @@ class Classifier:
         arrays = {"rarity": self._vectoriser.rarity.astype(np.float32), "voters": list(map(_state, self._voters))}
         write_archive(path, {**self._about, **features, **arrays}, CLASSIFIER)
 
-    def _predictions(self, documents: Documents, *, with_scores: bool) -> Predictions:
-        ids, scores = [each.id or each.place for each in documents], self._raw_scores(documents)
-        if not with_scores:
-            return Predictions(ids, self._best(scores))
-        by_label = dict(zip(self.labels, self._normalised(scores).T.round(6).tolist(), strict=True))
-        return Predictions(ids, self._best(scores), by_label, self.score_kind)
-
     def _raw_scores(self, documents: Documents | Sequence[str | Document]) -> Doubles:
         if isinstance(documents, str):
             raise InputError("Expected a list of texts, but got one string. Put it in a list.")
@@ -106,10 +99,10 @@ class Classifier:
             documents = Documents(tuple(each if isinstance(each, Document) else Document(each) for each in documents))
         if not len(documents):
             return np.zeros((0, len(self.labels)))
-        if (documents._terms.values is None) == (self._vectoriser.kind == _GIVEN):
+        if (terms_in(documents).values is None) == (self._vectoriser.kind == _GIVEN):
             wanted = "svmlight vectors" if self._vectoriser.kind == _GIVEN else "texts"
             raise InputError(f"{documents[0].place}: this classifier was trained on {wanted}. Give it those.")
-        rows = self._vectoriser.rows(documents._terms)
+        rows = self._vectoriser.rows(terms_in(documents))
         return voted([voter.scores(rows) for voter in self._voters])
 
     def _best(self, scores: Doubles) -> list[str]:
@@ -130,6 +123,14 @@ class Classifier:
 
     def _repr_html_(self) -> str:
         return self.info._repr_html_()
+
+
+def predictions_of(classifier: Classifier, documents: Documents, *, with_scores: bool) -> Predictions:
+    ids = [document.id or document.place for document in documents]
+    if not with_scores:
+        return Predictions(ids, classifier.predict(documents))
+    by_label = dict(zip(classifier.labels, classifier.scores(documents).T.round(6).tolist(), strict=True))
+    return Predictions(ids, classifier.predict(documents), by_label, classifier.score_kind)
 
 
 def voters_of(fitted: Any, terms: int, classes: int) -> list[Linear | Neighbours]:

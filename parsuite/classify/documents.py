@@ -131,3 +131,7 @@ def _term_pattern(is_ascii: bool) -> re.Pattern[str]:
         return re.compile("[a-z0-9]+")
     marks = "".join(chr(code) for code in range(0x300, 0x3000) if unicodedata.category(chr(code))[0] == "M")
     return re.compile(f"[{_UNSPACED}\u2600-\u27bf\U0001f300-\U0001faff]|(?:[^\\W_{_UNSPACED}]|[{marks}])+")
+
+
+def terms_in(documents: Documents) -> Terms:
+    return documents._terms  # noqa: SLF001 (a public attribute would be promised to users)

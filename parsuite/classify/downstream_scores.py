@@ -14,7 +14,7 @@ from parsuite.base.messages import excerpt
 from parsuite.classify.reading import DocumentReader, DocumentSource
 from parsuite.classify.results import Agreement, Downstream
 from parsuite.classify.tasks import Classification, Parse, Task, Triples
-from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
@@ -94,7 +94,7 @@ def downstream(
 
 
 def _scores(parse: Parse, gold: Corpus, tasks: Mapping[str, Task]) -> dict[str, float | None]:
-    counts = tally(gold._sentences, parse(gold)._sentences, no_punct=False, full_labels=False)
+    counts = tally(sentences_of(gold), sentences_of(parse(gold)), no_punct=False, full_labels=False)
     scores: dict[str, float | None] = {}
     for name in ("uas", "las"):
         scores[name] = float(f1(counts.counts_of(name).sum(axis=0))) if name in counts.marks else None
@@ -122,9 +122,9 @@ def _treebank(source: Source, reader: Reader) -> Corpus:
 
 def _opened(parser: Parser, reader: Reader) -> Model | Parse:
     if isinstance(parser, str | os.PathLike) and is_archive(parser):
-        return load_model(parser)
+        return Model(load_model(parser))
     if isinstance(parser, str | os.PathLike | Corpus):
-        return _looking_up(_treebank(parser, reader)._sentences)
+        return _looking_up(sentences_of(_treebank(parser, reader)))
     return parser
 
 
@@ -132,7 +132,7 @@ def _blind(parser: Model | Parse, jobs: int | None) -> Parse:
     """No parser sees the annotation of what it parses."""
     if isinstance(parser, Model):
         return lambda corpus: parser.parse(corpus, jobs=jobs)
-    return lambda corpus: parser(Corpus(Request().blanked(corpus._sentences)))
+    return lambda corpus: parser(Corpus(Request().blanked(sentences_of(corpus))))
 
 
 def _looking_up(output: Sentences) -> Parse:
@@ -144,7 +144,7 @@ def _looking_up(output: Sentences) -> Parse:
     numbers = {text: number for number, text in enumerate(own)}
 
     def parse(corpus: Corpus) -> Corpus:
-        if (wanted := spelt(corpus._sentences)) == own:
+        if (wanted := spelt(sentences_of(corpus))) == own:
             return Corpus(output)
         if missing := next((text for text in wanted if text not in numbers), None):
             raise InputError(
@@ -156,4 +156,5 @@ def _looking_up(output: Sentences) -> Parse:
 
 
 def _segment_by_rules(text: str) -> Corpus:
-    return Corpus(Sentences.join(list(Reader("text").read_raw_text(text))))
+    reader = Reader("text")
+    return Corpus(Sentences.join(list(reader.segmented(reader.pieces_of_string(text)))))

@@ -95,6 +95,10 @@ class Study(Result):
         return self.notes
 
 
+def scatters_of(study: Study) -> list[tuple[str, str]]:
+    return study._scatters  # noqa: SLF001 (a public field would be in the JSON)
+
+
 @dataclass(frozen=True)
 class Agreement:
     """How a task's scores go with LAS, over the parsers."""

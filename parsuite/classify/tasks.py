@@ -12,7 +12,7 @@ from parsuite.classify.classifier import Vectoriser
 from parsuite.classify.documents import Documents, Terms
 from parsuite.classify.estimators.learners import learner
 from parsuite.corpus.column import Column
-from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.words.normal import normal_forms
@@ -37,10 +37,13 @@ class Triples:
     gold: Corpus
 
     def __call__(self, parse: Parse) -> float:
-        expected, found = Counter(triples_of(self.gold._sentences)), Counter(triples_of(parse(self.gold)._sentences))
+        expected, found = (
+            Counter(triples_of(sentences_of(self.gold))),
+            Counter(triples_of(sentences_of(parse(self.gold)))),
+        )
         if not expected:
             raise InputError(
-                f"{self.gold._sentences.name} has no subjects or objects by any known name. Choose another task."
+                f"{sentences_of(self.gold).name} has no subjects or objects by any known name. Choose another task."
             )
         return 200 * (expected & found).total() / (expected.total() + found.total())
 
@@ -83,12 +86,12 @@ class Classification:
             raise InputError(f"{vector.place} is a vector, which cannot be parsed. Give texts.")
         if len(set(self.train.labels)) < 2:
             raise InputError(f"{self.train[0].place}: all documents have one label. A classifier needs two or more.")
-        sides = [[self.segment(str(each.content))._sentences for each in side] for side in (self.train, self.test)]
+        sides = [[sentences_of(self.segment(str(each.content))) for each in side] for side in (self.train, self.test)]
         return [(Corpus(Sentences.join(side)), offsets_of([each.word_count for each in side])) for side in sides]
 
 
 def _terms(corpus: Corpus, offsets: Longs, with_trees: bool) -> Terms:
-    sentences = corpus._sentences
+    sentences = sentences_of(corpus)
     words = normal_forms(sentences["form"])
     if not with_trees:
         return Terms(words, offsets, None)

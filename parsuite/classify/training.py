@@ -15,7 +15,7 @@ from parsuite.base.arrays import Doubles
 from parsuite.base.checks import require_choice
 from parsuite.base.messages import counted, excerpt
 from parsuite.classify.classifier import Classifier, Vectoriser, voters_of
-from parsuite.classify.documents import Documents, Terms
+from parsuite.classify.documents import Documents, Terms, terms_in
 from parsuite.classify.estimators.adapting import EmNaiveBayes, Rlrs, Scl, SelfTraining, TriTraining
 from parsuite.classify.estimators.learners import learner
 from parsuite.classify.settings import ClassifierSettings
@@ -31,12 +31,12 @@ _log = logging.getLogger(__name__)
 @one_thread
 def train_classifier(source: Documents, target: Documents | None, settings: ClassifierSettings) -> Classifier:
     """Only the target's content is read."""
-    labels, terms = sorted({each for each in source.labels if each is not None}), source._terms
+    labels, terms = sorted({each for each in source.labels if each is not None}), terms_in(source)
     _check_trainable(source, labels, target)
-    pooled = [terms, target._terms] if target and settings.method != "none" else [terms]
+    pooled = [terms, terms_in(target)] if target and settings.method != "none" else [terms]
     vectoriser = Vectoriser.of(str(settings.features), pooled)
     rows = sparse.vstack([vectoriser.rows(each) for each in pooled], format="csr")
-    weights, unlabelled = _weights(terms, target._terms if target else terms, settings), rows.shape[0] - len(source)
+    weights, unlabelled = _weights(terms, terms_in(target) if target else terms, settings), rows.shape[0] - len(source)
     classes = np.append(Column.of([str(each) for each in source.labels]).codes_in(labels), np.full(unlabelled, -1))
     fitted = _estimator(settings).fit(rows, classes, sample_weight=np.append(weights, np.ones(unlabelled)))
     digest = hashlib.sha256(repr([each[:2] for each in source]).encode()).hexdigest()
@@ -88,10 +88,10 @@ def _check_trainable(source: Documents, labels: list[str], target: Documents | N
             f"{source[0].place}: {counted(len(source), 'document')} have {len(labels):,} different labels. "
             "That may be the wrong column: name the right one with --label-column."
         )
-    if target and (source._terms.values is None) != (target._terms.values is None):
+    if target and (terms_in(source).values is None) != (terms_in(target).values is None):
         raise InputError(f"{source[0].place} and {target[0].place} are not both texts or both vectors. Give one kind.")
     for documents in filter(None, (source, target)):
-        empty = np.flatnonzero(np.diff(documents._terms.offsets) == 0)
+        empty = np.flatnonzero(np.diff(terms_in(documents).offsets) == 0)
         if len(empty) == len(documents):
             raise InputError(f"{documents[0].place}: no document has any words. Name their column with --text-column.")
         if len(empty) and documents is source:

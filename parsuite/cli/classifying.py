@@ -14,7 +14,7 @@ import parsuite
 from parsuite.base.files import make_folder, output_format, short_names, write_text
 from parsuite.base.guard import claim_outputs, refuse_foreign_folder
 from parsuite.base.options import SWITCH, Option, Range
-from parsuite.base.results import FORMATS, as_csv
+from parsuite.base.results import FORMATS, as_csv, presented
 from parsuite.classify.settings import ClassifierSettings
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
@@ -102,6 +102,7 @@ def predict(
     **given: Any,
 ) -> None:
     """Write each document's id and label."""
+    from parsuite.classify.classifier import predictions_of
     from parsuite.classify.results import Predictions
 
     if not inputs and sys.stdin.isatty():
@@ -110,9 +111,9 @@ def predict(
     claim_outputs(output)
     classifier = parsuite.classify.load(model)
     batches = parsuite.classify.stream(inputs or "-", domains=only or (), **given)
-    parts = (classifier._predictions(each, with_scores=scores) for each in batches)
+    parts = (predictions_of(classifier, each, with_scores=scores) for each in batches)
     if format == "csv":
-        texts = (as_csv(each._tables()[0], has_header=not number) for number, each in enumerate(parts))
+        texts = (as_csv(presented(each).tables[0], has_header=not number) for number, each in enumerate(parts))
         write_text(output, texts)
     else:  # the other formats need all rows at once, but none of the texts
         write_text(output, [Predictions.joined(list(parts)).render(format)])

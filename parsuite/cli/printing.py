@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import parsuite
 from parsuite.base.files import PLOT_SUFFIXES, output_format, require_suffix, write_text
 from parsuite.base.guard import claim_outputs
-from parsuite.base.results import Result
+from parsuite.base.results import Result, presented
 from parsuite.eval.compare.paper_table import PAPER_FORMATS
 
 
@@ -42,5 +42,5 @@ class Outputs:
 def show(result: Result, format: str) -> None:
     write_text("-", [result.render(format)])
     if format == "csv":  # it has no room for these
-        for note in result._notes() + result._conclusions():
+        for note in presented(result).notes + presented(result).conclusions:
             logging.getLogger(__name__).info("%s", note)

@@ -11,10 +11,11 @@ from parsuite.base.files import PathOrFile, write_text
 from parsuite.base.messages import counted
 from parsuite.corpus.confidence import read_confidences
 from parsuite.corpus.conll.layout import CONLLU_NAMES, Layout
+from parsuite.corpus.documents import DocumentPlace
 from parsuite.corpus.frame import Frame
-from parsuite.corpus.output import Output
+from parsuite.corpus.output import Format
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
-from parsuite.corpus.tables.words import WordTable
+from parsuite.corpus.tables.words import cells_of, numbered_cells, to_pandas
 from parsuite.corpus.text.spans import spans_in
 from parsuite.corpus.universal import feature_values
 from parsuite.errors import UsageError
@@ -81,7 +82,7 @@ class Word(_Fields):
 
     @property
     def _span(self) -> Sequence[int | None]:
-        origin = self._sentence._origin if self._sentence else None
+        origin = origin_of(self._sentence)
         return origin.spans[self.id - 1] if origin and origin.spans[self.id - 1][0] != NO_SPAN else (None, None)
 
     @property
@@ -90,16 +91,17 @@ class Word(_Fields):
             raise UsageError(f"The word {self.form!r} belongs to no sentence. Take it from a Corpus.")
         return self._sentence.words
 
-    def _ancestors(self) -> Iterator["Word"]:
-        word = self.parent
-        while word:
-            yield word
-            word = word.parent
-
     @property
     def confidence(self) -> dict[str, float]:
         """The chance that `upos`, `xpos`, `feats`, `head` and `arc` (head and label) are right, if MISC has it."""
         return {name: value for name, value in read_confidences(self.misc).items() if name != "sentence"}
+
+
+def ancestors_of(word: Word) -> Iterator[Word]:
+    ancestor = word.parent
+    while ancestor:
+        yield ancestor
+        ancestor = ancestor.parent
 
 
 class MultiwordToken(NamedTuple):
@@ -191,10 +193,11 @@ class Corpus(Sequence[Sentence]):
 
         It is compressed for `.gz`, `.bz2`, `.xz` and `.zst`.
         """
-        if (output := Output.of(path)).format == "conllu":
-            write_text(path, self._sentences.formatted())
+        format = Format.of(path, confidence=self._has_confidences)
+        if format.is_table:
+            format.write([format.formatted(self._sentences, DocumentPlace())], path)
         else:
-            output.write([self._sentences], confidence=self._has_confidences)
+            write_text(path, self._sentences.formatted())
 
     def to_conllu(self) -> str:
         """Return what `write` would write."""
@@ -202,7 +205,9 @@ class Corpus(Sequence[Sentence]):
 
     def to_pandas(self) -> "DataFrame":
         """Return a table with a row for each word, and with the confidences if it has any."""
-        return WordTable(confidence=self._has_confidences).to_pandas(self._sentences)
+        return to_pandas(
+            numbered_cells(cells_of(self._sentences, DocumentPlace(), confidence=self._has_confidences), 1)
+        )
 
     @property
     def _has_confidences(self) -> bool:
@@ -233,7 +238,7 @@ class Corpus(Sequence[Sentence]):
         further = {name: one.strings(name) for name in one.layout.names if name not in CONLLU_NAMES}
         object.__setattr__(sentence, "_origin", Origin(one.frames[0], one.layout, further, spans_in(one).tolist()))
         for word in sentence.words:
-            word._sentence = sentence
+            object.__setattr__(word, "_sentence", sentence)
         return sentence
 
     def __add__(self, other: "Corpus") -> "Corpus":
@@ -241,3 +246,15 @@ class Corpus(Sequence[Sentence]):
 
     def __repr__(self) -> str:
         return f"<Corpus of {counted(len(self), 'sentence')} and {counted(self.word_count, 'word')}>"
+
+
+# The doors to what the public classes hold. Public attributes would be promised to users.
+
+
+def sentences_of(corpus: Corpus) -> Sentences:
+    return corpus._sentences  # noqa: SLF001
+
+
+def origin_of(sentence: object) -> Origin | None:
+    """Return what a sentence has beside its words, if it was taken from a corpus."""
+    return getattr(sentence, "_origin", None)

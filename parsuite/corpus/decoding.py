@@ -89,21 +89,18 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None, errors: st
         raise InputError(f"{name}: {error}. Name its byte order, as in --encoding utf-16-le.") from error
 
 
-def normalised(
-    blocks: Iterable[str], listener: Callable[[str], None] | None = None, *, keep_marks: bool = False
-) -> Iterator[str]:
-    """Make each line ending `\\n`, and drop the byte-order marks that joined files have at the start of a line.
-
-    The `listener` is first given each block as it is, with spaces for the marks that are dropped.
-    """
+def normalised(blocks: Iterable[str], *, keep_marks: bool = False) -> Iterator[str]:
+    """Make each line ending `\\n`, and drop the byte-order marks that joined files have at the start of a line."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for block in blocks:
-        has_marks = "\ufeff" in block and not keep_marks
-        if listener:
-            listener(_JOINED_MARKS.sub(lambda marks: " " * len(marks[0]), block) if has_marks else block)
-        yield newlines.decode(_JOINED_MARKS.sub("", block) if has_marks else block)
+        yield newlines.decode(_JOINED_MARKS.sub("", block) if "\ufeff" in block and not keep_marks else block)
     if last := newlines.decode("", final=True):
         yield last
+
+
+def with_marks_as_spaces(text: str) -> str:
+    """Return a text that is as long, with spaces for the marks that `normalised` drops."""
+    return _JOINED_MARKS.sub(lambda marks: " " * len(marks[0]), text) if "\ufeff" in text else text
 
 
 def numbered_lines(

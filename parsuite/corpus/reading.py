@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path, PurePath
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -22,20 +22,21 @@ from parsuite.corpus.conll.reader import ReadBatch, read_conll
 from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
 from parsuite.corpus.file_lists import document_names, files_in, is_parse_of_raw_text, is_plain, named_files
 from parsuite.corpus.named import newsgroups
+from parsuite.corpus.numbering import NUMBER_TO_COME, numbered
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.reader import TABLE_SUFFIX, open_table
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.tables.treebanks import WORDS, holds_words, read_word_table
-from parsuite.corpus.text.reader import TextReader
+from parsuite.corpus.text.pieces import TextPiece, cut_into_pieces
 from parsuite.corpus.text.rules import Segmenter
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
-from parsuite.corpus.text.spans import SpanFinder
 from parsuite.corpus.text.texts import Text, TextStream
-from parsuite.corpus.text.tokens import read_tokens
 from parsuite.errors import InputError, UsageError
 
 INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
 BATCH_WORDS = 20_000
+
+Piece: TypeAlias = Sentences | TextPiece  # a treebank is read at once, and raw text is only cut
 
 _log = logging.getLogger(__name__)
 _TEXT_FORMATS = ("text", "lines", "tokens")
@@ -65,7 +66,6 @@ class Reader:
     skipped: int = field(default=0, init=False)
     beside_treebanks: bool = field(default=False, init=False)
     _nameless_files: int = field(default=0, init=False)
-    _sentences_read: int = field(default=0, init=False)
     _rows_read: int = field(default=0, init=False)
     _warned_of_run_ons: bool = field(default=False, init=False)
 
@@ -75,40 +75,63 @@ class Reader:
             raise UsageError("The cells of a table hold text. Give text, lines or tokens as --input-format.")
 
     def read(self, sources: Iterable[PathOrFile]) -> Sentences:
-        return Sentences.join(list(self.stream(sources)))
+        return Sentences.join(list(self.segmented(self.pieces(sources))))
 
-    def stream(self, sources: Iterable[PathOrFile]) -> Iterator[Sentences]:
-        """Yield batches in bounded memory."""
+    def pieces(self, sources: Iterable[PathOrFile]) -> Iterator[Piece]:
+        """Yield the input in bounded memory. Its faults are raised at the end, or skipped."""
         return self._checked(self.scan(sources))
+
+    def segmented(self, pieces: Iterable[Piece]) -> Iterator[Sentences]:
+        """Yield the sentences of the pieces, found in this thread."""
+        return self.numbered(piece if isinstance(piece, Sentences) else self._segmented(piece) for piece in pieces)
+
+    def numbered(self, batches: Iterable[Sentences]) -> Iterator[Sentences]:
+        """Complete the ids of raw text, whose numbers count through all the input. Empty batches are left out."""
+        first = 1
+        for sentences in filter(None, batches):
+            is_raw = any(comment.endswith(NUMBER_TO_COME) for comment in sentences.frames[0].comments)
+            yield numbered(sentences, first) if is_raw else sentences
+            first += len(sentences)
+
+    def warn_of_run_on(self, place: str | None) -> None:
+        if place and not self._warned_of_run_ons:
+            self._warned_of_run_ons = True
+            _log.warning(
+                "%s: the text runs on without punctuation, so it is cut into sentences of bounded length. "
+                "If each line is a sentence, pass --input-format lines.",
+                place,
+            )
 
     def read_conllu_text(self, text: str, name: str) -> Sentences:
         blocks = (text[start : start + 100_000] for start in range(0, len(text), 100_000))
-        return Sentences.join(list(self._checked(map(self._accept, read_conll(blocks, name, Layout(), BATCH_WORDS)))))
+        batches = map(self._accept, read_conll(blocks, name, Layout(), BATCH_WORDS))
+        return Sentences.join(list(self.segmented(self._checked(batches))))
 
-    def read_raw_text(self, text: str) -> Iterator[Sentences]:
+    def pieces_of_string(self, text: str) -> Iterator[TextPiece]:
         if broken := re.search("[\ud800-\udfff]", text):
             raise InputError(f"Character {broken.start() + 1} of the text is half a surrogate pair. Decode it anew.")
-        finder = SpanFinder()
-        finder.feed(" " + text[1:] if text.startswith("\ufeff") else text)
-        blocks = iter([re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))])
-        return map(finder.with_spans, filter(None, self._read_text(blocks, "the given text", "")))
+        return cut_into_pieces(replace(self._start("the given text", ""), finds_spans=True), [text], self.segmenter)
 
-    def read_texts(self, texts: Iterable[Text], name: str, *, notes_empty: bool = True) -> Iterator[Sentences]:
-        """Yield the sentences of texts that each stand alone, with their ids and their spans."""
-        stream, finder = TextStream(texts, name), SpanFinder()
-        for sentences in filter(
-            None, self._read_text(normalised(stream.blocks(), finder.feed), name, "", is_joined=True)
-        ):
-            yield stream.tied(finder.with_spans(sentences))
+    def pieces_of_texts(self, texts: Iterable[Text], name: str, *, notes_empty: bool = True) -> Iterator[TextPiece]:
+        """Each text stands alone, and its sentences get its id and their spans in it."""
+        stream = TextStream(texts, name)
+        start = replace(self._start(name, ""), document="", finds_spans=True, owners=())
+        for piece in cut_into_pieces(start, stream.blocks(), self.segmenter):
+            yield replace(piece, owners=stream.owners_up_to(piece.offset + len(piece.text)))
         if notes_empty:
             stream.warn_of_gaps()
 
-    def _checked(self, batches: Iterator[Sentences]) -> Iterator[Sentences]:
+    def _segmented(self, piece: TextPiece) -> Sentences:
+        sentences, run_on = piece.segmented(self.segmenter)
+        self.warn_of_run_on(run_on)
+        return sentences.without(self.unread) if piece.tags else sentences
+
+    def _checked(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
         """After a fault, read on only to list the others."""
         self.problems, self.skipped = [], 0
-        for sentences in batches:
+        for piece in pieces:
             if self.skip_invalid or not self.problems:
-                yield sentences
+                yield piece
         if self.problems and not self.skip_invalid:
             raise TreebankError(self.problems)
         if self.problems:
@@ -116,17 +139,14 @@ class Reader:
                 _log.warning("%s", problem)
             _log.warning("Skipped %s.", counted(self.skipped, "invalid row" if self.columns else "invalid sentence"))
 
-    def scan(self, sources: Iterable[PathOrFile]) -> Iterator[Sentences]:
-        """Yield the valid sentences, and only collect the problems of the rest."""
+    def scan(self, sources: Iterable[PathOrFile]) -> Iterator[Piece]:
+        """Yield what is valid, and only collect the problems of the rest."""
         files = self.all_files(sources)
         names = [self._name_of(file) for file in files]
         if len(files) > 1 and self.input_format == "auto" and not self.columns:
             self.beside_treebanks |= any(not is_plain(file) or self._is_treebank(file) for file in files)
         for file, name, document in zip(files, names, document_names(files, names), strict=True):
-            for sentences in self._read_file(file, name, document):
-                self._sentences_read += len(sentences)
-                if len(sentences):
-                    yield sentences
+            yield from filter(None, self._read_file(file, name, document))
 
     def all_files(self, sources: Iterable[Any]) -> list[File]:
         files: list[File] = [
@@ -177,12 +197,13 @@ class Reader:
         self._nameless_files += 1
         return name if self._nameless_files == 1 else f"{name} {self._nameless_files}"
 
-    def _read_file(self, file: File, name: str, document: str) -> Iterator[Sentences]:
+    def _read_file(self, file: File, name: str, document: str) -> Iterator[Piece]:
         if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
-            return self._text_reader(name, document, by_line=False).read(newsgroups.bodies(file))
+            start = replace(self._start(name, document, "text"), finds_spans=False)
+            return cut_into_pieces(start, newsgroups.bodies(file), self.segmenter)
         if self.columns:
             texts = self.columns.texts(file, name, self.encoding, self._skip_row, document and f"{document}:")
-            return self.read_texts(self._counted_on(texts), name)
+            return self.pieces_of_texts(self._counted_on(texts), name)
         if self.input_format == "auto" and TABLE_SUFFIX.search(name) and is_plain(file) and not self._is_treebank(file):
             return self._read_unnamed_table(file, name, document)
         return self._read_lines(file, name, document)
@@ -194,7 +215,7 @@ class Reader:
             self._rows_read = before + text.row
             yield text._replace(row=self._rows_read) if before else text
 
-    def _read_unnamed_table(self, file: File, name: str, document: str) -> Iterator[Sentences]:
+    def _read_unnamed_table(self, file: File, name: str, document: str) -> Iterator[Piece]:
         """With no column of texts named, a table can be one of words. A file with one column may be text."""
         with open_table(file, name, self.encoding, None) as opened:
             tables = opened.tables(WORDS)
@@ -212,32 +233,24 @@ class Reader:
                     f"{name} is a table. Name its texts with --text-column, one of: {tables[0].listed_columns}.{remedy}"
                 )
 
-    def _read_lines(self, file: File, name: str, document: str) -> Iterator[Sentences]:
-        raw = raw_blocks(file, self.encoding)
-        start, finder = list(islice(raw, 2)), SpanFinder()
-        lines, blocks = _first_lines(normalised(start)), normalised(chain(start, raw))
+    def _read_lines(self, file: File, name: str, document: str) -> Iterator[Piece]:
+        blocks = raw_blocks(file, self.encoding)
+        first_blocks = list(islice(blocks, 2))
+        lines, blocks = _first_lines(normalised(first_blocks)), chain(first_blocks, blocks)
         if self.input_format not in _TEXT_FORMATS and (self.input_format != "auto" or is_conll(lines)):
-            return self._read_conll(lines, blocks, name)
+            return self._read_conll(lines, normalised(blocks), name)
+        start = self._start(name, document)
         if self.input_format == "auto" and is_tagged_text(lines):
-            return self._read_tagged_text(lines, blocks, name, document)
-        if self.input_format == "auto":
+            _log.warning("%s is read as word/TAG, a sentence a line. If it is text, pass --input-format text.", name)
+            tags = tag_column([token.rpartition("/")[2] for line in lines for token in line.split()])
+            start = replace(start, format="tokens", tags=tags, document="", finds_spans=False)
+        elif self.input_format == "auto":
             _warn_if_structured(lines, name)
-        if not self.finds_spans:
-            return self._read_text(blocks, name, document)
-        batches = self._read_text(normalised(chain(start, raw), finder.feed), name, document)
-        return map(finder.with_spans, filter(None, batches))
+        return cut_into_pieces(start, blocks, self.segmenter)
 
     def _skip_row(self, name: str, line: int, message: str) -> None:
         self.problems.append(Fault(name, line, message))
         self.skipped += 1
-
-    def _read_tagged_text(
-        self, lines: list[str], blocks: Iterator[str], name: str, document: str
-    ) -> Iterator[Sentences]:
-        _log.warning("%s is read as word/TAG, a sentence a line. If it is text, pass --input-format text.", name)
-        column = tag_column([token.rpartition("/")[2] for line in lines for token in line.split()])
-        batches = read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document), column)
-        return (each.without(self.unread) for each in batches)
 
     def _read_conll(self, lines: list[str], blocks: Iterator[str], name: str) -> Iterator[Sentences]:
         layout = guess_layout(lines, name, None if self.input_format == "auto" else self.input_format == "conllx")
@@ -249,26 +262,13 @@ class Reader:
             )
         return map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS, self.unread))
 
-    def _read_text(
-        self, blocks: Iterator[str], name: str, document: str, *, is_joined: bool = False
-    ) -> Iterator[Sentences]:
-        if self.input_format == "tokens":
-            yield from read_tokens(blocks, name, BATCH_WORDS, self._sentences_read + 1, self._id_prefix(document))
-            return
-        reader = self._text_reader(name, document, by_line=self.input_format == "lines")
-        reader = replace(reader, document="", is_joined=True) if is_joined else reader
-        yield from reader.read(blocks)
-        if reader.run_on and not self._warned_of_run_ons:
-            self._warned_of_run_ons = True
-            _log.warning(
-                "%s: the text runs on without punctuation, so it is cut into sentences of bounded length. "
-                "If each line is a sentence, pass --input-format lines.",
-                name if is_joined else f"{name}:{reader.run_on}",
-            )
-
-    def _text_reader(self, name: str, document: str, *, by_line: bool) -> TextReader:
-        mark = f"# newdoc id = {document}" if document else "# newdoc"
-        return TextReader(name, self.segmenter, by_line, self._sentences_read + 1, mark, self._id_prefix(document))
+    def _start(self, name: str, document: str, format: str | None = None) -> TextPiece:
+        """Return what is known of a file of raw text before any of it is read."""
+        format = format or (self.input_format if self.input_format in _TEXT_FORMATS else "text")
+        mark = "" if format == "tokens" else f"# newdoc id = {document}" if document else "# newdoc"
+        return TextPiece(
+            file=name, format=format, id_prefix=self._id_prefix(document), document=mark, finds_spans=self.finds_spans
+        )
 
     def _id_prefix(self, document: str) -> str:
         """Plain numbers could be the ids of a treebank's sentences too. In an id, UD reserves the slash."""

@@ -9,7 +9,7 @@ from parsuite.base.arrays import Array, Bools, Ints, Longs, batch_bounds, items_
 from parsuite.base.messages import counted
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.conll.layout import Layout
-from parsuite.corpus.conll.writer import declaration_for, format_sentences
+from parsuite.corpus.conll.writer import declaration_before, format_sentences
 from parsuite.corpus.frame import Frame
 
 NO_HEAD = NO_SPAN = -1
@@ -139,6 +139,14 @@ class Sentences:
         """Yield the text of the file, piece by piece."""
         return format_batches(self.batches(_WORDS_PER_WRITE))
 
+    def as_text(self) -> str:
+        cells = [self.strings(name) for name in self.layout.names]
+        return format_sentences(cells, self.offsets.tolist(), self.frames, self.layout)
+
+    def compacted(self) -> "Sentences":
+        """A batch of a large corpus lists all of its distinct values, and much work is done once for each."""
+        return replace(self, cells={name: column.compact() for name, column in self.cells.items()})
+
     def strings(self, name: str) -> list[str]:
         """Return any column as it is written."""
         if name not in ("id", "head"):
@@ -155,9 +163,7 @@ def format_batches(batches: Iterable[Sentences]) -> Iterator[str]:
     """Yield the text of one file, a piece for each batch. Where the columns change, they are declared."""
     layout = None
     for batch in batches:
-        changed = batch.layout.declared if layout is None else batch.layout.names != layout.names
-        if changed and batch.frames[0].comment("global.columns") is None:
-            yield declaration_for(batch.layout) + "\n"
+        if batch.frames[0].comment("global.columns") is None:
+            yield declaration_before(batch.layout, layout)
         layout = batch.layout
-        cells = [batch.strings(name) for name in layout.names]
-        yield format_sentences(cells, batch.offsets.tolist(), batch.frames, layout)
+        yield batch.as_text()

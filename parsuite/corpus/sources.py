@@ -11,8 +11,8 @@ from parsuite.base.arrays import offsets_of
 from parsuite.base.files import PathOrFile, is_open
 from parsuite.corpus.column import Column
 from parsuite.corpus.conll.layout import CONLLU_NAMES, Layout
-from parsuite.corpus.corpus import Corpus, Sentence
-from parsuite.corpus.reading import BATCH_WORDS, Reader
+from parsuite.corpus.corpus import Corpus, Sentence, origin_of, sentences_of
+from parsuite.corpus.reading import BATCH_WORDS, Piece, Reader
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.text.tokens import from_tokens
 from parsuite.errors import InputError
@@ -28,18 +28,22 @@ _TOKEN_LISTS = "the given sentences"
 
 def load_sentences(source: Source, reader: Reader) -> Sentences:
     if isinstance(source, Corpus):
-        return source._sentences
+        return sentences_of(source)
     return Sentences.join(list(stream_sentences(source, reader)))
 
 
 def stream_sentences(source: Source, reader: Reader) -> Iterator[Sentences]:
+    return reader.segmented(stream_pieces(source, reader))
+
+
+def stream_pieces(source: Source, reader: Reader) -> Iterator[Piece]:
     items = listed(source)
     if all(map(_is_file, items)):
-        yield from reader.stream(items)
+        yield from reader.pieces(items)
     elif all(_is_file(item) or isinstance(item, Corpus) for item in items):
         reader.beside_treebanks = True
         for item in items:
-            yield from (item._sentences.batches(BATCH_WORDS) if isinstance(item, Corpus) else reader.stream([item]))
+            yield from (sentences_of(item).batches(BATCH_WORDS) if isinstance(item, Corpus) else reader.pieces([item]))
     else:
         yield from in_memory(items, reader).batches(BATCH_WORDS)
 
@@ -47,7 +51,7 @@ def stream_sentences(source: Source, reader: Reader) -> Iterator[Sentences]:
 def in_memory(given: InMemory, reader: Reader) -> Sentences:
     """Convert sentences that are already Python objects. A string is never taken for one."""
     if isinstance(given, Corpus):
-        return given._sentences
+        return sentences_of(given)
     items = listed(given)
     if any(_is_file(item) or isinstance(item, bytes) or not isinstance(item, Iterable) for item in items):
         raise InputError(
@@ -55,7 +59,7 @@ def in_memory(given: InMemory, reader: Reader) -> Sentences:
             "For a string use parse_text, and for a file parse_file or parsuite.read."
         )
     if items and all(isinstance(item, Sentence) or _is_token_list(item) for item in items):
-        runs = groupby(items, lambda item: origin.layout if (origin := getattr(item, "_origin", None)) else None)
+        runs = groupby(items, lambda item: origin.layout if (origin := origin_of(item)) else None)
         return Sentences.join(
             [
                 _as_read(list(run), layout)
@@ -82,18 +86,19 @@ def _is_file(item: object) -> bool:
 def _as_read(sentences: list[Any], layout: Layout) -> Sentences:
     """Put together again sentences that were taken from corpora of this layout."""
     words = [word for sentence in sentences for word in sentence.words]
+    origins = list(filter(None, map(origin_of, sentences)))
     cells = {
         name: Column.of(
             [getattr(word, name) for word in words]
             if name in CONLLU_NAMES
-            else [cell for sentence in sentences for cell in sentence._origin.cells[name]]
+            else [cell for origin in origins for cell in origin.cells[name]]
         )
         for name in layout.names
         if name not in ("id", "head")
     }
     heads = np.array([NO_HEAD if word.head is None else word.head for word in words], np.int32)
-    frames = [sentence._origin.frame for sentence in sentences]
-    spans = np.array([span for sentence in sentences for span in sentence._origin.spans], np.int64)
+    frames = [origin.frame for origin in origins]
+    spans = np.array([span for origin in origins for span in origin.spans], np.int64)
     return Sentences(cells, heads, offsets_of([len(sentence) for sentence in sentences]), frames, layout, spans)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.base.arrays import Doubles, Interval, Longs
-from parsuite.base.results import Cell, Result, Table, percent
+from parsuite.base.results import Cell, Result, Table, percent, presented
 from parsuite.corpus.domains import Domains, find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
@@ -63,15 +63,17 @@ class Evaluation(Result):
     settings: dict[str, Any]
     breakdown: Breakdown | None = None
 
-    def _rows(self) -> list[tuple[str, Scores]]:
-        macro = [("macro average", self.macro)] if self.domains else []
-        return [*self.domains.items(), *macro, ("overall", self.overall)]
-
     def _tables(self) -> list[Table]:
-        return [_score_table(self._rows()), *(self.breakdown._tables() if self.breakdown else [])]
+        return [_score_table(score_rows(self)), *(presented(self.breakdown).tables if self.breakdown else [])]
 
     def _notes(self) -> list[str]:
         return [describe_settings(self.settings), *describe_unscored(self.overall.unscored)]
+
+
+def score_rows(evaluation: Evaluation) -> list[tuple[str, Scores]]:
+    """Return the scores of each domain, their mean, and those overall."""
+    macro = [("macro average", evaluation.macro)] if evaluation.domains else []
+    return [*evaluation.domains.items(), *macro, ("overall", evaluation.overall)]
 
 
 def summarise(tally: Tally, domains: Domains, resampling: Resampling | None = None) -> Evaluation:

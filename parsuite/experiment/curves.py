@@ -14,7 +14,7 @@ from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.results import StudyProblem
 from parsuite.forecast.evidence import ParsedText
 from parsuite.forecast.worth_annotating import worth_annotating
-from parsuite.model.model import Model
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.foreign_labels import known_to, without_foreign_labels
 from parsuite.model.training.last_pass import possible_passes
 
@@ -38,7 +38,7 @@ def curve_jobs(name: str, model: File | Job, pool: Job, sizes: Sequence[int], se
     return models
 
 
-def suggested_from(pool: Sentences, model: Model, annotated: Sentences, total: int, jobs: int) -> Sentences:
+def suggested_from(pool: Sentences, model: TrainedModel, annotated: Sentences, total: int, jobs: int) -> Sentences:
     """Add to the `annotated` sentences those that `forecast` would suggest, until there are so many."""
     parsed = ParsedText.of(model, pool, jobs)
     chosen = worth_annotating(parsed, next(iter(parsed.confidences)), total - len(annotated), annotated)
@@ -54,10 +54,10 @@ def drawn_from(pool: Sentences, words: int, seed: int) -> Sentences:
     return pool.select(order[: abs(np.cumsum(pool.lengths[order]) - words).argmin() + 1])
 
 
-def after_annotation(model: Model, annotated: Sentences, seed: int, jobs: int) -> Model:
+def after_annotation(model: TrainedModel, annotated: Sentences, seed: int, jobs: int) -> TrainedModel:
     if not possible_passes(model):
         raise InputError("This model cannot go on training. Give a curve one that `parsuite adapt` or `train` wrote.")
-    usable = without_foreign_labels(annotated, known_to(model._predictor))
+    usable = without_foreign_labels(annotated, known_to(model.predictor))
     return AnnotatedTarget(usable, seed, jobs).learnt_by(model)
 
 

@@ -11,6 +11,7 @@ from parsuite.api.corpora import read
 from parsuite.api.scoring import evaluate
 from parsuite.base.files import make_folder, write_text
 from parsuite.base.results import as_csv, as_latex
+from parsuite.corpus.corpus import sentences_of
 from parsuite.corpus.domains import Domains
 from parsuite.errors import ParsuiteError
 from parsuite.eval.compare.paper_table import PAPER_FORMATS
@@ -21,7 +22,7 @@ from parsuite.eval.shift import Distance, Shift, with_scores
 from parsuite.experiment.across import METHOD, Part, compare_across, parts_of
 from parsuite.experiment.curves import curve_of
 from parsuite.experiment.folder import Contents, Folder, StoredProblem
-from parsuite.experiment.results import TABLES, StudyProblem, StudyResult
+from parsuite.experiment.results import TABLES, StudyProblem, StudyResult, paper_tables, tables_for_files
 from parsuite.report.page import write_report
 
 REPORT = "report.html"
@@ -46,11 +47,11 @@ def findings_in(folder: Folder) -> StudyResult:
 
 def write_findings(result: StudyResult, folder: Folder) -> None:
     tables = make_folder(folder.path / "tables")
-    for name, table in result._files().items():
+    for name, table in tables_for_files(result).items():
         if table.rows:
             write_text(tables / f"{name}.csv", [as_csv(table)])
             write_text(tables / f"{name}.tex", [as_latex(table), "\n"])
-    for (name, paper_table), suffix in product(result._paper_tables().items(), PAPER_FORMATS):
+    for (name, paper_table), suffix in product(paper_tables(result).items(), PAPER_FORMATS):
         paper_table.write(tables / f"{name}{suffix}")
     write_text(folder.path / _RESULTS, [result.render("json")])
     write_report(result, folder.path / REPORT, title=result.title)
@@ -91,15 +92,17 @@ def _scored(
     elif len(rivals) > 1:
         shown = _scorable(contents.metrics, found, baseline, rivals, notes)
         tallies = {
-            name: [tally(gold._sentences, each._sentences, **contents.scoring) for each in rivals[name]]
+            name: [tally(sentences_of(gold), sentences_of(each), **contents.scoring) for each in rivals[name]]
             for name in dict.fromkeys([baseline, *rivals])
         }
         try:
-            found = replace(found, comparison=compare_tallies(gold._sentences, tallies, domains, METHOD, metric, shown))
+            found = replace(
+                found, comparison=compare_tallies(sentences_of(gold), tallies, domains, METHOD, metric, shown)
+            )
         except ParsuiteError as error:
             notes.append(f"{found.name}: {error}")
         else:
-            parts = parts_of(found, gold._sentences, domains.groups(), tallies)
+            parts = parts_of(found, sentences_of(gold), domains.groups(), tallies)
     return replace(found, shift=_shift(folder, problem, found, baseline if baseline in rivals else None)), parts
 
 

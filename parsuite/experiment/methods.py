@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from parsuite.adapt.settings import METHODS
+from parsuite.adapt.settings import METHODS, TrainedTeacher
+from parsuite.api.inputs.resolving import resolved
 from parsuite.api.specification import ClustersSpecification, Specification, options_of
 from parsuite.base.messages import suggestion
 from parsuite.base.options import Option
@@ -157,8 +158,8 @@ def _specification(command: str, options: Mapping[str, Any]) -> Specification:
         start = load_model(start.path).info.settings if isinstance(start, File) else None
     given = changed_inputs(options, lambda each: each.path if isinstance(each, File) else Path(each.title))
     if isinstance(options.get("teacher"), Job):  # whose file does not exist yet
-        given["teacher"] = "teacher.parsuite"
-    specification = Specification.of(command, given, start)
+        given["teacher"] = TrainedTeacher(given["teacher"])
+    specification = Specification.of(command, resolved(given), start)
     for settings in filter(None, (specification.model, specification.teacher)):
         prepared(settings, None, "cpu")
     return specification

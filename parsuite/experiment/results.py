@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
 from parsuite.base.messages import counted
-from parsuite.base.results import Cell, Figure, Result, Table, p_figure
-from parsuite.eval.compare.comparison import Comparison
+from parsuite.base.results import Cell, Figure, Result, Table, p_figure, presented
+from parsuite.eval.compare.comparison import Comparison, table_across
 from parsuite.eval.compare.paper_table import PaperTable
 from parsuite.eval.counts import METRICS
 from parsuite.eval.learning_curve import LearningCurve
@@ -80,21 +80,27 @@ class StudyProblem:
 
     def mean(self, method: str, metric: str, domain: str | None = None) -> float | None:
         """Return a method's score, averaged over its seeds."""
-        return self._mean(method, metric, lambda each: each.overall if domain is None else each.domains[domain])
+        return _mean_over_seeds(
+            self, method, metric, lambda each: each.overall if domain is None else each.domains[domain]
+        )
 
-    def _mean(self, method: str, metric: str, row: Callable[[Evaluation], Scores]) -> float | None:
-        values = [getattr(row(each), metric) for each in self.scores[method].values()]
-        return None if None in values else fmean(values)
 
-    def _summary(self, method: str, metrics: list[str]) -> list[Cell]:
-        runs = [getattr(each.overall, self.metric) for each in self.scores[method].values()]
-        cells: list[Cell] = [self.source, self.target, method, len(runs), *(self.mean(method, m) for m in metrics)]
-        cells.append(self._mean(method, self.metric, lambda each: each.macro))
-        cells.append(stdev(runs) if len(runs) > 1 and None not in runs else None)
-        if not self.comparison or not (found := self.comparison.systems.get(method)):
-            return [*cells, None, None, None, ""]
-        gain, wins = found.overall.gain if found.overall else None, found.across.sign.wins if found.domains else None
-        return [*cells, Figure(gain, "+.2f"), wins, p_figure(found.p_holm), found.outcome]
+def _mean_over_seeds(
+    problem: StudyProblem, method: str, metric: str, row: Callable[[Evaluation], Scores]
+) -> float | None:
+    values = [getattr(row(each), metric) for each in problem.scores[method].values()]
+    return None if None in values else fmean(values)
+
+
+def _summary_row(problem: StudyProblem, method: str, metrics: list[str]) -> list[Cell]:
+    runs = [getattr(each.overall, problem.metric) for each in problem.scores[method].values()]
+    cells: list[Cell] = [problem.source, problem.target, method, len(runs), *(problem.mean(method, m) for m in metrics)]
+    cells.append(_mean_over_seeds(problem, method, problem.metric, lambda each: each.macro))
+    cells.append(stdev(runs) if len(runs) > 1 and None not in runs else None)
+    if not problem.comparison or not (found := problem.comparison.systems.get(method)):
+        return [*cells, None, None, None, ""]
+    gain, wins = found.overall.gain if found.overall else None, found.across.sign.wins if found.domains else None
+    return [*cells, Figure(gain, "+.2f"), wins, p_figure(found.p_holm), found.outcome]
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,19 +125,12 @@ class StudyResult(Result):
         comparisons = filter(None, [self.across, *(each.comparison for each in self.problems)])
         return next((each.paper_table for each in comparisons), None)
 
-    def _paper_tables(self) -> dict[str, PaperTable]:
-        """By the names of their files."""
-        tables = {"paper": self.paper_table}
-        for number, each in enumerate(self.problems if len(self.problems) > 1 else (), 1):
-            tables[f"paper-{number}"] = each.comparison.paper_table if each.comparison else None
-        return {name: table for name, table in tables.items() if table}
-
     def _tables(self) -> list[Table]:
         runs = [(each, method) for each in self.problems for method in each.scores]
         wanted = dict.fromkeys(["upos", "uas", "las", *(each.metric for each in self.problems)])
         metrics = [name for name in wanted if any(each.mean(method, name) is not None for each, method in runs)]
         header = [*_PLACE, "method", "seeds", *map(METRICS.__getitem__, metrics), "macro", "sd", "gain", "wins", "p"]
-        rows = [each._summary(method, metrics) for each, method in runs]
+        rows = [_summary_row(each, method, metrics) for each, method in runs]
         failed: list[list[Cell]] = [[each.title, each.error] for each in self.failed]
         summary = Table([*header, "outcome"], rows, f"Means over seeds, against {self.baseline}")
         return [summary, Table(["job", "cause"], failed, "Failed jobs")] if failed else [summary]
@@ -166,43 +165,54 @@ class StudyResult(Result):
             if each.shift:
                 yield f"{each.name}: shift", each.shift
 
-    def _files(self) -> dict[str, Table]:
-        """The tables that are written as files, each for all problems."""
-        scores: list[list[Cell]] = [
-            [
-                each.source,
-                each.target,
-                method,
-                domain or "overall",
-                *(each.mean(method, name, domain) for name in _SCORES),
-            ]
-            for each in self.problems
-            for method, runs in each.scores.items()
-            for domain in [*next(iter(runs.values())).domains, None]
-        ]
-        tables = (
-            self._tables()[0],
-            Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, _SCORES)], scores),
-            self._joined(lambda each: each.comparison._tables()[:1] if each.comparison else []),
-            self._joined(lambda each: [each.comparison._across()] if each.comparison else []),
-            self._joined(lambda each: each.shift._tables()[:1] if each.shift else []),
-            self._joined(lambda each: each.shift._tables()[1:] if each.shift else []),
-            self.across._across() if self.across else Table([], []),
-            self._curves(),
-        )
-        return dict(zip(TABLES, tables, strict=True))
 
-    def _curves(self) -> Table:
-        tables = [(each, each._tables()[0]) for each in self.curves]
-        rows = [[each.target, each.method, *row] for each, table in tables for row in table.rows]
-        return Table(["problem", "method", *(tables[0][1].header if tables else ())], rows)
+def paper_tables(study: StudyResult) -> dict[str, PaperTable]:
+    """Return the tables for a paper, by the names of their files."""
+    tables = {"paper": study.paper_table}
+    for number, each in enumerate(study.problems if len(study.problems) > 1 else (), 1):
+        tables[f"paper-{number}"] = each.comparison.paper_table if each.comparison else None
+    return {name: table for name, table in tables.items() if table}
 
-    def _joined(self, tables_of: Callable[[StudyProblem], list[Table]]) -> Table:
-        tables = [(each, table) for each in self.problems for table in tables_of(each)]
-        header = max((table.header for _, table in tables), key=len, default=[])
-        rows = [
-            [each.source, each.target, *row, *[None] * (len(header) - len(row))]
-            for each, table in tables
-            for row in table.rows
+
+def tables_for_files(study: StudyResult) -> dict[str, Table]:
+    """The tables that are written as files, each for all problems."""
+    scores: list[list[Cell]] = [
+        [
+            each.source,
+            each.target,
+            method,
+            domain or "overall",
+            *(each.mean(method, name, domain) for name in _SCORES),
         ]
-        return Table([*_PLACE, *header], rows)
+        for each in study.problems
+        for method, runs in each.scores.items()
+        for domain in [*next(iter(runs.values())).domains, None]
+    ]
+    tables = (
+        presented(study).tables[0],
+        Table([*_PLACE, "method", "domain", *map(METRICS.__getitem__, _SCORES)], scores),
+        _joined_tables(study, lambda each: presented(each.comparison).tables[:1] if each.comparison else []),
+        _joined_tables(study, lambda each: [table_across(each.comparison)] if each.comparison else []),
+        _joined_tables(study, lambda each: presented(each.shift).tables[:1] if each.shift else []),
+        _joined_tables(study, lambda each: presented(each.shift).tables[1:] if each.shift else []),
+        table_across(study.across) if study.across else Table([], []),
+        _curves_table(study),
+    )
+    return dict(zip(TABLES, tables, strict=True))
+
+
+def _curves_table(study: StudyResult) -> Table:
+    tables = [(each, presented(each).tables[0]) for each in study.curves]
+    rows = [[each.target, each.method, *row] for each, table in tables for row in table.rows]
+    return Table(["problem", "method", *(tables[0][1].header if tables else ())], rows)
+
+
+def _joined_tables(study: StudyResult, tables_of: Callable[[StudyProblem], list[Table]]) -> Table:
+    tables = [(each, table) for each in study.problems for table in tables_of(each)]
+    header = max((table.header for _, table in tables), key=len, default=[])
+    rows = [
+        [each.source, each.target, *row, *[None] * (len(header) - len(row))]
+        for each, table in tables
+        for row in table.rows
+    ]
+    return Table([*_PLACE, *header], rows)

@@ -13,11 +13,10 @@ import numpy as np
 from parsuite.api.clusters import clusters
 from parsuite.api.corpora import read
 from parsuite.api.ensembles import vote
-from parsuite.api.loading import load
 from parsuite.api.shifts import shift
 from parsuite.api.training import run_command
 from parsuite.base.files import make_folder, remove_drafts, write_text
-from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
@@ -26,6 +25,8 @@ from parsuite.experiment.curves import after_annotation, drawn_from, suggested_f
 from parsuite.experiment.folder import Folder, write_json
 from parsuite.experiment.jobs import File
 from parsuite.experiment.provenance import code_digest
+from parsuite.model.loading import load_model
+from parsuite.model.model import Model
 from parsuite.version import __version__
 
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
@@ -82,25 +83,27 @@ def _train(item: WorkItem, command: str, source: list[str], **options: Any) -> N
 
 
 def _suggest(item: WorkItem, model: str, pool: str, annotated: str | None, sentences: int) -> None:
-    before = read(annotated)._sentences if annotated else Sentences.join([])
-    Corpus(suggested_from(read(pool)._sentences, load(model), before, sentences, item.threads)).write(item.output)
+    before = sentences_of(read(annotated)) if annotated else Sentences.join([])
+    Corpus(suggested_from(sentences_of(read(pool)), load_model(model), before, sentences, item.threads)).write(
+        item.output
+    )
 
 
 def _draw(item: WorkItem, pool: str, like: str, seed: int) -> None:
-    Corpus(drawn_from(read(pool)._sentences, read(like).word_count, seed)).write(item.output)
+    Corpus(drawn_from(sentences_of(read(pool)), read(like).word_count, seed)).write(item.output)
 
 
 def _learn(item: WorkItem, model: str, annotated: str, seed: int) -> None:
-    after_annotation(load(model), read(annotated)._sentences, seed, item.threads).save(item.output)
+    after_annotation(load_model(model), sentences_of(read(annotated)), seed, item.threads).save(item.output)
 
 
 def _parse(item: WorkItem, model: str, test: str) -> None:
     """A delexicalised model is given the gold tags, which must not pass for its own."""
-    loaded, gold = load(model), read(test)
-    loaded._warn_if_trained_on(gold._sentences, "the test data")
-    given = ["upos"] if loaded._predictor.delexicalized else []
-    annotate = loaded.parse if "head" in loaded._predictor.columns else loaded.tag
-    parsed = annotate(gold, keep=given, jobs=item.threads)._sentences
+    trained, gold = load_model(model), read(test)
+    trained.warn_if_trained_on(sentences_of(gold), "the test data")
+    given = ["upos"] if trained.predictor.delexicalized else []
+    annotate = Model(trained).parse if "head" in trained.predictor.columns else Model(trained).tag
+    parsed = sentences_of(annotate(gold, keep=given, jobs=item.threads))
     Corpus(parsed.without(given)).write(item.output)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from parsuite.base.files import PathLike, make_folder
 from parsuite.base.guard import refuse_foreign_folder
 from parsuite.base.messages import counted
+from parsuite.errors import InputError
 from parsuite.experiment.design import Design, read_design
 from parsuite.experiment.findings import REPORT, findings_in, remove_findings, write_findings
 from parsuite.experiment.folder import Folder
@@ -68,6 +69,22 @@ def run_study(
     write_findings(result, place)
     _log.info("Wrote %s, and the tables beside it.", Path(folder, REPORT))
     return result
+
+
+def train_method(file: PathLike, folder: PathLike, method: str, jobs: int | None = None) -> list[Path]:
+    """Run only the jobs that the first run of one method needs. Return its model's file, or those of its voters."""
+    design, place = read_design(Path(file)), Folder(Path(folder).absolute())
+    key = next(key for problem in design.contents.problems for key in problem.runs.get(method, {}).values())
+    run = next(job for job in design.goals if job.key == key)
+    models = [parse.arguments["model"] for parse in run.arguments.get("outputs", [run])]
+    refuse_foreign_folder(Path(folder), is_own=place.is_own, holding="study")
+    make_folder(folder)
+    place.write_contents(replace(design.contents, titles={job.key: job.title for job in design.jobs}))
+    left = in_order([model for model in models if isinstance(model, Job)], lambda job: place.is_done(job.key))
+    with workers_for(cores := thread_count(jobs), None) as workers:
+        if failures := run_jobs(left, place, workers, cores):
+            raise InputError(next(iter(failures.values())))
+    return [place.output(model.key) if isinstance(model, Job) else model.path for model in models]
 
 
 def load_study(folder: PathLike) -> StudyResult:

@@ -15,15 +15,15 @@ from parsuite.forecast.known_scores import recorded_scores
 from parsuite.forecast.posterior import TextEvidence, posterior, prior_for
 from parsuite.learn.calibration import shifted
 from parsuite.model.annotation_record import ANNOTATED
-from parsuite.model.model import CORRECTIONS, Model
+from parsuite.model.trained import CORRECTIONS, TrainedModel
 
 _SAMPLE_WORDS = 20_000
 _WIDEST_SHIFT = 10
 
 
-def corrected_for(model: Model, target: Sentences, seed: int, jobs: int) -> Model:
+def corrected_for(model: TrainedModel, target: Sentences, seed: int, jobs: int) -> TrainedModel:
     """The corrections suit new text of the target's kind. A model that learnt nothing from it stays as it is."""
-    if not len(model._predictor.profile.pseudo_labelled) and ANNOTATED not in model._about["data"]:
+    if not len(model.predictor.profile.pseudo_labelled) and ANNOTATED not in model.data:
         return model
     parsed = ParsedText.of(model, sample_sentences([target], _SAMPLE_WORDS, seed), jobs)
     seen = parsed.evidence(np.arange(len(parsed.sentences)))
@@ -35,9 +35,9 @@ def corrected_for(model: Model, target: Sentences, seed: int, jobs: int) -> Mode
         prior = prior_for(metric, neural=parsed.by_neural_model)
         (odds,) = posterior(metric, [text], scored[metric], prior).means
         corrections[CONFIDENCES[metric]] = _shift_to(confidences, special.expit(-odds))
-    if "upos" in corrections and "feats" in model._predictor.columns:  # which has no forecast of its own
+    if "upos" in corrections and "feats" in model.predictor.columns:  # which has no forecast of its own
         corrections["feats"] = corrections["upos"]
-    return model._noting(data={CORRECTIONS: corrections})
+    return model.noting(data={CORRECTIONS: corrections})
 
 
 def _shift_to(probabilities: Doubles, mean: float) -> float:

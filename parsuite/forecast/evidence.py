@@ -10,11 +10,11 @@ import numpy as np
 from parsuite.base.arrays import Bools, Doubles, Hashes, Longs, items_of
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
-from parsuite.model.model import Model
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import predicted
 from parsuite.model.profile import Profile, sentence_hashes, words_as_seen
 from parsuite.model.registry import is_neural
+from parsuite.model.trained import TrainedModel
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
@@ -74,19 +74,19 @@ class ParsedText:
     by_neural_model: bool
 
     @classmethod
-    def of(cls, model: Model, text: Sentences, jobs: int | None) -> "ParsedText":
+    def of(cls, model: TrainedModel, text: Sentences, jobs: int | None) -> "ParsedText":
         """Only a delexicalised model, which cannot do without, is shown the text's UPOS."""
-        by_tags = model._predictor.delexicalized
+        by_tags = model.predictor.delexicalized
         request = Request(confidence=True, keep=["upos"] if by_tags else [])
-        parts = list(predicted(model._predictor, text.batches(BATCH_WORDS), request, jobs))
+        parts = list(predicted(model.predictor, text.batches(BATCH_WORDS), request, jobs))
         confidences = {
             metric: np.concatenate([found.confidences[name] for _, found in parts])
             for metric, name in CONFIDENCES.items()
             if name in parts[0][1].confidences
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
-        neural = is_neural(model.info.settings)
-        return cls(parsed, confidences, words_as_seen(text, by_tags), model._predictor.profile, neural)
+        neural = is_neural(model.settings)
+        return cls(parsed, confidences, words_as_seen(text, by_tags), model.predictor.profile, neural)
 
     @property
     def overlap(self) -> float:

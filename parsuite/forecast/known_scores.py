@@ -12,16 +12,16 @@ from parsuite.eval.counts import tally
 from parsuite.forecast.evidence import Evidence, ParsedText
 from parsuite.forecast.posterior import TextEvidence
 from parsuite.model.annotation_record import AnnotationRecord
-from parsuite.model.model import Model
 from parsuite.model.profile import MOST_OVERLAP
+from parsuite.model.trained import TrainedModel
 
 Scored = dict[str, list[tuple[TextEvidence, float]]]  # for each metric, some texts with their shares of errors
 
 
-def recorded_scores(model: Model, like: Evidence) -> Scored:
+def recorded_scores(model: TrainedModel, like: Evidence) -> Scored:
     """Return the model's cross-validated scores. What it did not record of those sentences is taken from `like`."""
     scored: Scored = defaultdict(list)
-    if record := AnnotationRecord.among(model._about["data"]):
+    if record := AnnotationRecord.among(model.data):
         for metric, score in record.scores.items():
             evidence = like._replace(
                 words=score.words,
@@ -35,7 +35,7 @@ def recorded_scores(model: Model, like: Evidence) -> Scored:
 
 
 def measured_scores(
-    model: Model, gold: Sentences, key: str | None, pattern: str | None, by_name: bool, jobs: int | None
+    model: TrainedModel, gold: Sentences, key: str | None, pattern: str | None, by_name: bool, jobs: int | None
 ) -> Scored:
     """Return each annotated domain's. Only `by_name` does a domain tell of the text's domain of that name."""
     parsed, scored = ParsedText.of(model, gold, jobs), defaultdict(list)

@@ -26,7 +26,7 @@ class Lexicon:
     def of(cls, forms: Hashes, tags: Column, among: Bools, start: "Lexicon | None" = None) -> "Lexicon":
         """Words that `start` has keep their entries, on which trained weights rely."""
         if start:
-            return start._merged(cls.of(forms, tags, among))
+            return start.merged(cls.of(forms, tags, among))
         among = among & tags.is_annotated()
         tag_hashes = tags.compute(hash_text, np.uint64)
         pairs, counts = np.unique(forms[among].astype(np.uint64) << 32 | tag_hashes[among], return_counts=True)
@@ -38,7 +38,7 @@ class Lexicon:
         readings = np.add.reduceat(pair_tags * common, starts, dtype=np.uint32)
         return cls(known, readings, pair_tags[np.lexsort((-counts, owners))[starts]])
 
-    def _merged(self, other: "Lexicon") -> "Lexicon":
+    def merged(self, other: "Lexicon") -> "Lexicon":
         forms, firsts = np.unique(np.append(self.forms, other.forms), return_index=True)
         return Lexicon(
             forms, np.append(self.readings, other.readings)[firsts], np.append(self.usual, other.usual)[firsts]

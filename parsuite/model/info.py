@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from parsuite.base.results import Cell, Figure, Result, Table
+from parsuite.base.results import Cell, Figure, Result, Table, presented
 from parsuite.eval.counts import METRICS
 from parsuite.model.annotation_record import ANNOTATED, AnnotationRecord
 
@@ -35,33 +35,7 @@ class ModelInfo(Result):
                 f"{', '.join(each['files'])}: {each['words']:,} words at weight {each['weight']:g}"
             )
         rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
-        return [Table(["property", "value"], rows), *self._outcome_tables()]
-
-    def _outcome_tables(self) -> list[Table]:
-        times = {"before": "_before", "now": ""} if "dev_las_before" in self.data else {"now": ""}
-        scores = [
-            [title, *(self.data[f"dev_{key}{time}"] for time in times.values())]
-            for key, title in METRICS.items()
-            if f"dev_{key}" in self.data
-        ]
-        rounds = self.data.get("rounds") or [{}]
-        history = Table(
-            [name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each]
-        )
-        tables = history, self._cross_validation(), Table(["on the dev data", *times], scores)
-        return [table for table in tables if table.rows]
-
-    def _cross_validation(self) -> Table:
-        record = AnnotationRecord.among(self.data)
-        rows: list[list[Cell]] = [
-            [
-                *(METRICS[metric], each.words, each.before, each.after),
-                *(Figure(gain, "+.2f") for gain in (each.after - each.before, *(each.interval or (None, None)))),
-            ]
-            for metric, each in (record.scores if record else {}).items()
-        ]
-        title = "Cross-validated on the annotated sentences, with 95 % intervals of the gain"
-        return Table(["metric", "words", "without them", "with them", "gain", "low", "high"], rows, title)
+        return [Table(["property", "value"], rows), *_outcome_tables(self)]
 
     def _notes(self) -> list[str]:
         stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
@@ -71,6 +45,32 @@ class ModelInfo(Result):
         return notes
 
 
+def _outcome_tables(info: ModelInfo) -> list[Table]:
+    times = {"before": "_before", "now": ""} if "dev_las_before" in info.data else {"now": ""}
+    scores = [
+        [title, *(info.data[f"dev_{key}{time}"] for time in times.values())]
+        for key, title in METRICS.items()
+        if f"dev_{key}" in info.data
+    ]
+    rounds = info.data.get("rounds") or [{}]
+    history = Table([name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each])
+    tables = history, _cross_validation(info), Table(["on the dev data", *times], scores)
+    return [table for table in tables if table.rows]
+
+
+def _cross_validation(info: ModelInfo) -> Table:
+    record = AnnotationRecord.among(info.data)
+    rows: list[list[Cell]] = [
+        [
+            *(METRICS[metric], each.words, each.before, each.after),
+            *(Figure(gain, "+.2f") for gain in (each.after - each.before, *(each.interval or (None, None)))),
+        ]
+        for metric, each in (record.scores if record else {}).items()
+    ]
+    title = "Cross-validated on the annotated sentences, with 95 % intervals of the gain"
+    return Table(["metric", "words", "without them", "with them", "gain", "low", "high"], rows, title)
+
+
 @dataclass(frozen=True, repr=False)
 class TrainingOutcome(Result):
     """The part of a model's info that is news after training: its scores, and what was done."""
@@ -78,10 +78,10 @@ class TrainingOutcome(Result):
     info: ModelInfo
 
     def _tables(self) -> list[Table]:
-        return self.info._outcome_tables()
+        return _outcome_tables(self.info)
 
     def _notes(self) -> list[str]:
-        return self.info._notes()
+        return presented(self.info).notes
 
 
 def _member(settings: dict[str, Any]) -> str:

@@ -6,24 +6,28 @@ from pkgutil import resolve_name
 from parsuite.base.files import PathLike, PathOrFile, name_of_file
 from parsuite.corpus.column import Column
 from parsuite.corpus.named.ud_treebanks import names_a_language
+from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.archive import open_archive
-from parsuite.model.model import Model
+from parsuite.model.handle import Handle, trained_of
 from parsuite.model.prediction import Request
 from parsuite.model.registry import UnknownKind, restore_predictor
+from parsuite.model.trained import TrainedModel
+from parsuite.segment.registry import UnknownSegmenter
 from parsuite.words.spelling import spelling_attributes
 
 _ABOUT = ("format_version", "parsuite_version", "settings", "data")
 _LARGEST_CORRECTION = 20
 
 
-def as_model(given: Model | PathLike) -> Model:
-    return given if isinstance(given, Model) else load_model(given)
+def as_trained(given: Handle | PathLike) -> TrainedModel:
+    """Take a public `TrainedModel`, a file's path or a language's code."""
+    return trained_of(given) if isinstance(given, Handle) else load_model(given)
 
 
-def load_model(path: PathOrFile) -> Model:
+def load_model(path: PathOrFile) -> TrainedModel:
     if names_a_language(path):  # training is a layer above this one
         languages = resolve_name("parsuite.api.languages")
         with suppress(ModelError):  # building finds the cause, and mends a missing or damaged file
@@ -34,23 +38,31 @@ def load_model(path: PathOrFile) -> Model:
         try:
             if content["hash_version"] != HASH_VERSION:
                 raise UnknownKind
-            model = Model(restore_predictor(content), {key: content[key] for key in _ABOUT})
-        except UnknownKind:
+            model = TrainedModel(restore_predictor(content), **{key: content[key] for key in _ABOUT})
+        except (UnknownKind, UnknownSegmenter):
             raise ModelError(
                 f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
-        if not all(abs(each) <= _LARGEST_CORRECTION for each in model._corrections.values()):
+        if not all(abs(each) <= _LARGEST_CORRECTION for each in model.corrections.values()):
             raise ValueError("the corrections of its confidences are wrong")
-        AnnotationRecord.among(model._about["data"])
-        if not model._predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
+        AnnotationRecord.among(model.data)
+        if not model.predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
             _probe(model)
-        repr(model), repr(model.info), model.info.render("json")
+        _probe_info(model)
         return model
 
 
-def _probe(model: Model) -> None:
+def _probe_info(model: TrainedModel) -> None:
+    """What is said of a model fails here if it is misshapen, and not when it is first printed."""
+    format(model.data["words"], ",")
+    for result_format in ("table", "json"):
+        model.info.render(result_format)
+
+
+def _probe(model: TrainedModel) -> None:
     """Templates and labels that do not fit together fail here, in plain Python, and not in later use."""
-    probe = model.segment("A b-c.")._sentences
+    reader = Reader("text", segmenter=model.predictor.segmenter)
+    (probe,) = reader.segmented(reader.pieces_of_string("A b-c."))
     tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
     for parse in (True, False):
-        model._predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)
+        model.predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)

@@ -1,7 +1,7 @@
 """The interface of every kind of model, and running one over batches of sentences."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
@@ -13,9 +13,8 @@ from parsuite.learn.stored import State
 from parsuite.model.constraints import Constraints
 from parsuite.model.prediction import Prediction, Request
 from parsuite.model.profile import Profile
-from parsuite.runtime.dask_cluster import current_cluster
 from parsuite.runtime.progress import task
-from parsuite.runtime.threads import in_threads
+from parsuite.runtime.workers import Shared, run_jobs
 
 _SLOW_BATCH_WORDS = 1_500  # so that short texts are shared among threads too, and Ctrl-C is heard soon
 
@@ -68,23 +67,27 @@ def predicted(
     predictor: Predictor, batches: Iterable[Sentences], request: Request, jobs: int | None
 ) -> Iterator[tuple[Sentences, Prediction]]:
     """Yield each batch, blanked, with its prediction. They are made in threads, or on the cluster in use."""
-    if predictor.uses_torch:
-        batches = (part for batch in batches for part in batch.batches(_SLOW_BATCH_WORDS))
-    blanked = map(request.blanked, map(_with_own_forms, batches))
-    if cluster := current_cluster():
-        results = cluster.map(partial(_predict, request), partial(predictor.restore, predictor.state()), blanked)
-    else:
-        results = in_threads(lambda batch: (batch, predictor.predict(batch, request)), blanked, jobs)
+    sent: deque[Sentences] = deque()
+
+    def blanked() -> Iterator[Sentences]:
+        for batch in in_suitable_batches(predictor, batches):
+            sent.append(request.blanked(batch).compacted())
+            yield sent[-1]
+
     with task("Parsing, words" if request.parse else "Tagging, words") as advance:
-        for done in results:
-            advance(done[0].word_count)
-            yield done
+        for prediction in run_jobs(partial(_predict, request), shared_by_workers(predictor), blanked(), jobs):
+            advance(sent[0].word_count)
+            yield sent.popleft(), prediction
 
 
-def _with_own_forms(batch: Sentences) -> Sentences:
-    """A batch of a large corpus lists all of its distinct forms, and much work is done once for each."""
-    forms = batch["form"].compact()
-    return batch if forms is batch["form"] else replace(batch, cells={**batch.cells, "form": forms})
+def in_suitable_batches(predictor: Predictor, batches: Iterable[Sentences]) -> Iterable[Sentences]:
+    if not predictor.uses_torch:
+        return batches
+    return (part for batch in batches for part in batch.batches(_SLOW_BATCH_WORDS))
+
+
+def shared_by_workers(predictor: Predictor) -> Shared[Predictor]:
+    return Shared(predictor, lambda: partial(predictor.restore, predictor.state()))
 
 
 def _predict(request: Request, predictor: Predictor, batch: Sentences) -> Prediction:

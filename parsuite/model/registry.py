@@ -15,7 +15,7 @@ class Kind(NamedTuple):
     """The class and the functions are given as `module:name`, so that a kind is imported only when it is used.
 
     `trainer` takes the training data, the settings and a `TrainingRun`. `unsupported` has a remedy for each command
-    or flag that the kind cannot serve.
+    or flag that the kind cannot serve. `segmenter` names a row in the table of segmenters.
     """
 
     predictor: str
@@ -23,6 +23,7 @@ class Kind(NamedTuple):
     settings: type[KindSettings] = KindSettings
     unsupported: Mapping[str, str] = {}
     preparer: str | None = None  # of a kind that trains with PyTorch: it checks the machine, and completes the settings
+    segmenter: str = "learnt"
 
 
 _JOINED = {"--from": "Train its members, and join them with `parsuite ensemble`."}

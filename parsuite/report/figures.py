@@ -14,7 +14,7 @@ from parsuite.base.arrays import Interval
 from parsuite.base.results import percent, visible
 from parsuite.eval.learning_curve import CHOICES, LearningCurve
 from parsuite.eval.shift import MEASURES, Shift
-from parsuite.eval.stats.meta import MetaAnalysis
+from parsuite.eval.stats.meta import MetaAnalysis, effect_heading
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. In grey, shapes and fillings do that.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -155,7 +155,7 @@ def _draw_forest(axes: Axes, analysis: MetaAnalysis) -> None:
     )
     figures.tick_params(length=0, labelcolor="#333333", labelsize=8)
     figures.spines["right"].set_visible(False)
-    axes.set_xlabel(f"{analysis._heading},\nwith {percent(analysis.settings['level'])} intervals")
+    axes.set_xlabel(f"{effect_heading(analysis)},\nwith {percent(analysis.settings['level'])} intervals")
     axes.tick_params(labelbottom=True)
 
 

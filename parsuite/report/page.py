@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from parsuite.auditing.findings import Audit
 from parsuite.base.files import PathLike, write_text
-from parsuite.base.results import Result, as_html, visible
+from parsuite.base.results import Result, as_html, presented, visible
 from parsuite.report.plots import plots_of, render
 from parsuite.report.suspected_trees import suspected_trees
 from parsuite.report.tree_svg import as_svg
@@ -62,16 +62,17 @@ def write_report(results: Result | Sequence[Result], path: PathLike, *, title: s
 
 
 def _section(result: Result, heading: str | None = None) -> Iterator[str]:
+    shown = presented(result)
     if heading := heading or _HEADINGS.get(type(result).__name__):
         yield f"<h2>{_text(heading)}</h2>"
-    yield from (f'<p class="verdict">{_text(each)}</p>' for each in result._conclusions())
+    yield from (f'<p class="verdict">{_text(each)}</p>' for each in shown.conclusions)
     for kind, draw in plots_of(result).items():
         yield f"<figure>{_inline(render(draw, 'svg').decode())}<figcaption>{_CAPTIONS[kind]}</figcaption></figure>"
-    yield from (f'<div class="table">{as_html(table)}</div>' for table in result._tables())
-    yield from (f'<p class="note">{_text(each)}</p>' for each in result._notes())
+    yield from (f'<div class="table">{as_html(table)}</div>' for table in shown.tables)
+    yield from (f'<p class="note">{_text(each)}</p>' for each in shown.notes)
     if isinstance(result, Audit):
         yield from (f'<div class="tree">{_inline(as_svg([tree]))}</div>' for tree in suspected_trees(result))
-    for title, part in result._parts():
+    for title, part in shown.parts:
         yield from _section(part, title)
 
 

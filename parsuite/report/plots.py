@@ -12,12 +12,12 @@ from matplotlib.figure import Figure
 from parsuite.base.checks import require_choice
 from parsuite.base.files import PLOT_SUFFIXES, PathLike, replacing, require_suffix
 from parsuite.base.results import Result
-from parsuite.classify.results import Downstream, Study
+from parsuite.classify.results import Downstream, Study, scatters_of
 from parsuite.errors import UsageError
-from parsuite.eval.compare.comparison import Comparison
+from parsuite.eval.compare.comparison import Comparison, gains_of
 from parsuite.eval.counts import METRICS
 from parsuite.eval.learning_curve import LearningCurve
-from parsuite.eval.scores import Evaluation
+from parsuite.eval.scores import Evaluation, score_rows
 from parsuite.eval.shift import MEASURES, Shift
 from parsuite.eval.stats.meta import MetaAnalysis
 from parsuite.report import figures
@@ -87,8 +87,8 @@ def plots_of(result: Result) -> Plots:
 def _study_plots(result: Study) -> Plots:
     if result.meta:
         return {"forest": partial(figures.forest, {"": result.meta})}
-    if result._scatters:
-        return {"scatter": partial(figures.scatter_plots, result.problems, result._scatters)}
+    if scatters_of(result):
+        return {"scatter": partial(figures.scatter_plots, result.problems, scatters_of(result))}
     systems = [key for key in next(iter(result.problems.values())) if key not in ("KL", "Sw")]
     series = {key: {name: (each[key], None) for name, each in result.problems.items()} for key in systems}
     return {"scores": partial(figures.domain_scores, series, "accuracy %")}
@@ -107,8 +107,8 @@ def render(draw: Callable[[], Figure], format: str) -> bytes:
 def _comparison_plots(result: Comparison) -> Plots:
     series: dict[str, dict[str, figures.Point]] = {result.baseline: {}}
     for name, system in result.systems.items():
-        series[result.baseline] |= {domain: (gain.baseline, None) for domain, gain in system._rows()}
-        series[name] = {domain: (gain.system, None) for domain, gain in system._rows()}
+        series[result.baseline] |= {domain: (gain.baseline, None) for domain, gain in gains_of(system)}
+        series[name] = {domain: (gain.system, None) for domain, gain in gains_of(system)}
     pooled = {f"{name} against {result.baseline}": each.meta for name, each in result.systems.items() if each.meta}
     forests: Plots = {"forest": partial(figures.forest, pooled)} if pooled else {}
     return forests | {"scores": partial(figures.domain_scores, series, result.metric)}
@@ -119,7 +119,7 @@ def _evaluation_plots(result: Evaluation) -> Plots:
     series = {
         METRICS[metric]: {
             name: (value, (each.intervals or {}).get(metric))
-            for name, each in result._rows()
+            for name, each in score_rows(result)
             if (value := getattr(each, metric)) is not None
         }
         for metric in [each for each in scored if each in ("upos", "uas", "las")] or scored

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from parsuite.auditing.findings import Audit, Suspect
+from parsuite.auditing.findings import Audit, Suspect, audited_treebank, contrast, sentence_number
 from parsuite.base.results import visible
 from parsuite.report.tree_words import Node, Tree, trees_of
 
@@ -10,9 +10,9 @@ _LEGEND = "suspect in orange, proposal in blue below"
 
 
 def suspected_trees(audit: Audit) -> Iterator[Tree]:
-    trees = trees_of(audit._treebank, (each._sentence for each in audit.suspects))
+    trees = trees_of(audited_treebank(audit), (sentence_number(each) for each in audit.suspects))
     for rank, (suspect, tree) in enumerate(zip(audit.suspects, trees, strict=True), 1):
-        tree.nodes[suspect.id - 1] = _marked(tree.nodes[suspect.id - 1], suspect, *audit._contrast(suspect))
+        tree.nodes[suspect.id - 1] = _marked(tree.nodes[suspect.id - 1], suspect, *contrast(audit, suspect))
         place = f"{suspect.file}:{suspect.line}"
         yield Tree(visible(f"{rank}. {suspect.column.upper()} of word {suspect.id}, at {place}"), tree.nodes, _LEGEND)
 

@@ -37,17 +37,17 @@ class Cluster:
 
     def map(
         self, work: Callable[[Shared, Item], Result], shared: Callable[[], Shared], items: Iterable[Item]
-    ) -> Iterator[tuple[Item, Result]]:
-        """Yield each item with its result, in order. `shared` is sent once, and makes what all the items need."""
+    ) -> Iterator[Result]:
+        """Yield each item's result, in order. `shared` is sent once, and makes what all the items need."""
         with warnings.catch_warnings(action="ignore"):  # of its size; scattered data would die with its worker
             made = self._client.submit(_on_same_version, __version__, shared, pure=False)
-        pending: deque[tuple[Item, Future[Result]]] = deque()
+        pending: deque[Future[Result]] = deque()
         for item in items:
-            pending.append((item, self.submit(work, made, item)))
+            pending.append(self.submit(work, made, item))
             while len(pending) > 2 * max(1, self._threads()):  # workers come and go
-                yield self._finished(*pending.popleft())
+                yield self._finished(pending.popleft())
         while pending:
-            yield self._finished(*pending.popleft())
+            yield self._finished(pending.popleft())
 
     def wait(self, futures: Collection["Future[Result]"], *, is_brief: bool = False) -> set["Future[Result]"]:
         """Return those that are done, as soon as any is. A paused worker may yet finish work that is not brief."""
@@ -77,13 +77,13 @@ class Cluster:
             raise InputError(_LOST) from error
         return set(states.values()) == {"paused"}
 
-    def _finished(self, item: Item, future: "Future[Result]") -> tuple[Item, Result]:
+    def _finished(self, future: "Future[Result]") -> Result:
         self.wait([future], is_brief=True)
         if isinstance(error := future.exception(), MemoryError) or type(error).__name__ == "KilledWorker":
             raise InputError(
                 f"The workers died at this work, most likely for lack of memory. {_MORE_MEMORY}"
             ) from error
-        return item, future.result()
+        return future.result()
 
 
 def current_cluster() -> Cluster | None:

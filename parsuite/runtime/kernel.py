@@ -83,7 +83,7 @@ def _compiled(function: Function, **options: bool) -> Function:
     finally:
         numba.config.CACHE_DIR = usual
     if folder and not numba.config.DISABLE_JIT:
-        compiled._cache.__class__ = _Cache
+        compiled._cache.__class__ = _Cache  # noqa: SLF001 (Numba has no hook for it)
     return cast(Function, compiled)
 
 

@@ -1,6 +1,7 @@
 """The segmenter that a treebank teaches: three logistic models that correct the general rules."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from parsuite.base.arrays import Bools, Hashes, Longs, is_among
 from parsuite.corpus.column import Column
 from parsuite.corpus.text.atoms import Atoms
 from parsuite.corpus.text.multiword import Expander
-from parsuite.corpus.text.rules import Grouping, Tokens, expand_all
+from parsuite.corpus.text.rules import Cut, Grouping, Tokens, expand_all
 from parsuite.learn.grid import REACH, Grid
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import Decisions, LogisticModel
@@ -36,7 +37,12 @@ class LearntSegmenter:
     expander: Expander
     caution: float = 0.0  # the log odds that it takes to end a sentence where the rules do not, or the reverse
 
-    def token_ends(self, atoms: Atoms) -> Bools:
+    kind: ClassVar[str] = "learnt"
+
+    def cut(self, atoms: Atoms) -> Cut:
+        return Cut(atoms, self._token_ends(atoms), self._group)
+
+    def _token_ends(self, atoms: Atoms) -> Bools:
         ends, places = np.ones(len(atoms.starts), np.bool_), undecided(atoms, self.joins_spaces)
         if len(places):
             # Many atoms are too far from any decision to be seen, and need no description of their own.
@@ -46,7 +52,7 @@ class LearntSegmenter:
             ends[places] = self.tokens.scores(decisions_at(grid, places)) > 0
         return ends
 
-    def group(self, tokens: Tokens) -> Grouping:
+    def _group(self, tokens: Tokens) -> Grouping:
         grid = token_grid(self._describe(tokens.forms), tokens)
         expansions, expanded = expand_all(self.expander, tokens.forms)
         if len(candidates := np.flatnonzero(expanded >= 0)):

@@ -1,10 +1,8 @@
-"""The form in which a segmenter is saved."""
+"""The form in which each part of a segmenter is saved."""
 
 from parsuite.corpus.text.abbreviations import Abbreviations
-from parsuite.corpus.text.folding import Folding
 from parsuite.corpus.text.multiword import Expander, Expansion, Split
-from parsuite.corpus.text.rules import BaseSegmenter, Rules
-from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.word_keys import Rewrite, WordSet
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import LogisticModel
@@ -15,42 +13,23 @@ _WORD_SETS = ("words", "settled", "starters")
 _EXPANDER_TABLES = ("tokens", "endings", "beginnings")
 
 
-def segmenter_state(segmenter: AdaptedSegmenter) -> State:
-    known = segmenter.abbreviations
-    return _base_state(segmenter.base) | {
-        "folding": dict(segmenter.folding.table),
-        "periods": known and {name: sorted(getattr(known, name).keys) for name in _WORD_SETS},
-        "symbols": segmenter.symbols,
-    }
+def rules_state(rules: Rules) -> State:
+    return {"expander": _expander_state(rules.expander), "abbreviations": sorted(rules.abbreviations.keys)}
 
 
-def restore_segmenter(state: State) -> AdaptedSegmenter:
-    """Format 1 has the base alone."""
-    periods, symbols = state.get("periods"), state.get("symbols")
-    return AdaptedSegmenter(
-        _restore_base(state),
-        Folding(state.get("folding", {})),
-        Abbreviations(*(_word_set(periods[name], state) for name in _WORD_SETS)) if periods else None,
-        None if symbols is None else restore_text(symbols),
-    )
+def restore_rules(state: State) -> Rules:
+    return Rules(_word_set(state["abbreviations"], state), _restore_expander(state))
 
 
-def _base_state(segmenter: BaseSegmenter) -> State:
-    assert isinstance(segmenter, LearntSegmenter | Rules)
-    tables: State = {name: dict(getattr(segmenter.expander, name)) for name in _EXPANDER_TABLES}
-    tables["tips"] = sorted(segmenter.expander.tips.keys)
-    if isinstance(segmenter, Rules):
-        return {"kind": "rules", "expander": tables, "abbreviations": sorted(segmenter.abbreviations.keys)}
+def learnt_state(segmenter: LearntSegmenter) -> State:
     parts = {
         name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
     }
     settings = {"joins_spaces": segmenter.joins_spaces, "caution": segmenter.caution}
-    return {"kind": "learnt", "expander": tables, **settings, **parts}
+    return {"expander": _expander_state(segmenter.expander), **settings, **parts}
 
 
-def _restore_base(state: State) -> BaseSegmenter:
-    if state["kind"] == "rules":
-        return Rules(_word_set(state["abbreviations"], state), _restore_expander(state))
+def restore_learnt(state: State) -> LearntSegmenter:
     return LearntSegmenter(
         Lexicon.restore(state["tags"]),
         Lexicon.restore(state["casings"]),
@@ -63,9 +42,21 @@ def _restore_base(state: State) -> BaseSegmenter:
     )
 
 
+def abbreviations_state(known: Abbreviations) -> State:
+    return {name: sorted(getattr(known, name).keys) for name in _WORD_SETS}
+
+
+def restore_abbreviations(state: State) -> Abbreviations:
+    return Abbreviations(*(_word_set(state["periods"][name], state) for name in _WORD_SETS))
+
+
+def _expander_state(expander: Expander) -> State:
+    return {name: dict(getattr(expander, name)) for name in _EXPANDER_TABLES} | {"tips": sorted(expander.tips.keys)}
+
+
 def _has_keys(state: State) -> bool:
     """Formats 1 and 2 have the words in clear."""
-    return "tips" in state["expander"]
+    return "expander" not in state or "tips" in state["expander"]
 
 
 def _word_set(stored: object, state: State) -> WordSet:

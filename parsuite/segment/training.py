@@ -1,52 +1,42 @@
-"""Training the segmenter."""
+"""Training a segmenter of any kind, with what stands around it: folding, abbreviations and known signs."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pkgutil import resolve_name
 
-import numpy as np
-
-from parsuite.base.arrays import Bools, Hashes, Longs
-from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.abbreviations import Abbreviations
-from parsuite.corpus.text.atoms import Atoms
 from parsuite.corpus.text.folding import Folding
-from parsuite.corpus.text.multiword import Expander
-from parsuite.corpus.text.rules import Grouping, Rules, Tokens, expand_all
+from parsuite.corpus.text.rules import Cut, Rules
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.corpus.text.word_keys import WordSet
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.jackknife import fold_numbers
-from parsuite.learn.lexicon import Lexicon
-from parsuite.learn.logistic import LogisticModel
-from parsuite.segment import templates
-from parsuite.segment.evidence import atom_grid, token_grid
-from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter, decisions_at, lexical, undecided
 from parsuite.segment.punkt import guessed_abbreviations, treebank_abbreviations
-from parsuite.segment.running_text import RunningText, running_text_of
-from parsuite.words.spelling import spelling_attributes
-
-_FOLDS = 5
-_USUAL_CAUTION, _USUAL_WORDS = 0.4, 200_000  # a smaller treebank is trusted less against the rules
+from parsuite.segment.registry import SEGMENTERS
+from parsuite.segment.running_text import running_text_of
 
 
 @dataclass(frozen=True, eq=False)
 class LazySegmenter:
     """Trains on first use, which may never come: a target that is already tokenised needs no segmenter.
 
-    `listed` has the user's own abbreviations.
+    `kind` names a row in the table of segmenters. `listed` has the user's own abbreviations.
     """
 
     treebank: Sentences
+    kind: str
     params: Hyperparameters
     start: AdaptedSegmenter | None = None
     listed: Sequence[str] = ()
 
     @cached_property
     def trained(self) -> AdaptedSegmenter:
-        segmenter = train_segmenter(self.treebank, self.params, self.start)
+        if self.start:
+            segmenter = continued_segmenter(self.start, self.treebank, self.params)
+        else:
+            segmenter = new_segmenter(self.kind, self.treebank, self.params)
         if not self.listed:
             return segmenter
         return replace(segmenter, abbreviations=(segmenter.abbreviations or Abbreviations()).with_listed(self.listed))
@@ -59,99 +49,35 @@ class LazySegmenter:
             known = known.with_guessed(WordSet.of(guessed_abbreviations(self.treebank, text, known.starters)))
         return replace(self.trained, abbreviations=known)
 
-    def cut(self, text: str) -> tuple[Atoms, Bools]:
+    def cut(self, text: str) -> Cut:
         return self.trained.cut(text)
 
-    def group(self, tokens: Tokens) -> Grouping:
-        return self.trained.group(tokens)
 
-
-def train_segmenter(
-    treebank: Sentences, params: Hyperparameters, start: AdaptedSegmenter | None = None
-) -> AdaptedSegmenter:
-    """A treebank that does not show its spaces gets rules."""
+def new_segmenter(kind: str, treebank: Sentences, params: Hyperparameters) -> AdaptedSegmenter:
+    """A treebank that does not show its spaces gets rules, whatever the kind."""
     characters = Counter("".join(treebank["form"].tolist()))
-    symbols = {each for each in characters if not each.isalnum() or each.isnumeric()}
-    text, known = running_text_of(treebank), treebank_abbreviations(treebank)
-    if not start:
-        folding = Folding.of(characters)
-        if text is None:
-            return AdaptedSegmenter(Rules.of(treebank), folding, known)
-        return AdaptedSegmenter(_train_base(treebank, text, params, None), folding, known, "".join(sorted(symbols)))
-    if text is None or not isinstance(start.base, LearntSegmenter):
+    folding = Folding.of(characters)
+    abbreviations = treebank_abbreviations(treebank)
+    text, trainer = running_text_of(treebank), SEGMENTERS[kind].trainer
+    if text is None or trainer is None:
+        return AdaptedSegmenter(Rules.of(treebank), folding, abbreviations)
+    base = resolve_name(trainer)(treebank, text, params, None)
+    return AdaptedSegmenter(base, folding, abbreviations, _symbols_among("".join(characters)))
+
+
+def continued_segmenter(start: AdaptedSegmenter, treebank: Sentences, params: Hyperparameters) -> AdaptedSegmenter:
+    """It keeps its kind. Rules stay as they are."""
+    text, trainer = running_text_of(treebank), SEGMENTERS[start.base.kind].trainer
+    if text is None or trainer is None:
         return start
+    characters = "".join(treebank["form"].compact().values)
     return replace(
         start,
-        base=_train_base(treebank, text, params, start.base),
-        abbreviations=start.abbreviations and start.abbreviations.with_guessed(known.words),
-        symbols=None if start.symbols is None else "".join(sorted(symbols.union(start.symbols))),
+        base=resolve_name(trainer)(treebank, text, params, start.base),
+        abbreviations=start.abbreviations and start.abbreviations.with_guessed(treebank_abbreviations(treebank).words),
+        symbols=None if start.symbols is None else _symbols_among(start.symbols + characters),
     )
 
 
-def _train_base(
-    treebank: Sentences, text: RunningText, params: Hyperparameters, start: LearntSegmenter | None
-) -> LearntSegmenter:
-    atoms, lasts = text.atoms, np.flatnonzero(text.ends_token)
-    firsts = np.append(0, lasts[:-1] + 1)
-    forms = atoms.column(atoms.starts[firsts], atoms.ends[lasts])
-    words = _HeldOutLexicons(treebank, start)
-    spaces = forms.compute(lambda form: " " in form, np.bool_).mean()
-    expander = Expander.of(Counter(zip(forms.tolist(), text.expansions, strict=True)))
-    if start:
-        segmenter = replace(start, expander=start.expander.merged(expander))
-    else:
-        segmenter = LearntSegmenter(
-            *words.lexicons(-1),
-            bool(spaces > 0.001),
-            LogisticModel.untrained(ATOM, templates.TOKENS, len(atoms.starts)),
-            LogisticModel.untrained(TOKEN, templates.SENTENCES, len(forms)),
-            LogisticModel.untrained(TOKEN, templates.MULTIWORDS, len(forms) // 20),
-            expander,
-            _USUAL_CAUTION * (_USUAL_WORDS / treebank.word_count) ** 0.35,
-        )
-
-    pieces = atoms.column(atoms.starts, atoms.ends)
-    grid = atom_grid(words.describe(pieces, np.repeat(text.first_words, lasts - firsts + 1)), atoms)
-    places = undecided(atoms, segmenter.joins_spaces)
-    cutter = segmenter.tokens.trained(decisions_at(grid, places), text.ends_token[places], params, name="Tokeniser")
-
-    paragraphs = np.union1d([0, len(forms)], np.flatnonzero(text.ends_paragraph) + 1)
-    grid = token_grid(words.describe(forms, text.first_words), Tokens(forms, atoms.spaced[lasts], paragraphs))
-    places = np.flatnonzero(~text.ends_paragraph)
-    splitter = segmenter.sentences.trained(
-        decisions_at(grid, places), text.ends_sentence[places], params, name="Splitter"
-    )
-
-    places = np.flatnonzero((expand_all(segmenter.expander, forms)[1] >= 0) & text.natural)
-    several = np.array([len(text.expansions[place].words) > 1 for place in places], np.bool_)
-    chooser = segmenter.multiwords.trained(decisions_at(grid, places, ruled=False), several, params, name="Multiwords")
-    return replace(segmenter, tokens=cutter, sentences=splitter, multiwords=chooser)
-
-
-class _HeldOutLexicons:
-    """The treebank's words, looked up in the other folds so that training meets unknown words too."""
-
-    def __init__(self, treebank: Sentences, start: LearntSegmenter | None) -> None:
-        spelling = spelling_attributes(treebank["form"].compact())
-        self._start, self._forms = start, spelling["form"]
-        self._tags = treebank["upos" if treebank.is_annotated("upos").any() else "xpos"]
-        capitals = (spelling["cased"] != spelling["form"]).astype(np.int32)
-        capitals[treebank.offsets[:-1]] = 2
-        self._casings = Column(("lower", "capital", BLANK), capitals)
-        self._folds = fold_numbers(len(treebank), _FOLDS)[treebank.sentence_of_words()]
-
-    def lexicons(self, without_fold: int) -> tuple[Lexicon, Lexicon]:
-        if self._start:
-            return self._start.tags, self._start.casings
-        among = self._folds != without_fold
-        return Lexicon.of(self._forms, self._tags, among), Lexicon.of(self._forms, self._casings, among)
-
-    def describe(self, forms: Column, words: Longs) -> dict[str, Hashes]:
-        attributes = spelling_attributes(forms)
-        for fold in range(_FOLDS):
-            inside = self._folds[words] == fold
-            for name, values in lexical(
-                *(each.look_up(attributes["form"][inside]) for each in self.lexicons(fold))
-            ).items():
-                attributes.setdefault(name, np.zeros(len(forms), np.uint32))[inside] = values
-        return attributes
+def _symbols_among(characters: str) -> str:
+    return "".join(sorted(sign for sign in set(characters) if not sign.isalnum() or sign.isnumeric()))

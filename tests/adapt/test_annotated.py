@@ -84,7 +84,7 @@ def test_forecast_takes_the_stored_score_for_the_sentences_that_were_learnt(adap
     alone, given = (parsuite.forecast(adapted, gold, annotated=each) for each in (None, ANNOTATED))
     assert alone.overall == given.overall
     assert (alone.settings["cross_validated"], alone.settings["annotated_words"]) == (True, ANNOTATED.word_count)
-    forgetful = adapted._noting(data={"annotated": None})
+    forgetful = parsuite.Model(adapted._trained.noting(data={"annotated": None}))
     assert "assumes the conventions" in str(parsuite.forecast(forgetful, gold))
     assert "assumes the conventions" not in str(alone)
     assert parsuite.forecast(forgetful, gold).overall.las != alone.overall.las
@@ -125,7 +125,7 @@ def test_drafts_are_valid_and_only_their_marked_words_are_scored(cli, model_file
     assert not any(parsuite.evaluate(drafts, spoilt, breakdown=True).breakdown.confusions.values())
     checked = io.StringIO("# checked = yes\n" + drafts.to_conllu())
     assert parsuite.forecast(model, "sample:raw", annotated=checked).settings["annotated_words"] == marked.sum()
-    learnt = AnnotatedTarget(drafts._sentences, 0, 1).learnt_by(model)
+    learnt = AnnotatedTarget(drafts._sentences, 0, 1).learnt_by(model._trained)
     assert learnt.info.data["annotated"]["scores"]["las"]["words"] == marked.sum()
 
 
@@ -138,9 +138,11 @@ def test_partly_annotated_sentences_and_a_single_one_serve(model):
     found = ANNOTATED._sentences
     heads = np.where(np.arange(found.word_count) % 3, -1, found.heads).astype(np.int32)
     partial = found.without(["upos", "xpos", "feats", "lemma"]).with_heads(heads)
-    scores = AnnotatedTarget(partial, 0, 1).learnt_by(model).info.data["annotated"]["scores"]
+    scores = AnnotatedTarget(partial, 0, 1).learnt_by(model._trained).info.data["annotated"]["scores"]
     assert (set(scores), scores["las"]["words"]) == ({"las", "uas"}, np.count_nonzero(heads >= 0))
-    assert "not cross-validated" in str(AnnotatedTarget(found.select(np.arange(1)), 0, 1).learnt_by(model).info)
+    assert "not cross-validated" in str(
+        AnnotatedTarget(found.select(np.arange(1)), 0, 1).learnt_by(model._trained).info
+    )
 
 
 @pytest.mark.slow
@@ -162,14 +164,14 @@ def test_overlap_with_the_dev_data_and_another_tag_set_get_messages(cli, write, 
 def test_a_damaged_record_is_refused(adapted, tmp_path):
     record = adapted.info.data["annotated"]
     record["scores"]["las"]["after"] = 101
-    adapted._noting(data={"annotated": record}).save(tmp_path / "model")
+    parsuite.Model(adapted._trained.noting(data={"annotated": record})).save(tmp_path / "model")
     with pytest.raises(parsuite.ModelError):
         parsuite.load(tmp_path / "model")
 
 
 def test_sentences_that_the_model_was_trained_on_are_not_cross_validated(model):
     both = (ANNOTATED[:10] + TINY[:10])._sentences
-    record = AnnotatedTarget(both, 0, 1).learnt_by(model).info.data["annotated"]
+    record = AnnotatedTarget(both, 0, 1).learnt_by(model._trained).info.data["annotated"]
     assert (record["sentences"], record["scores"]["las"]["words"]) == (20, ANNOTATED[:10].word_count)
 
 
@@ -179,12 +181,12 @@ def test_an_ensemble_knows_its_members_sentences_but_has_no_score_of_theirs(adap
 
 
 def test_well_spelt_annotation_does_not_vouch_for_misspelt_text(model, gold):
-    adapted = AnnotatedTarget(ANNOTATED._sentences, 0, 1).learnt_by(model)
+    adapted = parsuite.Model(AnnotatedTarget(ANNOTATED._sentences, 0, 1).learnt_by(model._trained))
     text = [[form[::-1] if at % 3 == 0 else form for at, form in enumerate(each.forms)] for each in gold]
     assert parsuite.forecast(adapted, text).warnings
 
 
 def test_words_are_marked_by_their_corrected_confidence(model):
-    doubting = model._noting(data={"confidence_corrections": {"arc": -2.0}})
+    doubting = parsuite.Model(model._trained.noting(data={"confidence_corrections": {"arc": -2.0}}))
     usual, more = (parsuite.forecast(each, "sample:raw", mark_below=0.8).drafts for each in (model, doubting))
     assert is_unchecked(more._sentences).sum() < 0.7 * is_unchecked(usual._sentences).sum()

@@ -52,7 +52,7 @@ def test_unseen_words_are_tagged_and_attached_by_their_clusters(way, clusters, w
 def test_every_part_has_templates_over_the_clusters(clusters):
     pipeline = parsuite.train(
         parsuite.read("sample:dev")[:12], clusters=clusters, parser="stacked", epochs=1
-    )._predictor
+    )._trained.predictor
     parser = pipeline.parser
     parts = [pipeline.tagger.layers[0].model, parser.pruner, parser.transitions, parser.labeller.model]
     assert all("class" in " ".join(each.templates) for each in parts)

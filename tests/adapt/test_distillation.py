@@ -44,7 +44,7 @@ def test_the_student_gains_from_its_teacher_and_says_what_was_done(model, gold, 
     assert (data["kept"], data["pseudo_labels_from"]) == ("adapted", "a trained perceptron")
     assert data["altered_words"] == data["target_words"] + TINY.word_count
     assert caplog.text.index("1. Have the teacher label") < caplog.text.index("The teacher has labelled")
-    assert student._predictor.profile.counts.sum() == TINY.word_count  # no pseudo-label passes for gold
+    assert student._trained.predictor.profile.counts.sum() == TINY.word_count  # no pseudo-label passes for gold
 
 
 @pytest.mark.parametrize("kind", ["network", "transformer"])
@@ -90,7 +90,7 @@ def test_a_killed_run_keeps_its_labels_and_gives_the_same_model(cli, model_file,
 def test_stored_labels_are_not_taken_for_another_teachers(model, gold, tmp_path):
     text, other = gold._sentences, parsuite.train(TINY, **QUICK)
     for teacher in (model, other, model):
-        labelled = teacher_labels.TeacherLabels(teacher._predictor, ["upos", "head"], tmp_path, 1).of(text)
+        labelled = teacher_labels.TeacherLabels(teacher._trained.predictor, ["upos", "head"], tmp_path, 1).of(text)
         assert labelled.strings("head") == teacher.parse(gold).column("head")
     assert len(list(tmp_path.iterdir())) == 2
 
@@ -98,7 +98,10 @@ def test_stored_labels_are_not_taken_for_another_teachers(model, gold, tmp_path)
 def test_confidences_are_lowered_for_the_target_but_the_forecast_stays(gold, tmp_path):
     taught = parsuite.self_train("sample:dev", target="sample:raw", threshold=0, **QUICK)
     taught.save(tmp_path / "taught")
-    taught, plain = parsuite.load(tmp_path / "taught"), taught._noting(data={"confidence_corrections": {}})
+    taught, plain = (
+        parsuite.load(tmp_path / "taught"),
+        parsuite.Model(taught._trained.noting(data={"confidence_corrections": {}})),
+    )
     lowered, raw = (
         np.mean([word.confidence["arc"] for sentence in each.parse(gold, confidence=True) for word in sentence])
         for each in (taught, plain)
@@ -107,7 +110,7 @@ def test_confidences_are_lowered_for_the_target_but_the_forecast_stays(gold, tmp
     assert lowered < raw - 0.02
     assert 100 * lowered == pytest.approx(expected.las, abs=1.5)
     assert expected == parsuite.forecast(plain, gold).overall
-    assert parsuite.train(TINY, from_model=taught)._corrections == taught._corrections
+    assert parsuite.train(TINY, from_model=taught)._trained.corrections == taught._trained.corrections
 
 
 @pytest.mark.parametrize(

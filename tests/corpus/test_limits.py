@@ -7,7 +7,8 @@ import pytest
 import parsuite
 from parsuite.base.files import format_suffix
 from parsuite.corpus.limits import whole_text, with_short_lines
-from parsuite.corpus.text.tokens import read_tokens
+from parsuite.corpus.text.pieces import TextPiece, cut_into_pieces
+from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.segment.listed import given_abbreviations
 from parsuite.words.word_files import read_vectors
 
@@ -22,7 +23,7 @@ def test_an_endless_file_and_an_endless_token_are_refused():
     with pytest.raises(parsuite.InputError, match="f has over 5 characters"):
         whole_text(itertools.repeat("x\n"), "f", "", 5)
     with pytest.raises(parsuite.InputError, match="f:1: a token has over"):
-        list(read_tokens(itertools.repeat("x" * 100_000), "f", 100))
+        list(cut_into_pieces(TextPiece(file="f", format="tokens"), itertools.repeat("x" * 100_000), AdaptedSegmenter()))
 
 
 @pytest.mark.parametrize("row", ["body\n{}", '{{"body": "{}"}}', '[{{"body": "{}"}}]'])

@@ -9,6 +9,7 @@ import parsuite
 from parsuite.experiment.design import read_design
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.steps import WorkItem, carry_out
+from parsuite.experiment.studies import train_method
 from parsuite.model.registry import KINDS
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
@@ -230,7 +231,7 @@ def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     for kind in ("network", "transformer"):  # nor PyTorch
         monkeypatch.setitem(KINDS, kind, KINDS[kind]._replace(preparer=None))
     text = (EXPERIMENTS / name).read_text("utf-8")
-    for domain in ("answers", "newsgroup", "reviews", "weblog"):
+    for domain in ("answers", "newsgroup", "reviews", "weblog", "conversation", "academic"):
         text = text.replace(f'domain = "{domain}"', 'domain = "email"')
     assert read_design(study_in(tmp_path, text)).goals
 
@@ -242,3 +243,16 @@ def test_a_new_result_that_rests_on_other_codes_model_is_outdated_too(copy):
     shutil.rmtree(parse := next((copy / "out/jobs").glob("parse-*")))
     result = parsuite.run_study(copy / "study.toml", copy / "out", jobs=1)
     assert [each.key for each in result.jobs if each.outdated and each.key.startswith("parse")] == [parse.name]
+
+
+@pytest.mark.slow
+def test_one_method_can_be_trained_alone_and_is_kept(tmp_path):
+    study = study_in(
+        tmp_path,
+        'sources.a = "tiny.conllu"\ntargets.b.test = "sample:test"\n'
+        'methods.one.epochs = 1\nmethods.two.epochs = 2\nmethods.both.vote = ["one", "two"]\n',
+    )
+    (one,) = train_method(study, tmp_path / "out", "one", 1)
+    assert (parsuite.load(one).info.settings["epochs"], len(list(tmp_path.glob("out/jobs/*")))) == (1, 1)
+    written = one.stat().st_mtime_ns
+    assert (train_method(study, tmp_path / "out", "both", 1)[0], one.stat().st_mtime_ns) == (one, written)

@@ -9,7 +9,7 @@ from parsuite.corpus.column import Column
 from parsuite.model.prediction import Prediction
 from parsuite.model.profile import Profile
 from parsuite.model.registry import Kind
-from parsuite.segment.stored import restore_segmenter, segmenter_state
+from parsuite.segment.registry import restore_segmenter, segmenter_state
 
 ROW = Kind(
     "tests.model.baseline_kind:Baseline", "tests.model.baseline_kind:train", unsupported={"adapt": "Use another kind."}

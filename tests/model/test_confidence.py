@@ -70,4 +70,4 @@ def test_a_perceptron_student_is_calibrated_on_all_that_a_neural_teacher_keeps_o
     treebank = parsuite.read("sample:dev")._sentences
     kept_out = treebank.select(np.flatnonzero(kept_from_networks(treebank.offsets)))
     assert calibrated_on == [places_of(kept_out)]
-    assert student._predictor.profile.held_out_words == kept_out.word_count
+    assert student._trained.predictor.profile.held_out_words == kept_out.word_count

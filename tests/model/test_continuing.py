@@ -35,7 +35,7 @@ def test_what_new_data_does_not_teach_is_kept(model, gold, write, caplog):
             row[2], row[4], row[5] = "_", f"{row[3][0]}-x" if at % 2 else "_", "_"
     continued = parsuite.train(write("\n".join(map("\t".join, rows))), from_model=model)
     assert "its XPOS is of another set than that of the model" in caplog.text
-    assert continued._predictor.labels("xpos") == model._predictor.labels("xpos")
+    assert continued._trained.predictor.labels("xpos") == model._trained.predictor.labels("xpos")
     before, after = (parsuite.evaluate(gold, model=each).overall for each in (model, continued))
     assert all(getattr(after, name) > getattr(before, name) - 2 for name in ("xpos", "ufeats", "lemmas"))
 
@@ -44,14 +44,17 @@ def test_what_new_data_does_not_teach_is_kept(model, gold, write, caplog):
 def test_a_foreign_tag_set_in_a_further_file_is_left_out(write, caplog, as_extra):
     other = write(conllu("Der/ART Hund/NN bellt/VVFIN") * 5)
     source, options = ("sample:dev", {"extra": other}) if as_extra else ([other, "sample:dev"], {})
-    assert "ART" not in parsuite.train(source, parser="none", epochs=1, **options)._predictor.labels("upos")
+    assert "ART" not in parsuite.train(source, parser="none", epochs=1, **options)._trained.predictor.labels("upos")
     assert "file.conllu: its UPOS is of another set" in caplog.text
 
 
 def test_the_features_of_another_language_are_no_foreign_set(write, caplog):
     other = write("1\tHund\tHund\tNOUN\t_\tAnimacy=Anim|Gender[psor]=Masc\t0\troot\t_\t_\n\n" * 20)
     model = parsuite.train([other, "sample:dev"], parser="none", epochs=1)
-    assert ("Animacy=Anim|Gender[psor]=Masc" in model._predictor.labels("feats"), caplog.text.count("another set")) == (
+    assert (
+        "Animacy=Anim|Gender[psor]=Masc" in model._trained.predictor.labels("feats"),
+        caplog.text.count("another set"),
+    ) == (
         True,
         0,
     )

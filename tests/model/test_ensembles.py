@@ -58,7 +58,7 @@ def test_a_saved_ensemble_equals_the_vote_of_its_members(cli, model_file, tmp_pa
 
 def test_an_ensemble_of_equals_is_its_member(model, gold):
     nested = parsuite.ensemble([parsuite.ensemble([model, model]), model])
-    assert nested._predictor.weights == (0.5, 0.5, 1)
+    assert nested._trained.predictor.weights == (0.5, 0.5, 1)
     assert nested.parse(gold, confidence=True).to_conllu() == model.parse(gold, confidence=True).to_conllu()
     assert is_tree([word.head for word in nested.parse([gold.column("form")])[0]])
 

@@ -45,7 +45,7 @@ def test_it_teaches_another_kind_as_a_trained_model(baseline, gold, monkeypatch)
     assert parsuite.evaluate(baseline.parse(gold), model=student).overall.uas > 80
     assert "UNSEEN" in student.parse(gold).column("upos")  # a label that the treebank lacks
     assert student.info.data["pseudo_labels_from"] == "a trained baseline"
-    profile = student._predictor.profile
+    profile = student._trained.predictor.profile
     assert profile.counts.sum() == TREEBANK.word_count
     assert len(profile.pseudo_labelled) == len({tuple(each.forms) for each in gold})
 

@@ -63,11 +63,11 @@ def test_robust_learning_changes_the_model_but_not_its_size(parser, options):
 
 
 def weight_tables(model):
-    parser = model._predictor.parser
+    parser = model._trained.predictor.parser
     return [
         part.table.weights
         for part in (
-            model._predictor.tagger.layers[0].model,
+            model._trained.predictor.tagger.layers[0].model,
             parser.search or parser.transitions,
             parser.labeller.model,
         )

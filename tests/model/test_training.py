@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from tests.support import SAMPLE, conllu, crossing_pairs, is_tree
 
 def learnt(model, tmp_path):
     """Everything that a model has learnt, as bytes."""
-    parsuite.Model(model._predictor, {}).save(tmp_path / "learnt")
+    replace(model._trained, settings={}, data={}).save(tmp_path / "learnt")
     return (tmp_path / "learnt").read_bytes()
 
 

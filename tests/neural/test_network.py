@@ -49,7 +49,7 @@ def test_it_learns_every_column_and_knows_how_sure_it_is(network, gold):
 
 
 def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
-    stored, packed = network._predictor.network, network._predictor._inference._packed
+    stored, packed = network._trained.predictor.network, network._trained.predictor._inference._packed
     sentences = gold._sentences.select(np.argsort(-gold._sentences.lengths))
     rows, offsets = stored.lexicon.rows(keys_of(tuple(sentences.strings("form")))), sentences.offsets
     weights = {name: torch.tensor(each.values()) for name, each in stored.weights.items()}
@@ -64,7 +64,7 @@ def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
     vectors = (steps[:, : words.shape[1]].astype(int) - ZERO) * units[:, None]
     assert np.sqrt(np.mean((vectors - words.numpy()) ** 2)) < 0.05  # where the vectors' own is 1
 
-    _, tagging, parse = network._predictor.analyse(sentences, Request())
+    _, tagging, parse = network._trained.predictor.analyse(sentences, Request())
     scorer = Scorer(weights, stored.inventory, functional.relu)
     heads = sentences.with_heads(parse.heads).head_indices()
     for scores, chosen, margins in (

@@ -203,7 +203,7 @@ def test_a_study_and_a_cluster_give_what_the_library_does(encoder, transformer, 
 
 def test_further_treebanks_do_not_raise_the_share_that_is_held_out(encoder):
     alone, beside = (
-        parsuite.train("sample:dev", extra=extra, encoder=encoder, epochs=1)._predictor.profile.held_out_words
+        parsuite.train("sample:dev", extra=extra, encoder=encoder, epochs=1)._trained.predictor.profile.held_out_words
         for extra in (None, ["sample:train"] * 3)
     )
     assert 0 < alone == beside < parsuite.read("sample:dev").word_count / 10

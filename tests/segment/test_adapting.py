@@ -53,7 +53,7 @@ def test_abbreviations_are_learnt_from_unlabelled_text(model, tmp_path):
 
 def test_a_word_that_often_ends_a_sentence_is_no_abbreviation(model, gold):
     text = model.segment("I liked it too. The end came. We left at ten. It was so ago. They ran too.\n\n" * 20)
-    starters = model._predictor.segmenter.abbreviations.starters
+    starters = model._trained.predictor.segmenter.abbreviations.starters
     assert guessed_abbreviations(gold._sentences, text._sentences, starters) == set()
 
 

@@ -1,12 +1,18 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 
 import parsuite
+from parsuite.corpus.text.multiword import Expansion
+from parsuite.corpus.text.rules import Cut, Grouping
 from parsuite.learn.features import hash_features
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.logistic import Decisions, LogisticModel
 from parsuite.learn.templates import PartKind
+from parsuite.model.registry import KINDS
+from parsuite.segment.registry import SEGMENTERS, SegmenterKind
 
 
 def treebank(*sentences):
@@ -73,3 +79,38 @@ def test_the_logistic_model_sums_its_weights_and_learns_odds():
     )
     assert scores == pytest.approx(1 + model.table.floats()[features].sum(axis=0), abs=1e-5)
     assert 1 / (1 + np.exp(-scores)) == pytest.approx(np.where(kinds == 1, 0.2, 0.9), abs=0.03)
+
+
+@dataclass(frozen=True)
+class OnePass:
+    """A kind that the package knows nothing of. It finds tokens, sentences and multiword tokens together."""
+
+    last_word: str
+    kind = "one pass"
+
+    def cut(self, atoms):
+        words = np.array(atoms.strings(atoms.starts, atoms.ends))
+        endings = np.where(words == self.last_word, np.float32(1), np.float32(-1))
+        expanded = np.where(words == "zum", 0, -1).astype(np.int32)
+        expansions = [Expansion(("zu", "dem"))]
+        return Cut(
+            atoms,
+            atoms.spaced,
+            lambda tokens: Grouping(endings[tokens.last_atoms], expansions, expanded[tokens.last_atoms]),
+        )
+
+
+def train_one_pass(treebank, text, params, start):
+    return OnePass("over")
+
+
+def test_a_kind_of_model_trains_the_segmenter_that_it_names(monkeypatch, tmp_path):
+    row = SegmenterKind(vars, lambda state: OnePass(state["last_word"]), f"{__name__}:train_one_pass")
+    with monkeypatch.context() as patch:
+        patch.setitem(SEGMENTERS, OnePass.kind, row)
+        patch.setitem(KINDS, "perceptron", KINDS["perceptron"]._replace(segmenter=OnePass.kind))
+        parsuite.train("sample:dev", parser="none", epochs=1).save(tmp_path / "model")
+        found = parsuite.load(tmp_path / "model").segment("go zum hill over come back")
+    assert [sentence.forms for sentence in found] == [["go", "zu", "dem", "hill", "over"], ["come", "back"]]
+    with pytest.raises(parsuite.ModelError, match="Upgrade parsuite"):
+        parsuite.load(tmp_path / "model")

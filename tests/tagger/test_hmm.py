@@ -54,7 +54,7 @@ def test_em_learns_a_new_word_from_its_contexts_as_far_as_its_weight_allows(em, 
 
 def test_a_stacked_tagger_sees_the_advice_and_can_go_on_training():
     model = parsuite.train("sample:dev", tagger="stacked", **QUICK)
-    assert "word.hmm" in model._predictor.tagger.layers[0].model.templates
+    assert "word.hmm" in model._trained.predictor.tagger.layers[0].model.templates
     assert parsuite.train("sample:test", from_model=model).info.settings["tagger"] == "stacked"
 
 

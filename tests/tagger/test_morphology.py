@@ -73,7 +73,7 @@ def test_the_parser_finds_the_features_that_matter(write):
         ]
 
     model = parsuite.train(write(rows(*(sentence() for _ in range(300)))), epochs=2)
-    assert model._predictor.parser.view.informative == ("Case",)
+    assert model._trained.predictor.parser.view.informative == ("Case",)
 
 
 def columns(words):

@@ -9,14 +9,14 @@ from parsuite.adapt.pseudo_labels.semi_supervised import SemiSupervisedTrainer, 
 from parsuite.adapt.settings import CoTrain, PseudoLabelling, SelfTrain, TriTrain
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.teaching import Agreed, AtRandom, Confident, SelectionRule
-from parsuite.model.model import Model, joined_models
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel, joined_models
 from parsuite.model.training.trainer import Trainer
 
 
 def train_with_pseudo_labels(
     trainer: Trainer, settings: ModelSettings, method: PseudoLabelling, pool: Sentences
-) -> Model:
+) -> TrainedModel:
     units = pool.offsets if method.unit == "sentence" else np.arange(pool.word_count + 1)
     learners = [Student((each,)) for each in (settings, *with_own_seeds(settings, settings.of_kind.rivals(), 10))]
     about: dict[str, Any] = {"method": method.command, "unit": method.unit, "added_weight": method.weight}
@@ -40,4 +40,4 @@ def train_with_pseudo_labels(
     )
     kept = learners if isinstance(method, CoTrain) and method.ensemble else [Student((settings,))]
     model = joined_models(list(map(loop.train, kept, history.rounds[-1])))
-    return model._noting(settings=about | {"random": method.random}, data=loop.record(history))
+    return model.noting(settings=about | {"random": method.random}, data=loop.record(history))

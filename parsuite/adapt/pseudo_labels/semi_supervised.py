@@ -17,10 +17,10 @@ from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.learn.teaching import UNLABELLED, History, PoolPredictions, SelectionRule, teach
 from parsuite.model.kind_settings import KindSettings
-from parsuite.model.model import Model, joined_models
 from parsuite.model.prediction import Prediction, Request
 from parsuite.model.predictor import predicted
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel, joined_models
 from parsuite.model.training.data import Extra
 from parsuite.model.training.trainer import Trainer
 from parsuite.tagger.tagset import TAG_COLUMNS
@@ -55,8 +55,8 @@ class SemiSupervisedTrainer:
     weight: float
     source: str
     network: TagNetwork | None = None
-    finished: Callable[[Model], Model] = lambda model: model
-    _untaught: dict[Student, list[Model]] = field(default_factory=dict)
+    finished: Callable[[TrainedModel], TrainedModel] = lambda model: model
+    _untaught: dict[Student, list[TrainedModel]] = field(default_factory=dict)
     _codes: dict[str, dict[str, int]] = field(default_factory=dict)  # of each column's values, as they turn up
 
     def teach(self, teachers: Sequence[Student], rule: SelectionRule, rounds: int) -> History:
@@ -72,12 +72,12 @@ class SemiSupervisedTrainer:
 
         return teach(learn, len(teachers), rule, rounds, report)
 
-    def untaught(self, teacher: Student) -> list[Model]:
+    def untaught(self, teacher: Student) -> list[TrainedModel]:
         """Return the teacher's models for the first round, which are kept for that."""
         self._untaught[teacher] = self._members(teacher, None)
         return self._untaught[teacher]
 
-    def train(self, student: Student, pseudo_labels: Longs | None) -> Model:
+    def train(self, student: Student, pseudo_labels: Longs | None) -> TrainedModel:
         return joined_models(self._members(student, pseudo_labels))
 
     def record(self, history: History) -> dict[str, Any]:
@@ -85,7 +85,7 @@ class SemiSupervisedTrainer:
         rounds = history.record(self._sizes)
         return {"unlabelled_words": self.pool.word_count, "rounds": rounds, "stopped": history.stopped}
 
-    def _members(self, student: Student, pseudo_labels: Longs | None) -> list[Model]:
+    def _members(self, student: Student, pseudo_labels: Longs | None) -> list[TrainedModel]:
         added = []
         if pseudo_labels is not None and np.any(pseudo_labels != UNLABELLED):
             added = [Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)]
@@ -95,14 +95,14 @@ class SemiSupervisedTrainer:
         tagged, attached = np.count_nonzero(pseudo_labels != UNLABELLED, axis=1).tolist()
         return {"sentences": len(self._labelled(pseudo_labels)), "tagged_words": tagged, "attached_words": attached}
 
-    def _predictions(self, voters: list[Model]) -> PoolPredictions:
+    def _predictions(self, voters: list[TrainedModel]) -> PoolPredictions:
         batches = self.pool.batches(BATCH_WORDS)
         if self.network:
             batches = (_with_upos(batch, voters, self.network) for batch in batches)
         request = Request(confidence=True, keep=["upos"] if self.network else [])
         parts = (
             self._encoded(*each)
-            for each in predicted(joined_models(voters)._predictor, batches, request, self.trainer.jobs)
+            for each in predicted(joined_models(voters).predictor, batches, request, self.trainer.jobs)
         )
         return PoolPredictions(*(np.concatenate(each, axis=1) for each in zip(*parts, strict=True)))
 
@@ -136,6 +136,6 @@ class SemiSupervisedTrainer:
         return np.flatnonzero(np.logical_or.reduceat((pseudo_labels != UNLABELLED).any(axis=0), self.pool.offsets[:-1]))
 
 
-def _with_upos(batch: Sentences, voters: list[Model], network: TagNetwork) -> Sentences:
-    taggings = [each._predictor.predict(batch, Request(parse=False)) for each in voters]
+def _with_upos(batch: Sentences, voters: list[TrainedModel], network: TagNetwork) -> Sentences:
+    taggings = [each.predictor.predict(batch, Request(parse=False)) for each in voters]
     return batch.with_cells({"upos": network.corrected(batch, taggings)})

@@ -1,6 +1,7 @@
 """Training three parsers, and the token classifiers on top of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,10 @@ from parsuite.errors import InputError
 from parsuite.learn.forest import Examples, Forest
 from parsuite.learn.jackknife import fold_numbers
 from parsuite.model.kinds.stack import Alphabet, Stack, TokenFeatures, offset_classes
-from parsuite.model.model import Model, joined_models
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import predicted
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel, joined_models
 from parsuite.model.training.trainer import Trainer
 from parsuite.runtime.threads import one_thread
 
@@ -28,7 +29,7 @@ _SPARED_FOLDS = 20  # with this many, the parsers can do without one
 _HEAD_ROUNDS, _RELATION_ROUNDS = 1, 3
 
 
-def train_stack(trainer: Trainer, settings: ModelSettings, pool: Sentences | None, method: str) -> Model:
+def train_stack(trainer: Trainer, settings: ModelSettings, pool: Sentences | None, method: str) -> TrainedModel:
     """The classifiers learn from about 4,000 words, each parsed by parsers that did not see it."""
     treebank = trainer.treebank
     attached = np.logical_or.reduceat(treebank.is_annotated("head"), treebank.offsets[:-1])
@@ -38,7 +39,7 @@ def train_stack(trainer: Trainer, settings: ModelSettings, pool: Sentences | Non
     numbers = np.full(len(treebank), -1)
     numbers[attached] = fold_numbers(int(attached.sum()), folds)
 
-    def parsers(kept: Bools) -> list[Model]:
+    def parsers(kept: Bools) -> list[TrainedModel]:
         members = with_own_seeds(settings, settings.of_kind.stack_members(), 9)
         return [trainer.train(each, kept.astype(np.float64)) for each in members]
 
@@ -54,10 +55,10 @@ def train_stack(trainer: Trainer, settings: ModelSettings, pool: Sentences | Non
     labelled = Sentences.join(held_out), _joined(seen)
     unlabelled = labelled if pool is None else (pool, _joined(_tokens(models, alphabet, pool, trainer.jobs)))
     attacher, labeller, record = _classifiers(alphabet, labelled, unlabelled, method, settings.seed)
-    members = tuple(each._predictor for each in models)
-    stack = Model(Stack(members, alphabet, attacher, labeller), joined_models(models)._about)
+    members = tuple(each.predictor for each in models)
+    stack = replace(joined_models(models), predictor=Stack(members, alphabet, attacher, labeller))
     data = {"stacked_words": labelled[0].word_count, "unlabelled_words": pool.word_count if pool else 0, **record}
-    return stack._noting(settings={"kind": "stack", "parser": "stack", "method": method}, data=data)
+    return stack.noting(settings={"kind": "stack", "parser": "stack", "method": method}, data=data)
 
 
 @one_thread
@@ -105,8 +106,8 @@ def _alphabet(treebank: Sentences) -> Alphabet:
     return Alphabet(tuple(tags), tuple(relations.distinct()), tuple(of_roots.distinct()))
 
 
-def _tokens(models: Sequence[Model], alphabet: Alphabet, sentences: Sentences, jobs: int) -> list[TokenFeatures]:
-    runs = [list(predicted(each._predictor, sentences.batches(BATCH_WORDS), Request(), jobs)) for each in models]
+def _tokens(models: Sequence[TrainedModel], alphabet: Alphabet, sentences: Sentences, jobs: int) -> list[TokenFeatures]:
+    runs = [list(predicted(each.predictor, sentences.batches(BATCH_WORDS), Request(), jobs)) for each in models]
     return [alphabet.tokens(parts[0][0], [found for _, found in parts]) for parts in zip(*runs, strict=True)]
 
 

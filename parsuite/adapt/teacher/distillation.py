@@ -14,10 +14,10 @@ from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import UsageError
 from parsuite.model.kinds.word_vectors import pretrained_vectors
-from parsuite.model.model import Model
 from parsuite.model.prediction import COLUMNS
 from parsuite.model.registry import kind_in
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
 from parsuite.model.training.data import Extra
 from parsuite.model.training.trainer import Trainer
@@ -32,19 +32,19 @@ class Distillation:
     trainer: Trainer
     settings: ModelSettings
     method: Adapt
-    teacher: Model | ModelSettings
+    teacher: TrainedModel | ModelSettings
     target: Sentences | None
     general: Sentences | None
     annotated: AnnotatedTarget | None = None
 
-    def student(self, weights: Doubles) -> Model:
+    def student(self, weights: Doubles) -> TrainedModel:
         """`weights` are those of the treebank's sentences. The model's data lists the `steps` taken."""
-        if isinstance(self.teacher, Model):
+        if isinstance(self.teacher, TrainedModel):
             self._check(self.teacher)
         text, trainer = self._text, self.trainer
         text.warn_if_unsuitable()
         _log.info("%s", self._plan())
-        teacher = self._ready_teacher()._predictor
+        teacher = self._ready_teacher().predictor
         columns = [name for name in self._wanted_columns if name in teacher.columns]
         labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
         target, general = labels.of(text.target), labels.of(text.general)
@@ -59,13 +59,13 @@ class Distillation:
             f"Had {self._teacher_name} label {text}.",
             f"Trained a {self.settings.kind} on the treebank and on those labels.",
         ]
-        model = model._noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
+        model = model.noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
         return self.annotated.learnt_by_student(model, {}) if self.annotated else model
 
-    def _check(self, teacher: Model) -> None:
-        if teacher._predictor.delexicalized:
+    def _check(self, teacher: TrainedModel) -> None:
+        if teacher.predictor.delexicalized:
             raise UsageError("A delexicalised model cannot label raw text. Give another --teacher.")
-        missing = [name.upper() for name in self._wanted_columns if name not in teacher._predictor.columns]
+        missing = [name.upper() for name in self._wanted_columns if name not in teacher.predictor.columns]
         if len(missing) == len(self._wanted_columns):
             raise UsageError("The teacher predicts none of the treebank's columns. Give another --teacher.")
         if missing:
@@ -73,8 +73,8 @@ class Distillation:
 
     def _plan(self) -> str:
         threads, text, seconds = self.trainer.jobs, self._text, {}
-        if isinstance(self.teacher, Model):
-            teacher = self.teacher.info.settings
+        if isinstance(self.teacher, TrainedModel):
+            teacher = self.teacher.settings
         else:
             teacher = self._teacher_settings(self.teacher).flat()
             seconds[f"Fine-tune {self._teacher_name}"] = training_seconds(teacher, self._gold.word_count, threads)
@@ -87,13 +87,13 @@ class Distillation:
         )
         return "\n".join([f"The steps, with rough times for {counted(threads, 'core')} and no GPU:", *lines])
 
-    def _ready_teacher(self) -> Model:
+    def _ready_teacher(self) -> TrainedModel:
         """The teacher is saved before it learns from the annotated sentences, so that it serves later rounds too."""
         teacher = self._trained_teacher()
         return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else teacher
 
-    def _trained_teacher(self) -> Model:
-        if isinstance(self.teacher, Model):
+    def _trained_teacher(self) -> TrainedModel:
+        if isinstance(self.teacher, TrainedModel):
             return self.teacher
         about = {key: value for key, value in self.trainer.about.items() if key == "extra"}
         trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=about)
@@ -113,7 +113,7 @@ class Distillation:
 
     @cached_property
     def _teacher_name(self) -> str:
-        settings = self.teacher.info.settings if isinstance(self.teacher, Model) else self.teacher.flat()
+        settings = self.teacher.settings if isinstance(self.teacher, TrainedModel) else self.teacher.flat()
         return settings.get("encoder") or f"a trained {kind_in(settings)}"
 
     @cached_property

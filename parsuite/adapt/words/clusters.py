@@ -112,3 +112,7 @@ def load_word_clusters(path: PathLike) -> WordClusters:
         if not vectors.size or counts.min() < 1 or any(each.strip("01") for each in paths.values):
             raise ValueError("it has no vectors, an impossible count, or a path that is not of bits")
         return WordClusters(int(content["text_words"]), Clusters(words, paths), Embeddings(words, vectors), counts)
+
+
+def parts_of(learnt: WordClusters) -> tuple[Clusters, Embeddings]:
+    return learnt._clusters, learnt._embeddings  # noqa: SLF001 (public fields would be promised to users)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.adapt.annotated import AnnotatedTarget
-from parsuite.adapt.settings import Adapt, ClusterSettings, Supervised, WeighterSettings
+from parsuite.adapt.settings import Adapt, ClusterSettings, Supervised, TrainedTeacher, WeighterSettings
 from parsuite.adapt.weights.given import given_weights
 from parsuite.adapt.weights.sentences import SentenceWeighter
 from parsuite.adapt.words.knowledge import WordKnowledge
@@ -22,18 +22,20 @@ from parsuite.api.scoring import evaluate
 from parsuite.api.specification import Specification
 from parsuite.base.arrays import Doubles
 from parsuite.base.files import PathLike, check_writable, make_folder
-from parsuite.corpus.corpus import Corpus
+from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.corpus.tables.texts import TextColumns
-from parsuite.errors import InputError, UsageError
+from parsuite.errors import InputError
 from parsuite.forecast.drafts import refuse_unchanged_drafts
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
-from parsuite.model.loading import as_model
+from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
+from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import Extra, describe_data
 from parsuite.model.training.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels
 from parsuite.model.training.trainable import check_tag_counts, check_trainable, mention_doubts, visible_annotation
@@ -51,10 +53,14 @@ class Inputs:
     """Each input is read once, when it is first needed. `trainer` reads those that are quick to refuse first."""
 
     def __init__(
-        self, source: Source, specification: Specification, start: Model | None, checkpoints: PathLike | None
+        self, source: Source, specification: Specification, start: TrainedModel | None, checkpoints: PathLike | None
     ) -> None:
-        self._source, self._specification, self._start, self._checkpoints = source, specification, start, checkpoints
-        self._settings, self._sources = specification.model, specification.sources
+        self._source = source
+        self._specification = specification
+        self._start = start
+        self._checkpoints = checkpoints
+        self._settings = specification.model
+        self._sources = specification.sources
         self._jobs = thread_count(specification.execution.jobs)
         self._reader = Reader("auto", specification.reading.encoding, specification.reading.skip_invalid)
 
@@ -62,21 +68,21 @@ class Inputs:
         folder = None if self._checkpoints is None else make_folder(self._checkpoints)
         if folder:
             check_writable(folder / "checkpoint")
-        treebank, extras, *_ = self.treebank, self._extras, self.annotated, self.dev, self._abbreviations
+        self._read_small_inputs()
+        treebank = self.treebank
         reads_vectors = self._settings.of_kind.reads_vectors
         vocabulary = None if reads_vectors else self.words.vocabulary(treebank, self._treebanks)
         about = self.words.about(vocabulary)
-        if extras:
-            about["extra"] = [describe_data(each.sentences) | {"weight": each.weight} for each in extras]
+        if self._extras:
+            about["extra"] = [describe_data(extra.sentences) | {"weight": extra.weight} for extra in self._extras]
+        target = self.any_target_text if self._specification.reads_target else None
         return Trainer(
             treebank=treebank,
             segmenter=self._segmenter,
-            texts=tuple(
-                filter(None, (self.any_target_text if self._specification.reads_target else None, self.general_text))
-            ),
+            texts=tuple(text for text in (target, self.general_text) if text),
             jobs=self._jobs,
             device=self._specification.execution.device,
-            extras=extras,
+            extras=self._extras,
             vocabulary=vocabulary,
             embeddings=self.words.embeddings if reads_vectors else None,
             unlabelled=self._em_text() if self._settings.of_kind.reads_unlabelled else None,
@@ -85,22 +91,30 @@ class Inputs:
             about=about,
         )
 
-    def scored(self, model: Model, before: Model | None = None) -> Model:
+    def scored(self, model: TrainedModel, before: TrainedModel | None = None) -> TrainedModel:
         """Note the scores on the dev data, if there is any."""
         if self.dev is None:
             return model
-        model._warn_if_trained_on(self.dev._sentences, "the dev data")
-        for suffix, each in (("_before", before), ("", model)):
-            if each:
-                scores = evaluate(
-                    self.dev, model=each, keep_tags=each._predictor.delexicalized, jobs=self._jobs
-                ).overall
-                model = model._noting(data={f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS})
-        return model
+        model.warn_if_trained_on(sentences_of(self.dev), "the dev data")
+        notes = self._dev_scores(before, "_before") if before else {}
+        return model.noting(data=notes | self._dev_scores(model))
+
+    def _dev_scores(self, model: TrainedModel, suffix: str = "") -> dict[str, float | None]:
+        assert self.dev is not None
+        keep_tags = model.predictor.delexicalized
+        scores = evaluate(self.dev, model=Model(model), keep_tags=keep_tags, jobs=self._jobs).overall
+        return {f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS}
+
+    def _read_small_inputs(self) -> None:
+        """Read them now, so that a bad file fails before the slow work."""
+        for name in ("treebank", "_extras", "annotated", "dev", "_abbreviations"):
+            getattr(self, name)
 
     def sentence_weights(self, method: Supervised | Adapt) -> dict[str | None, Doubles]:
         """Return the treebank's weights under each name, with equal ones under None."""
-        treebank, equal, encoding = self.treebank, np.ones(len(self.treebank)), self._reader.encoding
+        treebank = self.treebank
+        equal = np.ones(len(treebank))
+        encoding = self._reader.encoding
         if names := self._specification.weighters:
             target = treebank if self._sources.target is None else self.target_text
             settings = method.weighter if isinstance(method, Supervised) else WeighterSettings()
@@ -139,16 +153,15 @@ class Inputs:
         return None if self._sources.target is None else self.target_text
 
     @cached_property
-    def trained_teacher(self) -> Model | None:
+    def trained_teacher(self) -> TrainedModel | None:
         method = self._specification.method
-        if not isinstance(method, Adapt) or not method.has_trained_teacher:
+        if not isinstance(method, Adapt) or not isinstance(method.teacher, TrainedTeacher):
             return None
-        if not isinstance(method.teacher, str | Model):
-            raise UsageError(f"teacher is a {type(method.teacher).__name__}, but must be a name, a path or a Model.")
-        teacher, device = as_model(method.teacher), self._specification.execution.device
-        kind = "transformer" if teacher._predictor.uses_torch else "perceptron"
+        teacher = as_trained(method.teacher.model)
+        device = self._specification.execution.device
+        kind = "transformer" if teacher.predictor.uses_torch else "perceptron"
         prepared(ModelSettings.for_training({"kind": kind}), None, device)  # so that the machine is checked now
-        return teacher._on(device)
+        return teacher.on(device)
 
     def target_sample(self, words: int) -> Sentences:
         return sample_sentences([self.target_text], words, self._settings.seed)
@@ -171,16 +184,16 @@ class Inputs:
         if self._sources.text is None and not isinstance(self._specification.method, Adapt):
             return None
         trained = self.trained_teacher
-        has_encoder = trained._predictor.uses_torch if trained else self._specification.teacher is not None
+        has_encoder = trained.predictor.uses_torch if trained else self._specification.teacher is not None
         if self._settings.of_kind.reads_vectors and has_encoder:
             return None
         texts = forms_alone(self._treebanks), self.any_target_text, self.general_text
-        return Sentences.join([each for each in texts if each])
+        return Sentences.join([text for text in texts if text])
 
     @cached_property
     def treebank(self) -> Sentences:
         treebank = visible_annotation(load_sentences(self._source, self._reader), self._settings)
-        start = self._start._predictor if self._start else None
+        start = self._start.predictor if self._start else None
         mention_doubts(treebank)
         treebank = without_foreign_labels(treebank, known_to(start) if start else known_in_largest_file(treebank))
         check_trainable(treebank, self._settings, name_of(self._source, treebank), start)
@@ -192,7 +205,7 @@ class Inputs:
         for source, weight in weighted_sources(self._sources.extra):
             sentences = visible_annotation(self._annotated(source, "--extra"), self._settings)
             check_tag_counts(sentences, sentences.name)
-            known = known_to(self._start._predictor) if self._start else known_in(self.treebank)
+            known = known_to(self._start.predictor) if self._start else known_in(self.treebank)
             sentences = without_foreign_labels(sentences, known)
             if weight:
                 extras.append(Extra(sentences, weight))
@@ -200,12 +213,13 @@ class Inputs:
 
     @property
     def _treebanks(self) -> Sentences:
-        return Sentences.join([self.treebank, *(each.sentences for each in self._extras)])
+        return Sentences.join([self.treebank, *(extra.sentences for extra in self._extras)])
 
     @cached_property
     def _segmenter(self) -> LazySegmenter:
-        start = self._start._predictor.segmenter if self._start else None
-        return LazySegmenter(self.treebank, segmenter_hyperparameters(self._settings), start, self._abbreviations)
+        start = self._start.predictor.segmenter if self._start else None
+        kind = KINDS[self._settings.kind].segmenter
+        return LazySegmenter(self.treebank, kind, segmenter_hyperparameters(self._settings), start, self._abbreviations)
 
     @cached_property
     def _abbreviations(self) -> list[str]:

@@ -207,15 +207,13 @@ class EmNaiveBayes(_SemiSupervised, NaiveBayes):
 
     def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
         (target,), weight = more, positive("weight", self.weight)
-        NaiveBayes._learn(self, rows, labels, weights)
+        super()._learn(rows, labels, weights)
         for _ in range(whole_number("iterations", self.iterations, 1) if target.shape[0] else 0):
             scores = self._scores(target)
             shares = np.eye(scores.shape[1])[scores.argmax(axis=1)] if self.hard else special.softmax(scores, axis=1)
             guessed, classes = np.nonzero(shares > _LEAST_POSTERIOR)
             both = sparse.vstack([rows, target[guessed]], format="csr")
-            NaiveBayes._learn(
-                self, both, np.append(labels, classes), np.append(weights, weight * shares[guessed, classes])
-            )
+            super()._learn(both, np.append(labels, classes), np.append(weights, weight * shares[guessed, classes]))
 
 
 class Scl(_SemiSupervised):

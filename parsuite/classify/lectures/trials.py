@@ -10,7 +10,7 @@ import numpy as np
 from parsuite.base.arrays import Bools, Doubles
 from parsuite.base.seeds import derived_seed
 from parsuite.classify.classifier import Vectoriser
-from parsuite.classify.documents import Documents
+from parsuite.classify.documents import Documents, terms_in
 from parsuite.classify.estimators.adapting import Rlrs
 from parsuite.classify.estimators.learners import learner
 from parsuite.classify.lectures.newsgroups import Problem
@@ -51,8 +51,8 @@ class Trial:
 
     def rlrs_marks(self, name: str, runs: Sequence[int]) -> dict[int, Bools]:
         """A larger R extends a smaller one, as its runs are independent."""
-        vectoriser = Vectoriser.of("tfidf", [self.source._terms])
-        rows, test = (vectoriser.rows(each._terms) for each in (self.source, self.test))
+        vectoriser = Vectoriser.of("tfidf", [terms_in(self.source)])
+        rows, test = (vectoriser.rows(terms_in(each)) for each in (self.source, self.test))
         scores, found = np.zeros(len(self.test)), {}
         for done in range(_RLRS_STEP, max(runs) + 1, _RLRS_STEP):
             model = Rlrs(learner(name), runs=_RLRS_STEP, random_state=derived_seed(self.seed, done))
@@ -62,12 +62,12 @@ class Trial:
 
     def divergence(self, test: Documents) -> float:
         """A word counts once in a document, or a few encoded attachments would decide it."""
-        both = Vectoriser.of("binary", [self.source._terms, test._terms])
-        return kullback_leibler(*(both.rows(each._terms).sum(axis=0) for each in (test, self.source)))
+        both = Vectoriser.of("binary", [terms_in(self.source), terms_in(test)])
+        return kullback_leibler(*(both.rows(terms_in(each)).sum(axis=0) for each in (test, self.source)))
 
     def within_scatter(self) -> float:
         """Of the test documents' classes, for each document."""
-        rows = Vectoriser.of("tfidf", [self.test._terms]).rows(self.test._terms)
+        rows = Vectoriser.of("tfidf", [terms_in(self.test)]).rows(terms_in(self.test))
         return scatter(rows, np.array(self.test.labels))[0] / len(self.test)
 
 

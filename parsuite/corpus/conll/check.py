@@ -83,7 +83,7 @@ def check_files(sources: Iterable[PathOrFile], reader: Reader) -> CheckResult:
     warnings: list[str] = []
     for path in reader.all_files(sources):
         skipped = reader.skipped
-        sentences = Sentences.join(list(reader.scan([path])))
+        sentences = Sentences.join(list(reader.segmented(reader.scan([path]))))
         summaries.append(
             _summarise(str(path) if isinstance(path, Path) else display_name(path), sentences, reader.skipped - skipped)
         )

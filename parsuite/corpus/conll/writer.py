@@ -25,6 +25,12 @@ def format_sentences(cells: list[list[str]], offsets: list[int], frames: Sequenc
     return text
 
 
+def declaration_before(layout: Layout, previous: Layout | None) -> str:
+    """Return the line that declares a batch's columns where they change, or else nothing."""
+    is_needed = layout.declared if previous is None else layout.names != previous.names
+    return declaration_for(layout) + "\n" if is_needed else ""
+
+
 def declaration_for(layout: Layout) -> str:
     return (
         "# global.columns = "

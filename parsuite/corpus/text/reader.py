@@ -1,8 +1,6 @@
-"""Raw text as sentences, streamed, with all its white space recorded so that it can be rebuilt."""
+"""Raw text as sentences, with all its white space recorded so that it can be rebuilt."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
@@ -13,9 +11,9 @@ from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.problems import MAX_SENTENCE_WORDS, sentence_too_long
 from parsuite.corpus.frame import Frame, Insert
+from parsuite.corpus.numbering import NUMBER_TO_COME
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.text.atoms import MAX_TOKEN_CHARACTERS, TEXT_SEPARATOR, Atoms
-from parsuite.corpus.text.composition import composed
 from parsuite.corpus.text.line_breaks import deliberate_breaks, unwrapped
 from parsuite.corpus.text.rules import Grouping, Segmenter, Tokens
 from parsuite.corpus.text.surface import NO_SPACE
@@ -23,82 +21,64 @@ from parsuite.corpus.text.surface import NO_SPACE
 _LONGEST_SENTENCE = 200  # tokens
 _LONGEST_UNPUNCTUATED = 80
 _PIECE = range(15, 50)  # the lengths into which longer ones are cut
-_CHUNK_CHARACTERS = 1 << 18
-_UP_TO_LAST_PARAGRAPH = re.compile(r".*\n[^\S\n]*\n(?=[^\S\n]*\S)[^\S\n]*", re.DOTALL)
 _LIST_MARK = re.compile(r"([0-9]{1,2}[.)]|[-*+–—•·◦‣⁃▪■□●○►▶➢✓✔])(?=\s)")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
 
 
-@dataclass
+@dataclass(kw_only=True)
 class TextReader:
-    """Reads one file. With `by_line` each line is one sentence. `run_on` is the first line that lacks punctuation.
+    """Reads one piece of a file, which starts at this `line` and `column`. With `by_line` each line is one sentence.
 
-    A sentence's id is the `id_prefix` and a number. With `is_joined` the file is texts between separators, and the
-    white space around each text is not recorded.
+    A sentence's id is the `id_prefix` and a number to come. `document` is a comment for the first sentence. With
+    `is_joined` the file is texts between separators, and the white space around each text is not recorded.
+    Reading sets `run_on` to the first place where the text lacks punctuation.
     """
 
     file: str
     segmenter: Segmenter
     by_line: bool
-    next_id: int
-    document: str = "# newdoc"
-    id_prefix: str = ""
-    is_joined: bool = False
-    run_on: int | None = None
-    _line: int = 1
-    _column: int = 0
-    _opens_paragraph: bool = True
+    document: str
+    id_prefix: str
+    is_joined: bool
+    line: int
+    column: int
+    opens_paragraph: bool
+    is_last: bool
+    run_on: str | None = None
 
-    def read(self, blocks: Iterable[str]) -> Iterator[Sentences]:
-        """CoNLL-U asks for NFC, so the text gets it. What may go on in the next block is held back."""
-        held, waited = "", 0
-        for block in blocks:
-            for start in range(0, len(block), _CHUNK_CHARACTERS):
-                held += block[start : start + _CHUNK_CHARACTERS]
-                if len(held) >= _CHUNK_CHARACTERS // 2 + 2 * waited and not held.isspace():
-                    held = composed(held)
-                    whole = _UP_TO_LAST_PARAGRAPH.match(held, len(held) // 2)
-                    sentences, used = self._segment(held[: whole.end()] if whole else held, complete=bool(whole))
-                    self._column = used - held.rfind("\n", 0, used) - 1 + self._column * ("\n" not in held[:used])
-                    held, waited = held[used:], 0 if used else len(held)
-                    yield sentences
-        yield self._segment(composed(held), complete=True)[0]
-
-    def _segment(self, text: str, *, complete: bool) -> tuple[Sentences, int]:
-        """Return the sentences that are certain to be whole, and the characters that they cover."""
-        text, wraps = (text, []) if self.by_line else unwrapped(text, self._column)
-        atoms, token_ends = self.segmenter.cut(text)
+    def read(self, text: str) -> Sentences:
+        text, wraps = (text, []) if self.by_line else unwrapped(text, self.column)
+        atoms, token_ends, group = self.segmenter.cut(text)
         if not len(atoms.starts):
-            return Sentences.join([]), 0
-        starts, ends, spaced = _tokens(atoms, token_ends)
+            return Sentences.join([])
+        token_offsets = _token_offsets(atoms, token_ends)
+        last_atoms = token_offsets[1:] - 1
+        starts, ends = atoms.starts[token_offsets[:-1]], atoms.ends[last_atoms]
+
         newlines = np.flatnonzero(atoms.codes == ord("\n"))
         lines = np.searchsorted(newlines, starts)
         breaks = np.diff(lines, append=len(newlines))  # after each token
         certain = breaks > 0 if self.by_line else _certain_ends(text, lines, breaks)
         certain[-1] = True
-        lines += np.searchsorted(wraps, starts, side="right")
-        forms = atoms.column(starts, ends)
-        grouping = self.segmenter.group(Tokens(forms, spaced, _offsets(certain)))
-        marks = atoms.are_symbols(starts)
-        for first in _offsets(certain)[:-1][np.diff(_offsets(certain)) > 1].tolist():
+        lines += self.line + np.searchsorted(wraps, starts, side="right")
+
+        forms, stretches = atoms.column(starts, ends), _offsets(certain)
+        grouping = group(Tokens(forms, atoms.spaced[last_atoms], stretches, last_atoms))
+        for first in stretches[:-1][np.diff(stretches) > 1].tolist():
             if mark := _LIST_MARK.match(text, starts[first]):  # it is no sentence of its own
                 grouping.endings[first : first + 1 + (ends[first] < mark.end())] = -1
-        offsets = _offsets(certain) if self.by_line else self._bounded(marks, grouping.endings, certain, lines)
-        if (long := np.flatnonzero(np.diff(offsets) > MAX_SENTENCE_WORDS)).size:
+        offsets = (
+            stretches if self.by_line else self._bounded(atoms.are_symbols(starts), grouping.endings, certain, lines)
+        )
+        if (too_long := np.flatnonzero(np.diff(offsets) > MAX_SENTENCE_WORDS)).size:
             remedy = "Add line breaks, or pass --input-format text."
-            raise sentence_too_long(self.file, self._line + int(lines[offsets[long[0]]]), remedy)
-        if not complete:  # the end may be cut off, and the sentence before it was judged by that end
-            offsets = offsets[:-2]
-        if len(offsets) < 2:
-            return Sentences.join([]), 0
-        count, following = int(offsets[-1]), np.append(starts[1:], len(text))
-        spans = atoms.strings(starts[offsets[:-1]], ends[offsets[1:] - 1])
-        frames = self._frames(spans, lines[offsets[:-1]], breaks[offsets[1:] - 1] > 1)
-        misc = _spacing(atoms, ends[:count], following[:count], is_joined=self.is_joined)
-        used = int(following[count - 1])
-        self._line += text.count("\n", 0, used) + bisect_right(wraps, used)
-        sentences = _with_words(forms.take(slice(count)), misc, grouping, offsets, frames)
-        return _with_indent(sentences, "" if self.is_joined else text[: starts[0]]), used + bisect_right(wraps, used)
+            raise sentence_too_long(self.file, int(lines[offsets[too_long[0]]]), remedy)
+
+        sentence_texts = atoms.strings(starts[offsets[:-1]], ends[offsets[1:] - 1])
+        frames = self._frames(sentence_texts, lines[offsets[:-1]], breaks[offsets[1:] - 1] > 1)
+        misc = _spacing(atoms, ends, np.append(starts[1:], len(text)), is_joined=self.is_joined, is_last=self.is_last)
+        sentences = _with_words(forms, misc, grouping, offsets, frames)
+        return _with_indent(sentences, "" if self.is_joined else text[: starts[0]])
 
     def _bounded(self, marks: Bools, endings: Floats, certain: Bools, lines: Longs) -> Longs:
         """Return the sentences' offsets, with any overlong one cut at its likeliest places."""
@@ -113,21 +93,17 @@ class TextReader:
                 start = window.stop - int((endings[window] + marks[window])[::-1].argmax())
                 ends[start - 1] = True
         run_ons = [*offsets[:-1][long], *unpunctuated[:-1][np.diff(unpunctuated) > _LONGEST_UNPUNCTUATED]]
-        if run_ons and self.run_on is None:
-            self.run_on = self._line + int(lines[min(run_ons)])
+        if run_ons:
+            self.run_on = self.file if self.is_joined else f"{self.file}:{lines[min(run_ons)]}"
         return _offsets(ends)
 
-    def _frames(self, spans: list[str], lines: Longs, ends_paragraph: Bools) -> list[Frame]:
-        frames = []
-        for span, line, is_last in zip(spans, lines.tolist(), ends_paragraph.tolist(), strict=True):
-            comments: tuple[str, ...] = (
-                f"# sent_id = {self.id_prefix}{self.next_id}",
-                "# text = " + " ".join(span.split()),
-            )
-            if self._opens_paragraph:
-                comments = (*filter(None, [self.document]), "# newpar", *comments)
-            frames.append(Frame(comments, (), self.file, self._line + line, False))
-            self.next_id, self._opens_paragraph, self.document = self.next_id + 1, is_last, ""
+    def _frames(self, texts: list[str], lines: Longs, ends_paragraph: Bools) -> list[Frame]:
+        frames, sent_id = [], f"# sent_id = {self.id_prefix}{NUMBER_TO_COME}"
+        opening = (*filter(None, [self.document]), "# newpar") if self.opens_paragraph else ()
+        for text, line, is_last in zip(texts, lines.tolist(), ends_paragraph.tolist(), strict=True):
+            comments = (*opening, sent_id, "# text = " + " ".join(text.split()))
+            frames.append(Frame(comments, (), self.file, line, line_per_word=False))
+            opening = ("# newpar",) if is_last else ()
         return frames
 
 
@@ -135,8 +111,8 @@ def _offsets(ends: Bools) -> Longs:
     return np.append(0, np.flatnonzero(ends) + 1)
 
 
-def _tokens(atoms: Atoms, ends: Bools) -> tuple[Longs, Longs, Bools]:
-    """Return each token's first and last character, and whether a space follows."""
+def _token_offsets(atoms: Atoms, ends: Bools) -> Longs:
+    """Return the atoms with which the tokens start, and then the number of atoms. An overlong token is cut."""
     ends = np.append(ends[:-1], True)
     offsets = _offsets(ends)
     for token in np.flatnonzero(atoms.ends[offsets[1:] - 1] - atoms.starts[offsets[:-1]] > MAX_TOKEN_CHARACTERS):
@@ -144,8 +120,7 @@ def _tokens(atoms: Atoms, ends: Bools) -> tuple[Longs, Longs, Bools]:
         ends[inside] |= (
             np.diff((atoms.ends[inside] - atoms.starts[inside.start]) // MAX_TOKEN_CHARACTERS, append=-1) != 0
         )
-    offsets = _offsets(ends)
-    return atoms.starts[offsets[:-1]], atoms.ends[offsets[1:] - 1], atoms.spaced[offsets[1:] - 1]
+    return _offsets(ends)
 
 
 def _certain_ends(text: str, lines: Longs, breaks: Longs) -> Bools:
@@ -160,7 +135,7 @@ def _certain_ends(text: str, lines: Longs, breaks: Longs) -> Bools:
     return certain
 
 
-def _spacing(atoms: Atoms, ends: Longs, following: Longs, *, is_joined: bool) -> Column:
+def _spacing(atoms: Atoms, ends: Longs, following: Longs, *, is_joined: bool, is_last: bool) -> Column:
     """Return each token's MISC, in UDPipe's notation, with escapes added for other spaces."""
     widths = following - ends
     odd = np.flatnonzero((widths > 1) | ((widths == 1) & (atoms.codes[following - 1] != ord(" "))))
@@ -168,7 +143,7 @@ def _spacing(atoms: Atoms, ends: Longs, following: Longs, *, is_joined: bool) ->
     recorded = (BLANK if is_joined and TEXT_SEPARATOR in gap else "SpacesAfter=" + _escaped(gap) for gap in gaps.values)
     values = [BLANK, NO_SPACE, *recorded]
     # At the very end the mark would clash with the next file's `# newdoc`.
-    codes = ((widths == 0) & (ends < len(atoms.text))).astype(np.int32)
+    codes = ((widths == 0) & ((ends < len(atoms.text)) | (not is_last))).astype(np.int32)
     codes[odd] = gaps.codes + 2
     return Column(tuple(values), codes)
 

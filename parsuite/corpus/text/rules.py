@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Tokens(NamedTuple):
     forms: Column
     spaced: Bools  # [token]: whether white space follows
     offsets: Longs  # [stretch]
+    last_atoms: Longs  # [token]
 
 
 class Grouping(NamedTuple):
@@ -36,20 +38,27 @@ class Grouping(NamedTuple):
     expanded: Ints  # [token]: its expansion, or -1
 
 
-class Segmenter(Protocol):
-    def cut(self, text: str) -> tuple[Atoms, Bools]:
-        """Return the atoms, and whether a token ends after each."""
+class Cut(NamedTuple):
+    """A segmenter's reading of a text. The reader settles the tokens, and then asks how they `group`.
 
-    def group(self, tokens: Tokens) -> Grouping:
-        """Find the sentences, and the words of each token."""
+    A segmenter may work in two stages, or find everything in one pass and have `group` only look it up.
+    """
+
+    atoms: Atoms
+    token_ends: Bools  # [atom]
+    group: Callable[[Tokens], Grouping]  # finds the sentences, and the words of each token
+
+
+class Segmenter(Protocol):
+    def cut(self, text: str) -> Cut: ...
 
 
 class BaseSegmenter(Protocol):
-    def token_ends(self, atoms: Atoms) -> Bools:
-        """Return whether a token ends after each atom."""
+    """What a treebank teaches. `kind` names its row in the table of segmenters."""
 
-    def group(self, tokens: Tokens) -> Grouping:
-        """Find the sentences, and the words of each token."""
+    kind: ClassVar[str]
+
+    def cut(self, atoms: Atoms) -> Cut: ...
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,8 @@ class Rules:
 
     abbreviations: WordSet = field(default_factory=lambda: WordSet.of(_ABBREVIATIONS))
     expander: Expander = field(default_factory=Expander)
+
+    kind: ClassVar[str] = "rules"
 
     @classmethod
     def of(cls, treebank: Sentences) -> "Rules":
@@ -74,7 +85,10 @@ class Rules:
         clitics = Expander.listing({}, endings, {form: Expansion(("", form), False) for form in beginnings})
         return cls(WordSet.of(_ABBREVIATIONS.union(filter(str.isalpha, dotted))), Expander.of(usual).merged(clitics))
 
-    def token_ends(self, atoms: Atoms) -> Bools:
+    def cut(self, atoms: Atoms) -> Cut:
+        return Cut(atoms, self._token_ends(atoms), self._group)
+
+    def _token_ends(self, atoms: Atoms) -> Bools:
         ends = atoms.ruled.copy()
         dotted = np.flatnonzero(~atoms.spaced[:-1] & (atoms.codes[atoms.starts[1:]] == ord(".")) & atoms.ruled[1:])
         for atom, word in zip(dotted, atoms.strings(atoms.starts[dotted], atoms.ends[dotted]), strict=True):
@@ -83,7 +97,7 @@ class Rules:
                 ends[atom] = False
         return ends
 
-    def group(self, tokens: Tokens) -> Grouping:
+    def _group(self, tokens: Tokens) -> Grouping:
         endings = np.where(ruled_endings(tokens), np.float32(1), np.float32(-1))
         return Grouping(endings, *expand_all(self.expander, tokens.forms))
 

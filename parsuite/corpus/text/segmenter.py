@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from parsuite.base.arrays import Bools, Hashes, following, is_among
+from parsuite.base.arrays import Hashes, following, is_among
 from parsuite.corpus.text.abbreviations import Abbreviations
-from parsuite.corpus.text.atoms import Atoms, atoms_of
+from parsuite.corpus.text.atoms import atoms_of
 from parsuite.corpus.text.folding import Folding
 from parsuite.corpus.text.multiword import Expansion, cut_like
-from parsuite.corpus.text.rules import BaseSegmenter, Grouping, Rules, Tokens, ruled_endings
+from parsuite.corpus.text.rules import BaseSegmenter, Cut, Grouping, Rules, Tokens, ruled_endings
 
 # Unlike that of `'em`, this apostrophe has another to close it.
 _OPENING_QUOTE = re.compile(r"['‘](?<![^\s(\[].)(?=[^\W\d][^'‘’\x1e]{0,200}(?<=\S)['’](?!\w))")
@@ -30,11 +31,11 @@ class AdaptedSegmenter:
     abbreviations: Abbreviations | None = field(default_factory=Abbreviations)
     symbols: str | None = None
 
-    def cut(self, text: str) -> tuple[Atoms, Bools]:
+    def cut(self, text: str) -> Cut:
         atoms = atoms_of(folded := self.folding.text(text))
         if not len(atoms.starts):
-            return atoms, atoms.ruled
-        ends = self.base.token_ends(atoms)
+            return Rules().cut(atoms)
+        _, ends, group = self.base.cut(atoms)
         if self.symbols is not None:
             unseen = atoms.are_symbols(atoms.starts)
             unseen[unseen] = ~is_among(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
@@ -42,11 +43,12 @@ class AdaptedSegmenter:
             ends = np.where(unseen | np.append(unseen[1:], False), atoms.ruled, ends)
         if self.abbreviations:
             ends = self.abbreviations.token_ends(atoms, ends)
-        return atoms if folded == text else atoms.written_as(text), ends
+        return Cut(atoms if folded == text else atoms.written_as(text), ends, partial(self._corrected, group))
 
-    def group(self, tokens: Tokens) -> Grouping:
-        written, tokens = tokens.forms, tokens._replace(forms=self.folding.forms(tokens.forms))
-        endings, expansions, expanded = self.base.group(tokens)
+    def _corrected(self, group: Callable[[Tokens], Grouping], tokens: Tokens) -> Grouping:
+        written = tokens.forms
+        tokens = tokens._replace(forms=self.folding.forms(written))
+        endings, expansions, expanded = group(tokens)
         if (symbols := self.symbols) is not None:
             unseen = tokens.forms.compute(lambda form: not form[0].isalnum() and form[0] not in symbols, np.bool_)
             if unseen.any():  # a sentence may well end at an unknown smiley, but not just before a closing quote

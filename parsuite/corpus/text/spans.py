@@ -18,50 +18,28 @@ _IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
 _TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,15}):([0-9]{1,15})(?=\||$)")
 
 
-class SpanFinder:
-    """It is fed a text as written, and then given that text's sentences in order.
+def with_spans(sentences: Sentences, text: str, offset: int) -> Sentences:
+    """Find the words in the `text` as it was written, which starts at this `offset` in its file.
 
-    Segmenting keeps every character but white space, so the words are found by counting the others.
+    Segmenting keeps every character but white space, so the words are found by counting the others. A word of a
+    multiword token gets its own letters if the token spells it, and else the whole token.
     """
-
-    def __init__(self) -> None:
-        self._pending, self._done = "", 0
-        self._characters = np.zeros((0, 2), np.int64)  # the span of each one in NFC that no word has taken yet
-
-    def feed(self, text: str) -> None:
-        self._pending += text
-
-    def with_spans(self, sentences: Sentences) -> Sentences:
-        """A word of a multiword token gets its own letters if the token spells it, and else the whole token."""
-        forms = sentences["form"]
-        lengths, unspelt = forms.compute(_visible_length, np.int64), []
-        for offset, frame in zip(sentences.offsets.tolist(), sentences.frames, strict=False):
-            for first, end, token in frame.multiword_tokens() if frame.inserts else ():
-                words = slice(offset + first, offset + end)
-                if "".join(forms.take(words).tolist()) != token:
-                    lengths[words], lengths[words.start] = 0, _visible_length(token)
-                    unspelt.append(words)
-        ends = np.cumsum(lengths)
-        characters = self._take(int(lengths.sum()))
-        spans = np.column_stack(
-            [characters[(ends - lengths).clip(max=len(characters) - 1), 0], characters[ends - 1, 1]]
-        )
-        for words in unspelt:
-            spans[words] = spans[words.start]
-        return replace(sentences, spans=spans)
-
-    def _take(self, count: int) -> Longs:
-        if len(self._characters) < count:  # the last character may yet get a mark from the next block
-            self._advance(next((at for at in range(len(self._pending))[::-1] if _stands_alone(self._pending[at])), 0))
-        if len(self._characters) < count:
-            self._advance(len(self._pending))
-        taken, self._characters = self._characters[:count], self._characters[count:]
-        return taken
-
-    def _advance(self, length: int) -> None:
-        text, self._pending = self._pending[:length], self._pending[length:]
-        self._characters = np.concatenate([self._characters, _character_spans(text) + self._done])
-        self._done += length
+    forms = sentences["form"]
+    lengths = forms.compute(_visible_length, np.int64)
+    unspelt = []
+    for first_word, frame in zip(sentences.offsets.tolist(), sentences.frames, strict=False):
+        for first, end, token in frame.multiword_tokens() if frame.inserts else ():
+            words = slice(first_word + first, first_word + end)
+            if "".join(forms.take(words).tolist()) != token:
+                lengths[words] = 0
+                lengths[words.start] = _visible_length(token)
+                unspelt.append(words)
+    characters = _character_spans(text) + offset
+    ends = np.cumsum(lengths)
+    spans = np.column_stack([characters[(ends - lengths).clip(max=len(characters) - 1), 0], characters[ends - 1, 1]])
+    for words in unspelt:
+        spans[words] = spans[words.start]
+    return replace(sentences, spans=spans)
 
 
 def spans_in(sentences: Sentences) -> Longs:

@@ -1,9 +1,10 @@
 """Many short texts, such as the cells of a table's column, segmented as one stream and each tied to its own id."""
 
 import logging
+import re
 from array import array
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from parsuite.errors import InputError
 
 _log = logging.getLogger(__name__)
 _BLOCK_CHARACTERS = 1 << 16
+_FIRST_WORD = re.compile(r"[^\s\ufeff]|(?<=[^\r\n\ufeff])\ufeff")  # a byte-order mark is dropped at a line's start
 _NO_MORE = object()
 
 
@@ -32,51 +34,54 @@ class Text(NamedTuple):
     domain: str = ""
 
 
+class Owner(NamedTuple):
+    """A text without its content, and where that and its first word start among the joined texts."""
+
+    text: Text
+    start: int
+    first_word: int
+
+
 class TextStream:
-    """Joins texts into blocks, and later tells which text each sentence came from."""
+    """Joins texts into blocks, and tells which of them a piece of those has."""
 
     def __init__(self, texts: Iterable[Text], name: str) -> None:
-        self._texts, self._name = texts, name
-        self._waiting: deque[tuple[int, Text]] = deque()  # with where each starts in the stream
-        self._last_start, self._count, self._filled = -1, 0, 0
-        self._lines, self._id_hashes = array("q"), array("q")  # the ids themselves would take too much memory
+        self._texts = texts
+        self._name = name
+        self._waiting: deque[Owner] = deque()
+        self._count = 0
+        self._lines = array("q")
+        self._id_hashes = array("q")  # the ids themselves would take too much memory
 
     def blocks(self) -> Iterator[str]:
-        pieces: list[str] = []
+        parts: list[str] = []
         start = end = 0
         for text in self._texts:
             self._count += 1
-            if not text.content.strip():
+            if not (first_word := _FIRST_WORD.search(text.content)):
                 continue
             self._lines.append(text.line)
             self._id_hashes.append(hash(text.id))
-            self._waiting.append((end, text._replace(content="")))
-            pieces += text.content, TEXT_SEPARATOR
+            owner = Text(text.id, "", text.line, text.row, text.domain)
+            self._waiting.append(Owner(owner, end, end + first_word.start()))
+            parts += text.content, TEXT_SEPARATOR
             end += len(text.content) + len(TEXT_SEPARATOR)
             if end - start >= _BLOCK_CHARACTERS:
-                yield "".join(pieces)
-                pieces, start = [], end
-        yield "".join(pieces)
+                yield "".join(parts)
+                parts, start = [], end
+        yield "".join(parts)
 
-    def tied(self, sentences: Sentences) -> Sentences:
-        """The `sentences` have their spans in the stream. Return them with those in their own texts."""
-        assert sentences.spans is not None
-        frames, starts, waiting = [], [], self._waiting
-        for frame, first in zip(sentences.frames, sentences.spans[sentences.offsets[:-1], 0].tolist(), strict=True):
-            while len(waiting) > 1 and waiting[1][0] <= first:
-                waiting.popleft()
-            (start, text), comments = waiting[0], frame.comments
-            if start != self._last_start:
-                self._last_start, self._filled = start, self._filled + 1
-                domain = [f"# domain = {_in_one_line(text.domain)}"] if text.domain.strip() else []
-                comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
-            frames.append(frame._replace(comments=comments, line=text.line, document=text.id, row=text.row))
-            starts.append(start)
-        return replace(sentences, frames=frames, spans=sentences.spans - np.repeat(starts, sentences.lengths)[:, None])
+    def owners_up_to(self, end: int) -> tuple[Owner, ...]:
+        """Return the texts of the next piece, which ends here. The last of them may go on in the piece after."""
+        owners = []
+        while self._waiting and self._waiting[0].start < end:
+            owners.append(self._waiting.popleft())
+        self._waiting.extendleft(owners[-1:])
+        return tuple(owners)
 
     def warn_of_gaps(self) -> None:
         """Warn of the texts that cannot be found again by their id in the output."""
-        if empty := self._count - self._filled:
+        if empty := self._count - len(self._lines):
             _log.warning("%s: no words in %s of %s.", self._name, f"{empty:,}", counted(self._count, "text"))
         lines, hashes = np.asarray(self._lines), np.asarray(self._id_hashes)
         is_nameless = hashes == hash("")
@@ -86,6 +91,24 @@ class TextStream:
             if found.any():
                 others = f" So it is with {counted(int(found.sum()) - 1, 'more text')}." if found.sum() > 1 else ""
                 _log.warning("%s:%d: this text has %s.%s", self._name, lines[found.argmax()], fault, others)
+
+
+def tied_to_owners(sentences: Sentences, owners: Sequence[Owner], offset: int) -> Sentences:
+    """The `sentences` have their spans among the joined texts, from `offset` on. Give them those in their own texts."""
+    assert sentences.spans is not None
+    starts = np.array([owner.start for owner in owners])
+    numbers = np.searchsorted(starts, sentences.spans[sentences.offsets[:-1], 0], side="right") - 1
+    frames = []
+    for frame, number, is_first in zip(
+        sentences.frames, numbers.tolist(), np.diff(numbers, prepend=-1) > 0, strict=True
+    ):
+        text, comments = owners[number].text, frame.comments
+        if is_first and owners[number].first_word >= offset:
+            domain = [f"# domain = {_in_one_line(text.domain)}"] if text.domain.strip() else []
+            comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
+        frames.append(frame._replace(comments=comments, line=text.line, document=text.id, row=text.row))
+    spans = sentences.spans - np.repeat(starts[numbers], sentences.lengths)[:, None]
+    return replace(sentences, frames=frames, spans=spans)
 
 
 class CountedTexts:

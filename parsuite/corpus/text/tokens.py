@@ -1,7 +1,7 @@
 """Tokenised text as sentences: from a file with a sentence a line, or from lists of strings."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from parsuite.base.messages import excerpt
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, sentence_too_long
-from parsuite.corpus.decoding import numbered_lines
 from parsuite.corpus.frame import Frame
+from parsuite.corpus.numbering import NUMBER_TO_COME
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.text.composition import composed
 from parsuite.errors import InputError
@@ -21,39 +21,18 @@ _LONGEST_TOKEN = MAX_LINE_CHARACTERS // 4  # so that its line can be read back, 
 _SPACES = re.compile(r"\s{2,}")
 
 
-def read_tokens(
-    blocks: Iterable[str], file: str, batch_words: int, first_id: int = 1, id_prefix: str = "", tags: str | None = None
-) -> Iterator[Sentences]:
+def read_tokens(text: str, file: str, first_line: int, id_prefix: str, tags: str | None) -> Sentences:
     """Read a sentence a line, with white space between tokens. CoNLL-U asks for NFC, so tokens get it.
 
     With the name of a column as `tags`, each token is a word, a slash and a tag.
     """
-
-    def check(number: int, line: str) -> None:
-        if len(line) > MAX_SENTENCE_WORDS and len(line.split()) > MAX_SENTENCE_WORDS:
-            raise sentence_too_long(file, number, _LINE_BREAKS)
-        _check_token_lengths(line[-_LONGEST_TOKEN - 1 :].split(), file, number)
-
-    def built() -> Sentences:
-        ids = [f"{id_prefix}{first_id + at}" for at in range(len(batch))]
-        if not tags:
-            return _build(batch, numbers, file, ids)
-        pairs = [[_word_and_tag(token) for token in tokens] for tokens in batch]
-        sentences = _build([[word for word, _ in some] for some in pairs], numbers, file, ids)
-        return sentences.with_cells({tags: Column.of([tag for some in pairs for _, tag in some])})
-
-    batch: list[list[str]] = []
-    numbers: list[int] = []
-    words = 0
-    for number, line in numbered_lines(blocks, check):
-        batch.append(composed(line).split())
-        numbers.append(number)
-        words += len(batch[-1])
-        if words >= batch_words:
-            yield built()
-            first_id += len(batch)
-            batch, numbers, words = [], [], 0
-    yield built()
+    lines = {number: composed(line).split() for number, line in enumerate(text.split("\n"), first_line) if line.strip()}
+    ids = [id_prefix + NUMBER_TO_COME] * len(lines)
+    if not tags:
+        return _build(list(lines.values()), list(lines), file, ids)
+    pairs = [list(map(_word_and_tag, tokens)) for tokens in lines.values()]
+    sentences = _build([[word for word, _ in sentence] for sentence in pairs], list(lines), file, ids)
+    return sentences.with_cells({tags: Column.of([tag for sentence in pairs for _, tag in sentence])})
 
 
 def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:

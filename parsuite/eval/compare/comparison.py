@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsuite.base.arrays import Interval
-from parsuite.base.results import Cell, Figure, Result, Table, p_figure
+from parsuite.base.results import Cell, Figure, Result, Table, p_figure, presented
 from parsuite.eval.compare.paper_table import PaperTable
-from parsuite.eval.stats.meta import MetaAnalysis
+from parsuite.eval.stats.meta import MetaAnalysis, summary_table
 from parsuite.eval.stats.significance import BinomialTest, FriedmanTest, Significance, TTest, WilcoxonTest
 
 _TESTS = {"bootstrap": "bootstrap", "permutation": "permutation", "sign": "sign", "t": "t", "mcnemar": "McNemar"}
@@ -34,9 +34,10 @@ class Gain:
     seeds: tuple[float, ...] = ()
     baseline_seeds: tuple[float, ...] = ()
 
-    def _p(self, test: str) -> float | None:
-        found = (self.tests or {}).get(test)
-        return found.p if found else None
+
+def _p_of(gain: Gain, test: str) -> float | None:
+    found = (gain.tests or {}).get(test)
+    return found.p if found else None
 
 
 @dataclass(frozen=True)
@@ -67,21 +68,23 @@ class SystemComparison:
     outcome: str = "unclear"
     verdict: str = ""
 
-    @property
-    def _has_seeds(self) -> bool:
-        return max(len(self.seeds), len(self.baseline_seeds)) > 1
 
-    @property
-    def _weighed(self) -> dict[str, float]:
-        """The effect in each dataset that has a say in the verdict."""
-        if not self.meta:
-            return {name: each.gain for name, each in self.domains.items()}
-        return {name: each.estimate for name, each in self.meta.studies.items() if each.random_weight}
+def has_seeds(system: SystemComparison) -> bool:
+    return max(len(system.seeds), len(system.baseline_seeds)) > 1
 
-    def _rows(self) -> Iterator[tuple[str, Gain]]:
-        yield from self.domains.items()
-        if self.overall:
-            yield "overall", self.overall
+
+def weighed_effects(system: SystemComparison) -> dict[str, float]:
+    """Return the effect in each dataset that has a say in the verdict."""
+    if not system.meta:
+        return {name: each.gain for name, each in system.domains.items()}
+    return {name: each.estimate for name, each in system.meta.studies.items() if each.random_weight}
+
+
+def gains_of(system: SystemComparison) -> Iterator[tuple[str, Gain]]:
+    """Yield the gain in each domain, and then that overall."""
+    yield from system.domains.items()
+    if system.overall:
+        yield "overall", system.overall
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,18 +105,20 @@ class Comparison(Result):
 
     def _tables(self) -> list[Table]:
         tables = [self._gains()]
-        if tests := [(name, *row) for name, each in self.systems.items() for row in each._rows() if row[1].tests]:
+        if tests := [(name, *row) for name, each in self.systems.items() for row in gains_of(each) if row[1].tests]:
             rows: list[list[Cell]] = [
-                [name, domain, *(p_figure(gain._p(test)) for test in _TESTS), p_figure(gain.p_holm)]
+                [name, domain, *(p_figure(_p_of(gain, test)) for test in _TESTS), p_figure(gain.p_holm)]
                 for name, domain, gain in tests
             ]
-            title = f"Within each dataset: p over {self.settings['unit']}s (McNemar's over {self._items})"
-            has_seeds = any(each._has_seeds for each in self.systems.values())
-            corrected = "with seeds, Holm" if has_seeds else "permutation, Holm"
+            title = f"Within each dataset: p over {self.settings['unit']}s (McNemar's over {items_noun(self)})"
+            is_seeded = any(has_seeds(each) for each in self.systems.values())
+            corrected = "with seeds, Holm" if is_seeded else "permutation, Holm"
             tables.append(Table(["system", "domain", *_TESTS.values(), corrected], rows, title))
         if any(each.domains for each in self.systems.values()):
-            tables.append(self._across())
-        tables += [each.meta._summary(f"Meta-analysis: {name}") for name, each in self.systems.items() if each.meta]
+            tables.append(table_across(self))
+        tables += [
+            summary_table(each.meta, f"Meta-analysis: {name}") for name, each in self.systems.items() if each.meta
+        ]
         if self.friedman:
             title = f"Friedman: χ² = {self.friedman.statistic:.2f} on {self.friedman.df} df, p = {self.friedman.p:.2g}"
             tables.append(
@@ -126,7 +131,7 @@ class Comparison(Result):
             f"{name}: {note}" if len(self.systems) > 1 else note
             for name, each in self.systems.items()
             if each.meta and each.meta.heterogeneity
-            for note in each.meta._notes()
+            for note in presented(each.meta).notes
         ]
         return [*pooled, *self.notes]
 
@@ -137,16 +142,8 @@ class Comparison(Result):
         if self.paper_table:
             yield "For a paper", self.paper_table
 
-    @property
-    def _datasets(self) -> str:
-        return self.settings.get("datasets", "domains")
-
-    @property
-    def _items(self) -> str:
-        return self.settings.get("items", "words")
-
     def _gains(self) -> Table:
-        gains = [(name, *row) for name, each in self.systems.items() for row in each._rows()]
+        gains = [(name, *row) for name, each in self.systems.items() for row in gains_of(each)]
         counted = any(gain.words for *_, gain in gains)
         digits = ".2f" if counted or any(abs(gain.baseline) > 1 for *_, gain in gains) else ".4f"
         rows: list[list[Cell]] = [
@@ -158,17 +155,27 @@ class Comparison(Result):
             ]
             for name, domain, gain in gains
         ]
-        header = ["system", "domain", "baseline", "score", "gain", *["low", "high", self._items] * counted]
+        header = ["system", "domain", "baseline", "score", "gain", *["low", "high", items_noun(self)] * counted]
         return Table([*header, "error reduction %"], rows, f"{self.metric} against {self.baseline}")
 
-    def _across(self) -> Table:
-        rows: list[list[Cell]] = [
-            [
-                *(name, each.across.sign.wins, each.across.sign.ties, each.across.sign.losses),
-                Figure(each.across.t.mean, "+.3g"),
-                *(p_figure(test.p) for test in (each.across.wilcoxon, each.across.sign, each.across.t)),
-            ]
-            for name, each in self.systems.items()
+
+def datasets_noun(comparison: Comparison) -> str:
+    return comparison.settings.get("datasets", "domains")
+
+
+def items_noun(comparison: Comparison) -> str:
+    return comparison.settings.get("items", "words")
+
+
+def table_across(comparison: Comparison) -> Table:
+    """Return the tests that take each dataset as one observation."""
+    rows: list[list[Cell]] = [
+        [
+            *(name, each.across.sign.wins, each.across.sign.ties, each.across.sign.losses),
+            Figure(each.across.t.mean, "+.3g"),
+            *(p_figure(test.p) for test in (each.across.wilcoxon, each.across.sign, each.across.t)),
         ]
-        title = f"Across {self._datasets}"
-        return Table(["system", "wins", "ties", "losses", "mean gain", "Wilcoxon", "sign", "t"], rows, title)
+        for name, each in comparison.systems.items()
+    ]
+    title = f"Across {datasets_noun(comparison)}"
+    return Table(["system", "wins", "ties", "losses", "mean gain", "Wilcoxon", "sign", "t"], rows, title)

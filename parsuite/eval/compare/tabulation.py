@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from parsuite.base.messages import counted
 from parsuite.base.results import percent
-from parsuite.eval.compare.comparison import Comparison, Gain
+from parsuite.eval.compare.comparison import Comparison, Gain, datasets_noun, gains_of, items_noun, weighed_effects
 from parsuite.eval.compare.paper_table import MARKS, PaperRow, PaperScore, PaperTable
 from parsuite.eval.stats.significance import adjust_p, p_or_1
 
@@ -68,7 +68,7 @@ def _scores(comparison: Comparison) -> Iterator[tuple[_Place, PaperScore]]:
         if len(domains) > 1 and system.domains.keys() == domains:
             before = _macro([(each.baseline, each.baseline_seeds) for each in system.domains.values()], has_same_seeds)
             after = _macro([(each.system, each.seeds) for each in system.domains.values()], has_same_seeds)
-            if len(system._weighed) > 1:
+            if len(weighed_effects(system)) > 1:
                 agrees = system.outcome == ("better" if system.across.t.mean > 0 else "worse")
                 after = replace(after, p_holm=system.p_holm, outcome=system.outcome if agrees else None)
             yield _Place(comparison.metric, comparison.baseline, _MACRO), before
@@ -104,10 +104,12 @@ def _row(system: str, metric: str, scores: Mapping[_Column, PaperScore]) -> Pape
 def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
     first = comparisons[0]
     systems, settings = list(first.systems.values()), first.settings
-    domains, kind = len(_all_domains(first)), first._datasets
+    domains, kind = len(_all_domains(first)), datasets_noun(first)
     whole = [each for each in systems if domains > 1 and each.domains.keys() == _all_domains(first)]
-    pooled = [each for each in whole if len(each._weighed) > 1]
-    seeds = max(len(runs) for each in systems for _, gain in each._rows() for runs in (gain.seeds, gain.baseline_seeds))
+    pooled = [each for each in whole if len(weighed_effects(each)) > 1]
+    seeds = max(
+        len(runs) for each in systems for _, gain in gains_of(each) for runs in (gain.seeds, gain.baseline_seeds)
+    )
     metrics = ", ".join(each.metric for each in comparisons)
     sentences = [
         metrics[0].upper() + metrics[1:] + f" on {domains} {kind}" * (domains > 1),
@@ -115,7 +117,7 @@ def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
         "Relations are compared in full, with their subtypes" * bool(settings.get("full_labels")),
         "Lower is better" * bool(settings.get("lower_is_better")),
         f"Scores are means ± standard deviations over up to {seeds} seeds" * (seeds > 1),
-        (f"Macro is the mean of the {kind}" + f", and All is over all {first._items}" * bool(tests)) * bool(whole),
+        (f"Macro is the mean of the {kind}" + f", and All is over all {items_noun(first)}" * bool(tests)) * bool(whole),
         "The best score is in bold",
     ]
     if tests or pooled:
@@ -134,6 +136,6 @@ def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
         test = "a random-effects meta-analysis" if tests else "Wilcoxon's signed-rank test"
         corrected = f", with Holm's correction for {len(systems)} systems" * (len(systems) > 1)
         sentences.append(f"In Macro, the marks are by {test} across the {kind}{corrected}")
-        if any(each.domains.keys() - each._weighed.keys() for each in pooled):
+        if any(each.domains.keys() - weighed_effects(each).keys() for each in pooled):
             sentences.append("It gives very small domains no weight of their own")
     return " ".join(each + "." for each in sentences if each)

@@ -6,7 +6,17 @@ from typing import Any
 
 from parsuite.base.messages import counted
 from parsuite.base.results import percent
-from parsuite.eval.compare.comparison import Across, Comparison, Gain, SystemComparison
+from parsuite.eval.compare.comparison import (
+    Across,
+    Comparison,
+    Gain,
+    SystemComparison,
+    datasets_noun,
+    gains_of,
+    has_seeds,
+    items_noun,
+    weighed_effects,
+)
 from parsuite.eval.compare.tabulation import tabulate
 from parsuite.eval.stats.significance import (
     FriedmanTest,
@@ -48,18 +58,18 @@ def _evidence(system: SystemComparison) -> tuple[float, float]:
     if not system.meta or not system.overall:
         ranks = system.across.wilcoxon
         return p_or_1(ranks.p), p_or_1(ranks.p_less) - p_or_1(ranks.p_greater)
-    if len(system._weighed) < 2:  # the permutation test needs no variance, so it suits a dataset of any size
+    if len(weighed_effects(system)) < 2:  # the permutation test needs no variance, so it suits a dataset of any size
         return p_or_1(system.overall.p), system.overall.gain
     return system.meta.random.p, system.meta.random.estimate
 
 
 def _is_identical(system: SystemComparison) -> bool:
-    return all(not gain.gain and gain.ci in (None, (0, 0)) for _, gain in system._rows())
+    return all(not gain.gain and gain.ci in (None, (0, 0)) for _, gain in gains_of(system))
 
 
 def _verdict(name: str, system: SystemComparison, direction: float, comparison: Comparison) -> str:
     baseline, metric, level = comparison.baseline, comparison.metric, comparison.settings["level"]
-    effects, scope = list(system._weighed.values()), _scope(system, comparison)
+    effects, scope = list(weighed_effects(system).values()), _scope(system, comparison)
     if system.outcome == "same":
         return f"{name} and {baseline} have the same {metric} {scope}: there is no difference to test (p = 1)."
     claim = {
@@ -84,13 +94,15 @@ def _verdict(name: str, system: SystemComparison, direction: float, comparison: 
         first = f"{claim}: {record}, with {_pooled_effect(system, metric, level, p)}"
     if system.overall.gain * direction < 0:
         turn = "falls" if system.overall.gain < 0 else "rises"
-        first += f". Over all {comparison._items}, however, {metric} {turn} by {abs(system.overall.gain):.2f} points"
+        first += (
+            f". Over all {items_noun(comparison)}, however, {metric} {turn} by {abs(system.overall.gain):.2f} points"
+        )
     return f"{first}. {caveat}"
 
 
 def _scope(system: SystemComparison, comparison: Comparison) -> str:
     """Name what the test takes as one observation."""
-    weighed, kind = system._weighed, comparison._datasets
+    weighed, kind = weighed_effects(system), datasets_noun(comparison)
     if len(weighed) < 2:
         return "on this dataset"
     own = len(weighed.keys() & system.domains.keys())
@@ -113,21 +125,23 @@ def _pooled_effect(system: SystemComparison, metric: str, level: float, p: str) 
 
 def _caveat(system: SystemComparison) -> str:
     runs = len(system.baseline_seeds), len(system.seeds)
-    if not system._has_seeds:
+    if not has_seeds(system):
         text = "With one seed each, this compares two models, not two methods"
     elif min(runs) == 1:
         text = f"This allows for the spread of {max(runs)} seeds, taking the lone run's method to vary as much"
     else:
         text = f"This allows for the spread of {runs[0]} and {runs[1]} seeds, so it compares the methods"
-    return text + ("." if len(system._weighed) > 1 else ", and one dataset says nothing of other domains.")
+    return text + ("." if len(weighed_effects(system)) > 1 else ", and one dataset says nothing of other domains.")
 
 
 def _limits(systems: Mapping[str, SystemComparison], settings: Mapping[str, Any]) -> Iterator[str]:
     counts = sorted({len(each.domains) for each in systems.values()} - {0})
     yield from (_too_few(count) for count in counts if least_p(count) > 1 - settings["level"])
-    if any(each.meta and None in (gain.error_reduction for _, gain in each._rows()) for each in systems.values()):
+    if any(each.meta and None in (gain.error_reduction for _, gain in gains_of(each)) for each in systems.values()):
         yield "Where the baseline is perfect, the meta-analysis gives it half an error: its figures are rough."
-    if small := sorted({name for each in systems.values() for name in each.domains.keys() - each._weighed.keys()}):
+    if small := sorted(
+        {name for each in systems.values() for name in each.domains.keys() - weighed_effects(each).keys()}
+    ):
         items = "documents" if settings.get("items") == "documents" else "sentences"
         yield (
             f"Too small to weigh alone, with fewer than {FEWEST_SENTENCES} {items}: "

@@ -118,22 +118,11 @@ class MetaAnalysis(Result):
 
     def _tables(self) -> list[Table]:
         rows: list[list[Cell]] = [
-            [name, *self._figures(each.estimate, *each.ci), each.fixed_weight, each.random_weight]
+            [name, *_figures(self, each.estimate, *each.ci), each.fixed_weight, each.random_weight]
             for name, each in self.studies.items()
         ]
-        studies = Table(["name", self._heading, "low", "high", "fixed weight %", "random weight %"], rows)
-        return [self._summary(""), studies]
-
-    def _summary(self, title: str) -> Table:
-        means = {"fixed effect": self.fixed, "random effects": self.random}
-        rows: list[list[Cell]] = [
-            [name, *self._figures(each.estimate, *each.ci), p_figure(each.p)] for name, each in means.items()
-        ]
-        if self.random.prediction_interval:
-            rows.append(["a new dataset", *self._figures(self.random.estimate, *self.random.prediction_interval), None])
-        if self.gumbel:
-            rows.append(["a new dataset, Gumbel", *self._figures(self.gumbel.mean, *self.gumbel.interval), None])
-        return Table(["estimate", self._heading, "low", "high", "p"], rows, title)
+        studies = Table(["name", effect_heading(self), "low", "high", "fixed weight %", "random weight %"], rows)
+        return [summary_table(self, ""), studies]
 
     def _notes(self) -> list[str]:
         if not self.heterogeneity:
@@ -151,12 +140,29 @@ class MetaAnalysis(Result):
             notes.append(f"Anderson-Darling A² of the effects: {', '.join(fits)}.")
         return notes
 
-    @property
-    def _heading(self) -> str:
-        return self.effect["measure"] + " %" * (self.effect["unit"] == "percent")
 
-    def _figures(self, *values: float) -> list[Figure]:
-        return [Figure(value, ".2f" if self.effect["unit"] == "percent" else ".4g") for value in values]
+def effect_heading(analysis: MetaAnalysis) -> str:
+    return analysis.effect["measure"] + " %" * (analysis.effect["unit"] == "percent")
+
+
+def _figures(analysis: MetaAnalysis, *values: float) -> list[Figure]:
+    return [Figure(value, ".2f" if analysis.effect["unit"] == "percent" else ".4g") for value in values]
+
+
+def summary_table(analysis: MetaAnalysis, title: str) -> Table:
+    means = {"fixed effect": analysis.fixed, "random effects": analysis.random}
+    rows: list[list[Cell]] = [
+        [name, *_figures(analysis, each.estimate, *each.ci), p_figure(each.p)] for name, each in means.items()
+    ]
+    if analysis.random.prediction_interval:
+        rows.append(
+            ["a new dataset", *_figures(analysis, analysis.random.estimate, *analysis.random.prediction_interval), None]
+        )
+    if analysis.gumbel:
+        rows.append(
+            ["a new dataset, Gumbel", *_figures(analysis, analysis.gumbel.mean, *analysis.gumbel.interval), None]
+        )
+    return Table(["estimate", effect_heading(analysis), "low", "high", "p"], rows, title)
 
 
 def meta_analysis(

@@ -19,7 +19,7 @@ from parsuite.model.profile import Profile
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.transformer.weights import TransformerWeights
 from parsuite.parser.parser import Parse
-from parsuite.segment.stored import restore_segmenter, segmenter_state
+from parsuite.segment.registry import restore_segmenter, segmenter_state
 from parsuite.tagger.lemmas import Lemmatiser
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import tags_to_keep

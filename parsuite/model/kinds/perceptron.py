@@ -18,7 +18,7 @@ from parsuite.model.constraints import Constraints
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.parser.parser import Parser
-from parsuite.segment.stored import restore_segmenter, segmenter_state
+from parsuite.segment.registry import restore_segmenter, segmenter_state
 from parsuite.tagger.hmm import Hmm
 from parsuite.tagger.lemmas import Lemmatiser
 from parsuite.tagger.tagger import Tagger, Tagging

@@ -10,31 +10,31 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.model.kind_settings import Pass
 from parsuite.model.kinds.ensemble import Ensemble
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
-from parsuite.model.model import Model
 from parsuite.model.predictor import Predictor
 from parsuite.model.registry import KINDS, kind_in
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import TrainingData
 from parsuite.model.training.trainer import TrainingRun, train_predictor
-from parsuite.segment.training import train_segmenter
+from parsuite.segment.training import continued_segmenter
 
 
-def possible_passes(model: Model) -> Sequence[Pass]:
+def possible_passes(model: TrainedModel) -> Sequence[Pass]:
     """Return the passes that suit the model, gentlest first. One that cannot go on training has none."""
-    members = _members(model._about["settings"])
+    members = _members(model.settings)
     if not all(KINDS[kind_in(each)].trainer and each.get("tagger") != "hmm" for each in members):
         return ()
     passes = [KINDS[kind_in(each)].settings.last_passes for each in members]
     return passes[0] if all(each == passes[0] for each in passes) else ()
 
 
-def trains_in_threads(model: Model) -> bool:
+def trains_in_threads(model: TrainedModel) -> bool:
     """Whether several passes can run at once. PyTorch has one pool of threads for the whole process."""
-    return not any(KINDS[kind_in(each)].preparer for each in _members(model._about["settings"]))
+    return not any(KINDS[kind_in(each)].preparer for each in _members(model.settings))
 
 
 def after_pass(
-    model: Model,
+    model: TrainedModel,
     sentences: Sentences,
     chosen: Pass,
     *,
@@ -42,7 +42,7 @@ def after_pass(
     jobs: int,
     device: str,
     segments: bool = True,
-) -> Model:
+) -> TrainedModel:
     """With `segments=False` the segmenter is not trained further."""
     data = TrainingData.of(sentences, np.ones(len(sentences)), ())
 
@@ -50,13 +50,13 @@ def after_pass(
         settings = ModelSettings.for_training({"epochs": chosen.epochs, "seed": seed}, about)
         segmenter = start.segmenter
         if segments:
-            segmenter = train_segmenter(sentences, segmenter_hyperparameters(settings), segmenter)
+            segmenter = continued_segmenter(segmenter, sentences, segmenter_hyperparameters(settings))
         return train_predictor(data, settings, TrainingRun(segmenter, start, jobs, device, step_size=chosen.step_size))
 
-    start, settings = model._predictor, _members(model._about["settings"])
+    start, settings = model.predictor, _members(model.settings)
     if isinstance(start, Ensemble):
-        return Model(replace(start, members=tuple(map(continued, start.members, settings))), model._about)
-    return Model(continued(start, settings[0]), model._about)
+        return replace(model, predictor=replace(start, members=tuple(map(continued, start.members, settings))))
+    return replace(model, predictor=continued(start, settings[0]))
 
 
 def _members(settings: dict[str, Any]) -> list[dict[str, Any]]:

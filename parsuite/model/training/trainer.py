@@ -20,13 +20,13 @@ from parsuite.errors import ModelError
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.archive import content_digest
 from parsuite.model.loading import load_model
-from parsuite.model.model import CORRECTIONS, Model
 from parsuite.model.predictor import Predictor
 from parsuite.model.registry import KINDS, refuse_gpu
 from parsuite.model.settings import ModelSettings
+from parsuite.model.trained import CORRECTIONS, TrainedModel
 from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
 from parsuite.model.training.trainable import check_trainable
-from parsuite.segment.stored import segmenter_state
+from parsuite.segment.registry import segmenter_state
 from parsuite.segment.training import LazySegmenter
 from parsuite.version import __version__
 from parsuite.words.embeddings import Embeddings
@@ -61,7 +61,7 @@ class Trainer:
     vocabulary: Vocabulary | None = None
     embeddings: Embeddings | None = None
     unlabelled: Sentences | None = None  # for EM
-    start: Model | None = None
+    start: TrainedModel | None = None
     checkpoints: Path | None = None
     about: Mapping[str, Any]
 
@@ -72,48 +72,65 @@ class Trainer:
         *,
         bootstrap: bool = False,
         added: Sequence[Extra] = (),
-    ) -> Model:
+    ) -> TrainedModel:
         """`weights` are those of the treebank's sentences, and `bootstrap` draws a sample of them."""
-        start = self.start._predictor if self.start else None
-        treebank, segmenter = self.treebank, None
-        weights = np.ones(len(treebank)) if weights is None else weights
+        start = self.start.predictor if self.start else None
+        weights = np.ones(len(self.treebank)) if weights is None else weights
         weights = _resampled(weights, settings.seed) if bootstrap else weights
+        treebank = self.treebank
         if not weights.all():
-            treebank, weights = treebank.select(np.flatnonzero(weights)), weights[weights > 0]
+            treebank = treebank.select(np.flatnonzero(weights))
+            weights = weights[weights > 0]
             check_trainable(treebank, settings, "the sentences with a weight above 0", start)
-            segmenter = None if bootstrap else replace(self.segmenter, treebank=treebank).adapted_to(self.texts)
-        facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
-        if self.start:
-            facts["continued_from"] = self.start.info.data["fingerprint"]
-            facts |= {key: value for key, value in self.start.info.data.items() if key == CORRECTIONS}
-        if added and added[0].labelled_by:
-            facts["pseudo_labels_from"] = added[0].labelled_by
-        about = {"parsuite_version": __version__, "settings": settings.flat(), "data": facts}
-        extras = [*self.extras, *added]
         data = TrainingData.of(
             treebank,
             weights,
-            extras,
+            [*self.extras, *added],
             vocabulary=self.vocabulary,
             embeddings=self.embeddings,
             unlabelled=self.unlabelled,
         )
-        run = TrainingRun(segmenter or self._adapted_segmenter, start, self.jobs, self.device)
-        path = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
-        if path and (kept := _resumed(path)):
-            return Model(kept.on(self.device), about)
+        segmenter = self._segmenter_for(settings, self.treebank if bootstrap else treebank)
+        run = TrainingRun(segmenter, start, self.jobs, self.device)
+        facts = self._facts(treebank, weights, added)
+
+        checkpoint = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
+        if checkpoint and (finished := _resumed(checkpoint)):
+            return TrainedModel(finished.on(self.device), settings.flat(), facts)
         sizes = counted(len(data.sentences), "sentence"), counted(data.sentences.word_count, "word")
         _log.info("Training on %s, %s.", *sizes)
-        unfinished = path and path.with_suffix(".unfinished" + CHECKPOINT_SUFFIX)
-        model = Model(train_predictor(data, settings, run._replace(checkpoint=unfinished)), about)
-        if path and unfinished:
-            model.save(path)
+        unfinished = checkpoint and checkpoint.with_suffix(".unfinished" + CHECKPOINT_SUFFIX)
+        predictor = train_predictor(data, settings, run._replace(checkpoint=unfinished))
+        model = TrainedModel(predictor, settings.flat(), facts)
+        if checkpoint and unfinished:
+            model.save(checkpoint)
             unfinished.unlink(missing_ok=True)
         return model
 
+    def _facts(self, treebank: Sentences, weights: Doubles, added: Sequence[Extra]) -> dict[str, Any]:
+        """Return what the model's `info` says of its data."""
+        facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
+        if self.start:
+            facts["continued_from"] = self.start.data["fingerprint"]
+            if CORRECTIONS in self.start.data:
+                facts[CORRECTIONS] = self.start.corrections
+        if added and added[0].labelled_by:
+            facts["pseudo_labels_from"] = added[0].labelled_by
+        return facts
+
+    def _segmenter_for(self, settings: ModelSettings, treebank: Sentences) -> AdaptedSegmenter:
+        """Models of the whole treebank share one segmenter of each kind."""
+        kind = KINDS[settings.kind].segmenter
+        if treebank is not self.treebank:
+            return replace(self.segmenter, treebank=treebank, kind=kind).adapted_to(self.texts)
+        if kind not in self._segmenters:
+            segmenter = self.segmenter if kind == self.segmenter.kind else replace(self.segmenter, kind=kind)
+            self._segmenters[kind] = segmenter.adapted_to(self.texts)
+        return self._segmenters[kind]
+
     @cached_property
-    def _adapted_segmenter(self) -> AdaptedSegmenter:
-        return self.segmenter.adapted_to(self.texts)
+    def _segmenters(self) -> dict[str, AdaptedSegmenter]:
+        return {}
 
 
 def prepared(settings: ModelSettings, treebank: Sentences | None, device: str) -> ModelSettings:
@@ -152,4 +169,4 @@ def _resumed(path: Path) -> Predictor | None:
         _log.warning("%s is damaged, so that step is done again.", path)
         return None
     _log.info("Taking a finished step from %s.", path.parent)
-    return model._predictor
+    return model.predictor

@@ -54,7 +54,7 @@ class RowRmsProp(Optimizer):  # type: ignore[misc]
         group = self.param_groups[0]
         (table,) = group["params"]
         squares, uses = (self.state[table].setdefault(name, torch.zeros(len(table))) for name in ("squares", "uses"))
-        rows, gradient = table.grad._indices()[0], table.grad._values()
+        rows, gradient = table.grad._indices()[0], table.grad._values()  # noqa: SLF001 (the public ones need it coalesced)
         squares[rows] = squares[rows].lerp(gradient.square().mean(dim=1), 1 - _SQUARES_DECAY)
         uses[rows] += 1
         sizes = (squares[rows] / (1 - _SQUARES_DECAY ** uses[rows])).sqrt() + _TINY

@@ -16,7 +16,6 @@ import parsuite
 from parsuite.corpus import decoding
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.tables.texts import TextColumns
-from parsuite.corpus.text import reader as text_module
 from parsuite.corpus.text.composition import composed
 from parsuite.corpus.text.multiword import Expander, Expansion
 from parsuite.corpus.text.rules import Rules
@@ -209,7 +208,7 @@ def test_offsets_cut_each_token_from_any_text_as_if_it_stood_alone(model, texts)
 def test_offsets_in_a_file_do_not_depend_on_its_blocks(model, monkeypatch, write):
     text = "Cafe\u0301 was shut.\r\nWe didn't wait.\r\n\r\n\ufeffThe 한국 one. " * 40
     monkeypatch.setattr(decoding, "_BLOCK_BYTES", 101)
-    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 150)
+    monkeypatch.setattr("parsuite.corpus.text.pieces._PIECE_CHARACTERS", 150)
     model.tag_file(write("\ufeff" + text, "notes.txt"), output := io.StringIO(), output_format="jsonl")
     rows = [json.loads(line) for line in output.getvalue().splitlines()]
     assert [nfc(text[row["start"] : row["end"]]) for row in rows] == [row["form"] for row in rows]
@@ -218,7 +217,8 @@ def test_offsets_in_a_file_do_not_depend_on_its_blocks(model, monkeypatch, write
 
 def test_words_that_a_token_does_not_spell_share_it():
     segmenter = AdaptedSegmenter(Rules(expander=Expander.listing({"zum": Expansion(("zu", "dem"))}, {}, {})))
-    (sentences,) = Reader("text", segmenter=segmenter).read_raw_text("Geh  zum Zug")
+    reader = Reader("text", segmenter=segmenter)
+    (sentences,) = reader.segmented(reader.pieces_of_string("Geh  zum Zug"))
     assert sentences.spans.tolist() == [[0, 3], [5, 8], [5, 8], [9, 12]]
 
 

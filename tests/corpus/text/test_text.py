@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import parsuite
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text import reader as text_module
 from parsuite.corpus.text.multiword import Expander, Expansion
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
@@ -30,7 +29,7 @@ TEXTS = st.lists(
 
 def by_rules(text, rules=None, input_format="text"):
     reader = Reader(input_format, segmenter=AdaptedSegmenter(rules or Rules()))
-    return parsuite.Corpus(Sentences.join(list(reader.read_raw_text(text))))
+    return parsuite.Corpus(Sentences.join(list(reader.segmented(reader.pieces_of_string(text)))))
 
 
 def spaced(corpus):
@@ -129,7 +128,7 @@ def test_a_line_can_be_declared_a_sentence(model):
 def test_blocks_may_end_anywhere(monkeypatch, separator):
     text = separator.join(f"Dr. Who saw cafe\u0301 number {number} today." for number in range(100, 300))
     whole = by_rules(text).to_conllu()
-    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 101)
+    monkeypatch.setattr("parsuite.corpus.text.pieces._PIECE_CHARACTERS", 101)
     assert by_rules(text).to_conllu() == whole
 
 
@@ -224,7 +223,7 @@ def test_a_wrap_is_no_space_in_a_script_without_spaces(write):
 def test_wraps_do_not_depend_on_where_a_chunk_ends(monkeypatch):
     text = "\n".join(textwrap.wrap((WRAPPED + "。") * 60, 23))
     whole = by_rules(text).to_conllu()
-    monkeypatch.setattr(text_module, "_CHUNK_CHARACTERS", 300)
+    monkeypatch.setattr("parsuite.corpus.text.pieces._PIECE_CHARACTERS", 300)
     assert by_rules(text).to_conllu() == whole
 
 

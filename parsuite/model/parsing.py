@@ -1,0 +1,106 @@
+"""A text's way through parsing. A job is raw input in and finished output out.
+
+read ─ cut into pieces ─▶ │ segment ▶ tag and parse ▶ lemmas ▶ format │ ─▶ number and write
+   the calling thread         any thread, process or Dask worker            the calling thread
+"""
+
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from parsuite.base.files import PathOrFile
+from parsuite.corpus.documents import DocumentPlace
+from parsuite.corpus.frame import Frame
+from parsuite.corpus.output import Format
+from parsuite.corpus.reading import Piece, Reader
+from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text.pieces import Segmented, TextPiece
+from parsuite.model.prediction import Request
+from parsuite.model.predictor import Predictor, in_suitable_batches, shared_by_workers
+from parsuite.runtime.progress import task
+from parsuite.runtime.workers import run_jobs
+
+_log = logging.getLogger(__name__)
+
+
+class _Job(NamedTuple):
+    piece: Piece
+    place: DocumentPlace  # of the documents before it
+
+
+class _Done(NamedTuple):
+    """`output` is formatted, or else the parsed sentences. `run_on` is a place in text without punctuation."""
+
+    output: Any
+    word_count: int
+    run_on: str | None
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What a worker does with each job."""
+
+    request: Request
+    format: Format | None
+
+    def __call__(self, predictor: Predictor, job: _Job) -> _Done:
+        piece = job.piece
+        sentences, run_on = piece.segmented(predictor.segmenter) if isinstance(piece, TextPiece) else Segmented(piece)
+        if sentences:
+            sentences = self.request.blanked(sentences)
+            sentences = predictor.predict(sentences, self.request).written_into(sentences)
+        output = self.format.formatted(sentences, job.place) if self.format else sentences
+        return _Done(output, sentences.word_count, run_on)
+
+
+@dataclass(frozen=True)
+class Parsing:
+    """One call's use of a model. The `reader` is the one that cut the pieces."""
+
+    predictor: Predictor
+    request: Request
+    reader: Reader
+    workers: int | None
+
+    def write(self, pieces: Iterable[Piece], format: Format, file: PathOrFile) -> None:
+        format.write(self._outputs(pieces, format), file)
+
+    def sentences(self, pieces: Iterable[Piece], *, only_threads: bool = False) -> Iterator[Sentences]:
+        """Sentences that are in memory need `only_threads`: sending them both ways would cost what processes gain."""
+        return self.reader.numbered(self._outputs(pieces, None, only_threads=only_threads))
+
+    def _outputs(self, pieces: Iterable[Piece], format: Format | None, *, only_threads: bool = False) -> Iterator[Any]:
+        if self.request.parse and "head" not in self.predictor.columns:
+            _log.warning("This model has no parser, so it only tags.")
+        if self.predictor.uses_torch:  # its batches are far smaller than a piece, and it seldom holds the GIL
+            only_threads = True
+            pieces = in_suitable_batches(self.predictor, self.reader.segmented(pieces))
+        jobs = _jobs(pieces, follows_documents=bool(format and format.is_table))
+        results = run_jobs(
+            _Work(self.request, format),
+            shared_by_workers(self.predictor),
+            jobs,
+            self.workers,
+            None if only_threads else _words_in,
+        )
+        with task("Parsing, words" if self.request.parse else "Tagging, words") as advance:
+            for output, word_count, run_on in results:
+                self.reader.warn_of_run_on(run_on)
+                advance(word_count)
+                yield output
+
+
+def _jobs(pieces: Iterable[Piece], *, follows_documents: bool) -> Iterator[_Job]:
+    """A table names each word's document, which may have begun in an earlier piece."""
+    place = DocumentPlace()
+    for piece in pieces:
+        yield _Job(piece if isinstance(piece, TextPiece) else piece.compacted(), place)
+        if follows_documents:
+            frames = [Frame((piece.document,), (), piece.file, 0)] if isinstance(piece, TextPiece) else piece.frames
+            for frame in frames:
+                place = place.after(frame)
+
+
+def _words_in(job: _Job) -> int:
+    return job.piece.rough_words if isinstance(job.piece, TextPiece) else job.piece.word_count
