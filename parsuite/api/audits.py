@@ -37,6 +37,14 @@ def audit(
 
     With `against`, list the systematic differences between the two treebanks instead.
     At most `limit` are listed; 0 or None lists all.
+
+    Args:
+        treebank: The annotated corpus to look through.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
+        seed: Fixes whatever is random.
+        jobs: How many cores to use; by default all, up to 8.
+        progress: Whether to show progress bars.
     """
     limit, seed = whole_number("limit", limit or 0, 0) or None, whole_number("seed", seed, 0)
     reader = Reader("auto", encoding, skip_invalid)

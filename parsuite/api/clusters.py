@@ -3,11 +3,12 @@
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from parsuite.adapt.words.clusters import WordClusters, learn_clusters, load_word_clusters, parts_of
 from parsuite.api.inputs.unlabelled import read_unlabelled
 from parsuite.api.specification import ClustersSpecification
+from parsuite.base import keywords
 from parsuite.base.files import PathLike
 from parsuite.base.options import takes
 from parsuite.corpus.reading import Reader
@@ -24,10 +25,14 @@ from parsuite.words.word_files import read_paths, read_vectors
 
 
 @takes(ClustersSpecification.options())
-def clusters(text: Source, *, progress: bool = False, **options: Any) -> WordClusters:
+def clusters(text: Source, *, progress: bool = False, **options: Unpack[keywords.ClustersKeywords]) -> WordClusters:
     """Learn at most `size` word clusters, and word vectors, from a sample of `max_words` of raw text.
 
     The text is cut into words as the `model` cuts it, or else by rules.
+
+    Args:
+        text: Raw or tokenised text.
+        progress: Whether to show progress bars.
     """
     wanted = ClustersSpecification.from_keywords(options)
     segmenter = AdaptedSegmenter() if wanted.model is None else as_trained(wanted.model).predictor.segmenter
@@ -42,7 +47,11 @@ def clusters(text: Source, *, progress: bool = False, **options: Any) -> WordClu
 
 
 def load_clusters(path: PathLike) -> WordClusters:
-    """Load a file that `parsuite clusters` or `WordClusters.save` wrote."""
+    """Load a file that `parsuite clusters` or `WordClusters.save` wrote.
+
+    Args:
+        path: The file to read.
+    """
     return load_word_clusters(path)
 
 

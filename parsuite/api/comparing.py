@@ -53,6 +53,25 @@ def compare(
     A system is a file, a folder or a Corpus. To name it, or to give the outputs of several seeds, write
     `{"name": [output, output]}`. The verdict is by `metric`. The result's `paper_table` shows the `metrics`, side by
     side.
+
+    Args:
+        gold: The annotated corpus to score against.
+        systems: The baseline, and then the systems to test against it.
+        domains: Whether each domain gets its own result.
+        domain_key: Take the domains from `# KEY = …` comments.
+        domain_pattern: Take the domains from `sent_id`, as this regular expression's first group.
+        no_punct: Whether to leave punctuation out of UAS and LAS.
+        full_labels: Whether to compare the subtypes of relations too.
+        unit: What is resampled and tested, `sentence` or `document`.
+        resamples: How many resamples to draw.
+        level: The level of intervals and tests, such as 0.95.
+        effect: The measure that is pooled across domains, `log-ratio` or `reduction`.
+        tau2: How the variance between datasets is estimated, `reml` or `dl`.
+        interval: The interval of the mean effect, `widest`, `knapp-hartung` or `z`.
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
+        seed: Fixes whatever is random.
     """
     metric, shown, named = metric_named(metric), metrics_named(metrics), named_runs(systems)
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
@@ -82,6 +101,14 @@ def compare_scores(
 
     A system's scores may also be a list, with the datasets in the same order for all.
     `metric` picks the column of scores, where a table in long layout has several.
+
+    Args:
+        table: The scores.
+        baseline: The name of the system that the others are tested against.
+        lower_is_better: Whether the scores are error rates.
+        level: The level of intervals and tests, such as 0.95.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
     """
     check_level(level)
     if isinstance(table, Mapping):
@@ -103,7 +130,16 @@ def meta(
     encoding: str | None = None,
     quoting: str | None = None,
 ) -> MetaAnalysis:
-    """Pool effects of any kind: a file with the columns name, effect and variance, or such rows."""
+    """Pool effects of any kind: a file with the columns name, effect and variance, or such rows.
+
+    Args:
+        table: The effects.
+        tau2: How the variance between datasets is estimated, `reml` or `dl`.
+        interval: The interval of the mean effect, `widest`, `knapp-hartung` or `z`.
+        level: The level of intervals and tests, such as 0.95.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+    """
     pooling = Pooling(tau2=tau2, interval=interval, level=level)
     columns = ["name", "effect", "variance"]
     is_file = isinstance(table, str | os.PathLike) or is_open(table)
@@ -114,7 +150,11 @@ def meta(
 
 
 def sample_size(*, n: int | None = None, epsilon: float | None = None, delta: float | None = None) -> HoeffdingBound:
-    """Solve Hoeffding's bound for the one that is not given. `epsilon` and `delta` are between 0 and 1."""
+    """Solve Hoeffding's bound for the one that is not given. `epsilon` and `delta` are between 0 and 1.
+
+    Args:
+        n: The number of items in the test set.
+    """
     return hoeffding(n, epsilon, delta)
 
 
@@ -133,7 +173,20 @@ def gain_sample_size(
     encoding: str | None = None,
     skip_invalid: bool = False,
 ) -> GainSampleSize:
-    """Estimate how large a test set must be to show a `gain` in points: by default, that between the outputs."""
+    """Estimate how large a test set must be to show a `gain` in points: by default, that between the outputs.
+
+    Args:
+        gold: The annotated corpus to score against.
+        baseline, system: Two outputs for the gold corpus.
+        power: The wanted chance of showing the gain.
+        level: The level of intervals and tests, such as 0.95.
+        metric: The score to use, such as `las`, `uas` or `upos`.
+        unit: What is resampled and tested, `sentence` or `document`.
+        no_punct: Whether to leave punctuation out of UAS and LAS.
+        full_labels: Whether to compare the subtypes of relations too.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
+    """
     metric, reader = metric_named(metric), Reader("auto", encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     units = Resampling(unit=unit, level=level).units_of(expected)

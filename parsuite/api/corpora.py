@@ -25,6 +25,12 @@ def read(
 
     Raw text is segmented by general rules; a model's `parse_file` and `segment` follow its treebank.
     Lists of tokens and `conllu.TokenList`s are converted too.
+
+    Args:
+        source: A corpus, as `parsuite.read` takes it.
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
     """
     return Corpus(load_sentences(source, Reader(input_format, encoding, skip_invalid)))
 
@@ -32,19 +38,36 @@ def read(
 def check(
     source: PathLike | Iterable[PathLike], *, input_format: str = "auto", encoding: str | None = None
 ) -> CheckResult:
-    """Count what each file holds, and list every fault and likely slip with its line."""
+    """Count what each file holds, and list every fault and likely slip with its line.
+
+    Args:
+        source: A file or a folder, or several.
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+    """
     return check_files(listed(source), Reader(input_format, encoding))
 
 
 def split(source: Source, *, shares: Sequence[float] = (80, 10, 10), seed: int = 0) -> list[Corpus]:
-    """Divide a corpus by document into parts with about these shares of the words: train, dev and test."""
+    """Divide a corpus by document into parts with about these shares of the words: train, dev and test.
+
+    Args:
+        source: A corpus, as `parsuite.read` takes it.
+        shares: The size of each part, such as percentages.
+        seed: Fixes whatever is random.
+    """
     sentences = load_sentences(source, Reader())
     parts = assign_parts(sentences, shares, seed)
     return [Corpus(sentences.select(np.flatnonzero(parts == part))) for part in range(len(shares))]
 
 
 def folds(source: Source, k: int, *, seed: int = 0) -> list[tuple[Corpus, Corpus]]:
-    """Return `k` pairs of train and test corpora. Each document is tested on once."""
+    """Return `k` pairs of train and test corpora. Each document is tested on once.
+
+    Args:
+        source: A corpus, as `parsuite.read` takes it.
+        seed: Fixes whatever is random.
+    """
     if k < 2:
         raise UsageError(f"The number of folds is {k}, but must be at least 2.")
     sentences = load_sentences(source, Reader())
@@ -60,7 +83,12 @@ def folds(source: Source, k: int, *, seed: int = 0) -> list[tuple[Corpus, Corpus
 
 @dataclass(frozen=True, repr=False)
 class Catalogue(Result):
-    """What `parsuite.list_corpora` returns."""
+    """What `parsuite.list_corpora` returns.
+
+    Attributes:
+        folder: Where fetched corpora are kept.
+        corpora: Each one's name, licence and file.
+    """
 
     folder: str
     corpora: list[catalogue.CatalogueEntry]
@@ -86,5 +114,9 @@ def list_corpora() -> Catalogue:
 
 
 def fetch_corpus(name: str) -> list[Path]:
-    """Download `ewt:train` or `de_gsd:dev`, or all parts of `ewt`, unless they are here already. Return the files."""
+    """Download `ewt:train` or `de_gsd:dev`, or all parts of `ewt`, unless they are here already. Return the files.
+
+    Args:
+        name: A name from the catalogue, or a treebank of Universal Dependencies.
+    """
     return catalogue.files_named(name)

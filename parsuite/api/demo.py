@@ -67,7 +67,12 @@ class Demo(Result):
 
 
 def demo(folder: PathLike = "demo-output", *, seed: int = 0, jobs: int | None = None) -> Demo:
-    """Train on three of the sample's domains, adapt to the other three, and report on all six in `folder`."""
+    """Train on three of the sample's domains, adapt to the other three, and report on all six in `folder`.
+
+    Args:
+        seed: Fixes whatever is random.
+        jobs: How many cores to use; by default all, up to 8.
+    """
     report = Path(folder, "report.html")
     is_own = report.is_file() and _TITLE.encode() in report.read_bytes()
     refuse_foreign_folder(Path(folder), is_own=is_own, holding="earlier demo")

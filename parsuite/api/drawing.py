@@ -31,6 +31,11 @@ def show(
     """Draw parses, with their differences from `gold` marked; with `errors`, only those that differ.
 
     `sentences` are `sent_id`s, numbers from 1, or ranges such as `"3-5"`. Without them the first `limit` are drawn.
+
+    Args:
+        source: The parsed corpus.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
     """
     if errors and gold is None:
         raise UsageError("To find errors, give the gold file too: parsuite show GOLD SYSTEM --errors.")

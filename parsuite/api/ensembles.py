@@ -27,7 +27,12 @@ _CELLS = ("lemma", "upos", "xpos", "feats", "deprel")
 
 
 def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | None = None) -> Model:
-    """Make one model that lets these vote. The first segments raw text, and wins ties."""
+    """Make one model that lets these vote. The first segments raw text, and wins ties.
+
+    Args:
+        models: Models, their files or language codes.
+        weights: The weight of each vote; by default all are equal.
+    """
     listed = [models] if isinstance(models, str | os.PathLike | Model) else list(models)
     shares = checked_weights(weights, len(listed), "model")
     members = [as_trained(each) for each in listed]
@@ -43,7 +48,14 @@ def vote(
     encoding: str | None = None,
     skip_invalid: bool = False,
 ) -> Corpus:
-    """Combine any parsers' outputs for the same words. Comments and MISC are those of the first, which wins ties."""
+    """Combine any parsers' outputs for the same words. Comments and MISC are those of the first, which wins ties.
+
+    Args:
+        outputs: The parsed corpora.
+        weights: The weight of each vote; by default all are equal.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
+    """
     listed = [outputs] if isinstance(outputs, str | os.PathLike | Corpus) else list(outputs)
     shares = checked_weights(weights, len(listed), "output")
     reader = Reader("auto", encoding, skip_invalid, "unannotated")

@@ -69,6 +69,22 @@ def forecast(
     for domains of the same name. `suggest` is how many sentences to list as worth annotating; those that are
     annotated already are left out. The `drafts` mark for checking the words with a confidence under `mark_below`.
     With a `text_column`, the text is a table of texts, whose `domain_column` names their domains.
+
+    Args:
+        model: A model, its file or a language's code.
+        text: The text. Its annotation is never read.
+        domains: Whether each domain gets its own result.
+        domain_key: Take the domains from `# KEY = …` comments.
+        domain_pattern: Take the domains from `sent_id`, as this regular expression's first group.
+        level: The level of the intervals.
+        id_column: The table's column of ids; by default its rows are numbered.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
+        seed: Fixes whatever is random.
+        jobs: How many cores to use; by default all, up to 8.
+        progress: Whether to show progress bars.
     """
     check_level(level)
     mark_below = None if mark_below is None else share("mark_below", mark_below)

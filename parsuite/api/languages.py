@@ -31,7 +31,12 @@ class CachedModel:
 
 @dataclass(frozen=True, repr=False)
 class CachedModels(Result):
-    """What `parsuite.list_models` returns."""
+    """What `parsuite.list_models` returns.
+
+    Attributes:
+        folder: Where the models are kept.
+        models: Each one's code, kind, treebank and file.
+    """
 
     folder: str
     models: list[CachedModel]
@@ -61,6 +66,9 @@ def build_model(code: str) -> Path:
     """Train the model of a language such as `de`, or of a treebank such as `de_gsd`, unless it is there, and whole.
 
     Return its file. If several processes ask at once, one trains and the others wait.
+
+    Args:
+        code: A language's code such as `de`, or a treebank's such as `de_gsd`.
     """
     path = model_path(code)
     if _is_whole(path):
@@ -82,7 +90,12 @@ def build_model(code: str) -> Path:
 
 
 def use_model(code: str, model: Model | PathLike) -> Path:
-    """Make a language's code stand for a copy of this model. Return the copy."""
+    """Make a language's code stand for a copy of this model. Return the copy.
+
+    Args:
+        code: A language's code such as `de`, or a treebank's such as `de_gsd`.
+        model: A model, or its file.
+    """
     path, loaded = model_path(code), as_trained(model)
     make_folder(path.parent)
     loaded.save(path)
@@ -90,7 +103,11 @@ def use_model(code: str, model: Model | PathLike) -> Path:
 
 
 def remove_model(code: str) -> None:
-    """Remove a language's model from the cache. Its next use trains one anew."""
+    """Remove a language's model from the cache. Its next use trains one anew.
+
+    Args:
+        code: A language's code such as `de`, or a treebank's such as `de_gsd`.
+    """
     if not (path := model_path(code)).is_file():
         raise UsageError(f"There is no model for {code} to remove. `parsuite models list` shows those that there are.")
     check_writable(path)

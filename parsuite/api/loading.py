@@ -16,6 +16,9 @@ def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
     A language's code, such as `"en"`, stands for a model that is trained on first use and then kept.
 
     A transformer predicts on the `device`: `cpu`, `cuda`, `mps` or, with `auto`, a GPU if there is one.
+
+    Args:
+        path: The model's file, by its path or open.
     """
     device = Execution(device=device).device
     model = load_model(path)
@@ -28,6 +31,9 @@ def to_spacy(model: Model | PathLike, *, language: str = "xx") -> Any:
     """Return a spaCy pipeline that segments, tags and parses with this model. It needs the extra `spacy`.
 
     spaCy takes its stop words and the like from the `language`. The default, `xx`, has none.
+
+    Args:
+        model: A model, its file or a language's code.
     """
     from_extra("spacy", "spacy", "A spaCy pipeline")
     from parsuite.api.spacy_pipeline import pipeline_of

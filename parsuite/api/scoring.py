@@ -52,6 +52,20 @@ def evaluate(
     kind of word; known words are those of `train`, or else of the model.
     Gold words that lack a column are left out of its score, and counted. `official` scores them as `udeval` does.
     With `skip_invalid`, a broken tree counts as unannotated: not scored in gold, and wrong in the output.
+
+    Args:
+        gold: The annotated corpus to score against.
+        domains: Whether each domain gets its own result.
+        domain_key: Take the domains from `# KEY = …` comments.
+        domain_pattern: Take the domains from `sent_id`, as this regular expression's first group.
+        no_punct: Whether to leave punctuation out of UAS and LAS.
+        full_labels: Whether to compare the subtypes of relations too.
+        resamples: How many resamples to draw.
+        level: The level of intervals and tests, such as 0.95.
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        seed: Fixes whatever is random.
+        jobs: How many cores to use; by default all, up to 8.
     """
     if (system is None) == (model is None):
         raise UsageError("Give either a system's output or a model to score.")

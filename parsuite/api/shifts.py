@@ -57,6 +57,23 @@ def shift(
     the `scores` by domain. With `keep_tags` the model parses from the target's tags.
     Unannotated text of more than two million words is sampled.
     With a `text_column`, the target is a table of texts, whose `domain_column` names their domains.
+
+    Args:
+        source: The treebank, or other text, to measure from.
+        target: The text to measure.
+        ngram: The length of the n-grams; by default 4 for chars, else 1.
+        alpha: The order of the Rényi divergence.
+        metric: The score to use, such as `las`, `uas` or `upos`.
+        domains: Whether each domain gets its own result.
+        domain_key: Take the domains from `# KEY = …` comments.
+        domain_pattern: Take the domains from `sent_id`, as this regular expression's first group.
+        id_column: The table's column of ids; by default its rows are numbered.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        skip_invalid: Whether to go on past invalid input, and count it.
+        seed: Fixes whatever is random.
+        jobs: How many cores to use; by default all, up to 8.
     """
     counting = Counting(over=over, ngram=ngram or (4 if over == "chars" else 1), alpha=alpha)
     if (given := sum(each is not None for each in (system, model, scores))) > 1:

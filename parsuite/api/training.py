@@ -8,7 +8,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from parsuite.adapt.pseudo_labels.pseudo_labelling import train_with_pseudo_labels
 from parsuite.adapt.pseudo_labels.stacking import train_stack
@@ -19,6 +19,7 @@ from parsuite.adapt.weights.training import train_weighted
 from parsuite.api.inputs.resolving import resolved
 from parsuite.api.inputs.training import Inputs
 from parsuite.api.specification import Specification, options_of
+from parsuite.base import keywords
 from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
 from parsuite.corpus.sources import Source
@@ -36,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 
 @takes(options_of("train"))
-def train(source: Source, *, progress: bool = False, **options: Any) -> Model:
+def train(source: Source, *, progress: bool = False, **options: Unpack[keywords.TrainKeywords]) -> Model:
     """Train a segmenter, a tagger, a lemmatiser and a parser on a treebank.
 
     `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
@@ -48,50 +49,81 @@ def train(source: Source, *, progress: bool = False, **options: Any) -> Model:
     `abbreviations` is a file or a list of words whose period ends no sentence.
     `checkpoints` is a folder that keeps each finished model, for a later call to take up.
     `dev` is scored at the end, and changes nothing else. `parsuite train --help` describes every option.
+
+    Args:
+        source: The treebank to train on.
+        progress: Whether to show progress bars.
     """
     return Model(run_command("train", source, options, progress=progress))
 
 
 @takes(options_of("self-train"))
-def self_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+def self_train(
+    source: Source, *, target: Source, progress: bool = False, **options: Unpack[keywords.SelfTrainKeywords]
+) -> Model:
     """Train, label a sample of `max_words` of the target, and train anew with what the model is sure of.
 
     A `unit` (`sentence` or `word`) is added if its words' mean confidence reaches the `threshold`, and then counts
     `weight` times as much as the treebank. `random` is a control, which adds as many words in random sentences.
+
+    Args:
+        source: The treebank to train on.
+        target: Text of the target domain. Only its word forms are read.
+        progress: Whether to show progress bars.
     """
-    return Model(run_command("self-train", source, options | {"target": target}, progress=progress))
+    return Model(run_command("self-train", source, {**options, "target": target}, progress=progress))
 
 
 @takes(options_of("co-train"))
-def co_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+def co_train(
+    source: Source, *, target: Source, progress: bool = False, **options: Unpack[keywords.CoTrainKeywords]
+) -> Model:
     """Let two different parsers teach each other where they agree (Sagae and Tsujii 2007).
 
     The result is the first of them or, with `ensemble`, both. The other arguments are those of `self_train`.
+
+    Args:
+        source: The treebank to train on.
+        target: Text of the target domain. Only its word forms are read.
+        progress: Whether to show progress bars.
     """
-    return Model(run_command("co-train", source, options | {"target": target}, progress=progress))
+    return Model(run_command("co-train", source, {**options, "target": target}, progress=progress))
 
 
 @takes(options_of("tri-train"))
-def tri_train(source: Source, *, target: Source, progress: bool = False, **options: Any) -> Model:
+def tri_train(
+    source: Source, *, target: Source, progress: bool = False, **options: Unpack[keywords.TriTrainKeywords]
+) -> Model:
     """Teach each of three models what the other two agree on; with `disagreement`, only where it differs.
 
     They differ in their parsers and taggers or, with `diversity="bootstrap"`, in their samples of the treebank. The
     result is one model or, with `ensemble`, the vote of all three. The other arguments are those of `self_train`.
+
+    Args:
+        source: The treebank to train on.
+        target: Text of the target domain. Only its word forms are read.
+        progress: Whether to show progress bars.
     """
-    return Model(run_command("tri-train", source, options | {"target": target}, progress=progress))
+    return Model(run_command("tri-train", source, {**options, "target": target}, progress=progress))
 
 
 @takes(options_of("stack"))
-def stack(source: Source, *, progress: bool = False, **options: Any) -> Model:
+def stack(source: Source, *, progress: bool = False, **options: Unpack[keywords.StackKeywords]) -> Model:
     """Train token classifiers on the output of three parsers, and reparse (Søgaard and Rishøj 2010).
 
     `method` is `tri-training`, `self-training`, `original`, `co-forests` or `s3vm`; `supervised` needs no target.
+
+    Args:
+        source: The treebank to train on.
+        progress: Whether to show progress bars.
     """
     return Model(run_command("stack", source, options, progress=progress))
 
 
 @takes(options_of("adapt"))
-def adapt(source: Source, *, target: "Source | None" = None, progress: bool = False, **options: Any) -> Model:
+def adapt(
+    source: Source, *, target: "Source | None" = None, progress: bool = False, **options: Unpack[keywords.AdaptKeywords]
+) -> Model:
     """Train a model for the target text by the best recipe known. `model.info` says what was done.
 
     A `teacher` gains most. It is an encoder to fine-tune, such as `"FacebookAI/roberta-base"`, or a trained model. It
@@ -101,8 +133,13 @@ def adapt(source: Source, *, target: "Source | None" = None, progress: bool = Fa
     `annotated` is a few sentences of the target, whole or partly annotated. Their conventions win over the treebank's.
     `effort` is `low`, `medium` or `high`.
     With `dev`, a treebank of the target's kind, the unadapted model is returned if it scores higher.
+
+    Args:
+        source: The treebank to train on.
+        target: Text of the target domain. Only its word forms are read.
+        progress: Whether to show progress bars.
     """
-    return Model(run_command("adapt", source, options | {"target": target}, progress=progress))
+    return Model(run_command("adapt", source, {**options, "target": target}, progress=progress))
 
 
 @guarding()

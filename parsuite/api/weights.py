@@ -1,12 +1,13 @@
 """Weights for a treebank's sentences."""
 
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Unpack
 
 from parsuite.adapt.weights.report import SentenceWeights, shaped_weights
 from parsuite.adapt.weights.sentences import SentenceWeighter
 from parsuite.api.inputs.unlabelled import read_unlabelled
 from parsuite.api.specification import WeightsSpecification
+from parsuite.base import keywords
 from parsuite.base.options import takes
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source, read_filled
@@ -18,10 +19,13 @@ from parsuite.segment.training import LazySegmenter
 
 
 @takes(WeightsSpecification.options())
-def weights(source: Source, **options: Any) -> SentenceWeights:
+def weights(source: Source, **options: Unpack[keywords.WeightsKeywords]) -> SentenceWeights:
     """Weigh each sentence of a treebank by how much it resembles the `target` text, as `train` would.
 
     Only the target's word forms are read and, with `target_tags`, its UPOS. `input_format` is the target's.
+
+    Args:
+        source: The treebank whose sentences are weighed.
     """
     wanted = WeightsSpecification.from_keywords(options)
     seed, weighter, reader = wanted.seed, wanted.weighter, Reader(**asdict(wanted.reading))

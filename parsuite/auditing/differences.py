@@ -11,7 +11,15 @@ _SHOWN_CHARACTERS = 50
 
 @dataclass(frozen=True)
 class ConventionExample:
-    """A context with a passage from each treebank. A label that only one has lacks the other's."""
+    """A context with a passage from each treebank. A label that only one has lacks the other's.
+
+    Attributes:
+        context: The words that both passages share.
+        place: The file and line in the treebank.
+        text: The passage there.
+        other_place: The file and line in the other treebank.
+        other_text: The passage there.
+    """
 
     context: str
     place: str | None
@@ -25,6 +33,9 @@ class ConventionDifference:
     """Where the treebank has `found`, in so many `words`, the other has `other`, in `other_words`.
 
     `column` is a column's name, or `tokens`. For a label that one of them never uses, its side is None.
+
+    Attributes:
+        examples: Contexts that show the difference.
     """
 
     column: str
@@ -40,6 +51,10 @@ class Conventions(Result):
     """What `parsuite.audit` returns with `against`. The largest `differences` come first, of so many in `total`.
 
     The columns `not_compared` are those that only one of the treebanks has.
+
+    Attributes:
+        treebank: The name of the audited treebank.
+        other: The name of the one that it is set against.
     """
 
     treebank: str

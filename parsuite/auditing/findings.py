@@ -14,6 +14,11 @@ class Suspect:
     """A cell that may be wrong. `id` is the word's number. `sent_id` is the sentence's id, or else its number.
 
     `score` is from 0 to 1: the estimated chance that `proposed` is right and `found` a slip.
+
+    Attributes:
+        file, line: Where the word stands.
+        column: The column of the cell.
+        form: The word.
     """
 
     sent_id: str
@@ -30,7 +35,12 @@ class Suspect:
 
 @dataclass(frozen=True, repr=False)
 class Audit(Result):
-    """What `parsuite.audit` returns. The `suspects` are the likeliest errors, first to last."""
+    """What `parsuite.audit` returns. The `suspects` are the likeliest errors, first to last.
+
+    Attributes:
+        words: How many words were judged.
+        settings: The options that gave this result.
+    """
 
     suspects: list[Suspect]
     words: int

@@ -123,7 +123,7 @@ def require_known(given: Iterable[str], options: Iterable[str]) -> None:
 
 
 def takes(options: Mapping[str, Option]) -> Callable[[Function], Function]:
-    """Show these options in the signature of a function that takes them as `**options`."""
+    """Show these options in the signature and the docstring of a function that takes them as `**options`."""
 
     def decorate(function: Function) -> Function:
         signature = inspect.signature(function)
@@ -134,6 +134,13 @@ def takes(options: Mapping[str, Option]) -> Callable[[Function], Function]:
             if name not in signature.parameters
         ]
         function.__signature__ = signature.replace(parameters=[*own, *keywords, rest])  # type: ignore[attr-defined]
+        described = (f"    {keyword.name}: {_described(options[keyword.name])}" for keyword in keywords)
+        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Keyword Args:", *described])
         return function
 
     return decorate
+
+
+def _described(option: Option) -> str:
+    """The help of an option that is on by default is that of the flag which turns it off."""
+    return f"With False: {option.help}" if option.default is True else option.help

@@ -6,10 +6,11 @@ A source of documents is a folder with one for each class, a table of any format
 
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
+from parsuite.base import keywords
 from parsuite.base.checks import require_choice, whole_number
 from parsuite.base.options import takes
 from parsuite.classify.classifier import Classifier
@@ -46,7 +47,18 @@ def read(
     quoting: str | None = None,
     skip_invalid: bool = False,
 ) -> Documents:
-    """Read documents. If they must be `labelled`, one without a label is an error; else a line may be a document."""
+    """Read documents. If they must be `labelled`, one without a label is an error; else a line may be a document.
+
+    Args:
+        source: A folder, a file or `Document`s, or a list of files and folders.
+        text_column: The table's column of texts.
+        label_column: The table's column of labels.
+        domain_column: The table's column of domains.
+        input_format: `auto`, `csv`, `jsonl`, `svmlight` or `lines`.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+        skip_invalid: Whether to go on past invalid input, and count it.
+    """
     columns = {"text": text_column, "label": label_column, "domain": domain_column}
     reader = DocumentReader(
         columns=columns, input_format=input_format, encoding=encoding, quoting=quoting, skip_invalid=skip_invalid
@@ -66,7 +78,17 @@ def stream(
     quoting: str | None = None,
     skip_invalid: bool = False,
 ) -> Iterator[Documents]:
-    """Read up to `size` documents at a time, so that memory stays flat. `domains` keeps only those."""
+    """Read up to `size` documents at a time, so that memory stays flat. `domains` keeps only those.
+
+    Args:
+        source: A folder, a file or `Document`s, or a list of files and folders.
+        text_column: The table's column of texts.
+        domain_column: The table's column of domains.
+        input_format: `auto`, `csv`, `jsonl`, `svmlight` or `lines`.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+        skip_invalid: Whether to go on past invalid input, and count it.
+    """
     columns = {"text": text_column, "domain": domain_column}
     reader = DocumentReader(
         columns=columns, input_format=input_format, encoding=encoding, quoting=quoting, skip_invalid=skip_invalid
@@ -84,11 +106,16 @@ def stream(
 
 
 @takes(ClassifierSettings.options())
-def train(source: DocumentSource, *, target: DocumentSource | None = None, **options: Any) -> Classifier:
+def train(
+    source: DocumentSource, *, target: DocumentSource | None = None, **options: Unpack[keywords.ClassifierKeywords]
+) -> Classifier:
     """Train a classifier on labelled documents. The labels of the `target` are never read.
 
     `weights` names a weighter, such as `classifier`. `method` is `self-training`, `tri-training`, `em`, `hard-em` or
     `scl`; in the first four, a target document counts `target_weight`. `features` is `tfidf`, `counts` or `binary`.
+
+    Args:
+        source: The labelled documents.
     """
     settings = ClassifierSettings.from_keywords(options)
     if settings.needs_target and target is None:
@@ -104,7 +131,13 @@ def train(source: DocumentSource, *, target: DocumentSource | None = None, **opt
 def evaluate(
     gold: DocumentSource, systems: System | Mapping[str, System], *, domains: bool = False
 ) -> ClassifierEvaluation:
-    """Score a system, or several by name: a classifier, its file, a table of predictions, or a list of labels."""
+    """Score a system, or several by name: a classifier, its file, a table of predictions, or a list of labels.
+
+    Args:
+        gold: The labelled documents.
+        systems: The system, or a mapping from names to systems.
+        domains: Whether each domain gets its own result.
+    """
     documents = _USUAL.read(gold, needs=_LABELLED)
     groups = domains_of(documents) if domains else {}
     named = systems if isinstance(systems, Mapping) else {"system": systems}
@@ -122,7 +155,16 @@ def compare(
     level: float = 0.95,
     seed: int = 0,
 ) -> Comparison:
-    """Test each system against the first, within each domain and across them, as `parsuite.compare` does."""
+    """Test each system against the first, within each domain and across them, as `parsuite.compare` does.
+
+    Args:
+        gold: The labelled documents.
+        systems: Each system by its name, the baseline first.
+        domains: Whether each domain gets its own result.
+        resamples: How many resamples to draw.
+        level: The level of intervals and tests, such as 0.95.
+        seed: Fixes whatever is random.
+    """
     if len(systems) < 2:
         raise UsageError("Give a baseline and at least one system to compare with it.")
     resampling = Resampling(unit="document", resamples=resamples, level=level, seed=seed)
@@ -143,6 +185,11 @@ def study(
     """Rerun one of the lecture's comparisons: `101`, `102`, `201`, `202`, `rlrs`, `302` or `meta`; or `adaptation`.
 
     `problems` is how many to draw, or lists them. With several `jobs`, worker processes are started.
+
+    Args:
+        name: The study.
+        seed: Fixes whatever is random.
+        progress: Whether to show progress bars.
     """
     require_choice("The study", name := str(name).lower(), STUDIES)
     listed = [problems] if isinstance(problems, str) else problems

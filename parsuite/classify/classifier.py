@@ -68,13 +68,20 @@ class Classifier:
         return ModelInfo(FORMAT_VERSION, about["parsuite_version"], ["label"], about["settings"], about["data"])
 
     def predict(self, documents: Documents | Sequence[str | Document]) -> list[str]:
-        """Return a label for each document or text."""
+        """Return a label for each document or text.
+
+        Args:
+            documents: Texts, `Document`s, or what `read` returns.
+        """
         return self._best(self._raw_scores(documents))
 
     def scores(self, documents: Documents | Sequence[str | Document]) -> Doubles:
         """Return [document, label], in the order of `labels`. The highest is the prediction.
 
         `score_kind` says what the numbers are.
+
+        Args:
+            documents: Texts, `Document`s, or what `read` returns.
         """
         return self._normalised(self._raw_scores(documents))
 
@@ -87,6 +94,11 @@ class Classifier:
         return "probability" if settings["learner"] in _PROBABILISTIC and not settings["rlrs"] else "margin"
 
     def save(self, path: PathLike) -> None:
+        """Write the classifier to one file, which `parsuite.classify.load` reads.
+
+        Args:
+            path: The file to write.
+        """
         features: dict[str, Any] = {"features": self._vectoriser.kind, "keys": self._vectoriser.keys}
         features["keeps_digits"] = self._vectoriser.keeps_digits
         arrays = {"rarity": self._vectoriser.rarity.astype(np.float32), "voters": list(map(_state, self._voters))}
@@ -141,7 +153,11 @@ def voters_of(fitted: Any, terms: int, classes: int) -> list[Linear | Neighbours
 
 
 def load(path: PathLike) -> Classifier:
-    """Load a saved classifier. The file is checked, and nothing in it is run."""
+    """Load a saved classifier. The file is checked, and nothing in it is run.
+
+    Args:
+        path: The classifier's file.
+    """
     with open_archive(path, CLASSIFIER) as content:
         # Formats 1 and 2 have the terms in clear.
         terms = tuple(content["keys"] if "keys" in content else map(word_key, content["terms"]))

@@ -20,7 +20,13 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\u0e00-\u0eff\u1000-\u109f\u
 
 
 class Document(NamedTuple):
-    """`content` is a text, or a value for each named feature. `place` is its file, and perhaps its line."""
+    """`content` is a text, or a value for each named feature. `place` is its file, and perhaps its line.
+
+    Attributes:
+        label: Its class, if that is known.
+        domain: Its domain, if it has one.
+        id: The name under which its prediction is written.
+    """
 
     content: str | dict[str, float]
     label: str | None = None
@@ -60,11 +66,19 @@ class Documents(Sequence[Document]):
         return [each.label for each in self._items]
 
     def in_domains(self, *names: str) -> "Documents":
-        """Return the documents of these domains."""
+        """Return the documents of these domains.
+
+        Args:
+            names: The domains to keep.
+        """
         return Documents(tuple(chosen_by_domain(self._items, only=names)))
 
     def outside_domains(self, *names: str) -> "Documents":
-        """Return the documents of all other domains."""
+        """Return the documents of all other domains.
+
+        Args:
+            names: The domains to leave out.
+        """
         return Documents(tuple(chosen_by_domain(self._items, without=names)))
 
     def __len__(self) -> int:

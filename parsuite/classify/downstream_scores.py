@@ -50,6 +50,15 @@ def downstream(
     A parser is a model, a file that holds its output, or a function from a Corpus to a Corpus. `triples` are judged by
     the `gold` trees. Labelled `train` and `test` documents add classification. Any of `tasks` gets a function that
     parses, and returns a score. `schemes` gives a parser of another annotation scheme its own gold, for LAS.
+
+    Args:
+        parsers: The parsers by their names, or a list of their files.
+        text_column: The table's column of texts.
+        label_column: The table's column of labels.
+        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+        skip_invalid: Whether to go on past invalid input, and count it.
+        jobs: How many cores to use; by default all, up to 8.
     """
     if (train is None) != (test is None):
         raise UsageError("Classification needs documents to train on and to test on. Give both --train and --test.")

@@ -34,7 +34,11 @@ class SystemScores:
 
 @dataclass(frozen=True, repr=False)
 class ClassifierEvaluation(Result):
-    """As CSV, it is a table for `compare --scores`."""
+    """As CSV, it is a table for `compare --scores`.
+
+    Attributes:
+        systems: Each system's scores, overall and by domain and class.
+    """
 
     systems: dict[str, SystemScores]
 
@@ -67,7 +71,15 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Study(Result):
-    """`problems` has each problem's accuracy by each system, and its measures of shift."""
+    """`problems` has each problem's accuracy by each system, and its measures of shift.
+
+    Attributes:
+        name: The name that it was run by.
+        title: What it compares.
+        findings: Its figures, beside the lecture's.
+        notes: What was left out or assumed, in sentences.
+        meta: The meta-analysis over its problems, if it has one.
+    """
 
     name: str
     title: str
@@ -111,7 +123,12 @@ class Agreement:
 
 @dataclass(frozen=True, repr=False)
 class Downstream(Result):
-    """`parsers` has each one's `uas`, `las` and score on each task. `without_trees` has the tasks' baselines."""
+    """`parsers` has each one's `uas`, `las` and score on each task. `without_trees` has the tasks' baselines.
+
+    Attributes:
+        correlations: How each task's scores go with LAS.
+        notes: What was left out or assumed, in sentences.
+    """
 
     parsers: dict[str, dict[str, float | None]]
     without_trees: dict[str, float]

@@ -42,6 +42,10 @@ class Word(_Fields):
     """One line of a sentence. `head` is None, and a string `_`, where it is not annotated.
 
     A word that came from a Corpus knows its sentence, which takes no part in comparing it.
+
+    Attributes:
+        id: Its number in the sentence, from 1.
+        form, lemma, upos, xpos, feats, deprel, deps, misc: CoNLL-U's fields of those names, as they are written.
     """
 
     _sentence: "Sentence | None" = None
@@ -122,7 +126,12 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Sentence(Sequence[Word]):
-    """The words of one sentence, and the comment lines above them."""
+    """The words of one sentence, and the comment lines above them.
+
+    Attributes:
+        words: Its words in order, without multiword tokens and empty nodes.
+        comments: The lines above it, each with its `#`.
+    """
 
     words: tuple[Word, ...]
     comments: tuple[str, ...]
@@ -180,18 +189,29 @@ class Corpus(Sequence[Sentence]):
         return self._sentences.word_count
 
     def column(self, name: str) -> list[str]:
-        """Return one column, such as `form` or `upos`, over all words, as it is written."""
+        """Return one column, such as `form` or `upos`, over all words, as it is written.
+
+        Args:
+            name: The column's name in CoNLL-U, in any letter case.
+        """
         require_choice("The column", name.lower(), dict.fromkeys(CONLLU_NAMES + self._sentences.layout.names))
         return self._sentences.strings(name.lower())
 
     def select(self, sentences: Iterable[int]) -> "Corpus":
-        """Return the sentences with these indices, in this order."""
+        """Return the sentences with these indices, in this order.
+
+        Args:
+            sentences: Indices from 0.
+        """
         return Corpus(self._sentences.select(np.arange(len(self))[list(sentences)]))
 
     def write(self, path: PathOrFile) -> None:
         """Write the corpus in the shape in which it was read, or as the table of words that the suffix names.
 
         It is compressed for `.gz`, `.bz2`, `.xz` and `.zst`.
+
+        Args:
+            path: The file to write.
         """
         format = Format.of(path, confidence=self._has_confidences)
         if format.is_table:

@@ -49,7 +49,14 @@ class Confusion:
 
 @dataclass(frozen=True, repr=False)
 class Breakdown(Result):
-    """`vocabulary` has the keys `known` and `unknown`, if the training data or the model was given."""
+    """`vocabulary` has the keys `known` and `unknown`, if the training data or the model was given.
+
+    Attributes:
+        relations: The scores of each relation.
+        arc_lengths: The scores of arcs by their length.
+        sentence_lengths: The scores of words by the length of their sentence.
+        confusions: The commonest mistakes in each column.
+    """
 
     relations: dict[str, ArcScores]
     arc_lengths: dict[str, ArcScores]

@@ -10,7 +10,12 @@ CHOICES = ("suggested", "random")
 
 @dataclass(frozen=True)
 class CurvePoint:
-    """The score of each seed, with so many suggested `sentences`, and with as many words in random ones."""
+    """The score of each seed, with so many suggested `sentences`, and with as many words in random ones.
+
+    Attributes:
+        suggested: The scores with suggested sentences.
+        random: The scores with random ones.
+    """
 
     sentences: int
     suggested: list[float]
@@ -19,7 +24,14 @@ class CurvePoint:
 
 @dataclass(frozen=True, repr=False)
 class LearningCurve(Result):
-    """One model on one target. The first point has no annotated sentences."""
+    """One model on one target. The first point has no annotated sentences.
+
+    Attributes:
+        target: The name of the problem.
+        method: The method whose model learns.
+        metric: The score that is followed.
+        points: The scores after each round.
+    """
 
     target: str
     method: str

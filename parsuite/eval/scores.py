@@ -28,6 +28,13 @@ class Scores(Result):
 
     `intervals` holds each metric's bootstrap interval, if they were asked for. `unscored` counts, for each metric
     that left some out, the gold words that lack its annotation.
+
+    Attributes:
+        tokens_f1, sentences_f1, words_f1: How well the text was cut.
+        upos, xpos, ufeats, alltags, lemmas: How many words have each column right, and all three tags.
+        uas, las: How many have the right head, and the right relation too.
+        clas, mlas, blex: LAS over content words; with their tags and function words; with their lemmas.
+        exact_match: How many sentences have the whole tree right.
     """
 
     sentences: int
@@ -55,7 +62,14 @@ class Scores(Result):
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
-    """What `parsuite.evaluate` returns. `macro` gives each domain the same weight."""
+    """What `parsuite.evaluate` returns. `macro` gives each domain the same weight.
+
+    Attributes:
+        overall: The scores over all words.
+        domains: The scores in each domain, if they were asked for.
+        settings: The options that gave this result.
+        breakdown: The scores by kind of word, if they were asked for.
+    """
 
     overall: Scores
     domains: dict[str, Scores]

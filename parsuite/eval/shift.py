@@ -73,7 +73,14 @@ class Association:
 
 @dataclass(frozen=True, repr=False)
 class Shift(Result):
-    """What `parsuite.shift` returns. `correlations` has each measure against the domains' scores."""
+    """What `parsuite.shift` returns. `correlations` has each measure against the domains' scores.
+
+    Attributes:
+        overall: How far the whole target is from the source.
+        domains: How far each of its domains is.
+        settings: The options that gave this result.
+        notes: What was left out or assumed, in sentences.
+    """
 
     overall: Distance
     domains: dict[str, Distance]

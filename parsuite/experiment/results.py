@@ -25,6 +25,13 @@ class StudyJob:
 
     The output is in the study's folder, under `jobs/KEY`. It is `outdated` if other code than the installed
     parsuite's had a part in it.
+
+    Attributes:
+        key: The hash that names it.
+        title: What it does, in words.
+        seconds: How long it took.
+        error: Why it failed.
+        warnings: What it warned of.
     """
 
     key: str
@@ -49,7 +56,11 @@ def _notes_on_code(jobs: list[StudyJob]) -> list[str]:
 
 @dataclass(frozen=True, repr=False)
 class StudyPlan(Result):
-    """What `parsuite.plan_study` returns."""
+    """What `parsuite.plan_study` returns.
+
+    Attributes:
+        jobs: Every job, after those that it needs.
+    """
 
     jobs: list[StudyJob]
 
@@ -65,7 +76,14 @@ class StudyPlan(Result):
 
 @dataclass(frozen=True)
 class StudyProblem:
-    """One source with one target. `scores` has each method's, by seed. The `shift` is set against the baseline's."""
+    """One source with one target. `scores` has each method's, by seed. The `shift` is set against the baseline's.
+
+    Attributes:
+        source: The name of the treebank that is trained on.
+        target: The name of the text that is adapted to and tested on.
+        metric: The score that the methods are judged by.
+        comparison: The methods against the baseline, if there are several.
+    """
 
     source: str
     target: str
@@ -79,7 +97,13 @@ class StudyProblem:
         return f"{self.source} to {self.target}" if self.source else self.target
 
     def mean(self, method: str, metric: str, domain: str | None = None) -> float | None:
-        """Return a method's score, averaged over its seeds."""
+        """Return a method's score, averaged over its seeds.
+
+        Args:
+            method: The method's name in the study.
+            metric: The score to use, such as `las`, `uas` or `upos`.
+            domain: One domain of the test data; by default all of it.
+        """
         return _mean_over_seeds(
             self, method, metric, lambda each: each.overall if domain is None else each.domains[domain]
         )
@@ -105,7 +129,16 @@ def _summary_row(problem: StudyProblem, method: str, metrics: list[str]) -> list
 
 @dataclass(frozen=True, repr=False)
 class StudyResult(Result):
-    """What `parsuite.run_study` returns. With several problems, `across` pools all their domains."""
+    """What `parsuite.run_study` returns. With several problems, `across` pools all their domains.
+
+    Attributes:
+        title: The study's title.
+        baseline: The method that the others are tested against.
+        problems: The results of each source with each target.
+        jobs: How each job stands.
+        notes: What was left out or assumed, in sentences.
+        curves: The learning curves of the methods that have one.
+    """
 
     title: str
     baseline: str

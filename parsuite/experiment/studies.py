@@ -22,7 +22,12 @@ _log = logging.getLogger(__name__)
 
 
 def plan_study(file: PathLike, folder: PathLike | None = None, *, refresh: bool = False) -> StudyPlan:
-    """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done."""
+    """Check a study's file, and list its jobs. Those that `folder` holds already are marked as done.
+
+    Args:
+        file: The study's TOML file.
+        refresh: Whether jobs that other code computed count as still to run.
+    """
     design = read_design(Path(file))
     if folder is None:
         return StudyPlan([StudyJob(job.key, job.title, "pending") for job in design.jobs])
@@ -41,6 +46,9 @@ def run_study(
     They run in `jobs` local processes, or on the Dask cluster of a `scheduler`. One that fails is listed in the
     result's `failed`, and the rest go on. A job that other code computed is reused with a note or, with `refresh`,
     run again; its old result is then kept under `superseded`.
+
+    Args:
+        file: The study's TOML file.
     """
     design, cores, place = read_design(Path(file)), thread_count(jobs), Folder(Path(folder).absolute())
     refuse_foreign_folder(Path(folder), is_own=place.is_own, holding="study")
@@ -88,7 +96,11 @@ def train_method(file: PathLike, folder: PathLike, method: str, jobs: int | None
 
 
 def load_study(folder: PathLike) -> StudyResult:
-    """Score what a study's folder holds. It needs neither the study's file nor its corpora."""
+    """Score what a study's folder holds. It needs neither the study's file nor its corpora.
+
+    Args:
+        folder: The study's folder.
+    """
     return findings_in(Folder(Path(folder)))
 
 

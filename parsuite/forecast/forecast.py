@@ -32,6 +32,14 @@ class ExpectedScores:
     Where `out_of_range` is set, the text is too far from the treebank: the scores mean little, and the intervals
     reach down to 0. Where `unusual` is set, it is unlike the texts on which the forecast was fitted, and the intervals
     are wider. `confidences` has the model's own mean for each metric.
+
+    Attributes:
+        sentences: How many sentences the forecast is for.
+        words: How many words they have.
+        upos, xpos, uas, las: The expected scores.
+        intervals: The interval of each metric.
+        unknown_rate: The percentage of words that the treebank lacks.
+        divergence: How far the text's common words are from the treebank's, in bits.
     """
 
     sentences: int
@@ -51,7 +59,14 @@ class ExpectedScores:
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A sentence worth annotating."""
+    """A sentence worth annotating.
+
+    Attributes:
+        file, line: Where it stands.
+        words: Its length.
+        expected_errors: How many of its words the model expects to have wrong.
+        text: The sentence as it is written.
+    """
 
     file: str
     line: int
@@ -62,7 +77,15 @@ class Suggestion:
 
 @dataclass(frozen=True, repr=False)
 class Forecast(Result):
-    """What `parsuite.forecast` returns."""
+    """What `parsuite.forecast` returns.
+
+    Attributes:
+        overall: The expected scores on the whole text.
+        domains: Those in each domain, if they were asked for.
+        to_annotate: The sentences most worth annotating, the best first.
+        settings: The options that gave this result.
+        warnings: What calls for care, in sentences.
+    """
 
     overall: ExpectedScores
     domains: dict[str, ExpectedScores]

@@ -12,7 +12,15 @@ _APART = ("rounds", "stopped", "steps", ANNOTATED)
 
 @dataclass(frozen=True, repr=False)
 class ModelInfo(Result):
-    """A model's settings and training data. `data["fingerprint"]` covers the words and annotation alone."""
+    """A model's settings and training data. `data["fingerprint"]` covers the words and annotation alone.
+
+    Attributes:
+        format_version: The format of the model's file.
+        parsuite_version: The release that trained it.
+        predicts: The columns that it fills.
+        settings: The options that it was trained with.
+        data: What it learnt from, and what was done.
+    """
 
     format_version: int
     parsuite_version: str

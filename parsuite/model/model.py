@@ -48,7 +48,15 @@ class Model(Handle):
         confidence: bool = False,
         jobs: int | None = None,
     ) -> Corpus:
-        """Tag and parse a Corpus, lists of tokens, or `conllu.TokenList`s."""
+        """Tag and parse a Corpus, lists of tokens, or `conllu.TokenList`s.
+
+        Args:
+            sentences: The words to parse.
+            keep_tags: Whether to keep and use the input's LEMMA, UPOS, XPOS and FEATS.
+            keep: The columns of the input to keep, among `lemma`, `upos`, `xpos`, `feats` and, in tagging, `tree`.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
+        """
         request = _request(keep, keep_tags, confidence, parse=True)
         return self._annotated(sentences, request, jobs)
 
@@ -61,14 +69,28 @@ class Model(Handle):
         confidence: bool = False,
         jobs: int | None = None,
     ) -> Corpus:
-        """Like `parse`, without the trees."""
+        """Like `parse`, without the trees.
+
+        Args:
+            sentences: The words to tag.
+            keep_tags: Whether to keep and use the input's LEMMA, UPOS, XPOS and FEATS.
+            keep: The columns of the input to keep, among `lemma`, `upos`, `xpos`, `feats` and, in tagging, `tree`.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
+        """
         request = _request(keep, keep_tags, confidence, parse=False)
         return self._annotated(sentences, request, jobs)
 
     def parse_text(
         self, text: str, *, input_format: str = "text", confidence: bool = False, jobs: int | None = None
     ) -> Corpus:
-        """Segment, tag and parse a string: running `text`, a sentence a line (`lines`), or `tokens` as well."""
+        """Segment, tag and parse a string: running `text`, a sentence a line (`lines`), or `tokens` as well.
+
+        Args:
+            input_format: How the string is cut into sentences and words.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
+        """
         reader = self._text_reader(input_format)
         return _collected(
             self._parsing(Request(confidence=confidence), reader, jobs).sentences(_pieces_of(text, reader))
@@ -86,6 +108,13 @@ class Model(Handle):
         """Parse many strings, such as a column of a data frame. `to_pandas` then gives each word with its text's id.
 
         Ids become strings. By default they are a mapping's keys, or count from 1. A missing or empty text has no words.
+
+        Args:
+            texts: The strings, or a mapping from ids to strings.
+            ids: An id for each text.
+            input_format: `text`, `lines` or `tokens`, as in `parse_text`.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
         """
         reader = self._text_reader(input_format)
         pieces = reader.pieces_of_texts(given_texts(texts, ids), _GIVEN_TEXTS)
@@ -99,7 +128,14 @@ class Model(Handle):
         confidence: bool = False,
         jobs: int | None = None,
     ) -> Iterator[Corpus]:
-        """Yield a Corpus for each string, in order and in bounded memory. It reads ahead, to parse in batches."""
+        """Yield a Corpus for each string, in order and in bounded memory. It reads ahead, to parse in batches.
+
+        Args:
+            texts: The strings, which may come from a generator.
+            input_format: `text`, `lines` or `tokens`, as in `parse_text`.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
+        """
         numbered = CountedTexts(given_texts(texts, None))
         reader = self._text_reader(input_format)
         pieces = reader.pieces_of_texts(numbered, _GIVEN_TEXTS, notes_empty=False)
@@ -107,7 +143,12 @@ class Model(Handle):
         return map(Corpus, numbered.each_apart(parsing.sentences(pieces)))
 
     def segment(self, text: str, *, input_format: str = "text") -> Corpus:
-        """Cut a string into sentences and words, as the model's treebank does."""
+        """Cut a string into sentences and words, as the model's treebank does.
+
+        Args:
+            text: The string to cut.
+            input_format: `text`, `lines` or `tokens`, as in `parse_text`.
+        """
         reader = self._text_reader(input_format)
         return _collected(reader.segmented(_pieces_of(text, reader)))
 
@@ -137,6 +178,18 @@ class Model(Handle):
         With a `text_column`, the input is a table of texts. `quoting` is `minimal` or `none`, for one that can be
         read both ways. The output's suffix gives its format, or else `output_format` does: `conllu`, or for a table of
         words `csv`, `tsv`, `jsonl` or `parquet`. `offsets` adds `TokenRange` to CoNLL-U.
+
+        Args:
+            source: A corpus, as `parsuite.read` takes it.
+            input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+            encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+            skip_invalid: Whether to go on past invalid input, and count it.
+            id_column: The table's column of ids; by default its rows are numbered.
+            domain_column: The table's column of domains.
+            keep_tags: Whether to keep and use the input's LEMMA, UPOS, XPOS and FEATS.
+            keep: The columns of the input to keep, among `lemma`, `upos`, `xpos`, `feats` and, in tagging, `tree`.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
         """
         request = _request(keep, keep_tags, confidence, parse=True)
         columns = TextColumns.of(text_column, id_column, domain_column, quoting)
@@ -164,7 +217,26 @@ class Model(Handle):
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        """Like `parse_file`, without the trees."""
+        """Like `parse_file`, without the trees.
+
+        Args:
+            source: A corpus, as `parsuite.read` takes it.
+            output: The file to write, or `-` for standard output.
+            input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+            encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+            skip_invalid: Whether to go on past invalid input, and count it.
+            text_column: The table's column of texts.
+            id_column: The table's column of ids; by default its rows are numbered.
+            domain_column: The table's column of domains.
+            quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
+            output_format: `conllu`, `csv`, `tsv`, `jsonl` or `parquet`, where the output's suffix names none.
+            offsets: Whether CoNLL-U says where each word stood in the text.
+            keep_tags: Whether to keep and use the input's LEMMA, UPOS, XPOS and FEATS.
+            keep: The columns of the input to keep, among `lemma`, `upos`, `xpos`, `feats` and, in tagging, `tree`.
+            confidence: Whether to add calibrated probabilities to MISC.
+            jobs: How many cores to use; by default all, up to 8.
+            scheduler: The address or the file of a Dask scheduler, whose workers then do the work.
+        """
         request = _request(keep, keep_tags, confidence, parse=False)
         columns = TextColumns.of(text_column, id_column, domain_column, quoting)
         reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
@@ -172,7 +244,11 @@ class Model(Handle):
         self._write(source, output, format, self._parsing(request, reader, jobs), scheduler)
 
     def save(self, path: PathOrFile) -> None:
-        """Write the model to one file, which `parsuite.load` reads."""
+        """Write the model to one file, which `parsuite.load` reads.
+
+        Args:
+            path: The file to write.
+        """
         self._trained.save(path)
 
     def __repr__(self) -> str:

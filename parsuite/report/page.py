@@ -49,7 +49,13 @@ footer { margin-top: 3rem }
 
 
 def write_report(results: Result | Sequence[Result], path: PathLike, *, title: str = "parsuite report") -> None:
-    """Write one result, or several in order, as a self-contained page."""
+    """Write one result, or several in order, as a self-contained page.
+
+    Args:
+        results: What the library's functions returned.
+        path: The file to write.
+        title: The page's heading.
+    """
     sections = [line for each in ([results] if isinstance(results, Result) else results) for line in _section(each)]
     lines = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',

@@ -52,6 +52,10 @@ def plot(result: Result, path: PathLike, *, kind: str | None = None) -> None:
 
     `kind` is `forest`, `scores`, `scatter`, `curve`, `shift`, or a measure of shift such as `kl`. By default it is
     the first that the result has.
+
+    Args:
+        result: Scores, a comparison, a shift or a learning curve.
+        path: The file to write, which ends in `.svg`, `.png` or `.pdf`.
     """
     suffix, plots = require_suffix(path, PLOT_SUFFIXES), plots_of(result)
     if not plots:

@@ -24,7 +24,11 @@ class Drawing:
         return as_svg(self._trees)
 
     def save(self, path: PathLike) -> None:
-        """Write an `.svg` or a `.txt` file."""
+        """Write an `.svg` or a `.txt` file.
+
+        Args:
+            path: The file to write, which ends in `.svg` or `.txt`.
+        """
         write_text(path, [self.svg if require_suffix(path, DRAWING_SUFFIXES) == ".svg" else self.text])
 
     def __repr__(self) -> str:

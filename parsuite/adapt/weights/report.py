@@ -27,7 +27,16 @@ class Example:
 
 @dataclass(frozen=True, repr=False)
 class SentenceWeights(Result):
-    """What `parsuite.weights` returns, and `parsuite.train` takes. A missing `sent_id` is a number."""
+    """What `parsuite.weights` returns, and `parsuite.train` takes. A missing `sent_id` is a number.
+
+    Attributes:
+        weights: A weight for each sentence of the treebank, in order.
+        sent_ids: Their ids.
+        effective_sample_size: How many equally weighted sentences would carry as much information.
+        most_like_target: The sentences with the highest weights.
+        least_like_target: Those with the lowest.
+        settings: The options that gave this result.
+    """
 
     weights: list[float]
     sent_ids: list[str]
@@ -38,7 +47,11 @@ class SentenceWeights(Result):
     _listed: bool = True  # whether printing shows every weight
 
     def save(self, path: PathLike) -> None:
-        """Write the table that `train --weights FILE` reads."""
+        """Write the table that `train --weights FILE` reads.
+
+        Args:
+            path: The file to write.
+        """
         write_text(path, [self.render(output_format(path, ("csv",)))])
 
     def _tables(self) -> list[Table]:

@@ -26,7 +26,11 @@ _SHOWN_CLUSTERS, _SHOWN_WORDS = 15, 8
 
 @dataclass(frozen=True, repr=False, eq=False)
 class WordClusters(Result):
-    """A path through a tree of clusters, and a vector, for each word. Words are in lower case, with 0 for a digit."""
+    """A path through a tree of clusters, and a vector, for each word. Words are in lower case, with 0 for a digit.
+
+    Attributes:
+        text_words: How many words of text they were learnt from.
+    """
 
     text_words: int
     _clusters: Clusters
@@ -39,29 +43,50 @@ class WordClusters(Result):
         return self._clusters.words
 
     def path_of(self, word: str) -> str | None:
-        """Return a string of bits, or None for an unknown word. Similar words share a long beginning."""
+        """Return a string of bits, or None for an unknown word. Similar words share a long beginning.
+
+        Args:
+            word: The word, in any letter case.
+        """
         row = self._row_of(word)
         return None if row is None else self._clusters.paths[row]
 
     def neighbours(self, word: str, count: int = 10) -> list[str]:
-        """Return the words whose vectors are nearest, or none for an unknown word."""
+        """Return the words whose vectors are nearest, or none for an unknown word.
+
+        Args:
+            word: The word, in any letter case.
+            count: How many to return.
+        """
         if (row := self._row_of(word)) is None:
             return []
         order = np.argsort(-(self._embeddings.vectors @ self._embeddings.vectors[row]), kind="stable")
         return [self.words[at] for at in order[order != row][:count]]
 
     def save(self, path: PathLike) -> None:
-        """Write the clusters and the vectors, for `train --clusters`."""
+        """Write the clusters and the vectors, for `train --clusters`.
+
+        Args:
+            path: The file to write.
+        """
         content = {"text_words": self.text_words, "words": self.words}
         arrays = {"counts": self._counts.astype(np.int32), "vectors": store_weights(self._embeddings.vectors)}
         write_archive(path, content | {"paths": self._clusters.paths.tolist()} | arrays, CLUSTERS)
 
     def save_paths(self, path: PathLike) -> None:
-        """Write the clusters as a Brown paths file, for other tools."""
+        """Write the clusters as a Brown paths file, for other tools.
+
+        Args:
+            path: The file to write.
+        """
         write_text(path, format_paths(self._clusters, self._counts.tolist()))
 
     def save_vectors(self, path: PathLike) -> None:
-        """Write the vectors in word2vec's text format, for other tools."""
+        """Write the vectors in word2vec's text format, for other tools.
+
+        Args:
+            path: The file to write.
+        """
         write_text(path, format_vectors(self._embeddings))
 
     def to_dict(self) -> dict[str, Any]:

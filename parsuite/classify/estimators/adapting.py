@@ -36,7 +36,12 @@ _PIVOT_DOCUMENTS = 5  # in each domain, at least
 
 
 class Rlrs(Estimator):
-    """The mean of `runs` linear models, each trained without a random share of the features, the `removed` ones."""
+    """The mean of `runs` linear models, each trained without a random share of the features, the `removed` ones.
+
+    Args:
+        estimator: The learner to wrap. It is cloned, and not changed.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(self, estimator: Any, *, runs: int = 25, removed: float = 0.25, random_state: int = 0) -> None:
         self.estimator, self.runs, self.removed, self.random_state = estimator, runs, removed, random_state
@@ -78,7 +83,17 @@ class _SemiSupervised(Estimator):
 
 
 class ImportanceWeighted(_SemiSupervised):
-    """Weighs each labelled row by how like the target it is: `classifier`, `lsi`, `kmm`, `kliep` or `random`."""
+    """Weighs each labelled row by how like the target it is: `classifier`, `lsi`, `kmm`, `kliep` or `random`.
+
+    Args:
+        estimator: The learner to wrap. It is cloned, and not changed.
+        method: The weighter.
+        quantiles: Replace the weights by their ranks, in this many steps.
+        clip: Cap the weights at so many times their mean.
+        rank: The dimensions that the rows are reduced to, where the weighter does that.
+        unlabelled: The label that marks the target's rows in `fit`.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(
         self,
@@ -143,7 +158,15 @@ class _PseudoLabelling(_SemiSupervised):
 
 
 class SelfTraining(_PseudoLabelling):
-    """Trains anew with the `added` share of the target on which it is surest, in the source's shares of classes."""
+    """Trains anew with the `added` share of the target on which it is surest, in the source's shares of classes.
+
+    Args:
+        estimator: The learner to wrap. It is cloned, and not changed.
+        rounds: The most rounds of labelling and training.
+        weight: The weight of a row of the target; a labelled one has 1.
+        unlabelled: The label that marks the target's rows in `fit`.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(
         self,
@@ -164,7 +187,16 @@ class SelfTraining(_PseudoLabelling):
 
 
 class TriTraining(_PseudoLabelling):
-    """Three learners from bootstrap samples are each taught what the other two agree on, and then vote."""
+    """Three learners from bootstrap samples are each taught what the other two agree on, and then vote.
+
+    Args:
+        estimator: The learner to wrap. It is cloned, and not changed.
+        disagreement: Whether a learner is taught only where it differs from the other two.
+        rounds: The most rounds of labelling and training.
+        weight: The weight of a row of the target; a labelled one has 1.
+        unlabelled: The label that marks the target's rows in `fit`.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(
         self,
@@ -190,7 +222,14 @@ class TriTraining(_PseudoLabelling):
 
 
 class EmNaiveBayes(_SemiSupervised, NaiveBayes):
-    """Naive Bayes that also counts the target's rows at `weight`, by their posteriors or, if `hard`, best class."""
+    """Naive Bayes that also counts the target's rows at `weight`, by their posteriors or, if `hard`, best class.
+
+    Args:
+        kind: `multinomial` or `bernoulli`.
+        alpha: What is added to every count.
+        iterations: The rounds of EM.
+        unlabelled: The label that marks the target's rows in `fit`.
+    """
 
     def __init__(
         self,
@@ -221,6 +260,11 @@ class Scl(_SemiSupervised):
 
     The `pivots` are features common in both domains that tell most about the class. Linear models predict each from the
     rest, and a row's projection on their `rank` main directions is added to it, at `scale` times its own length.
+
+    Args:
+        estimator: The learner to wrap. It is cloned, and not changed.
+        unlabelled: The label that marks the target's rows in `fit`.
+        random_state: Fixes whatever is random.
     """
 
     def __init__(

@@ -65,10 +65,19 @@ class NaiveBayes(Estimator):
         self.kind, self.alpha = kind, alpha
 
     def predict_joint_log_proba(self, X: Matrix) -> Doubles:
-        """Return ln P(class, row)."""
+        """Return ln P(class, row).
+
+        Args:
+            X: A row of features for each document.
+        """
         return self._scores(self._rows(X))
 
     def predict_proba(self, X: Matrix) -> Doubles:
+        """Return P(class | row).
+
+        Args:
+            X: A row of features for each document.
+        """
         return special.softmax(self.predict_joint_log_proba(X), axis=1)
 
     def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
@@ -121,7 +130,13 @@ class _Online(Estimator):
 
 
 class Perceptron(_Online):
-    """Steps by `rate` after each mistake. An `averaged` one keeps the mean of its weights over all steps."""
+    """Steps by `rate` after each mistake. An `averaged` one keeps the mean of its weights over all steps.
+
+    Args:
+        epochs: Passes over the data.
+        shuffle: Whether each pass takes the rows in a new order.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(
         self,
@@ -140,7 +155,14 @@ class Perceptron(_Online):
 
 
 class PassiveAggressive(_Online):
-    """Takes the least step that gives a margin of 1, but at most `C` (PA-I)."""
+    """Takes the least step that gives a margin of 1, but at most `C` (PA-I).
+
+    Args:
+        averaged: Whether the result is the mean of the weights over all steps.
+        epochs: Passes over the data.
+        shuffle: Whether each pass takes the rows in a new order.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(
         self, *, C: float = 1.0, averaged: bool = False, epochs: int = 10, shuffle: bool = True, random_state: Any = 0
@@ -153,7 +175,14 @@ class PassiveAggressive(_Online):
 
 
 class Mira(_Online):
-    """Takes the least step that puts the right class 1 above its best rival, with no cap."""
+    """Takes the least step that puts the right class 1 above its best rival, with no cap.
+
+    Args:
+        averaged: Whether the result is the mean of the weights over all steps.
+        epochs: Passes over the data.
+        shuffle: Whether each pass takes the rows in a new order.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(self, *, averaged: bool = True, epochs: int = 10, shuffle: bool = True, random_state: Any = 0) -> None:
         self.averaged = averaged
@@ -164,7 +193,13 @@ class Mira(_Online):
 
 
 class ConfidenceWeighted(_Online):
-    """Moves the weights of rare features more, until each row is right with the probability `confidence`."""
+    """Moves the weights of rare features more, until each row is right with the probability `confidence`.
+
+    Args:
+        epochs: Passes over the data.
+        shuffle: Whether each pass takes the rows in a new order.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(
         self, *, confidence: float = 0.85, epochs: int = 10, shuffle: bool = True, random_state: Any = 0
@@ -178,7 +213,14 @@ class ConfidenceWeighted(_Online):
 
 
 class DeletionRobustPerceptron(_Online):
-    """Dekel and Shamir's perceptron, against an adversary who deletes a share of each row's features."""
+    """Dekel and Shamir's perceptron, against an adversary who deletes a share of each row's features.
+
+    Args:
+        deleted: The share of features that the adversary may delete.
+        epochs: Passes over the data.
+        shuffle: Whether each pass takes the rows in a new order.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(self, *, deleted: float = 0.1, epochs: int = 10, shuffle: bool = True, random_state: Any = 0) -> None:
         self.deleted = deleted
@@ -189,7 +231,12 @@ class DeletionRobustPerceptron(_Online):
 
 
 class SparseLogisticRegression(Estimator):
-    """Logistic regression with an L1 penalty, by LIBLINEAR, for each class against the rest."""
+    """Logistic regression with an L1 penalty, by LIBLINEAR, for each class against the rest.
+
+    Args:
+        C: The inverse of the penalty's strength.
+        random_state: Fixes whatever is random.
+    """
 
     def __init__(self, *, C: float = 10.0, random_state: Any = 0) -> None:
         self.C, self.random_state = C, random_state
@@ -228,7 +275,12 @@ LEARNERS: dict[str, Callable[[], Any]] = {
 
 
 def learner(name: str, *, seed: int = 0) -> Any:
-    """Return an unfitted estimator by its name on the command line, such as `nb`, `cw` or `l1-svm`."""
+    """Return an unfitted estimator by its name on the command line, such as `nb`, `cw` or `l1-svm`.
+
+    Args:
+        name: The learner's name.
+        seed: Fixes whatever is random.
+    """
     require_choice("The learner", name, LEARNERS)
     return seeded(LEARNERS[name](), whole_number("seed", seed, 0))
 

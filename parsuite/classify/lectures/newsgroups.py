@@ -36,7 +36,11 @@ _GIVEAWAYS = re.compile(
 
 @dataclass(frozen=True)
 class Problem:
-    """The first groups of `source` and `target` are one class, and the second the other."""
+    """The first groups of `source` and `target` are one class, and the second the other.
+
+    Attributes:
+        number: Its place among the lecture's 288, if it is one of them.
+    """
 
     source: tuple[str, str]
     target: tuple[str, str]
@@ -47,7 +51,12 @@ class Problem:
         return f"{'+'.join(map(_short, self.source))} → {'+'.join(map(_short, self.target))}"
 
     def documents(self, side: str, part: str) -> Documents:
-        """Return the `train` or `test` messages, split by date, of the `source` or the `target`."""
+        """Return the `train` or `test` messages, split by date, of the `source` or the `target`.
+
+        Args:
+            side: `source` or `target`.
+            part: `train` or `test`.
+        """
         require_choice("side", side, ("source", "target"))
         require_choice("part", part, ("train", "test"))
         kinds = [_kind(each) for each in self.source]
@@ -63,7 +72,12 @@ class Problem:
 
 
 def problems(sample: int | None = None, *, seed: int = 0) -> list[Problem]:
-    """Return all 288 problems in the lecture's order, or a random sample of them."""
+    """Return all 288 problems in the lecture's order, or a random sample of them.
+
+    Args:
+        sample: How many to draw.
+        seed: Fixes whatever is random.
+    """
     found = [
         ((a, b), (c, d))
         for a, b, c, d in product(_PAIRED, repeat=4)
@@ -76,7 +90,11 @@ def problems(sample: int | None = None, *, seed: int = 0) -> list[Problem]:
 
 
 def problem(groups: int | str | Sequence[str]) -> Problem:
-    """Return a problem by its number, or by four groups. Any part of a name that fits one group will do: `hockey`."""
+    """Return a problem by its number, or by four groups. Any part of a name that fits one group will do: `hockey`.
+
+    Args:
+        groups: Its number, or four names with commas between them or in a list.
+    """
     if isinstance(groups, int | np.integer) or (isinstance(groups, str) and groups.isdecimal()):
         if not 0 <= int(groups) < len(every := problems()):
             raise UsageError(f"The problems are numbered from 0 to {len(every) - 1}, so there is no {groups}.")

@@ -40,7 +40,14 @@ class FileSummary:
 
 @dataclass(frozen=True, repr=False)
 class CheckResult(Result):
-    """What `parsuite.check` found. The `doubts` are likely slips, which stop nothing."""
+    """What `parsuite.check` found. The `doubts` are likely slips, which stop nothing.
+
+    Attributes:
+        ok: Whether there are no problems.
+        files: What each file holds.
+        problems: Every fault, with its line.
+        warnings: What calls for care, in sentences.
+    """
 
     ok: bool
     files: list[FileSummary]

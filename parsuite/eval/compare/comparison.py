@@ -92,6 +92,14 @@ class Comparison(Result):
     """What `parsuite.compare` returns. `friedman` needs three systems, the baseline included, and two domains.
 
     `paper_table` has the scores as a paper prints them.
+
+    Attributes:
+        baseline: The name of the system that the others are tested against.
+        metric: The score by which they are compared.
+        systems: Each other system's gains and tests, by its name.
+        settings: The options that gave this result.
+        notes: What was left out or assumed, in sentences.
+        verdict: The conclusion, in words.
     """
 
     baseline: str

@@ -46,17 +46,32 @@ class _Column(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class PaperTable(Result):
-    """The baseline comes first. `render("latex")` needs the package booktabs."""
+    """The baseline comes first. `render("latex")` needs the package booktabs.
+
+    Attributes:
+        rows: The scores of each system by each metric.
+        caption: What the table shows, and what its marks mean.
+        decimals: The digits that are printed after the point.
+    """
 
     rows: list[PaperRow]
     caption: str
     decimals: int
 
     def write(self, path: PathLike) -> None:
-        """Write the table in the format that the suffix names: `.tex`, `.md` or `.csv`."""
+        """Write the table in the format that the suffix names: `.tex`, `.md` or `.csv`.
+
+        Args:
+            path: The file to write.
+        """
         write_text(path, [self.render(PAPER_FORMATS[require_suffix(path, list(PAPER_FORMATS))])])
 
     def render(self, format: str = "table") -> str:
+        """Return the table as text. As CSV it has plain numbers.
+
+        Args:
+            format: `table`, `json`, `csv`, `markdown` or `latex`.
+        """
         if format == "latex":
             return "\n".join(self._latex()) + "\n"
         return as_csv(self._numbers()) if format == "csv" else super().render(format)

@@ -104,7 +104,18 @@ class PooledDataset:
 
 @dataclass(frozen=True, repr=False)
 class MetaAnalysis(Result):
-    """`effect` names the measure and its unit, and the scale of the variances and τ²."""
+    """`effect` names the measure and its unit, and the scale of the variances and τ².
+
+    Attributes:
+        fixed: The mean effect if all datasets share one.
+        random: The mean effect if they differ, and the interval for a new dataset.
+        heterogeneity: How much the datasets differ, if there are several.
+        studies: Each dataset's effect and weight, by its name.
+        distributions: How well each distribution fits the effects.
+        gumbel: The interval for a new dataset by a Gumbel distribution, if one was fitted.
+        settings: The options that gave this result.
+        notes: What was left out or assumed, in sentences.
+    """
 
     effect: dict[str, str]
     fixed: Estimate

@@ -33,7 +33,18 @@ class HoeffdingBound(Result):
 
 @dataclass(frozen=True, repr=False)
 class GainSampleSize(Result):
-    """`n` units, with about `words` words, show `gain` with this `power`. The rest describes the given test set."""
+    """`n` units, with about `words` words, show `gain` with this `power`. The rest describes the given test set.
+
+    Attributes:
+        unit: What is counted, `sentence` or `document`.
+        level: The level of the test.
+        metric: The score that is compared.
+        observed_n: The units in the given test set.
+        observed_gain: The gain there, in points.
+        observed_se: Its standard error.
+        observed_power: The chance that a test set of that size shows the gain.
+        detectable_gain: The least gain that it shows with the wanted power.
+    """
 
     n: int
     unit: str

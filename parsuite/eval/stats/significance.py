@@ -93,7 +93,14 @@ class Correlation(Significance):
 
 
 def wilcoxon(x: ArrayLike, y: ArrayLike = 0, *, exact: bool | None = None, continuity: bool = True) -> WilcoxonTest:
-    """The signed-rank test of x − y. By default it is exact, ties and zeros included, up to 500 differences."""
+    """The signed-rank test of x − y. By default it is exact, ties and zeros included, up to 500 differences.
+
+    Args:
+        x: The first system's scores, one for each dataset.
+        y: The second system's scores for the same datasets, or one number for all.
+        exact: Whether `p` is exact, and not an approximation.
+        continuity: Whether the normal approximation is corrected for continuity.
+    """
     differences = _differences(x, y)
     kept = differences[differences != 0]
     exact = len(kept) <= _MAX_EXACT_RANKS if exact is None else exact
@@ -122,14 +129,23 @@ def least_p(datasets: int) -> float:
 
 
 def sign_test(x: ArrayLike, y: ArrayLike = 0) -> BinomialTest:
-    """The exact test of whether x beats y as often as not. Ties are dropped."""
+    """The exact test of whether x beats y as often as not. Ties are dropped.
+
+    Args:
+        x: The first system's scores, one for each dataset.
+        y: The second system's scores for the same datasets, or one number for all.
+    """
     differences = _differences(x, y)
     wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
     return binomial_test(wins, losses, ties=len(differences) - wins - losses)
 
 
 def binomial_test(wins: int, losses: int, *, ties: int = 0, chance: float = 0.5) -> BinomialTest:
-    """The exact test of whether a win has this `chance`."""
+    """The exact test of whether a win has this `chance`.
+
+    Args:
+        wins, losses, ties: How often a system was better, worse and the same.
+    """
     if not wins + losses:
         return BinomialTest(0.0, 1.0, 1.0, 1.0, 0, 0, ties, (0.0, 1.0))
     trials = wins + losses
@@ -142,7 +158,13 @@ def binomial_test(wins: int, losses: int, *, ties: int = 0, chance: float = 0.5)
 
 
 def paired_t(x: ArrayLike, y: ArrayLike = 0, *, level: float = 0.95) -> TTest:
-    """Student's test of the mean of x − y. One difference, or a constant one other than 0, gives no p."""
+    """Student's test of the mean of x − y. One difference, or a constant one other than 0, gives no p.
+
+    Args:
+        x: The first system's scores, one for each dataset.
+        y: The second system's scores for the same datasets, or one number for all.
+        level: The level of intervals and tests, such as 0.95.
+    """
     if not 0 <= level <= 1:
         raise UsageError(f"The level is {level}, but must be between 0 and 1, such as 0.95.")
     differences = _differences(x, y)
@@ -158,7 +180,11 @@ def paired_t(x: ArrayLike, y: ArrayLike = 0, *, level: float = 0.95) -> TTest:
 
 
 def mcnemar(only_first: int, only_second: int) -> McNemarTest:
-    """Test two counts of the items that only one system got right. The items must be independent."""
+    """Test two counts of the items that only one system got right. The items must be independent.
+
+    Args:
+        only_first, only_second: The two counts.
+    """
     gap, total = abs(only_first - only_second), max(1, only_first + only_second)
     corrected, plain = max(0, gap - 1) ** 2 / total, gap**2 / total
     p_corrected, p_plain = stats.chi2.sf([corrected, plain], 1).tolist()
@@ -167,7 +193,12 @@ def mcnemar(only_first: int, only_second: int) -> McNemarTest:
 
 
 def friedman(scores: ArrayLike, names: Sequence[str] | None = None) -> FriedmanTest:
-    """Test whether systems differ in rank, for scores[dataset, system]."""
+    """Test whether systems differ in rank, for scores[dataset, system].
+
+    Args:
+        scores: A row for each dataset, and a column for each system.
+        names: The systems' names.
+    """
     table = _finite(scores).round(_DECIMALS)
     if table.ndim != 2 or table.shape[1] < 2:
         raise InputError("Friedman's test needs a row for each dataset, with the scores of two systems or more.")
@@ -180,7 +211,12 @@ def friedman(scores: ArrayLike, names: Sequence[str] | None = None) -> FriedmanT
 
 
 def adjust_p(values: ArrayLike, method: str = "holm") -> list[float]:
-    """Correct p-values for their number: by `holm`, `bonferroni`, or `bh` (Benjamini and Hochberg)."""
+    """Correct p-values for their number: by `holm`, `bonferroni`, or `bh` (Benjamini and Hochberg).
+
+    Args:
+        values: The p-values.
+        method: The correction.
+    """
     require_choice("The correction", method, ("holm", "bonferroni", "bh"))
     p = _finite(values)
     if method != "holm":
@@ -191,7 +227,11 @@ def adjust_p(values: ArrayLike, method: str = "holm") -> list[float]:
 
 
 def pearson(x: ArrayLike, y: ArrayLike) -> Correlation:
-    """Linear correlation. It is undefined for fewer than three pairs, or if either side is constant."""
+    """Linear correlation. It is undefined for fewer than three pairs, or if either side is constant.
+
+    Args:
+        x, y: Two lists of paired values.
+    """
     x, y = _pair(x, y)
     if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
         return Correlation(None, None, None, len(x))
@@ -202,7 +242,12 @@ def pearson(x: ArrayLike, y: ArrayLike) -> Correlation:
 
 
 def spearman(x: ArrayLike, y: ArrayLike, *, exact: bool | None = None) -> Correlation:
-    """Rank correlation. By default `p` is exact up to nine pairs, where the t approximation is too bold."""
+    """Rank correlation. By default `p` is exact up to nine pairs, where the t approximation is too bold.
+
+    Args:
+        x, y: Two lists of paired values.
+        exact: Whether `p` is exact, and not an approximation.
+    """
     ranks = [stats.rankdata(each) for each in _pair(x, y)]
     found = replace(pearson(*ranks), ci=None)
     if found.r is not None and (found.n <= _MAX_EXACT_ORDERS if exact is None else exact):
