@@ -38,12 +38,6 @@ class Choice(NamedTuple):
     best: Pass
     scores: Scores
 
-    @property
-    def clearly_gains(self) -> bool:
-        """Whether some metric's interval is above 0. That shows a target far from the treebank."""
-        intervals = (each.interval for each in self.scores.values())
-        return any(interval and interval[0] > 0 for interval in intervals)
-
 
 @dataclass(frozen=True, eq=False)
 class AnnotatedTarget:
@@ -72,11 +66,12 @@ class AnnotatedTarget:
 
     def choice_for(self, model: TrainedModel, *, must_score: bool = True) -> Choice:
         """Return the pass with the best score. Large steps learn other conventions, but do harm near the treebank."""
-        passes, folds = possible_passes(model), self._folds(model)
+        passes = possible_passes(model)
+        folds = self._folds(model)
         if not folds or (len(passes) == 1 and not must_score):
             return Choice(passes[0], {})
         _log.info("Cross-validating on %s.", self)
-        tried = [Choice(each, self._cross_validated(model, each, folds)) for each in passes]
+        tried = [Choice(last_pass, self._cross_validated(model, last_pass, folds)) for last_pass in passes]
         return max(tried, key=lambda choice: [score.after for score in choice.scores.values()])
 
     def __str__(self) -> str:
@@ -105,19 +100,20 @@ class AnnotatedTarget:
 
         with task("Cross-validating, folds", len(folds)) as advance:
             parts = list(in_threads(parsed_fold, folds, self.jobs if trains_in_threads(model) else 1))
-        gold, scores = self.sentences.select(np.concatenate(folds)), {}
+        gold = self.sentences.select(np.concatenate(folds))
+        scores = {}
         before = tally(gold, ParsedText.of(model, gold, self.jobs).sentences)
-        after = tally(gold, Sentences.join([each.sentences for each in parts]))
+        after = tally(gold, Sentences.join([part.sentences for part in parts]))
         for metric in parts[0].confidences:
             if metric in after.counts and (is_scored := after.marks[metric].in_gold).any():
                 has_words = after.counts[metric][:, GOLD] > 0
-                without, with_them = (each.counts[metric][has_words].astype(np.float64) for each in (before, after))
+                without, with_them = (scores.counts[metric][has_words].astype(np.float64) for scores in (before, after))
                 scores[metric] = HeldOutScore(
                     words=int(is_scored.sum()),
                     before=float(f1(without.sum(axis=0))),
                     after=float(f1(with_them.sum(axis=0))),
                     interval=paired_bootstrap(without, with_them, Resampling(resamples=_RESAMPLES, seed=self.seed))[1],
-                    confidence=float(np.concatenate([each.confidences[metric] for each in parts])[is_scored].mean()),
+                    confidence=float(np.concatenate([part.confidences[metric] for part in parts])[is_scored].mean()),
                 )
         return scores
 

@@ -4,25 +4,19 @@ import logging
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from parsuite.adapt.annotated import AnnotatedTarget
 from parsuite.adapt.pseudo_labels.semi_supervised import SemiSupervisedTrainer, Student, with_own_seeds
 from parsuite.adapt.settings import EFFORTS, Adapt
-from parsuite.adapt.tag_network import TagNetwork, train_network
 from parsuite.adapt.teacher.text import general_sample
 from parsuite.base.messages import counted
 from parsuite.base.results import percent
-from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.teaching import Confident
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
-from parsuite.model.training.data import TrainingData
 from parsuite.model.training.trainer import Trainer
-from parsuite.words.embeddings import Embeddings
-from parsuite.words.respelling import oddly_cased_share, respelt
+from parsuite.words.respelling import oddly_cased_share
 
 _log = logging.getLogger(__name__)
 _RESPELT, _FREER_CASING = 0.2, 0.03
@@ -35,10 +29,9 @@ def adapted(
     method: Adapt,
     target: Sentences,
     general: Sentences | None,
-    embeddings: Embeddings | None,
     annotated: AnnotatedTarget | None,
 ) -> TrainedModel:
-    """Return the adapted model, whose data lists the `steps` taken. The `embeddings` are the vocabulary's."""
+    """Return the adapted model, whose data lists the `steps` taken."""
     steps, effort = [], EFFORTS[method.effort]
     if trainer.vocabulary:
         counts = trainer.about.get("counted_words")
@@ -61,10 +54,8 @@ def adapted(
         choice = annotated.choice_for(loop.untaught(teachers)[-1])
         loop = replace(loop, finished=partial(annotated.after, chosen=choice.best))
         steps.append(f"Had the models that vote learn from {annotated}, and cross-validated one of them.")
-    is_far = choice is not None and choice.clearly_gains  # then the treebank's neural tagger would undo the gain
-    network = _tag_network(trainer, settings, embeddings) if embeddings and not is_far else None
-    voters = f"{len(teachers.members)} models" + (" and a neural tagger" if network else "")
-    loop = replace(loop, source=f"a vote of {voters}", network=network)
+    voters = f"{len(teachers.members)} models"
+    loop = replace(loop, source=f"a vote of {voters}")
     everything = Confident(pool.offsets, 0.0)  # the doubtful arcs are those with most to teach
     history = loop.teach([teachers], everything, effort.rounds)
     model = loop.train(teachers if method.ensemble else Student((settings,)), history.rounds[-1][0])
@@ -95,9 +86,3 @@ def the_better(model: TrainedModel, plain: TrainedModel) -> TrainedModel:
         f"Kept the {kept} model: on the dev data, {metric.upper()} is {after:.2f} adapted and {before:.2f} unadapted."
     )
     return (model if after >= before else plain).noting(data={"steps": [*data["steps"], step], "kept": kept})
-
-
-def _tag_network(trainer: Trainer, settings: ModelSettings, embeddings: Embeddings) -> TagNetwork | None:
-    data = TrainingData.of(trainer.treebank, np.ones(len(trainer.treebank)), trainer.extras)
-    seed = derived_seed(settings.seed, 11)
-    return train_network(respelt(data.sentences, settings.respell, seed), data.weights, embeddings, seed)

@@ -101,8 +101,8 @@ class Execution(Settings):
 
 def options_of(command: str) -> dict[str, Option]:
     parts = Sources, METHODS[command], ModelSettings, Execution, Reading
-    options = {name: each for part in parts for name, each in part.options().items()}
-    return {name: each for name, each in options.items() if command in each.only_for or not each.only_for}
+    options = {name: option for part in parts for name, option in part.options().items()}
+    return {name: option for name, option in options.items() if command in option.only_for or not option.only_for}
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,8 @@ class Specification:
     def of(cls, command: str, given: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> "Specification":
         """The `given` options are resolved. `start` has the settings of the model that `from_model` names."""
         require_known(given, options_of(command))
-        method, teacher = METHODS[command].of(given), None
+        method = METHODS[command].of(given)
+        teacher = None
         if isinstance(method, Adapt):
             teacher = _teacher_settings(method, given)
             student = {"kind": "network"} if method.teacher is not None and not given.get("kind") else {}
@@ -131,7 +132,8 @@ class Specification:
         return cls(method, model, Sources.of(given), Reading.of(given), Execution.of(given), teacher)
 
     def __post_init__(self) -> None:
-        of_kind, word_vectors = self.model.of_kind, self.sources.of_word_vectors
+        of_kind = self.model.of_kind
+        word_vectors = self.sources.of_word_vectors
         for wanted in (self.method.command, *word_vectors):
             require_support(self.model.kind, wanted)
         if self.model.continued and (word_vectors or of_kind.reads_unlabelled):
@@ -174,7 +176,8 @@ class Specification:
         return weighters_in(weights, over_tags=self.model.of_kind.delexicalized)
 
     def _check_weighters(self, weighter: WeighterSettings) -> None:
-        names, delexicalized = [name for name in self.weighters if name != "none"], self.model.of_kind.delexicalized
+        names = [name for name in self.weighters if name != "none"]
+        delexicalized = self.model.of_kind.delexicalized
         if weighter.target_tags and not delexicalized:
             raise UsageError("The target's tags are read only for transfer between languages. Add --delexicalize.")
         compares_tags = weighter.target_tags and all(name.endswith("-tags") for name in names)

@@ -189,10 +189,7 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
     trainer = inputs.trainer()
     target = inputs.any_target_text
     if teacher is None:
-        embeddings = inputs.words.embeddings
-        model = adapted(
-            trainer, settings, method, inputs.target_text, inputs.general_text, embeddings, inputs.annotated
-        )
+        model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.annotated)
     else:
         (weights,) = inputs.sentence_weights(method).values()
         distillation = Distillation(trainer, settings, method, teacher, target, inputs.general_text, inputs.annotated)

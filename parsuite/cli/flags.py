@@ -21,17 +21,17 @@ def with_flags(*options: Option, defaults: bool = True) -> Callable[[Command], C
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**values: Any) -> None:
-            for each in options:
-                if (value := values.pop(each.name)) not in (None, []) and value is not False:
-                    values[each.name] = False if each.default is True else value  # such a flag turns it off
+            for option in options:
+                if (value := values.pop(option.name)) not in (None, []) and value is not False:
+                    values[option.name] = False if option.default is True else value  # such a flag turns it off
                 elif defaults:
-                    values[each.name] = each.default
+                    values[option.name] = option.default
             command(**values)
 
         *own, _ = inspect.signature(command).parameters.values()
         parameters = [*own, *map(_parameter, options)]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run
 
     return decorate
@@ -40,11 +40,13 @@ def with_flags(*options: Option, defaults: bool = True) -> Callable[[Command], C
 def _parameter(option: Option) -> inspect.Parameter:
     kind, metavar, _, least = option.range
     if kind is bool:
-        flag, unset = typer.Option(option.flag, help=option.help), False
+        flag = typer.Option(option.flag, help=option.help)
+        unset = False
     else:
         text = option.help + ("" if option.default is None else f"  [default: {option.default}]")
         flag = typer.Option(option.flag, metavar=metavar, help=text, show_default=False, min=least)
-        kind, unset = kind | None, None
+        kind = kind | None
+        unset = None
     return inspect.Parameter(
         option.name, inspect.Parameter.KEYWORD_ONLY, default=unset, annotation=Annotated[kind, flag]
     )

@@ -132,6 +132,6 @@ def vote(
 
 def _numbers(text: str | None) -> list[float] | None:
     try:
-        return None if text is None else [float(each) for each in text.split(",")]
+        return None if text is None else [float(name) for name in text.split(",")]
     except ValueError:
         raise UsageError(f"--weights is {text!r}, but must be numbers, such as 2,1,1.") from None

@@ -20,7 +20,8 @@ from parsuite.cli.flags import with_flags
 from parsuite.cli.printing import show
 
 _log = logging.getLogger(__name__)
-_WEIGHTS, _CLUSTERS = WeightsSpecification.options().values(), ClustersSpecification.options().values()
+_WEIGHTS = WeightsSpecification.options().values()
+_CLUSTERS = ClustersSpecification.options().values()
 
 Treebanks = Annotated[list[str], typer.Argument(metavar="TRAIN...", help=options.CORPUS)]
 
@@ -56,7 +57,8 @@ def _training(name: str) -> Callable[..., None]:
         if output != "-" and (name != "train" or "dev" in given):
             show(TrainingOutcome(model.info) if format == "table" else model.info, format)
         if not is_stream(output):
-            verb, quoted = "parse" if "head" in model.info.predicts else "tag", shlex.quote(output)
+            verb = "parse" if "head" in model.info.predicts else "tag"
+            quoted = shlex.quote(output)
             _log.info("Next: `parsuite %s %s YOUR-TEXT`. `parsuite info %s` shows its settings.", verb, quoted, quoted)
 
     command.__doc__ = METHODS[name].__doc__
@@ -106,7 +108,7 @@ def learn_clusters(
     **given: Any,
 ) -> None:
     """Learn hierarchical word clusters and word vectors from raw text."""
-    outputs = [each for each in (output, paths, vectors) if each]
+    outputs = [file for file in (output, paths, vectors) if file]
     claim_outputs(*outputs)
     result = parsuite.clusters(texts, progress=True, **given)
     for save, wanted in ((result.save, output), (result.save_paths, paths), (result.save_vectors, vectors)):

@@ -35,7 +35,8 @@ class Column:
     def join(cls, columns: Iterable["Column"]) -> "Column":
         columns = list(columns)
         merged = cls.of([value for column in columns for value in column.values])
-        start, pieces = 0, [np.zeros(0, np.int32)]
+        start = 0
+        pieces = [np.zeros(0, np.int32)]
         for column in columns:
             pieces.append(merged.codes[start:][column.codes])
             start += len(column.values)

@@ -90,4 +90,4 @@ def document_names(files: list[File], names: list[str]) -> list[str]:
         "/".join(file.absolute().parts[shared:]) if isinstance(file, Path) else PurePath(name).name
         for file, name in zip(files, names, strict=True)
     )
-    return [unicodedata.normalize("NFC", "_".join(each.encode(errors="replace").decode().split())) for each in paths]
+    return [unicodedata.normalize("NFC", "_".join(path.encode(errors="replace").decode().split())) for path in paths]

@@ -128,7 +128,8 @@ class Reader:
 
     def _checked(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
         """After a fault, read on only to list the others."""
-        self.problems, self.skipped = [], 0
+        self.problems = []
+        self.skipped = 0
         for piece in pieces:
             if self.skip_invalid or not self.problems:
                 yield piece
@@ -236,7 +237,8 @@ class Reader:
     def _read_lines(self, file: File, name: str, document: str) -> Iterator[Piece]:
         blocks = raw_blocks(file, self.encoding)
         first_blocks = list(islice(blocks, 2))
-        lines, blocks = _first_lines(normalised(first_blocks)), chain(first_blocks, blocks)
+        lines = _first_lines(normalised(first_blocks))
+        blocks = chain(first_blocks, blocks)
         if self.input_format not in _TEXT_FORMATS and (self.input_format != "auto" or is_conll(lines)):
             return self._read_conll(lines, normalised(blocks), name)
         start = self._start(name, document)
@@ -285,7 +287,8 @@ class Reader:
 
 def _first_lines(blocks: Iterator[str]) -> list[str]:
     """Return those that are whole and not blank."""
-    first, second = next(blocks, ""), next(blocks, "")
+    first = next(blocks, "")
+    second = next(blocks, "")
     whole = first.rpartition("\n")[0] if second.strip("\n") and "\n" in first else first
     return [line for line in whole.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
 

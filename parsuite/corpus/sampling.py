@@ -55,31 +55,36 @@ def forms_alone(sentences: Sentences) -> Sentences:
 
 
 def _lowest_lots(parts: list[Sentences], lots: list[Doubles], max_words: int) -> tuple[list[Sentences], list[Doubles]]:
-    joined, drawn = Sentences.join(parts), np.concatenate(lots)
+    joined = Sentences.join(parts)
+    drawn = np.concatenate(lots)
     order = np.argsort(drawn)
     chosen = np.sort(order[: np.searchsorted(np.cumsum(joined.lengths[order]), max_words) + 1])
     sample = joined.select(chosen)
-    return [replace(sample, cells={name: each.compact() for name, each in sample.cells.items()})], [drawn[chosen]]
+    return [replace(sample, cells={name: cell.compact() for name, cell in sample.cells.items()})], [drawn[chosen]]
 
 
 class _HeldComments:
     """Follows the comments that hold beyond their own sentence, so that a sample can keep them."""
 
     def __init__(self, key: str | None) -> None:
-        self._keys, self._file, self._documents = [key] if key else DOMAIN_KEYS, "", 0
+        self._keys = [key] if key else DOMAIN_KEYS
+        self._file = ""
+        self._documents = 0
         self._held: dict[str, str] = {}
 
     def at(self, frame: Frame) -> str:
         """Return the number of the frame's document and those comments, a line for each."""
         if (mark := document_mark(frame)) is not None or frame.file != self._file:
-            self._file, self._documents = frame.file, self._documents + 1
+            self._file = frame.file
+            self._documents = self._documents + 1
             self._held = {} if mark is None else {"": f"# newdoc id = {mark}" if mark else "# newdoc"}
         self._held |= {key: f"# {key} = {value}" for key in self._keys if (value := frame.comment(key))}
         return "\n".join([str(self._documents), *self._held.values()])
 
     @staticmethod
     def restored(frames: Sequence[Frame], settings: list[str]) -> list[Frame]:
-        result, before = [], set[str]()
+        result = []
+        before = set[str]()
         for frame, setting in zip(frames, settings, strict=True):
             number, *lines = setting.split("\n")
             new = [

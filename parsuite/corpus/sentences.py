@@ -105,7 +105,8 @@ class Sentences:
 
     def without(self, names: Iterable[str]) -> "Sentences":
         """Blank some annotation. What was derived from the basic tree goes with it."""
-        dropped, result = set(names), self
+        dropped = set(names)
+        result = self
         if "head" in dropped:
             dropped |= TREE_COLUMNS
             frames = [frame.without_empty_nodes() if frame.inserts else frame for frame in self.frames]
@@ -119,12 +120,12 @@ class Sentences:
         if len(parts) == 1:
             return parts[0]
         layouts = {part.layout for part in parts}
-        layout = layouts.pop() if len(layouts) == 1 else Layout(conllx=any(each.conllx for each in layouts))
+        layout = layouts.pop() if len(layouts) == 1 else Layout(conllx=any(layout.conllx for layout in layouts))
         names = dict.fromkeys(name for part in parts for name in part.cells)
         spans = None
         if any(part.spans is not None for part in parts):
             spans = np.vstack(
-                [np.full((each.word_count, 2), NO_SPAN) if each.spans is None else each.spans for each in parts]
+                [np.full((part.word_count, 2), NO_SPAN) if part.spans is None else part.spans for part in parts]
             )
         return cls(
             {name: Column.join(part[name] for part in parts) for name in names},

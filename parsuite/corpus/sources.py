@@ -120,7 +120,7 @@ def _serialised(sentence: Any) -> str:
 def name_of(source: Source, sentences: Sentences) -> str:
     """Return what to call a corpus in a message, even an empty one."""
     given = [source] if isinstance(source, str | os.PathLike) else source if isinstance(source, list | tuple) else []
-    paths = [os.fspath(each) for each in given if isinstance(each, str | os.PathLike)]
+    paths = [os.fspath(item) for item in given if isinstance(item, str | os.PathLike)]
     return ", ".join(paths) if paths and not len(sentences) else sentences.name
 
 

@@ -30,7 +30,9 @@ def corrected_for(model: TrainedModel, target: Sentences, seed: int, jobs: int) 
     evidence = seen._replace(trained_on_share=0.0)
     if is_out_of_range(evidence):
         return model
-    corrections, text, scored = {}, TextEvidence(None, evidence), recorded_scores(model, seen)
+    corrections = {}
+    text = TextEvidence(None, evidence)
+    scored = recorded_scores(model, seen)
     for metric, confidences in parsed.confidences.items():
         prior = prior_for(metric, neural=parsed.by_neural_model)
         (odds,) = posterior(metric, [text], scored[metric], prior).means
@@ -42,7 +44,7 @@ def corrected_for(model: TrainedModel, target: Sentences, seed: int, jobs: int) 
 
 def _shift_to(probabilities: Doubles, mean: float) -> float:
     """Return the log odds that, added to each of the probabilities, give them this mean."""
-    found = optimize.minimize_scalar(
+    best = optimize.minimize_scalar(
         lambda shift: abs(shifted(probabilities, shift).mean() - mean), bounds=(-_WIDEST_SHIFT, _WIDEST_SHIFT)
     )
-    return round(float(found.x), 3)
+    return round(float(best.x), 3)

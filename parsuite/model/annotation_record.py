@@ -50,10 +50,10 @@ class AnnotationRecord:
     def among(cls, data: Mapping[str, Any]) -> "AnnotationRecord | None":
         if (stored := data.get(ANNOTATED)) is None:
             return None
-        record = cls(**stored | {"scores": {name: HeldOutScore(**each) for name, each in stored["scores"].items()}})
-        fits = all(isinstance(each, int) and 0 <= each < 2**32 for each in record.hashes)
+        record = cls(**stored | {"scores": {name: HeldOutScore(**score) for name, score in stored["scores"].items()}})
+        fits = all(isinstance(hashe, int) and 0 <= hashe < 2**32 for hashe in record.hashes)
         shares = record.unknown, record.unknown_short
-        if not (fits and all(0 <= each <= 1 for each in shares) and 0 <= record.divergence < np.inf):
+        if not (fits and all(0 <= share <= 1 for share in shares) and 0 <= record.divergence < np.inf):
             raise ValueError("the record of its annotated sentences is wrong")
         return record
 
@@ -62,7 +62,7 @@ class AnnotationRecord:
         """It has learnt from the sentences of all its members, but no member's score is its own."""
         if not (records := list(filter(None, map(cls.among, members)))):
             return None
-        hashes = sorted({each for record in records for each in record.hashes})
+        hashes = sorted({hashe for record in records for hashe in record.hashes})
         return replace(max(records, key=lambda record: record.words), hashes=hashes, scores={})
 
     def state(self) -> dict[str, Any]:

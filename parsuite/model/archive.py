@@ -68,7 +68,8 @@ def _members(content: object) -> dict[str, bytes]:
     arrays: dict[str, bytes] = {}
 
     def set_aside(array: Array) -> dict[str, Any]:
-        name, little_endian = f"arrays/{len(arrays)}", array.astype(array.dtype.newbyteorder("<"), copy=False)
+        name = f"arrays/{len(arrays)}"
+        little_endian = array.astype(array.dtype.newbyteorder("<"), copy=False)
         arrays[name] = little_endian.tobytes()
         return {"$array": name, "type": little_endian.dtype.str, "shape": array.shape}
 
@@ -83,7 +84,8 @@ def open_archive(
 
     `meanwhile` runs while the file is unpacked.
     """
-    (noun, command), path = _KINDS[kind], name_of_file(file)
+    (noun, command) = _KINDS[kind]
+    path = name_of_file(file)
     if is_open(file) and not (file.readable() and isinstance(file.read(0), bytes)):
         raise UsageError(f"{path} is not open for reading bytes, as a {noun} must be. Open it with the mode 'rb'.")
     note_input(file)

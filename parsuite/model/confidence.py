@@ -35,15 +35,18 @@ class Confidence:
     @classmethod
     def of(cls, analysis: Analysis, gold: Sentences) -> "Confidence":
         """`analysis` must come from parts that were trained without these sentences."""
-        calibrators, offsets = {}, analysis.offsets
+        calibrators = {}
+        offsets = analysis.offsets
         for name, evidence, labels in _word_evidence(analysis):
             right, scored = _judged(name, analysis, gold)
-            calibrators[name] = Calibrator.of([each[scored] for each in evidence], labels.take(scored), right[scored])
-            whole, complete = (np.logical_and.reduceat(each, offsets[:-1]) for each in (right, scored))
+            calibrators[name] = Calibrator.of(
+                [measure[scored] for measure in evidence], labels.take(scored), right[scored]
+            )
+            whole, complete = (np.logical_and.reduceat(mask, offsets[:-1]) for mask in (right, scored))
             summary = _sentence_evidence(calibrators[name].probabilities(evidence, labels), offsets)
             blank = Column.blank(int(complete.sum()))
             calibrators[f"{name} sentence"] = Calibrator.of(
-                [each[complete] for each in summary], blank, whole[complete]
+                [measure[complete] for measure in summary], blank, whole[complete]
             )
         return cls(calibrators)
 
@@ -57,14 +60,14 @@ class Confidence:
         return self.calibrators[f"{name} sentence"].probabilities(evidence, Column.blank(len(offsets) - 1))
 
     def state(self) -> State:
-        return {name: each.state() for name, each in self.calibrators.items()}
+        return {name: calibrator.state() for name, calibrator in self.calibrators.items()}
 
     @classmethod
     def restore(cls, state: State) -> "Confidence":
         words = [name for name in state if not name.endswith(" sentence")]
         if any(len(state[f"{name} sentence"]["knots"]) != _SENTENCE_EVIDENCE for name in words):
             raise ValueError("a calibration for sentences has the wrong size")
-        return cls({name: Calibrator.restore(each) for name, each in state.items()})
+        return cls({name: Calibrator.restore(stored) for name, stored in state.items()})
 
 
 def _word_evidence(analysis: Analysis) -> Iterator[tuple[str, list[Array], Column]]:
@@ -73,10 +76,17 @@ def _word_evidence(analysis: Analysis) -> Iterator[tuple[str, list[Array], Colum
     for name, tags in tagging.tags.items():
         yield name, [*margins, tagging.known], tags
     if parse:
-        owners, words = owners_of(offsets), np.arange(len(parse.heads))
+        owners = owners_of(offsets)
+        words = np.arange(len(parse.heads))
         heads = np.where(parse.heads > 0, offsets[owners] + parse.heads - 1, words)
         own = [*parse.evidence, *margins[:1]]
-        evidence = [*own, *(each[heads] for each in own), tagging.known, -abs(heads - words), np.diff(offsets)[owners]]
+        evidence = [
+            *own,
+            *(measure[heads] for measure in own),
+            tagging.known,
+            -abs(heads - words),
+            np.diff(offsets)[owners],
+        ]
         labels = parse.relations or Column.blank(len(words))
         yield "head", evidence, labels
         if parse.relations:
@@ -97,8 +107,9 @@ def _judged(name: str, analysis: Analysis, gold: Sentences) -> tuple[Bools, Bool
         scored = gold.in_file_with(name) if name == "feats" else gold.is_annotated(name)
         return analysis.tagging.tags[name].equals(gold[name]), scored
     assert analysis.parse
-    right, scored = analysis.parse.heads == gold.heads, gold.is_annotated("head")
+    right = analysis.parse.heads == gold.heads
+    scored = gold.is_annotated("head")
     if name == "arc" and analysis.parse.relations:
-        found, expected = (each.map(without_subtype) for each in (analysis.parse.relations, gold["deprel"]))
+        found, expected = (column.map(without_subtype) for column in (analysis.parse.relations, gold["deprel"]))
         return right & found.equals(expected), scored & gold.is_annotated("deprel")
     return right, scored

@@ -44,7 +44,8 @@ class Constraints:
         treebank = treebank.select(np.flatnonzero(treebank.lengths <= MAX_PIECE_WORDS))
         if not treebank.is_annotated("deprel").any() or not _is_universal(treebank):
             return None
-        words, labels = _words_of(treebank), dict[str, str]()
+        words = _words_of(treebank)
+        labels = dict[str, str]()
         for label, _ in Counter(treebank["deprel"].tolist()).most_common():
             labels.setdefault(label if label.endswith(":outer") else without_subtype(label), label)
         arcs = count_arcs(words, treebank.offsets)
@@ -62,8 +63,10 @@ class Constraints:
         """Return the parse, changed to keep the rules. `margins` say how sure the parser was of each relation."""
         words = _words_of(parsed)
         if retag and (retagged := self._retagged(parsed, words)):
-            parsed, words = retagged, _words_of(retagged)
-        before, traits = words.relations.copy(), words.traits.copy()
+            parsed = retagged
+            words = _words_of(retagged)
+        before = words.relations.copy()
+        traits = words.traits.copy()
         repair(
             self._guidelines,
             self._scores,
@@ -72,7 +75,7 @@ class Constraints:
             parsed.offsets,
             "nsubj:outer" in self.labels,
         )
-        usual = Column(tuple(self.labels.get(each, each) for each in (*RELATIONS, BLANK)), words.relations)
+        usual = Column(tuple(self.labels.get(relation, relation) for relation in (*RELATIONS, BLANK)), words.relations)
         relations = parsed["deprel"].where(words.relations == before, usual)
         if outer := np.flatnonzero(words.traits & ~traits).tolist():
             relations = relations.replaced(outer, [f"{RELATIONS[words.relations[word]]}:outer" for word in outer])
@@ -87,17 +90,17 @@ class Constraints:
 
     def _retagged(self, parsed: Sentences, words: Words) -> Sentences | None:
         """Where a tag forbids its word's relation, the tag gives way if the treebank has the word in that relation."""
-        found = {}
+        readings = {}
         for word in np.flatnonzero(guidelines.breaks_by_tag(self._guidelines, words)).tolist():
             if reading := self.readings.get(RELATIONS[words.relations[word]], {}).get(
                 word_key(parsed["form"][word].lower())
             ):
-                found[word] = reading
-        if not found:
+                readings[word] = reading
+        if not readings:
             return None
-        columns = zip(TAG_COLUMNS, zip(*found.values(), strict=True), strict=True)
+        columns = zip(TAG_COLUMNS, zip(*readings.values(), strict=True), strict=True)
         return parsed.with_cells(
-            {name: parsed[name].replaced(list(found), cells) for name, cells in columns if name in parsed.cells}
+            {name: parsed[name].replaced(list(readings), cells) for name, cells in columns if name in parsed.cells}
         )
 
     @cached_property
@@ -121,7 +124,8 @@ class Constraints:
             relation: {form if is_keyed else word_key(form): restore_strings(tags) for form, tags in forms.items()}
             for relation, forms in state["keyed_readings" if is_keyed else "readings"].items()
         }
-        rules, arcs = restore_strings(state["rules"]), state["arcs"]
+        rules = restore_strings(state["rules"])
+        arcs = state["arcs"]
         sizes = {len(tags) for forms in readings.values() for tags in forms.values()}
         if arcs.shape != ARC_SHAPE or not arcs.min() >= 0 or not set(rules) <= set(RULES) or sizes - {len(TAG_COLUMNS)}:
             raise ValueError("the constraints on its trees are wrong")
@@ -147,14 +151,16 @@ def _readings(treebank: Sentences) -> dict[str, dict[str, tuple[str, ...]]]:
     chosen = np.all([relations.codes_in(_TAG_BOUND) >= 0, treebank.is_annotated("upos"), *complete], axis=0)
     columns = relations, treebank["form"].map(str.lower), *(treebank[name] for name in TAG_COLUMNS)
     readings: dict[str, dict[str, tuple[str, ...]]] = {}
-    uses = Counter(zip(*(each.take(chosen).tolist() for each in columns), strict=True))
+    uses = Counter(zip(*(column.take(chosen).tolist() for column in columns), strict=True))
     for (relation, form, *tags), _ in uses.most_common():
         readings.setdefault(relation, {}).setdefault(word_key(form), tuple(tags))
     return readings
 
 
 def _words_of(sentences: Sentences) -> Words:
-    upos, feats, labels = sentences["upos"], sentences["feats"].compact(), sentences["deprel"]
+    upos = sentences["upos"]
+    feats = sentences["feats"].compact()
+    labels = sentences["deprel"]
     tags = upos.codes_in(UPOS) % (OTHER_TAG + 1)
     relations = _relation_numbers(labels)
     external = feats.map(

@@ -37,10 +37,10 @@ class ModelInfo(Result):
             **{name: value for name, value in self.data.items() if not name.startswith("dev_") and name not in _APART},
         }
         if members := self.settings.get("members"):
-            facts |= {f"member {number}": _member(each) for number, each in enumerate(members, 1)}
-        for number, each in enumerate(self.data.get("extra", []), 1):
+            facts |= {f"member {number}": _member(member) for number, member in enumerate(members, 1)}
+        for number, extra in enumerate(self.data.get("extra", []), 1):
             facts[f"extra {number}"] = (
-                f"{', '.join(each['files'])}: {each['words']:,} words at weight {each['weight']:g}"
+                f"{', '.join(extra['files'])}: {extra['words']:,} words at weight {extra['weight']:g}"
             )
         rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
         return [Table(["property", "value"], rows), *_outcome_tables(self)]
@@ -61,7 +61,7 @@ def _outcome_tables(info: ModelInfo) -> list[Table]:
         if f"dev_{key}" in info.data
     ]
     rounds = info.data.get("rounds") or [{}]
-    history = Table([name.replace("_", " ") for name in rounds[0]], [list(each.values()) for each in rounds if each])
+    history = Table([name.replace("_", " ") for name in rounds[0]], [list(facts.values()) for facts in rounds if facts])
     tables = history, _cross_validation(info), Table(["on the dev data", *times], scores)
     return [table for table in tables if table.rows]
 
@@ -70,10 +70,10 @@ def _cross_validation(info: ModelInfo) -> Table:
     record = AnnotationRecord.among(info.data)
     rows: list[list[Cell]] = [
         [
-            *(METRICS[metric], each.words, each.before, each.after),
-            *(Figure(gain, "+.2f") for gain in (each.after - each.before, *(each.interval or (None, None)))),
+            *(METRICS[metric], score.words, score.before, score.after),
+            *(Figure(gain, "+.2f") for gain in (score.after - score.before, *(score.interval or (None, None)))),
         ]
-        for metric, each in (record.scores if record else {}).items()
+        for metric, score in (record.scores if record else {}).items()
     ]
     title = "Cross-validated on the annotated sentences, with 95 % intervals of the gain"
     return Table(["metric", "words", "without them", "with them", "gain", "low", "high"], rows, title)
@@ -99,7 +99,7 @@ def _member(settings: dict[str, Any]) -> str:
 
 def _in_words(value: object) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{name} {_in_words(each)}" for name, each in value.items())
+        return ", ".join(f"{name} {_in_words(inner)}" for name, inner in value.items())
     if isinstance(value, list):
         return str(len(value)) if value and isinstance(value[0], dict) else ", ".join(map(str, value))
     return "–" if value is None else f"{value:,.2f}" if isinstance(value, float) else str(value)

@@ -125,18 +125,18 @@ class PerceptronSettings(KindSettings):
 
     def rivals(self) -> list[Self]:
         """A hidden Markov model is too weak to tag for a parser, unless it is stacked."""
-        parsers = [each for each in ("transition", "stacked", "mst2") if each != self.parser]
-        taggers = [each for each in ("stacked", "perceptron", "hmm") if each != self.tagger]
+        parsers = [parser for parser in ("transition", "stacked", "mst2") if parser != self.parser]
+        taggers = [tagger for tagger in ("stacked", "perceptron", "hmm") if tagger != self.tagger]
         if not self.parses:
             return [replace(self, tagger=taggers[1]), replace(self, tagger=taggers[0])]
         return [replace(self, parser=parsers[0], tagger=taggers[0]), replace(self, parser=parsers[1])]
 
     def teachers(self, *, kept: bool) -> list[Self]:
         parsers = ("stacked", "transition", "mst2") if self.parses else ("none",) * 3
-        return [replace(self, parser=each, fast=self.fast and kept) for each in parsers]
+        return [replace(self, parser=parser, fast=self.fast and kept) for parser in parsers]
 
     def stack_members(self) -> list[Self]:
-        return [replace(self, parser=each) for each in ("stacked", "mst2", "stacked-mst1")]
+        return [replace(self, parser=parser) for parser in ("stacked", "mst2", "stacked-mst1")]
 
 
 @dataclass(frozen=True, kw_only=True)

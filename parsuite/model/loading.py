@@ -43,7 +43,7 @@ def load_model(path: PathOrFile) -> TrainedModel:
             raise ModelError(
                 f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
-        if not all(abs(each) <= _LARGEST_CORRECTION for each in model.corrections.values()):
+        if not all(abs(correction) <= _LARGEST_CORRECTION for correction in model.corrections.values()):
             raise ValueError("the corrections of its confidences are wrong")
         AnnotationRecord.among(model.data)
         if not model.predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Doubles, Floats, Ints
+from parsuite.base.arrays import Doubles, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import TREE_COLUMNS, Sentences
@@ -48,15 +48,11 @@ class Request:
 
 
 class Prediction(NamedTuple):
-    """`confidences` has a probability for each word or, under `sentence`, for each sentence.
-
-    `margins` says by how much each tag beat the next best, in a model that knows.
-    """
+    """`confidences` has a probability for each word or, under `sentence`, for each sentence."""
 
     cells: Mapping[str, Column]
     heads: Ints | None
     confidences: Mapping[str, Doubles]
-    margins: Mapping[str, Floats] = {}
 
     @classmethod
     def of(
@@ -78,11 +74,13 @@ class Prediction(NamedTuple):
         cells = constraints.with_lemmas_of_whole_words(cells) if constraints else cells
         if lemmatiser and "lemma" in request.keep:
             cells["lemma"] = cells["lemma"].where(~sentences.is_annotated("lemma"), sentences["lemma"])
-        found = confidence.of_words(analysis) if request.confidence else {}
-        found |= {name: shifted(found[name], by) for name, by in request.corrections.items() if name in found}
-        if found := {name: each for name, each in found.items() if name not in request.kept_tags}:
-            found["sentence"] = confidence.of_sentences(found, offsets)
-        return cls(cells, parse.heads if parse else None, found, tagging.margins)
+        confidences = confidence.of_words(analysis) if request.confidence else {}
+        confidences |= {
+            name: shifted(confidences[name], by) for name, by in request.corrections.items() if name in confidences
+        }
+        if confidences := {name: chances for name, chances in confidences.items() if name not in request.kept_tags}:
+            confidences["sentence"] = confidence.of_sentences(confidences, offsets)
+        return cls(cells, parse.heads if parse else None, confidences)
 
     def constrained(self, constraints: Constraints | None, sentences: Sentences, request: Request) -> "Prediction":
         """Make a vote keep the constraints, as it may break some that each voter kept."""
@@ -96,12 +94,13 @@ class Prediction(NamedTuple):
 
     def written_into(self, sentences: Sentences) -> Sentences:
         """A sentence's confidence stands on its first word. Those of an earlier run are removed."""
-        cells, found = dict(self.cells), dict(self.confidences)
-        if "sentence" in found:
-            found["sentence"] = np.full(sentences.word_count, np.nan)
-            found["sentence"][sentences.offsets[:-1]] = self.confidences["sentence"]
-        if found or any("Conf=" in misc for misc in sentences["misc"].values):
-            cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), found)
+        cells = dict(self.cells)
+        confidences = dict(self.confidences)
+        if "sentence" in confidences:
+            confidences["sentence"] = np.full(sentences.word_count, np.nan)
+            confidences["sentence"][sentences.offsets[:-1]] = self.confidences["sentence"]
+        if confidences or any("Conf=" in misc for misc in sentences["misc"].values):
+            cells["misc"] = with_confidences(sentences["misc"].map(without_confidences), confidences)
         return (sentences if self.heads is None else sentences.with_heads(self.heads)).with_cells(cells)
 
 

@@ -48,14 +48,14 @@ class Profile:
 
     @classmethod
     def join(cls, parts: Sequence["Profile"]) -> "Profile":
-        forms, kinds = np.unique(np.concatenate([each.forms for each in parts]), return_inverse=True)
+        forms, kinds = np.unique(np.concatenate([part.forms for part in parts]), return_inverse=True)
         return cls(
             forms,
-            np.bincount(kinds, np.concatenate([each.counts for each in parts])).astype(np.uint32),
-            min(each.usual_unknown for each in parts),
-            np.unique(np.concatenate([each.annotated for each in parts])),
-            np.unique(np.concatenate([each.pseudo_labelled for each in parts])),
-            max(each.held_out_words for each in parts),
+            np.bincount(kinds, np.concatenate([part.counts for part in parts])).astype(np.uint32),
+            min(part.usual_unknown for part in parts),
+            np.unique(np.concatenate([part.annotated for part in parts])),
+            np.unique(np.concatenate([part.pseudo_labelled for part in parts])),
+            max(part.held_out_words for part in parts),
         )
 
     def knows(self, forms: Hashes) -> Bools:
@@ -71,7 +71,8 @@ class Profile:
 
         So few classes, and Miller's correction, keep a short text from seeming further away than a long one.
         """
-        text, by_chance = self._classes(forms, None), len(self._common) / (2 * len(forms) * math.log(2))
+        text = self._classes(forms, None)
+        by_chance = len(self._common) / (2 * len(forms) * math.log(2))
         return max(0.0, kullback_leibler(text, self._own_classes) - by_chance)
 
     @cached_property
@@ -87,7 +88,7 @@ class Profile:
         return np.bincount(classes, counts, len(self._common) + 1)
 
     def state(self) -> State:
-        return {_STORED_AS.get(each.name, each.name): getattr(self, each.name) for each in fields(self)}
+        return {_STORED_AS.get(declared.name, declared.name): getattr(self, declared.name) for declared in fields(self)}
 
     @classmethod
     def restore(cls, state: State) -> "Profile":

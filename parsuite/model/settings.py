@@ -36,14 +36,14 @@ class ModelSettings(Settings):
     @classmethod
     def options(cls) -> dict[str, Option]:
         return super().options() | {
-            name: each for kind in KINDS.values() for name, each in kind.settings.options().items()
+            name: option for kind in KINDS.values() for name, option in kind.settings.options().items()
         }
 
     @classmethod
     def for_training(cls, given: Mapping[str, Any], start: Mapping[str, Any] | None = None) -> Self:
         """`start` has the settings of a model to go on from, as its `info` gives them."""
         options = cls.options()
-        checked = {name: each.checked(given[name]) for name, each in options.items() if name in given}
+        checked = {name: option.checked(given[name]) for name, option in options.items() if name in given}
         given = {name: value for name, value in checked.items() if value or not options[name].inherited}
         if start is not None:
             require_support(kind_in(start), "--from")
@@ -54,12 +54,12 @@ class ModelSettings(Settings):
         own = super().options() | of_kind.options()
         for name, value in given.items():
             if name not in own and value != options[name].default:
-                others = " or ".join(other for other, each in KINDS.items() if name in each.settings.options())
+                others = " or ".join(other for other, kind in KINDS.items() if name in kind.settings.options())
                 raise UsageError(
                     f"{options[name].flag} does not apply to a model of the kind {kind}. "
                     f"Leave it out, or use --kind {others}."
                 )
-        settled = {each.name for each in fields(of_kind) if not each.metadata}
+        settled = {declared.name for declared in fields(of_kind) if not declared.metadata}
         recorded = {name: value for name, value in (start or {}).items() if name in settled}
         return cls.of(given, of_kind=of_kind.of(given, **recorded), continued=start is not None)
 
@@ -76,7 +76,7 @@ class ModelSettings(Settings):
 
 
 def _inherited(options: Mapping[str, Option], given: Mapping[str, Any], start: Mapping[str, Any]) -> dict[str, Any]:
-    kept = {name: start[name] for name, each in options.items() if each.inherited and name in start}
+    kept = {name: start[name] for name, option in options.items() if option.inherited and name in start}
     for name, value in kept.items():
         if given.get(name, value) != value:
             flag = options[name].flag

@@ -36,14 +36,15 @@ def load_checkpoint(path: Path, parameters: Mapping[str, Tensor], optimisers: Se
     if not path.exists():
         return 0
     with path.open("rb") as file:
-        checksum, content = file.read(_CHECKSUM_BYTES), file.read()
+        checksum = file.read(_CHECKSUM_BYTES)
+        content = file.read()
     if not content or checksum != _checksum(content):
         _log.warning("%s is damaged, so that training starts again.", path)
         return 0
     tensors = load(content)
     steps = int(tensors.pop("steps"))
-    for name, each in parameters.items():
-        each.detach().copy_(tensors.pop(name))
+    for name, tensor in parameters.items():
+        tensor.detach().copy_(tensors.pop(name))
     states: list[dict[int, dict[str, Tensor]]] = [{} for _ in optimisers]
     for name, value in tensors.items():
         number, parameter, key = name.split("/")

@@ -17,7 +17,7 @@ _GPU_LOCK = threading.RLock()
 def choose_device(name: str) -> torch.device:
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     if name == "auto":
-        return torch.device(next(each for each in present if present[each]))
+        return torch.device(next(kind for kind in present if present[kind]))
     if not present[name]:
         raise UsageError(
             f"PyTorch {torch.__version__} finds no {name} device here. Use --device cpu, or install a build of "

@@ -34,7 +34,8 @@ class Inventory:
         gold = gold_labels(treebank)
         names = list(start.labels) if start else [name for name in gold if gold[name].is_annotated().any()]
         first_tags = next((gold[name] for name in names if name in TAG_COLUMNS), Column.blank(treebank.word_count))
-        labels, seen = {}, {}
+        labels = {}
+        seen = {}
         for name in names:
             labels[name] = tuple(dict.fromkeys([*(start.labels[name] if start else ()), *gold[name].distinct()]))
             contexts = root_contexts(treebank.heads) if name == "deprel" else first_tags
@@ -48,8 +49,8 @@ class Inventory:
     @cached_property
     def features(self) -> Floats:
         """Return a 1 at [label, feature] for each feature, such as `Case=Nom`, that a FEATS label holds."""
-        bundles = [feature_values(each).items() for each in self.labels.get("feats", ())]
-        numbers = {pair: at for at, pair in enumerate(dict.fromkeys(pair for each in bundles for pair in each))}
+        bundles = [feature_values(label).items() for label in self.labels.get("feats", ())]
+        numbers = {pair: at for at, pair in enumerate(dict.fromkeys(pair for bundle in bundles for pair in bundle))}
         holds = np.zeros((len(bundles), len(numbers)), np.float32)
         for row, pairs in zip(holds, bundles, strict=True):
             row[[numbers[pair] for pair in pairs]] = 1
@@ -57,7 +58,8 @@ class Inventory:
 
     def allowed(self, name: str, contexts: Column) -> Bools:
         """Return [word, label]. In a context that the treebank lacks, every label is allowed."""
-        labels, contexts = self.labels[name], contexts.compact()
+        labels = self.labels[name]
+        contexts = contexts.compact()
         choices = (set(self.seen[name].get(context, labels)) for context in contexts.values)
         return np.array([[label in some for label in labels] for some in choices])[contexts.codes]
 
@@ -66,8 +68,8 @@ class Inventory:
 
     @classmethod
     def restore(cls, state: State) -> "Inventory":
-        labels = {name: restore_strings(each) for name, each in state["labels"].items()}
-        seen = {name: {key: restore_strings(each) for key, each in state["seen"][name].items()} for name in labels}
+        labels = {name: restore_strings(stored) for name, stored in state["labels"].items()}
+        seen = {name: {key: restore_strings(stored) for key, stored in state["seen"][name].items()} for name in labels}
         for name, known in labels.items():
             fitting = all(some and set(some) <= set(known) for some in seen[name].values())
             if name not in (*TAG_COLUMNS, "deprel") or not 0 < len(known) <= MAX_DISTINCT_TAGS or not fitting:

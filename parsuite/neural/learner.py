@@ -57,7 +57,11 @@ class Learner(ABC):
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * rate_share
         self.loss(batch, seed).backward()
-        dense = [each for each in self.parameters.values() if each.grad is not None and not each.grad.is_sparse]
+        dense = [
+            parameter
+            for parameter in self.parameters.values()
+            if parameter.grad is not None and not parameter.grad.is_sparse
+        ]
         if not torch.nn.utils.clip_grad_norm_(dense, _LONGEST_GRADIENT).isfinite():
             raise InputError(f"{self.work} broke down: a gradient is not finite. Try another --seed.")
         for optimiser in self.optimisers:

@@ -18,13 +18,17 @@ class Loss:
 
     def __init__(self, sentences: Sentences, weights: Floats, inventory: Inventory, *, parses: bool) -> None:
         labels = gold_labels(sentences)
-        self._gold = {name: labels[name].codes_in(each) for name, each in inventory.labels.items()}
-        self._sentences, self._word_weights, self._parses = sentences, np.repeat(weights, sentences.lengths), parses
+        self._gold = {name: labels[name].codes_in(label) for name, label in inventory.labels.items()}
+        self._sentences = sentences
+        self._word_weights = np.repeat(weights, sentences.lengths)
+        self._parses = parses
 
     def __call__(self, scorer: Scorer, words: Tensor, batch: Longs) -> Tensor:
         """Return the sum over a `batch` of the sentences, whose vectors are `words`."""
-        items, lengths = items_of(self._sentences.offsets, batch), self._sentences.lengths[batch]
-        offsets, heads = offsets_of(lengths), self._sentences.heads[items]
+        items = items_of(self._sentences.offsets, batch)
+        lengths = self._sentences.lengths[batch]
+        offsets = offsets_of(lengths)
+        heads = self._sentences.heads[items]
         losses = [
             _TAG_SHARE * _cross_entropy(scorer.tags(name, words), self._gold[name][items])
             for name in scorer.inventory.tag_columns

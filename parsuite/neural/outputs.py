@@ -50,7 +50,8 @@ def linear_shapes(name: str, inputs: int, outputs: int) -> Shapes:
 
 def initial_outputs(shapes: Shapes, trained: Mapping[str, Array], seed: int) -> dict[str, Floats]:
     """Layers that are `trained` already keep their weights, and gain rows for new labels."""
-    random, weights = np.random.default_rng(seed), {}
+    random = np.random.default_rng(seed)
+    weights = {}
     for name, shape in shapes.items():
         is_zero = name.endswith(".bias") or name.split(".")[1] in _STARTING_AT_ZERO
         fresh = np.zeros(shape) if is_zero else random.normal(0, shape[1] ** -0.5, shape)

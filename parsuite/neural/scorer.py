@@ -34,7 +34,8 @@ class Scorer:
 
     def arcs(self, words: Tensor, offsets: Longs) -> Tensor:
         """Return scores[word, head], where head 0 is the root. Heads past the end of a word's sentence score lowest."""
-        lengths, owners = np.diff(offsets), owners_of(offsets)
+        lengths = np.diff(offsets)
+        owners = owners_of(offsets)
         places = np.arange(lengths.max() + 1)
         own_places = np.arange(len(words)) - offsets[owners] + 1
         # Each sentence is padded to the longest. These are indices into the root and the words after it.

@@ -30,7 +30,8 @@ class Cluster:
     """Dask gives the work of a worker that dies to another, so all work must be safe to do twice."""
 
     def __init__(self, client: Any) -> None:
-        self._client, self._executor = client, client.get_executor(pure=False)
+        self._client = client
+        self._executor = client.get_executor(pure=False)
 
     def submit(self, work: Callable[..., Result], *arguments: Any) -> "Future[Result]":
         return self._executor.submit(_on_same_version, __version__, work, *arguments)
@@ -60,9 +61,9 @@ class Cluster:
                 raise InputError(f"Dask has paused every worker, for lack of memory. {_MORE_MEMORY}")
             if pauses == 1:
                 _log.warning("Dask has paused every worker, for lack of memory. Waiting for one to go on.")
-        if any(each.cancelled() for each in futures):
+        if any(future.cancelled() for future in futures):
             raise InputError(_LOST)
-        return {each for each in futures if each.done()}
+        return {future for future in futures if future.done()}
 
     def _threads(self) -> int:
         try:

@@ -15,10 +15,13 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask for array[index] to be brought into the cache. Any index is harmless."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        number, pointer = ir.IntType(32), ir.IntType(8).as_pointer()
+        number = ir.IntType(32)
+        pointer = ir.IntType(8).as_pointer()
         kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
         place = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
-        to_read, keep_close, as_data = number(0), number(3), number(1)
+        to_read = number(0)
+        keep_close = number(3)
+        as_data = number(1)
         hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
         builder.call(hint, [builder.bitcast(place, pointer), to_read, keep_close, as_data])
 
@@ -44,7 +47,8 @@ def add_lanes(_: Any, totals: Any, at: Any, values: Any, start: Any) -> Any:
             return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
 
         target = lanes(totals, *arguments[:2])
-        before, added = builder.load(target, align=1), builder.load(lanes(values, *arguments[2:]), align=1)
+        before = builder.load(target, align=1)
+        added = builder.load(lanes(values, *arguments[2:]), align=1)
         if values.dtype != totals.dtype:
             added = builder.sitofp(added, before.type)
         builder.store(builder.fadd(before, added), target, align=1)

@@ -30,7 +30,12 @@ if TYPE_CHECKING:
     i32 = i64 = u32 = u64 = int
     f32 = f64 = float
 else:
-    i32, i64, u32, u64, f32, f64 = np.int32, np.int64, np.uint32, np.uint64, np.float32, np.float64
+    i32 = np.int32
+    i64 = np.int64
+    u32 = np.uint32
+    u64 = np.uint64
+    f32 = np.float32
+    f64 = np.float64
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,7 +80,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def _compiled(function: Function, **options: bool) -> Function:
     folder = _cache_for(function.__module__)
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = folder or ""
     try:
         compiled = numba.njit(
             function, nogil=True, cache=bool(folder), error_model="numpy", no_cfunc_wrapper=True, **options
@@ -102,7 +108,8 @@ def _cache_for(module: str) -> str | None:
 
 @functools.cache
 def _source_digest(module: str) -> str:
-    source, named = _file_of(module).read_text("utf-8"), set()
+    source = _file_of(module).read_text("utf-8")
+    named = set()
     for origin, names, whole in _IMPORT.findall(source):
         is_package = origin and not _file_of(origin).is_file()
         named |= {f"{origin}.{name}" for name in re.findall(r"\w+", names)} if is_package else {origin or whole}

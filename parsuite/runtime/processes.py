@@ -109,7 +109,8 @@ def _serve(connection: Connection, make_work: Callable[[], Any] | None, inherite
     for end in inherited:
         end.close()
     with suppress(EOFError, ConnectionError):
-        make_work, work = make_work or connection.recv(), None
+        make_work = make_work or connection.recv()
+        work = None
         while True:
             item = connection.recv()
             try:

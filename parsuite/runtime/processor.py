@@ -7,13 +7,14 @@ from numba.core.codegen import get_host_cpu_features
 
 def compilation_target() -> tuple[str, str]:
     """Return the name and the features of what Numba compiles for, which its settings may override."""
-    name, features = numba.config.CPU_NAME, numba.config.CPU_FEATURES
+    name = numba.config.CPU_NAME
+    features = numba.config.CPU_FEATURES
     return name or binding.get_host_cpu_name(), get_host_cpu_features() if features is None else features
 
 
 def processor_features() -> set[str]:
     """Return LLVM's names for the instructions that kernels may use."""
-    return {each[1:] for each in compilation_target()[1].split(",") if each.startswith("+")}
+    return {feature[1:] for feature in compilation_target()[1].split(",") if feature.startswith("+")}
 
 
 def has_bfloat16() -> bool:

@@ -41,7 +41,8 @@ def run_jobs(
     if cluster := current_cluster():
         yield from cluster.map(work, shared.recipe(), jobs)
         return
-    count, jobs = thread_count(workers), iter(jobs)
+    count = thread_count(workers)
+    jobs = iter(jobs)
     if count > 1 and words_in and can_start_processes():
         fork = can_fork()
         first, is_large = _read_ahead(jobs, words_in, _WORDS_FOR_FORKS if fork else _WORDS_FOR_NEW_PROCESSES)
@@ -55,7 +56,8 @@ def run_jobs(
 
 def _read_ahead(jobs: Iterator[Job], words_in: Callable[[Job], int], limit: int) -> tuple[list[Job], bool]:
     """Return the first jobs, and whether they have more words than the `limit`."""
-    first, words = [], 0
+    first = []
+    words = 0
     for job in jobs:
         first.append(job)
         words += words_in(job)

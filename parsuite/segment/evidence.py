@@ -14,10 +14,13 @@ _BRACKETS = {"(": 1, "[": 1, "“": 1, ")": -1, "]": -1, "”": -1}
 
 
 def atom_grid(attributes: Mapping[str, Hashes], atoms: Atoms) -> Grid:
-    spaced, ruled = atoms.spaced, atoms.ruled
+    spaced = atoms.spaced
+    ruled = atoms.ruled
     chunks = np.append(0, np.flatnonzero(spaced) + 1)
     owners = owners_of(chunks)
-    firsts, ends, at = chunks[owners], chunks[owners + 1], np.arange(1, len(spaced) + 1)
+    firsts = chunks[owners]
+    ends = chunks[owners + 1]
+    at = np.arange(1, len(spaced) + 1)
     forms, shapes = (
         np.append(np.uint32(0), np.cumsum(attributes[name], dtype=np.uint32)) for name in ("form", "shape")
     )
@@ -33,10 +36,13 @@ def atom_grid(attributes: Mapping[str, Hashes], atoms: Atoms) -> Grid:
 
 
 def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
-    ruled, count = ruled_endings(tokens), len(tokens.spaced)
+    ruled = ruled_endings(tokens)
+    count = len(tokens.spaced)
     runs = np.union1d(tokens.offsets, np.flatnonzero(ruled) + 1)
-    owners, at = owners_of(runs), np.arange(count)
-    firsts, lasts = runs[owners], runs[owners + 1] - 1
+    owners = owners_of(runs)
+    at = np.arange(count)
+    firsts = runs[owners]
+    lasts = runs[owners + 1] - 1
     steps = np.array([_BRACKETS.get(form, 0) for form in tokens.forms.values], np.int32)[tokens.forms.codes]
     capitals = attributes["cased"] != attributes["form"]
     further = {

@@ -43,7 +43,8 @@ class LearntSegmenter:
         return Cut(atoms, self._token_ends(atoms), self._group)
 
     def _token_ends(self, atoms: Atoms) -> Bools:
-        ends, places = np.ones(len(atoms.starts), np.bool_), undecided(atoms, self.joins_spaces)
+        ends = np.ones(len(atoms.starts), np.bool_)
+        places = undecided(atoms, self.joins_spaces)
         if len(places):
             # Many atoms are too far from any decision to be seen, and need no description of their own.
             near = np.convolve(np.bincount(places, minlength=len(ends)), np.ones(2 * REACH + 1))[REACH:-REACH] > 0

@@ -27,7 +27,8 @@ _USUAL_CAUTION, _USUAL_WORDS = 0.4, 200_000  # a smaller treebank is trusted les
 def train_learnt(
     treebank: Sentences, text: RunningText, params: Hyperparameters, start: LearntSegmenter | None
 ) -> LearntSegmenter:
-    atoms, lasts = text.atoms, np.flatnonzero(text.ends_token)
+    atoms = text.atoms
+    lasts = np.flatnonzero(text.ends_token)
     firsts = np.append(0, lasts[:-1] + 1)
     forms = atoms.column(atoms.starts[firsts], atoms.ends[lasts])
     words = _HeldOutLexicons(treebank, start)
@@ -69,7 +70,8 @@ class _HeldOutLexicons:
 
     def __init__(self, treebank: Sentences, start: LearntSegmenter | None) -> None:
         spelling = spelling_attributes(treebank["form"].compact())
-        self._start, self._forms = start, spelling["form"]
+        self._start = start
+        self._forms = spelling["form"]
         self._tags = treebank["upos" if treebank.is_annotated("upos").any() else "xpos"]
         capitals = (spelling["cased"] != spelling["form"]).astype(np.int32)
         capitals[treebank.offsets[:-1]] = 2
@@ -87,7 +89,7 @@ class _HeldOutLexicons:
         for fold in range(_FOLDS):
             inside = self._folds[words] == fold
             for name, values in lexical(
-                *(each.look_up(attributes["form"][inside]) for each in self.lexicons(fold))
+                *(lexicon.look_up(attributes["form"][inside]) for lexicon in self.lexicons(fold))
             ).items():
                 attributes.setdefault(name, np.zeros(len(forms), np.uint32))[inside] = values
         return attributes

@@ -30,7 +30,7 @@ def _read_abbreviations(path: Path, encoding: str | None) -> list[str]:
     """Read one abbreviation a line. `#` starts a comment."""
     name = display_name(path)
     lines = numbered_lines([whole_text(text_blocks(path, encoding), name, "List abbreviations alone.", _LARGEST_LIST)])
-    return [each for number, line in lines for each in _listed_words(line.partition("#")[0], f"{name}:{number}")]
+    return [word for number, line in lines for word in _listed_words(line.partition("#")[0], f"{name}:{number}")]
 
 
 def _listed_words(entry: str, place: str) -> list[str]:

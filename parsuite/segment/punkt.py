@@ -23,16 +23,18 @@ _LEAST_ODDS = 2.5  # in logs, after each letter has taken 1 off
 
 
 def treebank_abbreviations(treebank: Sentences) -> Abbreviations:
-    forms, is_last = treebank["form"].compact(), np.zeros(treebank.word_count, np.bool_)
+    forms = treebank["form"].compact()
+    is_last = np.zeros(treebank.word_count, np.bool_)
     is_last[treebank.offsets[1:] - 1] = True
     keys, attached, apart = _periods(forms)
     is_word = forms.compute(lambda form: form[0].isalnum(), np.bool_)
     words_follow = np.roll(is_word, -1) & ~is_last
     goes_on = (attached & ~is_last) | (apart & ~is_last & np.roll(words_follow, -1))
-    within, closing = (Counter(keys.take(each).tolist()) for each in (goes_on, apart & ~goes_on))
+    within, closing = (Counter(keys.take(mask).tolist()) for mask in (goes_on, apart & ~goes_on))
     settled = {key for key in within if within[key] >= _ENOUGH_USES}
     settled |= {key for key in COMMON if closing[key] > 1 + within[key]}
-    dotted, uses = Counter(keys.take(attached).tolist()), Counter(keys.tolist())
+    dotted = Counter(keys.take(attached).tolist())
+    uses = Counter(keys.tolist())
     own = {key for key in dotted if 2 * dotted[key] > uses[key] and len(key) > 1 and _WORD.fullmatch(key)}
     settled -= own & CONNECTIVES
     return Abbreviations(*map(WordSet.of, ((COMMON | own) - settled, settled, _starters(forms, is_last, is_word))))
@@ -45,7 +47,8 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: WordSe
     """
     forms = text["form"].compact()
     keys, attached, apart = _periods(forms)
-    periods, size = np.flatnonzero(attached | apart), len(keys.values)
+    periods = np.flatnonzero(attached | apart)
+    size = len(keys.values)
     ordinary = set(treebank["form"].compact().values)
     starters |= WordSet.of(form.capitalize() for form in ordinary if form.islower())
     kinds = np.append(forms.compute(lambda form: _kind_after_period(form, starters), np.int64), [0, 0])
@@ -53,7 +56,8 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: WordSe
     usual = (np.bincount(following, minlength=3) + _PRIOR_USES * _AFTER_SENTENCE) / (len(periods) + _PRIOR_USES)
     by_profile = [np.bincount(keys.codes[periods], odds[following], size) for odds in np.log(_FOLLOWING / usual)]
     by_context = np.max(by_profile, axis=0)
-    dotted, uses = np.bincount(keys.codes[periods], minlength=size), np.bincount(keys.codes, minlength=size)
+    dotted = np.bincount(keys.codes[periods], minlength=size)
+    uses = np.bincount(keys.codes, minlength=size)
     rate = (len(periods) + _PRIOR_USES) / (len(forms) + _PRIOR_USES / _USUAL_RATE)
     by_period = dotted * np.log(_WITH_PERIOD / rate) + (uses - dotted) * np.log((1 - _WITH_PERIOD) / (1 - rate))
     likely = (dotted > 1) & (dotted >= _LEAST_WITH_PERIOD * uses) & (by_context > 0)
@@ -81,7 +85,7 @@ def _periods(forms: Column) -> tuple[Column, Bools, Bools]:
 
 
 def _starters(forms: Column, is_last: Bools, is_word: Bools) -> frozenset[str]:
-    first, within = (Counter(forms.take(np.roll(each, 1)).tolist()) for each in (is_last, is_word & ~is_last))
+    first, within = (Counter(forms.take(np.roll(mask, 1)).tolist()) for mask in (is_last, is_word & ~is_last))
     return frozenset(
         form
         for form, uses in first.items()

@@ -34,7 +34,8 @@ class UnknownSegmenter(LookupError):
 
 
 def segmenter_state(segmenter: AdaptedSegmenter) -> State:
-    kind, known = segmenter.base.kind, segmenter.abbreviations
+    kind = segmenter.base.kind
+    known = segmenter.abbreviations
     return {
         "kind": kind,
         **SEGMENTERS[kind].state(segmenter.base),

@@ -62,7 +62,8 @@ def _with_variants(treebank: Sentences, sentences: list[list[Written]]) -> Itera
     Some come again as people also bring them: without their paragraph breaks, tokenised, or in lower case. Where
     the treebank hardly shows how sentences meet, they come again run together.
     """
-    words, documents = treebank.word_count, document_numbers(treebank.frames).tolist()
+    words = treebank.word_count
+    documents = document_numbers(treebank.frames).tolist()
     closes = [*map(starts_paragraph, treebank.frames[1:]), True]
     lots = np.arange(len(sentences)) // _RUN * _GOLDEN_RATIO % 1  # one for each run, evenly spread
     kept = np.flatnonzero(lots <= _MAX_WORDS / words).tolist()

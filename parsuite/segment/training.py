@@ -58,7 +58,8 @@ def new_segmenter(kind: str, treebank: Sentences, params: Hyperparameters) -> Ad
     characters = Counter("".join(treebank["form"].tolist()))
     folding = Folding.of(characters)
     abbreviations = treebank_abbreviations(treebank)
-    text, trainer = running_text_of(treebank), SEGMENTERS[kind].trainer
+    text = running_text_of(treebank)
+    trainer = SEGMENTERS[kind].trainer
     if text is None or trainer is None:
         return AdaptedSegmenter(Rules.of(treebank), folding, abbreviations)
     base = resolve_name(trainer)(treebank, text, params, None)
@@ -67,7 +68,8 @@ def new_segmenter(kind: str, treebank: Sentences, params: Hyperparameters) -> Ad
 
 def continued_segmenter(start: AdaptedSegmenter, treebank: Sentences, params: Hyperparameters) -> AdaptedSegmenter:
     """It keeps its kind. Rules stay as they are."""
-    text, trainer = running_text_of(treebank), SEGMENTERS[start.base.kind].trainer
+    text = running_text_of(treebank)
+    trainer = SEGMENTERS[start.base.kind].trainer
     if text is None or trainer is None:
         return start
     characters = "".join(treebank["form"].compact().values)

@@ -49,7 +49,8 @@ class Edit(NamedTuple):
         return cls.of(form[:at], lemma[:there], form[at + size :], lemma[there + size :])
 
     def apply(self, form: str) -> str | None:
-        start, end = self.start_length, len(form) - self.end_length
+        start = self.start_length
+        end = len(form) - self.end_length
         if end > start and word_key(form[:start] + form[end:]) == self.old_key:
             return self.new_start + form[start:end] + self.new_end
         return None
@@ -100,9 +101,11 @@ class Lemmatiser:
         return Column.of([lemma for kind in kinds for lemma in self._lemmas(kind)]).take(numbers)
 
     def _lemmas(self, kind: _Kind) -> list[str]:
-        own, usual = self.lexicon.get(kind.whole, {}), self.lexicon.get(kind.coarse, {})
+        own = self.lexicon.get(kind.whole, {})
+        usual = self.lexicon.get(kind.coarse, {})
         edits = [self.edits.get(tag, {}) for tag in dict.fromkeys((kind.whole, kind.coarse))]
-        casings, known = self.casings.get(kind.coarse, {}), self.lemmas.get(kind.coarse, WordSet())
+        casings = self.casings.get(kind.coarse, {})
+        known = self.lemmas.get(kind.coarse, WordSet())
 
         def listed(form: str) -> str | None:
             rewrite = own.get(key := word_key(form)) or usual.get(key)
@@ -176,18 +179,18 @@ def _picked(numbered: dict[str, Any], values: Sequence[Value]) -> ByTag[Value]:
 
 def _guess(form: str, tables: Sequence[Mapping[str, Sequence[Edit]]], known: WordSet) -> str:
     """Take the edit of the longest ending, unless one close behind it gives a known lemma."""
-    found: list[str] = []
+    candidates: list[str] = []
     for edits in tables:
         for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1):
             for edit in edits.get(word_key(form[start:]), ()):
-                if (lemma := edit.apply(form)) and lemma not in found and lemma == lemma.strip():
+                if (lemma := edit.apply(form)) and lemma not in candidates and lemma == lemma.strip():
                     if lemma in known:
                         return lemma
-                    found.append(lemma)
-            if len(found) >= _EDITS_PER_ENDING:
+                    candidates.append(lemma)
+            if len(candidates) >= _EDITS_PER_ENDING:
                 break
-        if found:
-            return found[0]
+        if candidates:
+            return candidates[0]
     return form
 
 
@@ -204,7 +207,8 @@ def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) 
     words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
     uses = Counter(zip(numbers.tolist(), lemmas.tolist(), strict=True))
     seen = [_Use._make((*words[number], lemma, count)) for (number, lemma), count in uses.items() if lemma != BLANK]
-    tagged, seen = seen, [use for use in seen if _TYPO not in use.whole]
+    tagged = seen
+    seen = [use for use in seen if _TYPO not in use.whole]
     lexicon = _commonest((use.coarse, use.form, use.lemma, use.times) for use in seen)
     by_whole = _commonest((use.whole, use.form, use.lemma, use.times) for use in tagged)
     for form, whole, coarse, _, _ in tagged:
@@ -251,7 +255,7 @@ def _ranked(votes: Iterable[tuple[str, str, Value, int]]) -> dict[str, dict[str,
     for tag, key, value, count in votes:
         counts[tag][key][value] = counts[tag][key].get(value, 0) + count
     return {
-        tag: {key: sorted(each, key=each.__getitem__, reverse=True) for key, each in keys.items()}
+        tag: {key: sorted(stored, key=stored.__getitem__, reverse=True) for key, stored in keys.items()}
         for tag, keys in counts.items()
     }
 
@@ -262,7 +266,8 @@ def _commonest(votes: Iterable[tuple[str, str, str, int]]) -> dict[str, dict[str
 
 def _distinct(forms: Column, tags: Mapping[str, Column]) -> tuple[list[_Kind], Array]:
     """Return the distinct forms of each whole tag, and each word's place among all of those."""
-    columns, codes = list(tags.values()) or [Column.blank(len(forms))], np.zeros(len(forms), np.int64)
+    columns = list(tags.values()) or [Column.blank(len(forms))]
+    codes = np.zeros(len(forms), np.int64)
     for column in (*columns, forms):
         codes = codes * len(column.values) + column.codes
     distinct, numbers = np.unique(codes, return_inverse=True)
@@ -270,7 +275,8 @@ def _distinct(forms: Column, tags: Mapping[str, Column]) -> tuple[list[_Kind], A
     examples[numbers] = np.arange(len(numbers))
     starts = np.flatnonzero(np.diff(distinct // len(forms.values), prepend=-1))
     values = zip(*(column.take(examples[starts]).tolist() for column in columns), strict=True)
-    spelt, bounds = forms.take(examples).tolist(), pairwise([*starts.tolist(), len(distinct)])
+    spelt = forms.take(examples).tolist()
+    bounds = pairwise([*starts.tolist(), len(distinct)])
     return [
         _Kind(" ".join(tag), tag[0], spelt[start:end]) for tag, (start, end) in zip(values, bounds, strict=True)
     ], numbers

@@ -34,7 +34,7 @@ class Tagging(NamedTuple):
     def take(self, words: Array) -> "Tagging":
         tags = {name: column.take(words) for name, column in self.tags.items()}
         return Tagging(
-            tags, self.doubt[words], {name: each[words] for name, each in self.margins.items()}, self.known[words]
+            tags, self.doubt[words], {name: margin[words] for name, margin in self.margins.items()}, self.known[words]
         )
 
     @classmethod
@@ -92,9 +92,10 @@ class Tagger:
     def restore(cls, state: State) -> "Tagger":
         layers = (
             Layer(
-                restore_strings(each["columns"]), Hmm.restore(each) if "hmm" in each else ChainModel.restore(WORD, each)
+                restore_strings(layer["columns"]),
+                Hmm.restore(layer) if "hmm" in layer else ChainModel.restore(WORD, layer),
             )
-            for each in state["layers"]
+            for layer in state["layers"]
         )
         return cls(Lexicon.restore(state["lexicon"]), tuple(layers), int(state["class_letters"]))
 

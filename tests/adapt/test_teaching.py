@@ -203,7 +203,7 @@ def test_a_fast_adapted_model_has_teachers_that_are_not_fast(trainings):
     model = parsuite.adapt(TREEBANK[:16], target=TARGET, fast=True, **QUICK)
     assert [settings.of_kind.fast for _, settings in trainings] == [False, False, False, True]
     assert model.info.settings["fast"]
-    assert model.info.data["pseudo_labels_from"] == "a vote of 3 models and a neural tagger"
+    assert model.info.data["pseudo_labels_from"] == "a vote of 3 models"
 
 
 def test_steps_are_removed_only_by_the_run_that_chose_their_folder(cli, tmp_path):

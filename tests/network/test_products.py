@@ -21,17 +21,17 @@ def multiplied(matrix, inputs, rows):
 
 
 @numba.njit
-def rounded_both_ways(values):
-    return rounded(values, values.shape[1]), normalised(values)
+def rounded_both_ways(floats):
+    return rounded(floats, floats.shape[1]), normalised(floats)
 
 
 def unit_matrix(weights):
     return pack(Rounded(weights.astype(np.int8), np.ones(len(weights), np.float32)), np.zeros(len(weights), np.float32))
 
 
-def unit_inputs(steps):
-    padded = np.pad(steps, ((0, 0), (0, -steps.shape[1] % paths.GROUP)), constant_values=127)
-    return Activations(padded.astype(np.uint8), np.ones(len(steps), np.float32))
+def unit_inputs(values):
+    padded = np.pad(values, ((0, 0), (0, -values.shape[1] % paths.GROUP)), constant_values=127)
+    return Activations(padded.astype(np.uint8), np.ones(len(values), np.float32))
 
 
 @pytest.fixture(params=paths.PATHS)
@@ -53,33 +53,33 @@ def test_every_path_gives_the_exact_product(path, count, inputs, outputs):
 
     rows = RANDOM.integers(0, 6, count)
     for weights in cases(-128, 127, (outputs, inputs)):
-        for steps in cases(0, 127, (6, inputs)):
-            found = multiplied(unit_matrix(weights), unit_inputs(steps), rows)
-            assert np.array_equal(found[:, :outputs], ((steps[rows] - ZERO) @ weights.T).astype(np.float32))
+        for values in cases(0, 127, (6, inputs)):
+            found = multiplied(unit_matrix(weights), unit_inputs(values), rows)
+            assert np.array_equal(found[:, :outputs], ((values[rows] - ZERO) @ weights.T).astype(np.float32))
 
 
 def test_a_layer_is_close_to_its_float_twin_and_each_row_has_its_own_unit(path):
     weights, biases = RANDOM.normal(size=(70, 50)).astype(np.float32), RANDOM.normal(size=70).astype(np.float32)
-    values = (RANDOM.normal(size=(4, 50)) * [[1], [1e-3], [1e3], [0]]).astype(np.float32)
-    found = multiplied(pack(Rounded.of(weights), biases), rounded_both_ways(values)[0], np.arange(4))[:, :70]
-    errors = np.abs(found - (values @ weights.T + biases)).max(axis=1)
+    floats = (RANDOM.normal(size=(4, 50)) * [[1], [1e-3], [1e3], [0]]).astype(np.float32)
+    found = multiplied(pack(Rounded.of(weights), biases), rounded_both_ways(floats)[0], np.arange(4))[:, :70]
+    errors = np.abs(found - (floats @ weights.T + biases)).max(axis=1)
     assert (errors < 0.4 * np.array([1, 1e-3, 1e3, 1e-6])).all()
 
 
 def test_rounding_takes_the_nearest_step_and_normalising_only_changes_the_unit():
-    values = RANDOM.normal(size=(9, 37)).astype(np.float32)
-    plain, scaled = rounded_both_ways(values)
-    steps = plain.steps[:, :37].astype(int) - ZERO
-    assert (np.abs(steps).max(axis=1) == 63).all()
-    assert (np.abs(values / plain.units[:, None] - steps) <= 0.5001).all()
-    assert np.array_equal(scaled.steps, plain.steps)
-    assert np.mean((steps * scaled.units[:, None]) ** 2, axis=1) == pytest.approx(1)
+    floats = RANDOM.normal(size=(9, 37)).astype(np.float32)
+    plain, scaled = rounded_both_ways(floats)
+    values = plain.values[:, :37].astype(int) - ZERO
+    assert (np.abs(values).max(axis=1) == 63).all()
+    assert (np.abs(floats / plain.scales[:, None] - values) <= 0.5001).all()
+    assert np.array_equal(scaled.values, plain.values)
+    assert np.mean((values * scaled.scales[:, None]) ** 2, axis=1) == pytest.approx(1)
 
 
 def test_tanh_is_close_and_bounded():
-    values = np.append(np.linspace(-9, 9, 999), [1e30, -1e30]).astype(np.float32)
-    found = np.array([tanh.py_func(each) for each in values])
-    assert np.abs(found - np.tanh(values)).max() < 0.002
+    floats = np.append(np.linspace(-9, 9, 999), [1e30, -1e30]).astype(np.float32)
+    found = np.array([tanh.py_func(each) for each in floats])
+    assert np.abs(found - np.tanh(floats)).max() < 0.002
     assert np.abs(found).max() <= 1
 
 

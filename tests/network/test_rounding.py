@@ -11,19 +11,19 @@ from parsuite.neural.transformer.rounding import OUTLIERS, mixed_product, rounde
 @pytest.mark.parametrize("width", [2, 37, 768])
 def test_rows_are_rounded_between_their_own_extremes(width, offset):
     random = np.random.default_rng(0)
-    inputs, (scales, shifts) = random.normal(size=(5, width)).astype("f"), random.normal(size=(2, width)).astype("f")
-    (steps, units), rest = rounded_rows(inputs, scales, shifts + offset, np.array([1]))
-    smoothed = inputs * scales + (shifts + offset)
+    inputs, (factors, shifts) = random.normal(size=(5, width)).astype("f"), random.normal(size=(2, width)).astype("f")
+    (values, scales), rest = rounded_rows(inputs, factors, shifts + offset, np.array([1]))
+    smoothed = inputs * factors + (shifts + offset)
     lows, spans = smoothed.min(axis=1, keepdims=True), np.ptp(smoothed, axis=1, keepdims=True)
-    assert units[:, None] == pytest.approx(spans / 255, rel=1e-4)
-    assert abs(steps[:, :width] - 255 * (smoothed - lows) / spans).max() <= 0.51
-    assert rest[:, :2] == pytest.approx(np.hstack([lows + ZERO * units[:, None], inputs[:, [1]]]), abs=1e-5)
+    assert scales[:, None] == pytest.approx(spans / 255, rel=1e-4)
+    assert abs(values[:, :width] - 255 * (smoothed - lows) / spans).max() <= 0.51
+    assert rest[:, :2] == pytest.approx(np.hstack([lows + ZERO * scales[:, None], inputs[:, [1]]]), abs=1e-5)
     assert not rest[:, 2:].any()
 
 
 def test_a_constant_row_has_steps_of_0():
-    (steps, _), rest = rounded_rows(np.full((1, 4), 3, "f"), np.ones(4, "f"), np.zeros(4, "f"), np.array([0]))
-    assert (steps.tolist(), rest[:, :2].tolist()) == ([[0] * 4], [[3, 3]])
+    (values, _), rest = rounded_rows(np.full((1, 4), 3, "f"), np.ones(4, "f"), np.zeros(4, "f"), np.array([0]))
+    assert (values.tolist(), rest[:, :2].tolist()) == ([[0] * 4], [[3, 3]])
 
 
 @pytest.mark.parametrize("path", usable_paths())
@@ -31,15 +31,15 @@ def test_a_constant_row_has_steps_of_0():
 def test_a_mixed_product_is_right_and_the_same_in_any_batch(monkeypatch, path, columns, kept):
     monkeypatch.setenv("PARSUITE_KERNELS", path)
     random = np.random.default_rng(0)
-    steps, weights = random.integers(0, 256, (6, 40), np.uint8), random.integers(-63, 64, (columns, 40), np.int8)
-    steps[0], weights[0] = 255, 63  # the largest sum that must not saturate
+    values, weights = random.integers(0, 256, (6, 40), np.uint8), random.integers(-63, 64, (columns, 40), np.int8)
+    values[0], weights[0] = 255, 63  # the largest sum that must not saturate
     rest, float_weights = (random.normal(size=shape).astype("f") for shape in [(6, 1 + OUTLIERS), (kept, columns)])
     matrix = pack(Rounded(weights, np.ones(columns, "f")), np.zeros(columns, "f"))
 
     def product(rows):
-        inputs = Activations(steps[rows], np.ones(6, "f")[rows])
+        inputs = Activations(values[rows], np.ones(6, "f")[rows])
         return mixed_product(matrix, inputs, weights_in_blocks(float_weights), rest[rows])[:, :columns]
 
-    expected = (steps.astype(int) - ZERO) @ weights.T + rest[:, :kept] @ float_weights
+    expected = (values.astype(int) - ZERO) @ weights.T + rest[:, :kept] @ float_weights
     assert product(slice(6)) == pytest.approx(expected, abs=0.05)
     assert np.array_equal(product(slice(6))[-1:], product(slice(5, 6)))

@@ -104,7 +104,9 @@ def test_a_damaged_file_is_refused(tmp_path, path, value):
 
 def test_the_largest_weights_that_a_file_may_hold_still_give_trees(gold, tmp_path):
     def largest(weights):
-        return {name: [np.full_like(steps, -128), np.full_like(units, 1e3)] for name, (steps, units) in weights.items()}
+        return {
+            name: [np.full_like(values, -128), np.full_like(scales, 1e3)] for name, (values, scales) in weights.items()
+        }
 
     alter(FILE, tmp_path / "odd", ["network", "weights"], largest)
     parsed = parsuite.load(tmp_path / "odd").parse(gold[:20], confidence=True)

@@ -52,7 +52,7 @@ def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
     stored, packed = network._trained.predictor.network, network._trained.predictor._inference._packed
     sentences = gold._sentences.select(np.argsort(-gold._sentences.lengths))
     rows, offsets = stored.lexicon.rows(keys_of(tuple(sentences.strings("form")))), sentences.offsets
-    weights = {name: torch.tensor(each.values()) for name, each in stored.weights.items()}
+    weights = {name: torch.tensor(each.floats()) for name, each in stored.weights.items()}
     words = twin.word_vectors(stored.architecture, weights, twin.summed_rows(weights["table"], rows), offsets)
 
     @numba.njit
@@ -60,8 +60,8 @@ def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
         inputs = lstm.summed_rows(packed.table, packed.table_units, rows)
         return lstm.word_vectors(packed.lstms, inputs, np.arange(len(rows)), offsets)
 
-    steps, units = in_eight_bits(packed, rows, offsets)
-    vectors = (steps[:, : words.shape[1]].astype(int) - ZERO) * units[:, None]
+    values, scales = in_eight_bits(packed, rows, offsets)
+    vectors = (values[:, : words.shape[1]].astype(int) - ZERO) * scales[:, None]
     assert np.sqrt(np.mean((vectors - words.numpy()) ** 2)) < 0.05  # where the vectors' own is 1
 
     _, tagging, parse = network._trained.predictor.analyse(sentences, Request())

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from parsuite.adapt.tag_network import TagNetwork
 from parsuite.base.arrays import Longs
 from parsuite.base.messages import counted
 from parsuite.base.seeds import derived_seed
@@ -46,15 +45,13 @@ def with_own_seeds(settings: ModelSettings, variants: Sequence[KindSettings], pa
 class SemiSupervisedTrainer:
     """The `pool` is unlabelled. Its pseudo-labels count `weight` times as much as the treebank's annotation.
 
-    `source` names the teachers, for the models' `info`. A `network` has a say in every teacher's UPOS. Each of a
-    teacher's models is `finished` before it labels.
+    `source` names the teachers, for the models' `info`. Each of a teacher's models is `finished` before it labels.
     """
 
     trainer: Trainer
     pool: Sentences
     weight: float
     source: str
-    network: TagNetwork | None = None
     finished: Callable[[TrainedModel], TrainedModel] = lambda model: model
     _untaught: dict[Student, list[TrainedModel]] = field(default_factory=dict)
     _codes: dict[str, dict[str, int]] = field(default_factory=dict)  # of each column's values, as they turn up
@@ -97,9 +94,7 @@ class SemiSupervisedTrainer:
 
     def _predictions(self, voters: list[TrainedModel]) -> PoolPredictions:
         batches = self.pool.batches(BATCH_WORDS)
-        if self.network:
-            batches = (_with_upos(batch, voters, self.network) for batch in batches)
-        request = Request(confidence=True, keep=["upos"] if self.network else [])
+        request = Request(confidence=True)
         parts = (
             self._encoded(*each)
             for each in predicted(joined_models(voters).predictor, batches, request, self.trainer.jobs)
@@ -134,8 +129,3 @@ class SemiSupervisedTrainer:
 
     def _labelled(self, pseudo_labels: Longs) -> Longs:
         return np.flatnonzero(np.logical_or.reduceat((pseudo_labels != UNLABELLED).any(axis=0), self.pool.offsets[:-1]))
-
-
-def _with_upos(batch: Sentences, voters: list[TrainedModel], network: TagNetwork) -> Sentences:
-    taggings = [each.predictor.predict(batch, Request(parse=False)) for each in voters]
-    return batch.with_cells({"upos": network.corrected(batch, taggings)})

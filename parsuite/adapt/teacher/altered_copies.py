@@ -21,11 +21,13 @@ def altered_copies(sources: Sequence[Sentences], sizes: Sequence[int], seed: int
     """Copy about so many words from each of the parsed `sources`. The replacements come from all of them."""
     if not any(sizes):
         return Sentences.join([])
-    random, parsed = np.random.default_rng(seed), Sentences.join(sources)
-    firsts = offsets_of([len(each) for each in sources])
-    chosen = np.concatenate([firsts[at] + _in_turn(each, sizes[at], random) for at, each in enumerate(sources)])
+    random = np.random.default_rng(seed)
+    parsed = Sentences.join(sources)
+    firsts = offsets_of([len(source) for source in sources])
+    chosen = np.concatenate([firsts[at] + _in_turn(source, sizes[at], random) for at, source in enumerate(sources)])
     copied, offsets = _with_other_phrases(parsed, items_of(parsed.offsets, chosen), parsed.lengths[chosen], random)
-    forms, replaced = parsed["form"], random.random(len(copied)) < _WORD_SHARE
+    forms = parsed["form"]
+    replaced = random.random(len(copied)) < _WORD_SHARE
     chances = np.bincount(forms.codes)[forms.codes] ** (_COMMON_WORD_POWER - 1)
     copied[replaced] = _drawn(_classes(parsed, "upos", "xpos", "feats"), chances, copied[replaced], random)
     frames = [parsed.frames[at]._replace(comments=(), inserts=()) for at in chosen.tolist()]
@@ -46,12 +48,15 @@ def _with_other_phrases(
     """Return the `words` of the copies, with some phrases replaced by others of their kind, and the new offsets."""
     starts, ends, is_phrase = _phrases(parsed)
     places = np.flatnonzero(is_phrase[words] & (random.random(len(words)) < _PHRASE_SHARE))
-    firsts, lasts = (places + each[words[places]] - words[places] for each in (starts, ends))
+    firsts, lasts = (places + bounds[words[places]] - words[places] for bounds in (starts, ends))
     apart = firsts >= np.maximum.accumulate(np.append(0, lasts))[:-1]
-    places, firsts, lasts = places[apart], firsts[apart], lasts[apart]
+    places = places[apart]
+    firsts = firsts[apart]
+    lasts = lasts[apart]
     others = _drawn(_classes(parsed, "upos", "xpos", "deprel"), is_phrase, words[places], random)
     # Each word gives way to a span of words: itself, none, or a whole phrase.
-    new_starts, new_ends = words.copy(), words + 1
+    new_starts = words.copy()
+    new_ends = words + 1
     new_ends[spanned(firsts, lasts)] -= 1
     new_starts[firsts], new_ends[firsts] = starts[others], ends[others]
     return spanned(new_starts, new_ends), offsets_of(new_ends - new_starts)[offsets_of(lengths)]
@@ -59,8 +64,11 @@ def _with_other_phrases(
 
 def _phrases(parsed: Sentences) -> tuple[Longs, Longs, Bools]:
     """Return the span of each word with all below it, and whether that is a short phrase without a gap."""
-    heads, words = parsed.head_indices(), np.arange(parsed.word_count)
-    starts, ends, sizes = words.copy(), words + 1, np.ones(len(words), np.int64)
+    heads = parsed.head_indices()
+    words = np.arange(parsed.word_count)
+    starts = words.copy()
+    ends = words + 1
+    sizes = np.ones(len(words), np.int64)
     ancestors = heads
     while (below := ancestors >= 0).any():
         words, ancestors = words[below], ancestors[below]

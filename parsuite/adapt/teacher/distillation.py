@@ -41,19 +41,21 @@ class Distillation:
         """`weights` are those of the treebank's sentences. The model's data lists the `steps` taken."""
         if isinstance(self.teacher, TrainedModel):
             self._check(self.teacher)
-        text, trainer = self._text, self.trainer
+        text = self._text
+        trainer = self.trainer
         text.warn_if_unsuitable()
         _log.info("%s", self._plan())
         teacher = self._ready_teacher().predictor
         columns = [name for name in self._wanted_columns if name in teacher.columns]
         labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
-        target, general = labels.of(text.target), labels.of(text.general)
+        target = labels.of(text.target)
+        general = labels.of(text.general)
         copies = labels.of(text.copies(target, derived_seed(self.settings.seed, 14)))
         if self.settings.of_kind.reads_vectors and not trainer.embeddings:
             forms = Sentences.join([self._gold, target, general])["form"]
             trainer = replace(trainer, embeddings=pretrained_vectors(teacher, forms))
         del teacher, labels  # to free their memory
-        added = [Extra(each, 1.0, self._teacher_name) for each in (target, general, copies) if each]
+        added = [Extra(labelled, 1.0, self._teacher_name) for labelled in (target, general, copies) if labelled]
         model = trainer.train(self._student_settings, weights, added=added)
         steps = [
             f"Had {self._teacher_name} label {text}.",
@@ -72,7 +74,9 @@ class Distillation:
             _log.warning("The teacher does not predict %s, which the treebank alone will teach.", ", ".join(missing))
 
     def _plan(self) -> str:
-        threads, text, seconds = self.trainer.jobs, self._text, {}
+        threads = self.trainer.jobs
+        text = self._text
+        seconds = {}
         if isinstance(self.teacher, TrainedModel):
             teacher = self.teacher.settings
         else:
@@ -82,8 +86,8 @@ class Distillation:
         words = self._gold.word_count + text.word_count
         seconds[f"Train a {self.settings.kind}"] = training_seconds(self._student_settings.flat(), words, threads)
         lines = (
-            f"  {number}. {step}: {counted(max(1, round(each / 60)), 'minute')}"
-            for number, (step, each) in enumerate(seconds.items(), 1)
+            f"  {number}. {step}: {counted(max(1, round(duration / 60)), 'minute')}"
+            for number, (step, duration) in enumerate(seconds.items(), 1)
         )
         return "\n".join([f"The steps, with rough times for {counted(threads, 'core')} and no GPU:", *lines])
 
@@ -135,7 +139,7 @@ class Distillation:
 
     @cached_property
     def _gold(self) -> Sentences:
-        return Sentences.join([self.trainer.treebank, *(each.sentences for each in self.trainer.extras)])
+        return Sentences.join([self.trainer.treebank, *(extra.sentences for extra in self.trainer.extras)])
 
 
 def _with_epochs(settings: ModelSettings, words: int, share: float) -> ModelSettings:

@@ -37,27 +37,30 @@ class TeacherLabels:
         parts = list(text.batches(_FILE_WORDS))
         paths = [self._path(part) for part in parts]
         labels = [_stored(path) for path in paths]
-        missing = [at for at, each in enumerate(labels) if each is None]
+        missing = [at for at, label in enumerate(labels) if label is None]
         if done := text.word_count - sum(parts[at].word_count for at in missing):
             _log.info("Taking the labels of %s from %s.", counted(done, "word"), self.folder)
-        for at, found in zip(missing, self._new_labels([parts[at] for at in missing]), strict=True):
-            labels[at] = found
+        for at, new in zip(missing, self._new_labels([parts[at] for at in missing]), strict=True):
+            labels[at] = new
             if path := paths[at]:
-                write_archive(path, found, LABELS)
+                write_archive(path, new, LABELS)
             done += parts[at].word_count
             _log.info("The teacher has labelled %s of %s.", f"{done:,}", counted(text.word_count, "word"))
-        return Sentences.join([_written_into(part, each) for part, each in zip(parts, labels, strict=True) if each])
+        return Sentences.join([_written_into(part, label) for part, label in zip(parts, labels, strict=True) if label])
 
     def _new_labels(self, parts: Sequence[Sentences]) -> Iterator[dict[str, Any]]:
         """All parts are one stream of batches, so that a cluster is sent the teacher only once."""
         batches = (batch for part in parts for batch in part.batches(BATCH_WORDS))
-        sizes, parsed = [part.word_count for part in parts], []
-        for batch, found in predicted(self.teacher, batches, Request(parse="head" in self.columns), self.jobs):
-            parsed.append(found.written_into(batch))
-            if sum(each.word_count for each in parsed) == sizes[0]:
-                whole, parsed, sizes = Sentences.join(parsed), [], sizes[1:]
+        sizes = [part.word_count for part in parts]
+        parsed = []
+        for batch, prediction in predicted(self.teacher, batches, Request(parse="head" in self.columns), self.jobs):
+            parsed.append(prediction.written_into(batch))
+            if sum(sentences.word_count for sentences in parsed) == sizes[0]:
+                whole = Sentences.join(parsed)
+                parsed = []
+                sizes = sizes[1:]
                 cells = {name: whole[name].compact() for name in self.columns if name != "head"}
-                yield {"heads": whole.heads, "cells": {name: (each.values, each.codes) for name, each in cells.items()}}
+                yield {"heads": whole.heads, "cells": {name: (cell.values, cell.codes) for name, cell in cells.items()}}
 
     def _path(self, part: Sentences) -> Path | None:
         if not self.folder:

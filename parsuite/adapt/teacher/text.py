@@ -91,6 +91,6 @@ def general_sample(general: Sentences | None, words: int, seed: int, like: Sente
     short = general.select(np.flatnonzero(general.lengths < _LONGEST_GENERAL_SENTENCE))
     if not like or short.word_count <= words:
         return sample_sentences([short], words, seed)
-    source, target = (Texts(normal_forms(each["form"]), each.offsets) for each in (short, like))
+    source, target = (Texts(normal_forms(text["form"]), text.offsets) for text in (short, like))
     order = np.argsort(-WEIGHTERS["ppl-ratio"](source, target, WeighterOptions()), kind="stable")
     return short.select(np.sort(order[: np.searchsorted(np.cumsum(short.lengths[order]), words) + 1]))

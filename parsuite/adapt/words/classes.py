@@ -44,9 +44,9 @@ def build_vocabulary(
     words = Column.of(list(dict.fromkeys([*clusters.words, *(embeddings.words if embeddings else ())])))
     spelling = spelling_attributes(words)
     cuts = {f"class{number}": clusters.cut(size) + 1 for number, size in enumerate(_CUTS, 1)}
-    classes = Vocabulary.of(spelling_of(clusters.words), cuts).look_up(spelling)
+    classes = Vocabulary.of(_spelling_of(clusters.words), cuts).look_up(spelling)
     traits = _Traits(spelling, classes, embeddings, seed)
-    rows = rows_in(spelling, spelling_attributes(treebank["form"].compact()))
+    rows = _rows_in(spelling, spelling_attributes(treebank["form"].compact()))
     tags = [treebank[name] for name in ("upos", "xpos") if treebank.is_annotated(name).any()] or [treebank["upos"]]
     coarse, fine = (_guess_shares(traits, rows, each) for each in (tags[0], tags[-1]))
     guesses = dict(zip(("likely", "likelies", "surely"), _likeliest(fine), strict=True))
@@ -63,7 +63,7 @@ class _Traits:
         marks = [0.5 * _indicators(spelling[name], most) for name, most in _ENDINGS.items()]
         self._vectors = np.zeros((self.size, 0), np.float32)
         if embeddings:
-            rows = rows_in(spelling_of(embeddings.words), spelling)
+            rows = _rows_in(_spelling_of(embeddings.words), spelling)
             self._vectors = unit_vectors(embeddings.vectors)[rows] * (rows >= 0)[:, None]
         else:
             marks += [_indicators(classes[f"class{number}"], _CUTS[number - 1]) for number in (1, 2, 3)]
@@ -119,11 +119,11 @@ def _indicators(values: Array, most: int) -> sparse.csr_array:
     return every[:, np.argsort(-counts, kind="stable")[:most]]
 
 
-def spelling_of(words: tuple[str, ...]) -> Spelling:
+def _spelling_of(words: tuple[str, ...]) -> Spelling:
     return spelling_attributes(Column.of(words))
 
 
-def rows_in(listed: Spelling, wanted: Spelling) -> Longs:
+def _rows_in(listed: Spelling, wanted: Spelling) -> Longs:
     """Return where each wanted word is in a list, or -1."""
     numbered = Vocabulary.of(listed, {"row": np.arange(len(listed["form"])) + 1})
     return numbered.look_up(wanted)["row"].astype(np.int64) - 1

@@ -22,8 +22,10 @@ def usable_annotation(annotated: Sentences, treebank: Sentences, *, parses: bool
     check_tag_counts(annotated, name)
     mention_doubts(annotated)
     annotated = without_foreign_labels(annotated, known_in(treebank))
-    lacking = [each for each in ("lemma", "upos", "xpos", "feats", "head") if not treebank.is_annotated(each).any()]
-    if unused := [each.upper() for each in lacking if annotated.is_annotated(each).any()]:
+    lacking = [
+        column for column in ("lemma", "upos", "xpos", "feats", "head") if not treebank.is_annotated(column).any()
+    ]
+    if unused := [column.upper() for column in lacking if annotated.is_annotated(column).any()]:
         _log.warning("The treebank has no %s, so that of %s is left out.", ", ".join(unused), name)
     annotated = annotated.without(lacking if parses else [*lacking, "head"])
     is_useful = np.logical_or.reduceat(annotated.has_tag_or_head() & ~is_unchecked(annotated), annotated.offsets[:-1])

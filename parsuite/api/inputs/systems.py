@@ -17,23 +17,24 @@ System: TypeAlias = "Source | Mapping[str, Source]"
 
 def named_runs(systems: Sequence[System]) -> dict[str, list[Source]]:
     """A system is an output, `NAME=FILE,FILE`, or `{NAME: [output, output]}`. The first is the baseline."""
-    found: list[tuple[str, str, list[Source]]] = []  # a short name, a longer one in case of a clash, the runs
+    listed: list[tuple[str, str, list[Source]]] = []  # a short name, a longer one in case of a clash, the runs
     for system in systems:
         if isinstance(system, Mapping):
-            found += [(str(name), str(name), _runs(runs)) for name, runs in system.items()]
+            listed += [(str(name), str(name), _runs(runs)) for name, runs in system.items()]
         elif isinstance(system, str) and "=" in system and not Path(system).exists():
             name, _, files = system.partition("=")
-            found.append((name, name, [files] if Path(files).exists() else [*filter(None, files.split(","))]))
+            listed.append((name, name, [files] if Path(files).exists() else [*filter(None, files.split(","))]))
         elif isinstance(system, str) and "," in system and not Path(system).exists():
             raise UsageError(f"There is no file {system}. To give several seeds, name them: NAME={system}.")
         elif isinstance(system, str | os.PathLike):
-            found.append((without_suffixes(Path(system).name) or os.fspath(system), os.fspath(system), [system]))
+            listed.append((without_suffixes(Path(system).name) or os.fspath(system), os.fspath(system), [system]))
         else:
-            found.append((name := f"system {len(found)}" if found else "baseline", name, _runs(system)))
-    if len(found) < 2:
+            listed.append((name := f"system {len(listed)}" if listed else "baseline", name, _runs(system)))
+    if len(listed) < 2:
         raise UsageError("Give a baseline and at least one system to compare with it.")
-    uses, named = Counter(short for short, _, _ in found), dict[str, list[Source]]()
-    for short, long, runs in found:
+    uses = Counter(short for short, _, _ in listed)
+    named = dict[str, list[Source]]()
+    for short, long, runs in listed:
         paths = [Path(run).resolve() for run in runs if isinstance(run, str | os.PathLike)]
         if len(set(paths)) < len(paths):
             raise UsageError(f"The system {excerpt(short)} has one file twice. Give each seed's own output.")
@@ -45,5 +46,7 @@ def named_runs(systems: Sequence[System]) -> dict[str, list[Source]]:
 
 
 def _runs(given: Source) -> list[Source]:
-    several = isinstance(given, list | tuple) and all(isinstance(each, str | os.PathLike | Corpus) for each in given)
+    several = isinstance(given, list | tuple) and all(
+        isinstance(system, str | os.PathLike | Corpus) for system in given
+    )
     return list(given) if several else [given]  # type: ignore[arg-type]

@@ -69,7 +69,9 @@ class Abbreviations:
 
     def token_ends(self, atoms: Atoms, ends: Bools) -> Bools:
         """Return the `ends`, with each abbreviation joined to its period, and a sentence's period set apart."""
-        ends, text, inside = ends.copy(), atoms.text, _IN_WORD[atoms.outline[atoms.starts]]
+        ends = ends.copy()
+        text = atoms.text
+        inside = _IN_WORD[atoms.outline[atoms.starts]]
         is_period = atoms.codes[atoms.starts] == ord(".")
         goes_on = inside & ~atoms.spaced & np.append(inside[1:], False)
         firsts = np.maximum.accumulate(np.where(np.append(False, goes_on[:-1]), 0, np.arange(len(inside))))
@@ -77,11 +79,12 @@ class Abbreviations:
         periods = np.flatnonzero(closes & (atoms.starts - atoms.starts[firsts] <= LONGEST))
         periods = periods[firsts[periods] < periods]
         places = (
-            each.tolist() for each in (firsts[periods], periods, atoms.starts[firsts[periods]], atoms.starts[periods])
+            array.tolist() for array in (firsts[periods], periods, atoms.starts[firsts[periods]], atoms.starts[periods])
         )
         for first, period, start, end in zip(*places, strict=True):
             if text[start] == "'":  # a quote
-                first, start = first + 1, start + 1
+                first = first + 1
+                start = start + 1
             if start == end or key_of(word := text[start:end]) in self.settled:
                 continue
             if self._is_abbreviation(word, text, start):
@@ -93,7 +96,8 @@ class Abbreviations:
 
     def endings(self, tokens: Tokens, endings: Floats) -> Floats:
         """Correct the log odds that a sentence ends after each token: after an abbreviation, only before a starter."""
-        endings, forms = endings.copy(), tokens.forms
+        endings = endings.copy()
+        forms = tokens.forms
         lengths = forms.compute(lambda form: len(form) * (form[-1] == "." and form[:-1][-1:].isalpha()), np.int64)
         is_letter = lengths == 2  # one alone may be an initial, or the end of a sentence
         is_dotted = (lengths > 2) | (is_letter & (previous(is_letter) | following(is_letter)))
@@ -106,7 +110,8 @@ class Abbreviations:
         return endings
 
     def _is_abbreviation(self, word: str, text: str, start: int) -> bool:
-        key, end = key_of(word), start + len(word)
+        key = key_of(word)
+        end = start + len(word)
         if key in self.words or (key == "al" and text.endswith("et ", 0, start)):
             return True
         if len(word) == 1 and any(_SPELT_OUT.match(text, at) for at in (start, max(0, start - 3))):
@@ -122,5 +127,5 @@ class Abbreviations:
 
 
 def _next_word(text: str, period: int) -> str:
-    found = _NEXT_WORD.match(text, period + 1)
-    return found[1] if found else ""
+    match = _NEXT_WORD.match(text, period + 1)
+    return match[1] if match else ""

@@ -24,7 +24,8 @@ class Folding:
 
     def __post_init__(self) -> None:
         if not all(
-            len(each) == 1 and each.isprintable() and each != " " for each in (*self.table, *self.table.values())
+            len(character) == 1 and character.isprintable() and character != " "
+            for character in (*self.table, *self.table.values())
         ):
             raise ValueError("a character to fold is wrong")
 
@@ -32,11 +33,15 @@ class Folding:
     def of(cls, uses: Counter[str]) -> "Folding":
         """`uses` counts a treebank's characters."""
         usual = max(_USUAL_APOSTROPHES, key=uses.__getitem__)
-        rare = (each for each in APOSTROPHES if each != usual and uses[each] <= _RARE_SHARE * uses[usual])
-        return cls(dict.fromkeys(rare, usual) | {each: plain for each, plain in _QUOTES.items() if not uses[each]})
+        rare = (
+            apostrophe
+            for apostrophe in APOSTROPHES
+            if apostrophe != usual and uses[apostrophe] <= _RARE_SHARE * uses[usual]
+        )
+        return cls(dict.fromkeys(rare, usual) | {quote: plain for quote, plain in _QUOTES.items() if not uses[quote]})
 
     def text(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self.table[found[0]], text) if self.table else text
+        return self._pattern.sub(lambda match: self.table[match[0]], text) if self.table else text
 
     def forms(self, forms: Column) -> Column:
         """The codes stay as they are, so two values may be the same."""

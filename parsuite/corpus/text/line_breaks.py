@@ -42,7 +42,10 @@ def unwrapped(text: str, column: int) -> tuple[str, list[int]]:
     if text.isascii() or not _UNSPACED.search(text):
         return text, []
     lines = text.split("\n")
-    widths, pieces, wraps, length = [column + len(lines[0]), *map(len, lines[1:])], [], [], 0
+    widths = [column + len(lines[0]), *map(len, lines[1:])]
+    pieces = []
+    wraps = []
+    length = 0
     for at, (line, after) in enumerate(pairwise(lines)):
         is_full = max(0.85 * max(widths[max(at - 1, 0) : at + 2]), _NARROWEST_WRAP / 2) <= widths[at] <= _WIDEST_WRAP
         is_wrap = is_full and _runs_on_without_spaces(line, after)

@@ -72,13 +72,16 @@ class Expander:
         readings: defaultdict[str, Counter[Expansion]] = defaultdict(Counter)
         for (token, (words, ranged)), count in uses.items():
             readings[fold(token)][Expansion(tuple(map(fold, words)), ranged)] += count
-        usual = {token: each.most_common(1)[0][0] for token, each in readings.items()}
+        usual = {token: reading.most_common(1)[0][0] for token, reading in readings.items()}
         mirrored = {token[::-1]: expansion.mirrored() for token, expansion in usual.items()}
-        endings, beginnings = _ending_rules(usual), _ending_rules(mirrored)
+        endings = _ending_rules(usual)
+        beginnings = _ending_rules(mirrored)
         rules = cls.listing({}, endings, beginnings)
         listed = {}
-        for token, each in readings.items():
-            if expansions := [found for found, uses in each.most_common() if _is_a_reading(found, uses, each.total())]:
+        for token, counts in readings.items():
+            if expansions := [
+                found for found, uses in counts.most_common() if _is_a_reading(found, uses, counts.total())
+            ]:
                 listed[token] = expansions[0]
             elif rules.expand(token):
                 listed[token] = Expansion((token,))
@@ -110,16 +113,16 @@ class Expander:
     def expand(self, token: str) -> Expansion | None:
         key = fold(token)
         listed = self.tokens.get(word_key(key))
-        found = listed.apply(key) if listed else _by_ending(key, self.endings)
-        if not found and (mirrored := _by_ending(key[::-1], self.beginnings)):
-            found = mirrored.mirrored()
-        if not found or len(found.words) < 2 or not all(word and word == word.strip() for word in found.words):
+        reading = listed.apply(key) if listed else _by_ending(key, self.endings)
+        if not reading and (mirrored := _by_ending(key[::-1], self.beginnings)):
+            reading = mirrored.mirrored()
+        if not reading or len(reading.words) < 2 or not all(word and word == word.strip() for word in reading.words):
             return None
-        if "".join(found.words) == key and all(words := cut_like(token, found.words)):
-            return found._replace(words=words)
-        if not found.ranged:
+        if "".join(reading.words) == key and all(words := cut_like(token, reading.words)):
+            return reading._replace(words=words)
+        if not reading.ranged:
             return None
-        first, *rest = (word.upper() if token.isupper() and len(token) > 1 else word for word in found.words)
+        first, *rest = (word.upper() if token.isupper() and len(token) > 1 else word for word in reading.words)
         first = first[0].upper() + first[1:] if token[0].isupper() else first
         return Expansion(tuple(unicodedata.normalize("NFC", word) for word in (first, *rest)))
 

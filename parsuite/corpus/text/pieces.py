@@ -58,7 +58,8 @@ class TextPiece:
         """The sentences' ids still lack their numbers."""
         text = "".join(normalised([self.text]))
         if self.format == "tokens":
-            sentences, run_on = read_tokens(text, self.file, self.line, self.id_prefix, self.tags), None
+            sentences = read_tokens(text, self.file, self.line, self.id_prefix, self.tags)
+            run_on = None
         else:
             reader = TextReader(
                 file=self.file,
@@ -98,7 +99,8 @@ class TextPiece:
 
 def cut_into_pieces(start: TextPiece, blocks: Iterable[str], segmenter: Segmenter) -> Iterator[TextPiece]:
     """Yield the pieces of a file, whose `start` has no text yet. Each ends just before a token."""
-    held, waited = start, 0
+    held = start
+    waited = 0
     for block in blocks:
         for at in range(0, len(block), _PIECE_CHARACTERS):
             held = replace(held, text=held.text + block[at : at + _PIECE_CHARACTERS])

@@ -53,7 +53,8 @@ class TextReader:
             return Sentences.join([])
         token_offsets = _token_offsets(atoms, token_ends)
         last_atoms = token_offsets[1:] - 1
-        starts, ends = atoms.starts[token_offsets[:-1]], atoms.ends[last_atoms]
+        starts = atoms.starts[token_offsets[:-1]]
+        ends = atoms.ends[last_atoms]
 
         newlines = np.flatnonzero(atoms.codes == ord("\n"))
         lines = np.searchsorted(newlines, starts)
@@ -62,7 +63,8 @@ class TextReader:
         certain[-1] = True
         lines += self.line + np.searchsorted(wraps, starts, side="right")
 
-        forms, stretches = atoms.column(starts, ends), _offsets(certain)
+        forms = atoms.column(starts, ends)
+        stretches = _offsets(certain)
         grouping = group(Tokens(forms, atoms.spaced[last_atoms], stretches, last_atoms))
         for first in stretches[:-1][np.diff(stretches) > 1].tolist():
             if mark := _LIST_MARK.match(text, starts[first]):  # it is no sentence of its own
@@ -83,7 +85,8 @@ class TextReader:
     def _bounded(self, marks: Bools, endings: Floats, certain: Bools, lines: Longs) -> Longs:
         """Return the sentences' offsets, with any overlong one cut at its likeliest places."""
         ends = certain | (endings > 0)
-        offsets, unpunctuated = _offsets(ends), _offsets(certain | marks)
+        offsets = _offsets(ends)
+        unpunctuated = _offsets(certain | marks)
         long = np.diff(offsets) > np.where(
             np.add.reduceat(marks, offsets[:-1]), _LONGEST_SENTENCE, _LONGEST_UNPUNCTUATED
         )
@@ -125,8 +128,10 @@ def _token_offsets(atoms: Atoms, ends: Bools) -> Longs:
 
 def _certain_ends(text: str, lines: Longs, breaks: Longs) -> Bools:
     """A blank line always ends a sentence, and so does a line break that is not there to wrap."""
-    certain, last_tokens = breaks > 1, np.append(np.flatnonzero(breaks[:-1]), len(breaks) - 1)
-    written, numbers = text.split("\n"), lines[last_tokens].tolist()
+    certain = breaks > 1
+    last_tokens = np.append(np.flatnonzero(breaks[:-1]), len(breaks) - 1)
+    written = text.split("\n")
+    numbers = lines[last_tokens].tolist()
     bounds = [0, *(np.flatnonzero(certain[last_tokens[:-1]]) + 1).tolist(), len(numbers)]
     for first, end in pairwise(bounds):
         if end - first > 1:
@@ -155,18 +160,22 @@ def _escaped(spaces: str) -> str:
 def _with_words(tokens: Column, misc: Column, grouping: Grouping, offsets: Longs, frames: list[Frame]) -> Sentences:
     """Put each expanded token's words in its place."""
     expanded: Ints = grouping.expanded[: len(tokens)]
-    sizes = np.array([*(len(each.words) for each in grouping.expansions), 1])  # -1 picks the last
-    firsts, pool = offsets_of(sizes[expanded]), offsets_of(sizes)[:-1] + len(tokens.values)
+    sizes = np.array([*(len(expansion.words) for expansion in grouping.expansions), 1])  # -1 picks the last
+    firsts = offsets_of(sizes[expanded])
+    pool = offsets_of(sizes)[:-1] + len(tokens.values)
     within = np.arange(firsts[-1]) - np.repeat(firsts[:-1], sizes[expanded])
     codes = np.repeat(np.where(expanded < 0, tokens.codes, pool[expanded]), sizes[expanded]) + within
-    values = Column.of([*tokens.values, *chain.from_iterable(each.words for each in grouping.expansions)])
-    spacing, where = np.repeat(misc.codes, sizes[expanded]), np.flatnonzero(expanded >= 0)
+    values = Column.of([*tokens.values, *chain.from_iterable(expansion.words for expansion in grouping.expansions)])
+    spacing = np.repeat(misc.codes, sizes[expanded])
+    where = np.flatnonzero(expanded >= 0)
     owners = np.searchsorted(offsets, where, side="right") - 1
     befores = firsts[where] - firsts[offsets[owners]]
     for token, sentence, before in zip(where.tolist(), owners.tolist(), befores.tolist(), strict=True):
-        (words, ranged), first = grouping.expansions[expanded[token]], firsts[token]
+        (words, ranged) = grouping.expansions[expanded[token]]
+        first = firsts[token]
         if ranged:
-            name, form = f"{before + 1}-{before + len(words)}", tokens[token]
+            name = f"{before + 1}-{before + len(words)}"
+            form = tokens[token]
             insert = Insert(before, name, form, f"{name}\t{form}\t_\t_\t_\t_\t_\t_\t_\t{misc[token]}")
             frames[sentence] = frames[sentence]._replace(inserts=(*frames[sentence].inserts, insert))
             spacing[first : first + len(words)] = misc.values.index(BLANK)

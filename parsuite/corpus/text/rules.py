@@ -73,7 +73,9 @@ class Rules:
     @classmethod
     def of(cls, treebank: Sentences) -> "Rules":
         """Take from a treebank its abbreviations, its multiword tokens, and clitics such as `n't` and `l'`."""
-        uses = Counter((token.form, Expansion(token.words)) for each in written_tokens(treebank) for token in each)
+        uses = Counter(
+            (token.form, Expansion(token.words)) for sentence in written_tokens(treebank) for token in sentence
+        )
         forms = Counter(fold(form) for form, _ in uses.elements())
         # Rules cannot choose by context, so a token is expanded only as it mostly was.
         shares = Counter((fold(form), len(words)) for form, (words, _) in uses.elements())
@@ -103,10 +105,10 @@ class Rules:
 
 
 def expand_all(expander: Expander, forms: Column) -> tuple[list[Expansion], Ints]:
-    found = expander.expansions(forms.values)
+    expansions = expander.expansions(forms.values)
     numbers = np.full(len(forms.values), -1, np.int32)
-    numbers[list(found)] = np.arange(len(found))
-    return list(found.values()), numbers[forms.codes]
+    numbers[list(expansions)] = np.arange(len(expansions))
+    return list(expansions.values()), numbers[forms.codes]
 
 
 def ruled_endings(tokens: Tokens) -> Bools:
@@ -116,7 +118,8 @@ def ruled_endings(tokens: Tokens) -> Bools:
     trailing = (kinds == _CLOSER) & ~opening
     trailing[tokens.offsets[:-1]] = False
     last = np.maximum.accumulate(np.where(trailing, 0, np.arange(len(kinds))))
-    stop, after = kinds[last], following(kinds)
+    stop = kinds[last]
+    after = following(kinds)
     ends = (stop >= _PERIOD) & (stop < _CLOSER) & (tokens.spaced | (stop == _UNSPACED_STOP))
     ends &= ~following(trailing) & ((after < _PERIOD) | (after == _CLOSER))
     # Lower case goes on after `"Why?"`, `…` and `3.`, but informal text starts sentences with it too.

@@ -39,7 +39,7 @@ class AdaptedSegmenter:
         if self.symbols is not None:
             unseen = atoms.are_symbols(atoms.starts)
             unseen[unseen] = ~is_among(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
-            unseen[np.searchsorted(atoms.starts, [each.start() for each in _OPENING_QUOTE.finditer(folded)])] = True
+            unseen[np.searchsorted(atoms.starts, [quote.start() for quote in _OPENING_QUOTE.finditer(folded)])] = True
             ends = np.where(unseen | np.append(unseen[1:], False), atoms.ruled, ends)
         if self.abbreviations:
             ends = self.abbreviations.token_ends(atoms, ends)
@@ -66,4 +66,4 @@ class AdaptedSegmenter:
 
     @cached_property
     def _symbol_codes(self) -> Hashes:
-        return np.array([ord(each) for each in self.symbols or ""], np.uint32)
+        return np.array([ord(symbol) for symbol in self.symbols or ""], np.uint32)

@@ -48,15 +48,15 @@ def spans_in(sentences: Sentences) -> Longs:
         return sentences.spans
     misc = sentences["misc"].compact()
     ranges = map(_TOKEN_RANGE.search, misc.values)
-    spans = [(int(found[1]), int(found[2])) if found else (NO_SPAN, NO_SPAN) for found in ranges]
+    spans = [(int(match[1]), int(match[2])) if match else (NO_SPAN, NO_SPAN) for match in ranges]
     of_words = np.array(spans, np.int64).reshape(-1, 2)[misc.codes]
     for offset, frame in zip(sentences.offsets.tolist(), sentences.frames, strict=False):
         for insert in frame.inserts:
-            if "-" in insert.id and (found := _TOKEN_RANGE.search(insert.line.rpartition("\t")[2])):
+            if "-" in insert.id and (match := _TOKEN_RANGE.search(insert.line.rpartition("\t")[2])):
                 words = _words_of(insert, offset)
                 if (of_words[words, 0] == NO_SPAN).all():
                     of_words[words] = _shared_out(
-                        int(found[1]), int(found[2]), insert.form, sentences["form"].take(words)
+                        int(match[1]), int(match[2]), insert.form, sentences["form"].take(words)
                     )
     return of_words
 
@@ -77,12 +77,14 @@ def with_token_ranges(sentences: Sentences) -> Sentences:
     """Write the spans into MISC as UDPipe does: a multiword token's on its own line, and none on its words."""
     if sentences.spans is None:
         return sentences
-    spans, frames = sentences.spans.copy(), list(sentences.frames)
+    spans = sentences.spans.copy()
+    frames = list(sentences.frames)
     for number, (offset, frame) in enumerate(zip(sentences.offsets.tolist(), frames, strict=False)):
         inserts = list(frame.inserts)
         for at, insert in enumerate(inserts):
             if "-" in insert.id:
-                words, (cells, _, misc) = _words_of(insert, offset), insert.line.rpartition("\t")
+                words = _words_of(insert, offset)
+                (cells, _, misc) = insert.line.rpartition("\t")
                 misc = _with_range(misc, spans[words.start, 0], spans[words.stop - 1, 1])
                 inserts[at] = insert._replace(line=f"{cells}\t{misc}")
                 spans[words] = NO_SPAN
@@ -113,7 +115,7 @@ def _character_spans(text: str) -> Longs:
 
 def _cluster_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where a letter and its marks change, the first of the new characters takes all the old ones."""
-    starts = [at for at, each in enumerate(text) if not at or _stands_alone(each) or text[at - 1].isspace()]
+    starts = [at for at, character in enumerate(text) if not at or _stands_alone(character) or text[at - 1].isspace()]
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         cluster = text[start:end]
         if cluster.isspace():

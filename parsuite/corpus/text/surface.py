@@ -17,11 +17,13 @@ class Written(NamedTuple):
 
 def written_tokens(sentences: Sentences) -> Iterator[list[Written]]:
     """Yield each sentence's tokens. `# text` shows the spaces where it fits the tokens, and else MISC does."""
-    forms, offsets = sentences["form"].tolist(), sentences.offsets.tolist()
+    forms = sentences["form"].tolist()
+    offsets = sentences.offsets.tolist()
     spaced = sentences["misc"].compute(lambda misc: NO_SPACE not in misc, bool).tolist()
     for frame, first, end in zip(sentences.frames, offsets, offsets[1:], strict=False):
-        ranges = {first + each.words_before: each for each in frame.inserts if "-" in each.id}
-        tokens, word = [], first
+        ranges = {first + insert.words_before: insert for insert in frame.inserts if "-" in insert.id}
+        tokens = []
+        word = first
         while word < end:
             if token := ranges.get(word):
                 words = tuple(forms[word : first + int(token.id.partition("-")[2])])
@@ -33,12 +35,13 @@ def written_tokens(sentences: Sentences) -> Iterator[list[Written]]:
 
 
 def _spaced_like(tokens: list[Written], text: str) -> list[Written]:
-    found, rest = [], " ".join(text.split())
+    respaced = []
+    rest = " ".join(text.split())
     at = 0
     for token in tokens[:-1]:
         if not rest.startswith(token.form, at):
             return tokens
         spaced = rest.startswith(" ", at + len(token.form))
-        found.append(token if token.spaced == spaced else token._replace(spaced=spaced))
+        respaced.append(token if token.spaced == spaced else token._replace(spaced=spaced))
         at += len(token.form) + spaced
-    return [*found, tokens[-1]]
+    return [*respaced, tokens[-1]]

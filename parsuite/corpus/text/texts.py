@@ -68,7 +68,8 @@ class TextStream:
             end += len(text.content) + len(TEXT_SEPARATOR)
             if end - start >= _BLOCK_CHARACTERS:
                 yield "".join(parts)
-                parts, start = [], end
+                parts = []
+                start = end
         yield "".join(parts)
 
     def owners_up_to(self, end: int) -> tuple[Owner, ...]:
@@ -83,7 +84,8 @@ class TextStream:
         """Warn of the texts that cannot be found again by their id in the output."""
         if empty := self._count - len(self._lines):
             _log.warning("%s: no words in %s of %s.", self._name, f"{empty:,}", counted(self._count, "text"))
-        lines, hashes = np.asarray(self._lines), np.asarray(self._id_hashes)
+        lines = np.asarray(self._lines)
+        hashes = np.asarray(self._id_hashes)
         is_nameless = hashes == hash("")
         is_repeated = ~is_nameless
         is_repeated[np.unique(hashes, return_index=True)[1]] = False
@@ -102,7 +104,8 @@ def tied_to_owners(sentences: Sentences, owners: Sequence[Owner], offset: int) -
     for frame, number, is_first in zip(
         sentences.frames, numbers.tolist(), np.diff(numbers, prepend=-1) > 0, strict=True
     ):
-        text, comments = owners[number].text, frame.comments
+        text = owners[number].text
+        comments = frame.comments
         if is_first and owners[number].first_word >= offset:
             domain = [f"# domain = {_in_one_line(text.domain)}"] if text.domain.strip() else []
             comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
@@ -115,7 +118,8 @@ class CountedTexts:
     """Texts that are numbered from 1. It counts them as they are read, so that none that is empty is missed."""
 
     def __init__(self, texts: Iterable[Text]) -> None:
-        self._texts, self._count = texts, 0
+        self._texts = texts
+        self._count = 0
 
     def __iter__(self) -> Iterator[Text]:
         for text in self._texts:
@@ -124,13 +128,15 @@ class CountedTexts:
 
     def each_apart(self, batches: Iterable[Sentences]) -> Iterator[Sentences]:
         """Yield the sentences of each text. Those of one may lie in several batches."""
-        number, parts = 1, list[Sentences]()
+        number = 1
+        parts = list[Sentences]()
         for batch in batches:
             lines = np.array([frame.line for frame in batch.frames])
             for members in np.split(np.arange(len(batch)), np.flatnonzero(np.diff(lines)) + 1):
                 while number < lines[members[0]]:
                     yield Sentences.join(parts)
-                    number, parts = number + 1, []
+                    number = number + 1
+                    parts = []
                 parts.append(batch.select(members))
         for _ in range(number, self._count + 1):
             yield Sentences.join(parts)

@@ -47,7 +47,8 @@ def from_tokens(sentences: Sequence[Sequence[str]]) -> Sentences:
                     "a visible character, and no tab or line break."
                 )
     forms = [
-        [token if token.isascii() and token.isalnum() else _as_form(token) for token in each] for each in sentences
+        [token if token.isascii() and token.isalnum() else _as_form(token) for token in sentence]
+        for sentence in sentences
     ]
     numbers = range(1, len(sentences) + 1)
     return _build(forms, numbers, "the given tokens", list(map(str, numbers)))
@@ -72,7 +73,7 @@ def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, 
         frames.append(Frame((f"# sent_id = {sent_id}", f"# text = {text}"), (), file, line, line_per_word=False))
     forms = Column.of([token for tokens in sentences for token in tokens])
     heads = np.full(len(forms), NO_HEAD, np.int32)
-    return Sentences({"form": forms}, heads, offsets_of([len(each) for each in sentences]), frames, Layout())
+    return Sentences({"form": forms}, heads, offsets_of([len(sentence) for sentence in sentences]), frames, Layout())
 
 
 def _check_token_lengths(tokens: Iterable[str], file: str, line: int) -> None:

@@ -75,7 +75,7 @@ class Ensemble(Committee):
         for voter, weight in zip(voters, weights, strict=True):
             inner = voter if isinstance(voter, Ensemble) else cls((voter,), (1.0,))
             members += inner.members
-            shares += [weight * each / sum(inner.weights) for each in inner.weights]
+            shares += [weight * inner_weight / sum(inner.weights) for inner_weight in inner.weights]
         return cls(tuple(members), tuple(shares))
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
@@ -94,7 +94,7 @@ class Ensemble(Committee):
 def checked_weights(weights: Sequence[float] | None, voters: int, noun: str) -> list[float]:
     if voters < 2:
         raise UsageError(f"A vote needs two {noun}s or more, not {voters}.")
-    values = [1.0] * voters if weights is None else [float(each) for each in weights]
-    if len(values) != voters or not all(0 < each < math.inf for each in values):
+    values = [1.0] * voters if weights is None else [float(weight) for weight in weights]
+    if len(values) != voters or not all(0 < value < math.inf for value in values):
         raise UsageError(f"The weights are {values}. Give a number above 0 for each of the {counted(voters, noun)}.")
     return values

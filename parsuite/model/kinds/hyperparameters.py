@@ -29,7 +29,8 @@ class PerceptronHyperparameters:
 
     @property
     def parser(self) -> ParserHyperparameters:
-        subspaces, rate = self.perceptron.parser_rlrs, 0.2 * _rate_share(self.settings) ** 2
+        subspaces = self.perceptron.parser_rlrs
+        rate = 0.2 * _rate_share(self.settings) ** 2
         return ParserHyperparameters(
             pruner=Hyperparameters(epochs=self._scaled(3), rate=rate, seed=derived_seed(self.settings.seed, 2)),
             search=self._of_part(3, subspaces, rate=0.01, dropout=0.15),

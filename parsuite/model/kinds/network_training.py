@@ -33,7 +33,8 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
     from parsuite.neural.network.training import Training, train_weights
 
     assert isinstance(settings.of_kind, NetworkSettings)
-    training, seed = NeuralTraining(data, settings, run), derived_seed(settings.seed, 12)
+    training = NeuralTraining(data, settings, run)
+    seed = derived_seed(settings.seed, 12)
     if run.start:
         initial = Initial.from_trained(run.start.network, training.sentences, seed)
     else:

@@ -73,7 +73,8 @@ class NeuralModel(ABC, Generic[Weights]):
     def analyse(self, sentences: Sentences, request: Request) -> Analysis:
         with _setting_up:
             inference = self._inference
-        given, folded = tags_to_keep(sentences, request.kept_tags), self.segmenter.folding.sentences(sentences)
+        given = tags_to_keep(sentences, request.kept_tags)
+        folded = self.segmenter.folding.sentences(sentences)
         return Analysis(sentences.offsets, *inference.analyse(folded, given, parse=request.parse))
 
     @cached_property

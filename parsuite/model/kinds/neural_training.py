@@ -46,15 +46,14 @@ class NeuralTraining:
         whole = respelt(self.sentences, self.settings.respell, derived_seed(self.settings.seed, 8)).select(chosen)
         pieces = pieces_of(whole)
         owners = whole.sentence_of_words()[pieces[:-1]]
-        heads, frames = (
-            heads_in_pieces(whole.heads, whole.offsets, pieces),
-            [whole.frames[at] for at in owners.tolist()],
-        )
+        heads = heads_in_pieces(whole.heads, whole.offsets, pieces)
+        frames = [whole.frames[at] for at in owners.tolist()]
         return replace(whole, heads=heads, offsets=pieces, frames=frames), self.data.weights[chosen][owners]
 
     def finished(self, kind: type[Trained], network: Any) -> Trained:
         """Return the model with these trained weights."""
-        data, start = self.data, self.run.start
+        data = self.data
+        start = self.run.start
         model = kind(
             self.run.segmenter,
             network,

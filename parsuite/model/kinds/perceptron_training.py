@@ -26,11 +26,15 @@ from parsuite.words.respelling import respelt
 
 def train_perceptron(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Perceptron:
     """Going on from a model keeps its columns, its vocabulary and its calibration."""
-    own, order, jobs = settings.of_kind, data.mixed_order(), run.jobs
-    treebank, weights = data.sentences.select(order), data.weights[order] * np.float32(run.step_size)
+    own = settings.of_kind
+    order = data.mixed_order()
+    jobs = run.jobs
+    treebank = data.sentences.select(order)
+    weights = data.weights[order] * np.float32(run.step_size)
     assert isinstance(own, PerceptronSettings)
     start: Perceptron | None = run.start
-    params, em = PerceptronHyperparameters(settings, own, treebank.word_count), _em(data, own)
+    params = PerceptronHyperparameters(settings, own, treebank.word_count)
+    em = _em(data, own)
     vocabulary, hmm, first_tagger = (
         (start.vocabulary, start.hmm, start.tagger) if start else (data.vocabulary, None, None)
     )
@@ -38,7 +42,7 @@ def train_perceptron(data: TrainingData, settings: ModelSettings, run: TrainingR
     gold = tags_to_learn(treebank.without(["upos"]) if own.delexicalize else treebank)
     if hmm:
         grid = grid.adding(hmm.features(grid))
-    elif own.tagger == "stacked" and any(each.is_annotated().any() for each in gold.values()):
+    elif own.tagger == "stacked" and any(column.is_annotated().any() for column in gold.values()):
         hmm, features = train_hmm_features(grid, gold, weights, params.tagger, em, jobs)
         grid = grid.adding(features)
     for_tagger = grid, gold, weights, params.tagger, first_tagger
@@ -69,6 +73,7 @@ def _em(data: TrainingData, settings: PerceptronSettings) -> Em:
 
 
 def _calibrate(treebank: Sentences, grid: Grid, tagging: Tagging, parser: Parser | None, chosen: Longs) -> Confidence:
-    tagging, grid = tagging.take(items_of(grid.offsets, chosen)), grid.select(chosen)
+    tagging = tagging.take(items_of(grid.offsets, chosen))
+    grid = grid.select(chosen)
     parse = parser.parse(grid, tagging, evidence=True) if parser else None
     return Confidence.of(Analysis(grid.offsets, tagging, parse), treebank.select(chosen))

@@ -54,17 +54,21 @@ class Alphabet:
     root_relations: tuple[str, ...]
 
     def tokens(self, sentences: Sentences, predictions: Sequence[Prediction]) -> TokenFeatures:
-        blank, cells = Column.blank(sentences.word_count), predictions[0].cells
+        blank = Column.blank(sentences.word_count)
+        cells = predictions[0].cells
         tags = cells.get("upos", cells.get("xpos", blank)).codes_in(self.tags) % (len(self.tags) + 1)
         left_tags = np.where(sentences.word_ids() > 1, np.roll(tags, 1), len(self.tags)).astype(np.int32)
-        heads = np.column_stack([each.heads for each in predictions if each.heads is not None])
-        relations = np.column_stack([each.cells.get("deprel", blank).codes_in(self.relations) for each in predictions])
+        heads = np.column_stack([prediction.heads for prediction in predictions if prediction.heads is not None])
+        relations = np.column_stack(
+            [prediction.cells.get("deprel", blank).codes_in(self.relations) for prediction in predictions]
+        )
         offsets = offset_classes(heads, sentences.word_ids()[:, None])
         return TokenFeatures(tags, left_tags, heads, offsets, relations % (len(self.relations) + 1))
 
     def arc_columns(self, sentences: Sentences, tokens: TokenFeatures) -> Longs:
         """Return the one-hot columns of each parser's arc, as [word, parser, feature]."""
-        size, starts = len(self.tags) + 1, sentences.offsets[sentences.sentence_of_words()]
+        size = len(self.tags) + 1
+        starts = sentences.offsets[sentences.sentence_of_words()]
         head_tags = np.where(tokens.heads > 0, tokens.tags[starts[:, None] + tokens.heads - 1], size - 1)
         backers = (tokens.heads[:, :, None] == tokens.heads[:, None]) @ 2 ** np.arange(PARSERS)
         own_tags = [tokens.tags[:, None] + size, tokens.left_tags[:, None] + 2 * size]
@@ -139,7 +143,8 @@ class Stack(Committee):
 
     @classmethod
     def restore(cls, state: State) -> "Stack":
-        members, stored = tuple(map(restore_predictor, state["members"])), state["attacher"]
+        members = tuple(map(restore_predictor, state["members"]))
+        stored = state["attacher"]
         alphabet = Alphabet(*map(restore_strings, state["alphabet"]))
         attacher = Forest.restore(stored, PARSERS + 1, FAR + 1) if isinstance(stored, dict) else restore_weights(stored)
         if len(members) != PARSERS or not (isinstance(attacher, Forest) or attacher.shape == (alphabet.arc_width,)):

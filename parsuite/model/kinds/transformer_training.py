@@ -33,12 +33,14 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
     from parsuite.neural.devices import choose_device, require_memory
     from parsuite.neural.transformer.pretrained import read_architecture, revision_of
 
-    own, chosen = settings.of_kind, choose_device(device)
+    own = settings.of_kind
+    chosen = choose_device(device)
     assert isinstance(own, TransformerSettings)
     name = own.encoder or (treebank and _default_encoder(treebank))
     if settings.continued or not name:
         return settings
-    revision, whole = revision_of(name), read_architecture(name)
+    revision = revision_of(name)
+    whole = read_architecture(name)
     layers = own.encoder_layers or max(round(own.layer_share * whole.layers), min(whole.layers, _FEWEST_USUAL_LAYERS))
     if layers > whole.layers:
         raise UsageError(f"--encoder-layers is {layers}, but {name} has {whole.layers}. Give at most that many.")
@@ -54,7 +56,8 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
     from parsuite.neural.transformer.pretrained import load_pretrained
 
     training = NeuralTraining(data, settings, run)
-    own, treebank = settings.of_kind, training.sentences
+    own = settings.of_kind
+    treebank = training.sentences
     assert isinstance(own, TransformerSettings) and own.encoder and own.encoder_layers
     start: Transformer | None = run.start
     network = start.network if start else load_pretrained(own.encoder, own.encoder_layers)

@@ -30,22 +30,25 @@ def vote(
     cells: dict[str, Column] = {}
     agreed: dict[str, Array] = {}
     for name in ("upos", "xpos", "feats", "lemma"):
-        if any(name in each.cells for each in predictions):
-            cells[name], agreed[name] = _elect([each.cells.get(name) for each in predictions], say, name == "feats")
+        if any(name in prediction.cells for prediction in predictions):
+            cells[name], agreed[name] = _elect(
+                [prediction.cells.get(name) for prediction in predictions], say, name == "feats"
+            )
             say = say * np.where(agreed[name], 1, _OUTVOTED)
     heads = None
-    if any(each.heads is not None for each in predictions):
+    if any(prediction.heads is not None for prediction in predictions):
         nothing = np.full(sentences.word_count, NO_HEAD, np.int32)
-        proposed = np.stack([nothing if each.heads is None else each.heads for each in predictions])
+        proposed = np.stack([nothing if prediction.heads is None else prediction.heads for prediction in predictions])
         marks = sentences["form"].compute(is_punctuation, np.bool_)
         heads, relations = tree or (voted_heads(proposed, strengths, sentences.offsets, marks), None)
         agreed["head"] = proposed == heads
         if relations:
             same = np.stack(
-                [each.cells["deprel"].codes_in(relations.values) == relations.codes for each in predictions]
+                [prediction.cells["deprel"].codes_in(relations.values) == relations.codes for prediction in predictions]
             )
-            cells["deprel"], agreed["arc"] = relations, agreed["head"] & same
-        elif any("deprel" in each.cells for each in predictions):
+            cells["deprel"] = relations
+            agreed["arc"] = agreed["head"] & same
+        elif any("deprel" in prediction.cells for prediction in predictions):
             cells["deprel"], same = _relations(predictions, proposed, heads, strengths)
             agreed["arc"] = agreed["head"] & same
     return Prediction(cells, heads, _confidences(predictions, shares, agreed, sentences))
@@ -54,9 +57,9 @@ def vote(
 def _elect(columns: Sequence[Column | None], strengths: Doubles, blank_counts: bool) -> tuple[Column, Array]:
     """Return the winners, and who voted for them. A voter abstains without the column, or with `_` in it."""
     words = strengths.shape[1]
-    joined = Column.join(Column.blank(words) if each is None else each for each in columns)
+    joined = Column.join(Column.blank(words) if column is None else column for column in columns)
     codes = joined.codes.reshape(-1, words)
-    voting = np.array([[each is not None] for each in columns]) & (
+    voting = np.array([[column is not None] for column in columns]) & (
         blank_counts | joined.is_annotated().reshape(-1, words)
     )
     totals = np.stack([(strengths * voting * (codes == own)).sum(axis=0) for own in codes])
@@ -71,7 +74,8 @@ def _relations(
     fitting = ((proposed == 0) == (heads == 0)) & (proposed != NO_HEAD)
     nobody = Column.blank(len(heads))
     columns = [
-        each.cells.get("deprel", nobody).where(fits, nobody) for each, fits in zip(predictions, fitting, strict=True)
+        prediction.cells.get("deprel", nobody).where(fits, nobody)
+        for prediction, fits in zip(predictions, fitting, strict=True)
     ]
     labels, same = _elect(columns, strengths * np.where(proposed == heads, 1, _OUTVOTED), False)
     fallback = Column(("dep", "root"), (heads == 0).astype(np.int32))
@@ -85,10 +89,10 @@ def _confidences(
     whole = next((agreed[name] for name in ("arc", "head", *agreed) if name in agreed), None)
     if whole is not None:
         agreed = {**agreed, "sentence": np.logical_and.reduceat(whole, sentences.offsets[:-1], axis=1)}
-    found = {}
+    confidences = {}
     for name, same in agreed.items():
-        if voters := [at for at, each in enumerate(predictions) if name in each.confidences]:
+        if voters := [at for at, prediction in enumerate(predictions) if name in prediction.confidences]:
             own = np.stack([predictions[at].confidences[name] for at in voters])
             otherwise = np.minimum(own, 1 - own) if name == "sentence" else (1 - own) / 2
-            found[name] = np.average(np.where(same[voters], own, otherwise), axis=0, weights=shares[voters])
-    return found
+            confidences[name] = np.average(np.where(same[voters], own, otherwise), axis=0, weights=shares[voters])
+    return confidences

@@ -11,5 +11,5 @@ from parsuite.words.embeddings import Embeddings
 def pretrained_vectors(predictor: Predictor, forms: Column) -> Embeddings | None:
     """Return vectors for these and other words, if the model is a transformer or has one among its members."""
     if isinstance(predictor, Committee):
-        return next(filter(None, (pretrained_vectors(each, forms) for each in predictor.members)), None)
+        return next(filter(None, (pretrained_vectors(member, forms) for member in predictor.members)), None)
     return word_vectors(predictor.network, forms) if isinstance(predictor, Transformer) else None

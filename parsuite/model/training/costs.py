@@ -45,7 +45,7 @@ def training_seconds(settings: Mapping[str, Any], words: int, threads: int) -> f
 
 def labelling_seconds(settings: Mapping[str, Any], words: int, threads: int) -> float:
     if "members" in settings:
-        return sum(labelling_seconds(each, words, threads) for each in settings["members"])
+        return sum(labelling_seconds(member, words, threads) for member in settings["members"])
     cost = _COSTS.get(kind_in(settings), _COSTS["perceptron"])
     speed = cost.labelling * threads / (1 if has_vnni() else cost.slowdown)
     return words * _relative_size(settings) / speed

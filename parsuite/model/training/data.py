@@ -47,9 +47,9 @@ class TrainingData:
     @classmethod
     def of(cls, treebank: Sentences, weights: Doubles, extras: Sequence[Extra], **rest: Any) -> "TrainingData":
         extras = sorted(extras, key=lambda each: each.labelled_by is not None)
-        sentences = Sentences.join([treebank, *(each.sentences for each in extras)])
-        shares = [weights / weights.mean(), *(np.full(len(each.sentences), each.weight) for each in extras)]
-        gold = len(treebank) + sum(len(each.sentences) for each in extras if each.labelled_by is None)
+        sentences = Sentences.join([treebank, *(extra.sentences for extra in extras)])
+        shares = [weights / weights.mean(), *(np.full(len(extra.sentences), extra.weight) for extra in extras)]
+        gold = len(treebank) + sum(len(extra.sentences) for extra in extras if extra.labelled_by is None)
         return cls(sentences, np.concatenate(shares).astype(np.float32), len(treebank), gold, **rest)
 
     def never_learnt(self) -> Bools:
@@ -73,7 +73,8 @@ class TrainingData:
 
     def profile(self, held_out: Bools, start: Any, *, delexicalized: bool = False) -> Profile:
         """`start` is a model to go on from, or None."""
-        forms, held_out_words = words_as_seen(self.sentences, delexicalized), self.sentences.lengths[held_out].sum()
+        forms = words_as_seen(self.sentences, delexicalized)
+        held_out_words = self.sentences.lengths[held_out].sum()
         profile = Profile.of(forms, self.sentences.offsets, self.gold, int(held_out_words))
         return Profile.join([start.profile, profile]) if start else profile
 

@@ -40,10 +40,10 @@ class Known(NamedTuple):
 
 
 def known_to(model: Predictor) -> dict[str, Known]:
-    found = {name: frozenset(part for each in model.labels(name) for part in _PARTS[name](each)) for name in _PARTS}
+    known = {name: frozenset(part for label in model.labels(name) for part in _PARTS[name](label)) for name in _PARTS}
     return {
         name: Known("the model", labels, _UNKNOWN_IN_LARGE_SET * (len(labels) > _LARGE_SET))
-        for name, labels in found.items()
+        for name, labels in known.items()
         if labels
     }
 
@@ -54,7 +54,8 @@ def known_in(treebank: Sentences) -> dict[str, Known]:
 
 def known_in_largest_file(treebank: Sentences) -> dict[str, Known]:
     """Each column's set is that of the file which has most of it."""
-    files, known = treebank.files_of_words(), {}
+    files = treebank.files_of_words()
+    known = {}
     for name in _PARTS:
         if len(files.values) > 1 and (annotated := treebank.is_annotated(name)).any():
             largest = int(np.bincount(files.codes[annotated]).argmax())
@@ -70,7 +71,7 @@ def without_foreign_labels(treebank: Sentences, known: Mapping[str, Known]) -> S
         column, parts = treebank[name], _PARTS[name]
         is_new = column.compute(lambda label: not labels.issuperset(parts(label)), np.bool_)  # noqa: B023
         annotated = column.is_annotated()
-        words, new = (np.bincount(files.codes, each, len(files.values)) for each in (annotated, annotated & is_new))
+        words, new = (np.bincount(files.codes, mask, len(files.values)) for mask in (annotated, annotated & is_new))
         is_foreign = (words >= _FEWEST_WORDS) & (new > (_MOST_UNKNOWN + 2 * new_share) * words)
         for file in np.flatnonzero(is_foreign).tolist():
             example = Counter(column.take(annotated & is_new & (files.codes == file)).tolist()).most_common(1)[0][0]

@@ -22,15 +22,15 @@ from parsuite.segment.training import continued_segmenter
 def possible_passes(model: TrainedModel) -> Sequence[Pass]:
     """Return the passes that suit the model, gentlest first. One that cannot go on training has none."""
     members = _members(model.settings)
-    if not all(KINDS[kind_in(each)].trainer and each.get("tagger") != "hmm" for each in members):
+    if not all(KINDS[kind_in(member)].trainer and member.get("tagger") != "hmm" for member in members):
         return ()
-    passes = [KINDS[kind_in(each)].settings.last_passes for each in members]
-    return passes[0] if all(each == passes[0] for each in passes) else ()
+    passes = [KINDS[kind_in(member)].settings.last_passes for member in members]
+    return passes[0] if all(last_pass == passes[0] for last_pass in passes) else ()
 
 
 def trains_in_threads(model: TrainedModel) -> bool:
     """Whether several passes can run at once. PyTorch has one pool of threads for the whole process."""
-    return not any(KINDS[kind_in(each)].preparer for each in _members(model.settings))
+    return not any(KINDS[kind_in(member)].preparer for member in _members(model.settings))
 
 
 def after_pass(
@@ -53,7 +53,8 @@ def after_pass(
             segmenter = continued_segmenter(segmenter, sentences, segmenter_hyperparameters(settings))
         return train_predictor(data, settings, TrainingRun(segmenter, start, jobs, device, step_size=chosen.step_size))
 
-    start, settings = model.predictor, _members(model.settings)
+    start = model.predictor
+    settings = _members(model.settings)
     if isinstance(start, Ensemble):
         return replace(model, predictor=replace(start, members=tuple(map(continued, start.members, settings))))
     return replace(model, predictor=continued(start, settings[0]))

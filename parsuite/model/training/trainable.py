@@ -32,7 +32,7 @@ def check_trainable(treebank: Sentences, settings: ModelSettings, name: str, sta
     if not len(treebank):
         raise InputError(f"There are no sentences to train on in {name}. Give a treebank in CoNLL-U or CoNLL-X.")
     check_tag_counts(treebank, name)
-    tags, heads = (any(treebank.is_annotated(each).any() for each in names) for names in (TAG_COLUMNS, ["head"]))
+    tags, heads = (any(treebank.is_annotated(name).any() for name in names) for names in (TAG_COLUMNS, ["head"]))
     parse = settings.of_kind.parses
     if not tags and not (heads and parse):
         raise InputError(
@@ -42,7 +42,7 @@ def check_trainable(treebank: Sentences, settings: ModelSettings, name: str, sta
     if settings.of_kind.delexicalized and not (tags and heads):
         raise InputError(f"{name} lacks UPOS or heads, and a delexicalised parser needs both. Give a full treebank.")
     if start and not settings.of_kind.delexicalized:
-        missing = [each for each in COLUMNS if treebank.is_annotated(each).any() and each not in start.columns]
+        missing = [column for column in COLUMNS if treebank.is_annotated(column).any() and column not in start.columns]
         if missing:
             _log.warning("The model does not predict %s, and will not learn to.", ", ".join(missing).upper())
         return

@@ -153,9 +153,9 @@ def _resampled(weights: Doubles, seed: int) -> Doubles:
 
 def _digest(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> str:
     """Return a name for all that a model depends on."""
-    texts = [fingerprint(each) for each in (data.sentences, data.unlabelled) if each is not None]
+    texts = [fingerprint(text) for text in (data.sentences, data.unlabelled) if text is not None]
     files = Column.of([frame.file for frame in data.sentences.frames]).codes
-    parts = [segmenter_state(run.segmenter), *(each and each.state() for each in (data.vocabulary, run.start))]
+    parts = [segmenter_state(run.segmenter), *(part and part.state() for part in (data.vocabulary, run.start))]
     parts += [data.embeddings] if data.embeddings else []
     return content_digest([__version__, settings.flat(), data.own, data.gold, data.weights, texts, files, parts])[:32]
 

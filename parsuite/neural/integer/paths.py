@@ -13,7 +13,8 @@ from parsuite.runtime.processor import processor_features
 
 GROUP = 4  # bytes, whose products go into one sum
 
-_SHORT, _INT = ir.IntType(16), ir.IntType(32)
+_SHORT = ir.IntType(16)
+_INT = ir.IntType(32)
 
 
 class Path(NamedTuple):
@@ -55,7 +56,7 @@ def _plain_products(builder: Any, sums: Any, inputs: Any, weights: Any) -> Any:
 
 
 def _call(builder: Any, name: str, result: Any, *operands: Any) -> Any:
-    kind = ir.FunctionType(result, [each.type for each in operands])
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
 
 

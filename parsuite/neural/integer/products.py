@@ -1,4 +1,4 @@
-"""Linear layers in integers. Each row of the inputs has its own unit, so that no word's result depends on another's."""
+"""Linear layers in integers. Each row of inputs has its own scale, so that no word's result depends on another's."""
 
 from typing import NamedTuple
 
@@ -10,11 +10,11 @@ from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
 from parsuite.runtime.kernel import f32, i32, inner_kernel
 
-ZERO = 64  # the step that stands for it: inputs have no sign, as AVX2 needs
+ZERO = 64  # the value that stands for it: inputs have no sign, as AVX2 needs
 
-_LARGEST_STEP = 63
+_LARGEST_VALUE = 63
 _CACHE_LINE = 64  # bytes
-_LEAST_VALUE = 1e-20
+_TINY = 1e-20
 _ALL_BUT_SIGN = 0x7FFF_FFFF
 _TANH_LIMIT = 3.646  # where the fraction below reaches 1
 
@@ -28,24 +28,26 @@ class Matrix(NamedTuple):
     path: int
     packed: Array
     starts: Ints  # of the sums, to make up for the inputs' ZERO
-    units: Floats
+    scales: Floats
     biases: Floats
 
 
 class Activations(NamedTuple):
-    """A row's values are its unit times its steps less ZERO. The width is made up to a whole number of groups."""
+    """A row's floats are its scale times its values less ZERO. The width is made up to a whole number of groups."""
 
-    steps: Array
-    units: Floats
+    values: Array
+    scales: Floats
 
 
 def pack(weights: Rounded, biases: Floats) -> Matrix:
-    more_outputs, more_inputs = -weights.steps.shape[0] % COLUMNS, -weights.steps.shape[1] % GROUP
-    steps = np.pad(weights.steps, ((0, more_outputs), (0, more_inputs)))
-    blocks, groups = steps.shape[0] // COLUMNS, steps.shape[1] // GROUP
-    packed = steps.reshape(blocks, COLUMNS, groups, GROUP).swapaxes(1, 2).reshape(blocks, groups, COLUMNS * GROUP)
-    units, biases = (np.pad(each, (0, more_outputs)).astype(np.float32) for each in (weights.units, biases))
-    return Matrix(chosen_path(), aligned(packed), -ZERO * steps.sum(axis=1, dtype=np.int32), units, biases)
+    more_outputs = -weights.values.shape[0] % COLUMNS
+    more_inputs = -weights.values.shape[1] % GROUP
+    values = np.pad(weights.values, ((0, more_outputs), (0, more_inputs)))
+    blocks = values.shape[0] // COLUMNS
+    groups = values.shape[1] // GROUP
+    packed = values.reshape(blocks, COLUMNS, groups, GROUP).swapaxes(1, 2).reshape(blocks, groups, COLUMNS * GROUP)
+    scales, biases = (np.pad(row, (0, more_outputs)).astype(np.float32) for row in (weights.scales, biases))
+    return Matrix(chosen_path(), aligned(packed), -ZERO * values.sum(axis=1, dtype=np.int32), scales, biases)
 
 
 def aligned(array: Array) -> Array:
@@ -60,7 +62,7 @@ def aligned(array: Array) -> Array:
 @inner_kernel
 def linear(matrix: Matrix, inputs: Activations, rows: Longs) -> Floats:
     """Return outputs[row, output] for these `rows` of the inputs."""
-    outputs = np.empty((len(rows) + -len(rows) % ROWS, len(matrix.units)), np.float32)
+    outputs = np.empty((len(rows) + -len(rows) % ROWS, len(matrix.scales)), np.float32)
     for block in range(len(matrix.packed)):
         for row in range(0, len(rows), ROWS):
             multiply_tile(matrix, inputs, rows, outputs, row, block)
@@ -68,37 +70,41 @@ def linear(matrix: Matrix, inputs: Activations, rows: Longs) -> Floats:
 
 
 @inner_kernel
-def rounded(values: Floats, width: int) -> Activations:
-    """Round the first `width` values of each row."""
-    steps, units = np.empty((len(values), width + -width % GROUP), np.uint8), np.empty(len(values), np.float32)
-    for row in range(len(values)):
+def rounded(floats: Floats, width: int) -> Activations:
+    """Round the first `width` floats of each row."""
+    values = np.empty((len(floats), width + -width % GROUP), np.uint8)
+    scales = np.empty(len(floats), np.float32)
+    for row in range(len(floats)):
         # Sizes are in the same order as their bits, and the compiler can compare many integers at once.
         bits = i32(0)
         for at in range(width):
-            bits = max(bits, i32(np.float32(values[row, at]).view(np.int32) & _ALL_BUT_SIGN))
-        largest = max(f32(np.int32(bits).view(np.float32)), f32(_LEAST_VALUE))
-        units[row], scale = largest / f32(_LARGEST_STEP), f32(_LARGEST_STEP) / largest
+            bits = max(bits, i32(np.float32(floats[row, at]).view(np.int32) & _ALL_BUT_SIGN))
+        largest = max(f32(np.int32(bits).view(np.float32)), f32(_TINY))
+        scales[row] = largest / f32(_LARGEST_VALUE)
+        inverse = f32(_LARGEST_VALUE) / largest
         for at in range(width):
-            steps[row, at] = i32(values[row, at] * scale + f32(ZERO + 0.5))
-        for at in range(width, steps.shape[1]):
-            steps[row, at] = ZERO
-    return Activations(steps, units)
+            values[row, at] = i32(floats[row, at] * inverse + f32(ZERO + 0.5))
+        for at in range(width, values.shape[1]):
+            values[row, at] = ZERO
+    return Activations(values, scales)
 
 
 @inner_kernel
-def normalised(values: Floats) -> Activations:
+def normalised(floats: Floats) -> Activations:
     """Round each row, and scale it to a root mean square of 1."""
-    found = rounded(values, values.shape[1])
-    for row in range(len(values)):
-        found.units[row] = np.sqrt(values.shape[1] / max(1, dot_product(found.steps, row, found.steps, row)))
-    return found
+    activations = rounded(floats, floats.shape[1])
+    for row in range(len(floats)):
+        activations.scales[row] = np.sqrt(
+            floats.shape[1] / max(1, dot_product(activations.values, row, activations.values, row))
+        )
+    return activations
 
 
 @inner_kernel
-def dot_product(steps: Array, row: int, other_steps: Array, other_row: int) -> int:
+def dot_product(values: Array, row: int, other_values: Array, other_row: int) -> int:
     total = i32(0)
-    for at in range(steps.shape[1]):
-        total = i32(total + np.int16(steps[row, at] - ZERO) * np.int16(other_steps[other_row, at] - ZERO))
+    for at in range(values.shape[1]):
+        total = i32(total + np.int16(values[row, at] - ZERO) * np.int16(other_values[other_row, at] - ZERO))
     return total
 
 

@@ -13,7 +13,10 @@ from parsuite.neural.integer.paths import GROUP, PATHS, Path, usable_paths
 
 ROWS, COLUMNS = 4, 64
 
-_BYTE, _INT, _LONG, _FLOAT = ir.IntType(8), ir.IntType(32), ir.IntType(64), ir.FloatType()
+_BYTE = ir.IntType(8)
+_INT = ir.IntType(32)
+_LONG = ir.IntType(64)
+_FLOAT = ir.FloatType()
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -42,7 +45,9 @@ class _Array:
     def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
         if kind.layout != "C":
             raise TypeError("A tile needs contiguous arrays.")
-        self._context, self._builder, self._kind = context, builder, kind
+        self._context = context
+        self._builder = builder
+        self._kind = kind
         self._array = context.make_array(kind)(context, builder, value)
         self.shape = cgutils.unpack_tuple(builder, self._array.shape)
 
@@ -56,7 +61,8 @@ class _Array:
         self._builder.store(vector, self._address(indices, vector.type.count), align=1)
 
     def _address(self, indices: list[Any], count: int) -> Any:
-        context, builder = self._context, self._builder
+        context = self._context
+        builder = self._builder
         if context.enable_boundscheck:
             last = builder.add(indices[-1], _LONG(count - 1)), self.shape[-1]
             for index, size in (*zip(indices, self.shape, strict=True), last):
@@ -67,23 +73,31 @@ class _Array:
 
 def _fields(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
     fields = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
-    return [_Array(context, builder, of, each) if isinstance(of, numba.types.Array) else each for of, each in fields]
+    return [
+        _Array(context, builder, of, member) if isinstance(of, numba.types.Array) else member for of, member in fields
+    ]
 
 
 class _Tile:
     def __init__(
         self, builder: Any, matrix: list[Any], inputs: list[Any], rows: _Array, outputs: _Array, row: Any, block: Any
     ) -> None:
-        self._builder, self._outputs, self._block = builder, outputs, block
-        self._packed, self._starts, self._units, self._biases = matrix
-        self._steps, self._input_units = inputs
+        self._builder = builder
+        self._outputs = outputs
+        self._block = block
+        self._packed, self._starts, self._scales, self._biases = matrix
+        self._values, self._input_scales = inputs
         self._output_rows = [builder.add(row, _LONG(at)) for at in range(ROWS)]
         last = builder.sub(rows.shape[0], _LONG(1))
-        places = (builder.select(builder.icmp_signed("<", each, last), each, last) for each in self._output_rows)
+        places = (
+            builder.select(builder.icmp_signed("<", output_row, last), output_row, last)
+            for output_row in self._output_rows
+        )
         self._input_rows = [rows.item(place) for place in places]
 
     def generate(self, path: Path) -> None:
-        builder, width = self._builder, path.lanes * path.registers
+        builder = self._builder
+        width = path.lanes * path.registers
         with cgutils.for_range(builder, _LONG(COLUMNS // width)) as part:
             first = builder.mul(part.index, _LONG(width))
             places = [builder.add(first, _LONG(at)) for at in range(0, width, path.lanes)]
@@ -94,7 +108,8 @@ class _Tile:
 
     def _sums(self, path: Path, places: list[Any], columns: list[Any]) -> Iterator[Any]:
         """Yield a register for each row and each of the `columns`, which have these `places` in the block."""
-        builder, size = self._builder, GROUP * path.lanes
+        builder = self._builder
+        size = GROUP * path.lanes
         starts = [self._starts.load([column], path.lanes) for column in columns]
         sums = [[cgutils.alloca_once_value(builder, start) for start in starts] for _ in range(ROWS)]
         with cgutils.for_range(builder, self._packed.shape[1]) as group:
@@ -102,18 +117,19 @@ class _Tile:
                 self._packed.load([self._block, group.index, builder.mul(at, _LONG(GROUP))], size) for at in places
             ]
             for row, totals in zip(self._input_rows, sums, strict=True):
-                steps = builder.bitcast(self._steps.load([row, builder.mul(group.index, _LONG(GROUP))], GROUP), _INT)
-                inputs = builder.bitcast(self._repeated(steps, path.lanes), ir.VectorType(_BYTE, size))
+                values = builder.bitcast(self._values.load([row, builder.mul(group.index, _LONG(GROUP))], GROUP), _INT)
+                inputs = builder.bitcast(self._repeated(values, path.lanes), ir.VectorType(_BYTE, size))
                 for total, some in zip(totals, weights, strict=True):
                     builder.store(path.add_products(builder, builder.load(total), inputs, some), total)
         return (builder.load(total) for totals in sums for total in totals)
 
     def _store(self, sums: Any, row: int, column: Any) -> None:
-        builder, lanes = self._builder, sums.type.count
-        input_unit = self._repeated(self._input_units.item(self._input_rows[row]), lanes)
-        values = builder.fmul(builder.sitofp(sums, ir.VectorType(_FLOAT, lanes)), input_unit)
-        values = builder.fmul(values, self._units.load([column], lanes))
-        self._outputs.store([self._output_rows[row], column], builder.fadd(values, self._biases.load([column], lanes)))
+        builder = self._builder
+        lanes = sums.type.count
+        input_scale = self._repeated(self._input_scales.item(self._input_rows[row]), lanes)
+        floats = builder.fmul(builder.sitofp(sums, ir.VectorType(_FLOAT, lanes)), input_scale)
+        floats = builder.fmul(floats, self._scales.load([column], lanes))
+        self._outputs.store([self._output_rows[row], column], builder.fadd(floats, self._biases.load([column], lanes)))
 
     def _repeated(self, value: Any, lanes: int) -> Any:
         first = self._builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT(0))

@@ -27,7 +27,7 @@ class Architecture:
     label_width: int
 
     def __post_init__(self) -> None:
-        if not all(type(each) is int and 0 < each <= _WIDEST for each in astuple(self)) or self.layers > _MOST_LAYERS:
+        if not all(type(size) is int and 0 < size <= _WIDEST for size in astuple(self)) or self.layers > _MOST_LAYERS:
             raise ValueError("the network's description is wrong")
 
     @property

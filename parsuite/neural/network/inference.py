@@ -29,7 +29,7 @@ class _Packed(NamedTuple):
     """Layers that the network lacks are empty."""
 
     table: Array
-    table_units: Floats
+    table_scales: Floats
     lstms: tuple[Lstm, ...]
     tagger: Labeller
     root: Floats
@@ -51,16 +51,20 @@ class Inference:
     """Threads can share it."""
 
     def __init__(self, network: NetworkWeights, *, projective: bool) -> None:
-        self._network, self._packed = network, _pack(network, projective)
+        self._network = network
+        self._packed = _pack(network, projective)
 
     def analyse(
         self, sentences: Sentences, given: Mapping[str, Column], *, parse: bool
     ) -> tuple[Tagging, Parse | None]:
         """Annotated cells of the `given` tags are kept."""
-        inventory, parse = self._network.inventory, parse and self._network.parses
-        forms, pieces = sentences["form"].compact(), pieces_of(sentences)
+        inventory = self._network.inventory
+        parse = parse and self._network.parses
+        forms = sentences["form"].compact()
+        pieces = pieces_of(sentences)
         order = np.argsort(-np.diff(pieces), kind="stable")
-        words, rows = items_of(pieces, order), self._network.lexicon.rows(keys_of(forms.values))
+        words = items_of(pieces, order)
+        rows = self._network.lexicon.rows(keys_of(forms.values))
         batch = _Batch(
             rows,
             forms.codes[words].astype(np.int64),
@@ -70,9 +74,11 @@ class Inference:
         )
         places = np.empty_like(words)
         places[words] = np.arange(len(words))
-        choices, margins = (each.take(places, axis=1) for each in _analyse(self._packed, batch, parse))
+        choices, margins = (table.take(places, axis=1) for table in _analyse(self._packed, batch, parse))
         tags = {name: Column(inventory.labels[name], choices[at]) for at, name in enumerate(inventory.tag_columns)}
-        tags |= {name: each.where(each.is_annotated(), tags[name]) for name, each in given.items() if name in tags}
+        tags |= {
+            name: column.where(column.is_annotated(), tags[name]) for name, column in given.items() if name in tags
+        }
         known = (rows[:, FORM] != FORM)[forms.codes]
         tagging = Tagging(
             as_written(tags), np.zeros(len(words), np.uint32), dict(zip(tags, margins, strict=False)), known
@@ -95,28 +101,30 @@ class Inference:
 
 
 def _pack(network: NetworkWeights, projective: bool) -> _Packed:
-    weights, inventory, architecture = network.weights, network.inventory, network.architecture
+    weights = network.weights
+    inventory = network.inventory
+    architecture = network.architecture
 
     def matrix(*names: str) -> Matrix:
         return _stacked(weights, [f"output.{name}" for name in names])
 
-    def values(name: str) -> Floats:
-        return weights[name].values().copy() if name in weights else np.zeros((0, 0), np.float32)
+    def floats(name: str) -> Floats:
+        return weights[name].floats().copy() if name in weights else np.zeros((0, 0), np.float32)
 
     names = inventory.tag_columns
     first_tags = Column.of([*inventory.labels[names[0]], BLANK] if names else [])
     relations = [inventory.allowed("deprel", root_contexts(np.array([1, 0])))] if "deprel" in inventory.labels else []
     return _Packed(
-        weights["table"].steps.copy(),  # Numba would compile anew for arrays that are read-only
-        weights["table"].units.copy(),
+        weights["table"].values.copy(),  # Numba would compile anew for arrays that are read-only
+        weights["table"].scales.copy(),
         tuple(pack_lstm(weights, name) for name in architecture.lstm_names),
         labeller_of(matrix(*names), [inventory.allowed(name, first_tags) for name in names]),
-        values("output.root"),
+        floats("output.root"),
         ArcLayers(architecture.arc_width, matrix("arc_dependent"), matrix("arc_head"), matrix("arc"), projective),
         RelationLayers(
             matrix("label_dependent"),
             matrix("label_head"),
-            values("output.label_distance"),
+            floats("output.label_distance"),
             labeller_of(matrix("deprel"), relations),
         ),
     )
@@ -125,11 +133,11 @@ def _pack(network: NetworkWeights, projective: bool) -> _Packed:
 def _stacked(weights: Mapping[str, Rounded], names: Sequence[str]) -> Matrix:
     """Return one matrix for those of these layers that there are."""
     layers = [
-        (*weights[f"{name}.weight"], weights[f"{name}.bias"].values()) for name in names if f"{name}.bias" in weights
+        (*weights[f"{name}.weight"], weights[f"{name}.bias"].floats()) for name in names if f"{name}.bias" in weights
     ]
     empty = np.zeros((0, 0), np.int8), np.zeros(0, np.float32), np.zeros(0, np.float32)
-    steps, units, biases = map(np.concatenate, zip(*(layers or [empty]), strict=True))
-    return pack(Rounded(steps, units), biases)
+    values, scales, biases = map(np.concatenate, zip(*(layers or [empty]), strict=True))
+    return pack(Rounded(values, scales), biases)
 
 
 @kernel
@@ -140,11 +148,14 @@ def _analyse(network: _Packed, batch: _Batch, parse: bool) -> tuple[Ints, Floats
     """
     tag_columns = len(network.tagger.starts)
     shape = tag_columns + 2, len(batch.forms)
-    choices, margins = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
-    inputs = summed_rows(network.table, network.table_units, batch.rows)
+    choices = np.zeros(shape, np.int32)
+    margins = np.zeros(shape, np.float32)
+    inputs = summed_rows(network.table, network.table_scales, batch.rows)
     for first in range(0, len(batch.has_root), _GROUP_SENTENCES):
         group = batch.offsets[first : first + _GROUP_SENTENCES + 1]
-        start, end, offsets = group[0], group[-1], group - group[0]
+        start = group[0]
+        end = group[-1]
+        offsets = group - group[0]
         words = word_vectors(network.lstms, inputs, batch.forms[start:end], offsets)
         tags, tag_margins = best_tags(network.tagger, words, batch.first_tags[start:end])
         for column in range(tag_columns):
@@ -160,7 +171,7 @@ def _analyse(network: _Packed, batch: _Batch, parse: bool) -> tuple[Ints, Floats
 
 
 @inner_kernel
-def _keep(found: tuple[Ints, Floats], choices: Ints, margins: Floats) -> None:
+def _keep(chosen: tuple[Ints, Floats], choices: Ints, margins: Floats) -> None:
     """A loop compiles much sooner than an assignment to a slice."""
-    for word in range(len(found[0])):
-        choices[word], margins[word] = found[0][word], found[1][word]
+    for word in range(len(chosen[0])):
+        choices[word], margins[word] = chosen[0][word], chosen[1][word]

@@ -39,7 +39,9 @@ class Initial:
     def at_random(
         cls, architecture: Architecture, sentences: Sentences, embeddings: Embeddings | None, seed: int
     ) -> "Initial":
-        random, inventory, trained = np.random.default_rng(seed), Inventory.of(sentences), Lexicon.of(sentences["form"])
+        random = np.random.default_rng(seed)
+        inventory = Inventory.of(sentences)
+        trained = Lexicon.of(sentences["form"])
         lexicon, vectors = _with_vectors(trained, embeddings)
         weights = {
             "table": random.normal(0, _ROW_SIZE, (len(trained), architecture.input_width)),
@@ -59,9 +61,10 @@ class Initial:
     @classmethod
     def from_trained(cls, start: NetworkWeights, sentences: Sentences, seed: int) -> "Initial":
         """A new word's row starts as that of an unknown one."""
-        architecture, inventory = start.architecture, Inventory.of(sentences, start.inventory)
+        architecture = start.architecture
+        inventory = Inventory.of(sentences, start.inventory)
         lexicon, vectors = _with_vectors(start.lexicon.including(Lexicon.of(sentences["form"]).keys), None)
-        weights = {name: each.values() for name, each in start.weights.items()}
+        weights = {name: rounded.floats() for name, rounded in start.weights.items()}
         weights["table"] = weights["table"][lexicon.rows_in(start.lexicon)]
         weights["projection"] = np.zeros((0, architecture.input_width), np.float32)
         shapes = output_shapes(architecture.output_widths, inventory, parses=start.parses)
@@ -74,11 +77,12 @@ def _with_vectors(lexicon: Lexicon, embeddings: Embeddings | None) -> tuple[Lexi
     if not embeddings:
         return lexicon, np.zeros((len(lexicon), 0), np.float32)
     keys, firsts = np.unique(keys_of(embeddings.words[:_MOST_VECTORS])[:, FORM], return_index=True)
-    lexicon, width = lexicon.including(keys), embeddings.vectors.shape[1]
+    lexicon = lexicon.including(keys)
+    width = embeddings.vectors.shape[1]
     vectors = np.zeros((len(lexicon), width), np.float32)
     vectors[lexicon.rows(keys)] = unit_vectors(embeddings.vectors[firsts]) * width**0.5
     return lexicon, vectors
 
 
 def _in_float32(weights: Mapping[str, Floats]) -> dict[str, Floats]:
-    return {name: np.ascontiguousarray(each, np.float32) for name, each in weights.items()}
+    return {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}

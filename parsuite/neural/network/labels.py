@@ -30,7 +30,8 @@ def labeller_of(matrix: Matrix, allowed: Sequence[Bools]) -> Labeller:
     """`allowed` has a table [context, label] for each column."""
     starts = offsets_of([table.shape[1] for table in allowed])[:-1]
     lists = [start + np.flatnonzero(row) for start, table in zip(starts, allowed, strict=True) for row in table]
-    offsets, choices = offsets_of([len(each) for each in lists]), np.concatenate([np.zeros(0, np.int64), *lists])
+    offsets = offsets_of([len(outputs) for outputs in lists])
+    choices = np.concatenate([np.zeros(0, np.int64), *lists])
     return Labeller(matrix, starts, len(allowed[0]) if allowed else 0, offsets, choices)
 
 
@@ -42,7 +43,8 @@ def best_tags(labeller: Labeller, words: Activations, given: Ints) -> tuple[Ints
     """
     scores = linear(labeller.matrix, words, np.arange(len(given)))
     shape = len(labeller.starts), len(given)
-    labels, margins = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    labels = np.empty(shape, np.int32)
+    margins = np.empty(shape, np.float32)
     for word in range(len(given)):
         context = labeller.contexts - 1
         for column, start in enumerate(labeller.starts):
@@ -55,10 +57,13 @@ def best_tags(labeller: Labeller, words: Activations, given: Ints) -> tuple[Ints
 @inner_kernel
 def best_choice(labeller: Labeller, number: int, scores: Floats, word: int) -> tuple[int, float]:
     """Return the best output on the list of this `number`, and its margin. Ties keep the earlier one."""
-    best, best_score, next_score = labeller.choices[labeller.offsets[number]], f32(-np.inf), f32(-np.inf)
+    best = labeller.choices[labeller.offsets[number]]
+    best_score = f32(-np.inf)
+    next_score = f32(-np.inf)
     for at in range(labeller.offsets[number], labeller.offsets[number + 1]):
         score = scores[word, labeller.choices[at]]
         next_score = max(next_score, min(score, best_score))
         if score > best_score:
-            best, best_score = labeller.choices[at], score
+            best = labeller.choices[at]
+            best_score = score
     return best, min(best_score - next_score, f32(WIDEST_MARGIN))

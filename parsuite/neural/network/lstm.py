@@ -11,7 +11,7 @@ from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.network.architecture import GATES
 from parsuite.runtime.kernel import f32, inner_kernel, u64
 
-_GATE_SCALES = (0.5, 0.5, 1.0, 0.5)  # sigmoid(x) is (1 + tanh(x / 2)) / 2, so that every gate takes a tanh
+_GATE_FACTORS = (0.5, 0.5, 1.0, 0.5)  # sigmoid(x) is (1 + tanh(x / 2)) / 2, so that every gate takes a tanh
 
 
 class Lstm(NamedTuple):
@@ -24,25 +24,25 @@ class Lstm(NamedTuple):
 
 def pack_lstm(weights: Mapping[str, Rounded], name: str) -> Lstm:
     from_input, from_state, bias = (weights[f"{name}.{part}"] for part in ("input", "state", "bias"))
-    width = len(bias.steps) // GATES
-    scales = np.repeat(np.array(_GATE_SCALES, np.float32), width)
+    width = len(bias.values) // GATES
+    factors = np.repeat(np.array(_GATE_FACTORS, np.float32), width)
     return Lstm(
         width,
-        pack(Rounded(from_input.steps, from_input.units * scales), bias.values() * scales),
-        pack(Rounded(from_state.steps, from_state.units * scales), np.zeros_like(scales)),
+        pack(Rounded(from_input.values, from_input.scales * factors), bias.floats() * factors),
+        pack(Rounded(from_state.values, from_state.scales * factors), np.zeros_like(factors)),
     )
 
 
 @inner_kernel
-def summed_rows(steps: Array, units: Floats, rows: Ints) -> Activations:
+def summed_rows(values: Array, scales: Floats, rows: Ints) -> Activations:
     """Return the first layer's input for each form, given its rows[form, attribute] of the table."""
-    sums = np.zeros((len(rows), steps.shape[1]), np.float32)
+    sums = np.zeros((len(rows), values.shape[1]), np.float32)
     for form in range(len(rows)):
         for attribute in range(rows.shape[1]):
             row = rows[form, attribute]
-            unit = units[row]
-            for at in range(steps.shape[1]):
-                sums[form, at] += f32(steps[row, at]) * unit
+            scale = scales[row]
+            for at in range(values.shape[1]):
+                sums[form, at] += f32(values[row, at]) * scale
     return normalised(sums)
 
 
@@ -54,7 +54,8 @@ def word_vectors(lstms: tuple[Lstm, ...], inputs: Activations, rows: Longs, offs
         is_backward = number % 2 == 1
         _add_states(lstm, inputs, rows, offsets, is_backward, states)
         if is_backward:
-            inputs, rows = normalised(states), np.arange(len(rows))
+            inputs = normalised(states)
+            rows = np.arange(len(rows))
     return inputs
 
 
@@ -62,8 +63,11 @@ def word_vectors(lstms: tuple[Lstm, ...], inputs: Activations, rows: Longs, offs
 def _add_states(lstm: Lstm, inputs: Activations, rows: Longs, offsets: Longs, is_backward: bool, sums: Floats) -> None:
     """All sentences take a step together, so that it is a product of matrices."""
     count = len(offsets) - 1
-    sentences, words, word_rows = np.arange(count), np.empty(count, np.int64), np.empty(count, np.int64)
-    cells, states = np.zeros((count, lstm.width), np.float32), np.zeros((count, lstm.width), np.float32)
+    sentences = np.arange(count)
+    words = np.empty(count, np.int64)
+    word_rows = np.empty(count, np.int64)
+    cells = np.zeros((count, lstm.width), np.float32)
+    states = np.zeros((count, lstm.width), np.float32)
     first_column = u64(is_backward * lstm.width)
     for step in range(offsets[1] - offsets[0]):
         while offsets[count] - offsets[count - 1] <= step:
@@ -83,8 +87,11 @@ def _add_states(lstm: Lstm, inputs: Activations, rows: Longs, offsets: Longs, is
 @inner_kernel
 def _update(gates: Floats, recurrent: Floats, cells: Floats, states: Floats) -> None:
     """`recurrent` is empty at the first step. The loops are kept short, as the compiler then works on many lanes."""
-    width, half = u64(cells.shape[1]), f32(0.5)
-    forget, cell, output = width, u64(2) * width, u64(3) * width
+    width = u64(cells.shape[1])
+    half = f32(0.5)
+    forget = width
+    cell = u64(2) * width
+    output = u64(3) * width
     for row in range(len(gates)):
         if len(recurrent):
             for at in range(gates.shape[1]):

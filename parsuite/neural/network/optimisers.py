@@ -10,7 +10,8 @@ from torch.optim import Optimizer
 from parsuite.neural.devices import low_precision
 
 _MOMENTUM = 0.9
-_NEWTON_SCHULZ, _NEWTON_SCHULZ_STEPS = (3.4445, -4.7750, 2.0315), 4
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_NEWTON_SCHULZ_STEPS = 4
 _ADAM_SIZE = 0.2  # the usual root mean square of Adam's updates
 _SQUARES_DECAY = 0.98
 _TINY = 1e-12

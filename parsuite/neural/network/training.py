@@ -54,7 +54,8 @@ def train_weights(initial: Initial, sentences: Sentences, weights: Floats, plan:
 
 def _batches(lengths: Longs, size: int, plan: Training) -> list[Longs]:
     """Return the sentences of each step, which are of about the same length."""
-    random, batches = np.random.default_rng(derived_seed(plan.seed, 0)), []
+    random = np.random.default_rng(derived_seed(plan.seed, 0))
+    batches = []
     order = np.concatenate([random.permutation(len(lengths)) for _ in range(plan.epochs)])
     for start, end in batch_bounds(offsets_of(lengths[order]), _SORTED_BATCHES * size):
         by_length = order[start:end][np.argsort(lengths[order[start:end]], kind="stable")]
@@ -67,16 +68,19 @@ class _NetworkLearner(Learner):
     work = "Training the network"
 
     def __init__(self, initial: Initial, sentences: Sentences, weights: Floats, plan: Training) -> None:
-        self._initial, self._offsets, self._dropout = initial, sentences.offsets, plan.dropout
+        self._initial = initial
+        self._offsets = sentences.offsets
+        self._dropout = plan.dropout
         forms = sentences["form"].compact()
         keys = keys_of(forms.values)
-        self._codes, self._rows = forms.codes, initial.trained_lexicon.rows(keys)
+        self._codes = forms.codes
+        self._rows = initial.trained_lexicon.rows(keys)
         self._vector_rows = initial.lexicon.rows(keys[:, FORM])
         self._vectors = torch.from_numpy(initial.vectors)
         self._loss = Loss(sentences, weights, initial.inventory, parses="output.root" in initial.weights)
-        self.parameters = {name: torch.tensor(each, requires_grad=True) for name, each in initial.weights.items()}
+        self.parameters = {name: torch.tensor(array, requires_grad=True) for name, array in initial.weights.items()}
         self._scorer = Scorer(self.parameters, initial.inventory, functional.relu)
-        others = {name: each for name, each in self.parameters.items() if name != "table"}
+        others = {name: parameter for name, parameter in self.parameters.items() if name != "table"}
         hidden = [name for name in others if name.removesuffix(".weight").endswith(_HIDDEN_MATRICES)]
         self.optimisers = [
             RowRmsProp(self.parameters["table"], plan.rate_share * _TABLE_RATE),
@@ -89,7 +93,8 @@ class _NetworkLearner(Learner):
         ]
 
     def loss(self, batch: Longs, seed: int) -> Tensor:
-        random, codes = np.random.default_rng(seed), self._codes[items_of(self._offsets, batch)]
+        random = np.random.default_rng(seed)
+        codes = self._codes[items_of(self._offsets, batch)]
         rows, vector_rows = self._rows[codes], self._vector_rows[codes]
         lots = random.random(len(codes))
         rows[lots < _HIDDEN_FORMS, FORM] = vector_rows[lots < _HIDDEN_VECTORS] = FORM
@@ -108,12 +113,13 @@ class _NetworkLearner(Learner):
 
     def trained(self) -> NetworkWeights:
         """Word vectors are added to the table, and the weights of features to those of FEATS, for good."""
-        initial, weights = self._initial, {name: each.detach().clone() for name, each in self.parameters.items()}
+        initial = self._initial
+        weights = {name: parameter.detach().clone() for name, parameter in self.parameters.items()}
         rows = torch.from_numpy(initial.lexicon.rows_in(initial.trained_lexicon)).long()
         weights["table"] = weights["table"][rows] + self._vectors @ weights.pop("projection")
         if "feats" in initial.inventory.labels:
             features = torch.from_numpy(initial.inventory.features)
             for part in ("weight", "bias"):
                 weights[f"output.feats.{part}"] += features @ weights.pop(f"output.features.{part}")
-        rounded = {name: Rounded.of(each.numpy()) for name, each in weights.items()}
+        rounded = {name: Rounded.of(tensor.numpy()) for name, tensor in weights.items()}
         return NetworkWeights(initial.architecture, initial.lexicon, initial.inventory, rounded)

@@ -31,31 +31,35 @@ class RelationLayers(NamedTuple):
 @inner_kernel
 def after_root(root: Floats, words: Activations) -> Activations:
     first = rounded(root, root.shape[1])
-    count, width = words.steps.shape
+    count, width = words.values.shape
     joined = Activations(np.empty((1 + count, width), np.uint8), np.empty(1 + count, np.float32))
     for row in range(1 + count):
         source, source_row = (words, row - 1) if row else (first, 0)
-        joined.units[row] = source.units[source_row]
+        joined.scales[row] = source.scales[source_row]
         for at in range(width):
-            joined.steps[row, at] = source.steps[source_row, at]
+            joined.values[row, at] = source.values[source_row, at]
     return joined
 
 
 @inner_kernel
 def best_heads(layers: ArcLayers, vectors: Activations, offsets: Longs) -> tuple[Ints, Floats]:
     """Return each word's head in its sentence's best tree, and its margin. The first of the `vectors` is the root's."""
-    rows, width = np.arange(len(vectors.units)), layers.width
+    rows = np.arange(len(vectors.scales))
+    width = layers.width
     outputs = linear(layers.query, _rectified(linear(layers.dependent, vectors, rows), width), rows)
-    queries, keys = rounded(outputs, width), _rectified(linear(layers.head, vectors, rows), width)
-    heads, margins = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
+    queries = rounded(outputs, width)
+    keys = _rectified(linear(layers.head, vectors, rows), width)
+    heads = np.empty(offsets[-1], np.int32)
+    margins = np.empty(offsets[-1], np.float32)
     for sentence in range(len(offsets) - 1):
-        start, size = offsets[sentence], offsets[sentence + 1] - offsets[sentence] + 1
+        start = offsets[sentence]
+        size = offsets[sentence + 1] - offsets[sentence] + 1
         scores = np.zeros((size, size), np.float32)
         for word in range(1, size):
-            scale = queries.units[start + word] / f32(np.sqrt(width))
+            scale = queries.scales[start + word] / f32(np.sqrt(width))
             for head in range(size):
                 key = start + head if head else 0
-                product = f32(dot_product(queries.steps, start + word, keys.steps, key)) * keys.units[key] * scale
+                product = f32(dot_product(queries.values, start + word, keys.values, key)) * keys.scales[key] * scale
                 scores[word, head] = product + outputs[start + word, width + _distance_class(head, word)]
         tree = best_projective_tree(scores) if layers.projective else best_spanning_tree(scores.astype(np.float64))
         for word in range(1, size):
@@ -68,14 +72,17 @@ def best_relations(
     layers: RelationLayers, vectors: Activations, offsets: Longs, heads: Ints, has_root: Bools
 ) -> tuple[Ints, Floats]:
     """Return each word's relation, and its margin. A later piece of a long sentence has a top, but not the root."""
-    rows, head_rows, contexts = np.arange(1, len(heads) + 1), np.zeros(len(heads), np.int64), np.zeros_like(heads)
+    rows = np.arange(1, len(heads) + 1)
+    head_rows = np.zeros(len(heads), np.int64)
+    contexts = np.zeros_like(heads)
     for sentence in range(len(offsets) - 1):
         for word in range(offsets[sentence], offsets[sentence + 1]):
             if heads[word]:
                 head_rows[word] = offsets[sentence] + heads[word]
             else:
                 contexts[word] = has_root[sentence]
-    hidden, of_heads = linear(layers.dependent, vectors, rows), linear(layers.head, vectors, head_rows)
+    hidden = linear(layers.dependent, vectors, rows)
+    of_heads = linear(layers.head, vectors, head_rows)
     width = u64(layers.by_distance.shape[1])
     for word in range(len(heads)):
         distance = _distance_class(head_rows[word], rows[word])
@@ -84,18 +91,19 @@ def best_relations(
         for at in range(width):
             hidden[word, width + at] *= tanh(of_heads[word, width + at])
     scores = linear(layers.labeller.matrix, rounded(hidden, 2 * layers.by_distance.shape[1]), np.arange(len(heads)))
-    relations, margins = np.empty(len(heads), np.int32), np.empty(len(heads), np.float32)
+    relations = np.empty(len(heads), np.int32)
+    margins = np.empty(len(heads), np.float32)
     for word in range(len(heads)):
         relations[word], margins[word] = best_choice(layers.labeller, i64(contexts[word]), scores, word)
     return relations, margins
 
 
 @inner_kernel
-def _rectified(values: Floats, width: int) -> Activations:
-    for row in range(len(values)):
+def _rectified(floats: Floats, width: int) -> Activations:
+    for row in range(len(floats)):
         for at in range(width):
-            values[row, at] = max(values[row, at], f32(0))
-    return rounded(values, width)
+            floats[row, at] = max(floats[row, at], f32(0))
+    return rounded(floats, width)
 
 
 @inner_kernel

@@ -26,8 +26,10 @@ def word_vectors(
     dropout: Callable[[Tensor], Tensor] = lambda states: states,
 ) -> Tensor:
     """Return vectors[word, width] for inputs[word, width]. `dropout` is given states[place, sentence, width]."""
-    lengths, owners = np.diff(offsets), owners_of(offsets)
-    places, sentences = np.arange(lengths.max())[:, None], np.arange(len(lengths))
+    lengths = np.diff(offsets)
+    owners = owners_of(offsets)
+    places = np.arange(lengths.max())[:, None]
+    sentences = np.arange(len(lengths))
     states = functional.embedding(torch.from_numpy(offsets[:-1] + np.minimum(places, lengths - 1)), inputs)
     # Each sentence is reversed within its own length, so that both directions meet the padding last.
     mirror = torch.from_numpy(np.where(places < lengths, lengths - 1 - places, places) * len(lengths) + sentences)
@@ -38,8 +40,8 @@ def word_vectors(
     for layer in range(architecture.layers):
         given = dropout(_normalised(states))
         forward, backward = (f"lstm.{layer}.{direction}" for direction in DIRECTIONS)
-        found = torch.cat([_lstm(weights, forward, given), reverse(_lstm(weights, backward, reverse(given)))], dim=2)
-        states = states + found if layer else found
+        outputs = torch.cat([_lstm(weights, forward, given), reverse(_lstm(weights, backward, reverse(given)))], dim=2)
+        states = states + outputs if layer else outputs
     unpadded = (np.arange(len(inputs)) - offsets[owners]) * len(lengths) + owners
     return functional.embedding(torch.from_numpy(unpadded), dropout(_normalised(states)).flatten(0, 1))
 

@@ -32,11 +32,12 @@ class NetworkWeights:
     @classmethod
     def restore(cls, state: State) -> "NetworkWeights":
         """The kernels check no index, so every size is checked here."""
-        architecture, lexicon = Architecture(**state["architecture"]), Lexicon.restore(state["lexicon"])
-        weights = {name: Rounded.restore(*each) for name, each in state["weights"].items()}
+        architecture = Architecture(**state["architecture"])
+        lexicon = Lexicon.restore(state["lexicon"])
+        weights = {name: Rounded.restore(*stored) for name, stored in state["weights"].items()}
         network = cls(architecture, lexicon, Inventory.restore(state["inventory"]), weights)
         shapes = architecture.shapes(len(lexicon), network.inventory, parses=network.parses)
-        if {name: each.steps.shape for name, each in weights.items()} != shapes:
+        if {name: array.values.shape for name, array in weights.items()} != shapes:
             raise ValueError("the network's weights do not fit its description")
         if "deprel" in network.inventory.labels and not network.parses:
             raise ValueError("the network has relations, but no heads")

@@ -37,19 +37,21 @@ class EightBitLinear:
     def __init__(self, weight: Tensor, bias: Tensor, statistics: Tensor) -> None:
         means, deviations, peaks = statistics
         reach = weight.abs().amax(dim=0).clamp(min=_TINY)
-        scales = (reach / deviations.clamp(min=_LEAST_DEVIATION)).sqrt()
-        outliers = (peaks * reach * scales).topk(min(OUTLIERS, len(means) // 2)).indices
-        smoothed = (weight / scales).index_fill(1, outliers, 0)
-        scales[outliers] = 0
-        self._smoothing = scales.numpy(), (-means * scales).numpy(), outliers.numpy()
-        units = smoothed.abs().amax(dim=1).clamp(min=_TINY) / _LARGEST_WEIGHT
-        steps = (smoothed / units[:, None]).round()
+        factors = (reach / deviations.clamp(min=_LEAST_DEVIATION)).sqrt()
+        outliers = (peaks * reach * factors).topk(min(OUTLIERS, len(means) // 2)).indices
+        smoothed = (weight / factors).index_fill(1, outliers, 0)
+        factors[outliers] = 0
+        self._smoothing = factors.numpy(), (-means * factors).numpy(), outliers.numpy()
+        scales = smoothed.abs().amax(dim=1).clamp(min=_TINY) / _LARGEST_WEIGHT
+        values = (smoothed / scales[:, None]).round()
         constants = bias + weight @ means.index_fill(0, outliers, 0)
         self._outputs = len(weight)
-        self._matrix = pack(Rounded(steps.numpy().astype(np.int8), units.numpy()), constants.numpy())
-        self._float_weights = weights_in_blocks(torch.vstack([steps.sum(dim=1) * units, weight[:, outliers].T]).numpy())
+        self._matrix = pack(Rounded(values.numpy().astype(np.int8), scales.numpy()), constants.numpy())
+        self._float_weights = weights_in_blocks(
+            torch.vstack([values.sum(dim=1) * scales, weight[:, outliers].T]).numpy()
+        )
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        steps, float_inputs = rounded_rows(inputs.contiguous().numpy(), *self._smoothing)
-        outputs = mixed_product(self._matrix, steps, self._float_weights, float_inputs)
+        values, float_inputs = rounded_rows(inputs.contiguous().numpy(), *self._smoothing)
+        outputs = mixed_product(self._matrix, values, self._float_weights, float_inputs)
         return torch.from_numpy(outputs)[:, : self._outputs]

@@ -39,8 +39,8 @@ class Encoder:
         """Return vectors[word, width]: the mean of each word's first and last subword, where its affixes are."""
         ids, offsets, firsts, lasts = self.network.subwords.windows(forms, sentences, self.network.architecture.window)
         passes = (offsets[start : end + 1] for start, end in batch_bounds(offsets, _SUBWORDS_PER_PASS))
-        states = torch.cat([self.subword_vectors(ids[each[0] : each[-1]], each - each[0]) for each in passes])
-        first, last = (states.index_select(0, torch.from_numpy(each).to(states.device)) for each in (firsts, lasts))
+        states = torch.cat([self.subword_vectors(ids[bounds[0] : bounds[-1]], bounds - bounds[0]) for bounds in passes])
+        first, last = (states.index_select(0, torch.from_numpy(places).to(states.device)) for places in (firsts, lasts))
         return (first + last) / 2
 
     def subword_vectors(self, ids: Longs, offsets: Longs) -> Tensor:

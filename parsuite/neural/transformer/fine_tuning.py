@@ -69,7 +69,9 @@ class _FineTuner(Learner):
 
     def __init__(self, network: TransformerWeights, sentences: Sentences, weights: Floats, plan: FineTuning) -> None:
         device = choose_device(plan.device)
-        self._network, self._sentences, self._device = network, sentences, device
+        self._network = network
+        self._sentences = sentences
+        self._device = device
         self._loss = Loss(sentences, weights, network.inventory, parses=network.parses)
         self.parameters = {
             name: torch.tensor(network.weights[name], dtype=torch.float32, device=device, requires_grad=True)
@@ -78,7 +80,9 @@ class _FineTuner(Learner):
         }
         self._encoder = Encoder(network, self.parameters, partial(linear, self.parameters))
         self._scorer = Scorer(self.parameters, network.inventory)
-        groups = [{"params": [each], "peak": self._peak_rate(name, plan)} for name, each in self.parameters.items()]
+        groups = [
+            {"params": [parameter], "peak": self._peak_rate(name, plan)} for name, parameter in self.parameters.items()
+        ]
         self.optimisers = [torch.optim.Adam(groups, betas=(0.9, 0.98), eps=1e-6, fused=True)]
 
     def loss(self, batch: Longs, seed: int) -> Tensor:
@@ -90,7 +94,8 @@ class _FineTuner(Learner):
 
     def trained(self, sample: Longs) -> TransformerWeights:
         """Return the network in the precision of its file. The `sample` of sentences gives its statistics."""
-        sentences, seen = self._sentences.select(sample), defaultdict(list)
+        sentences = self._sentences.select(sample)
+        seen = defaultdict(list)
 
         def noting(name: str, inputs: Tensor) -> Tensor:
             seen[name].append(inputs)
@@ -98,8 +103,8 @@ class _FineTuner(Learner):
 
         with torch.no_grad():
             replace(self._encoder, linear=noting).word_vectors(sentences["form"], sentences.offsets)
-        statistics = {name: _stored(input_statistics(torch.cat(each))) for name, each in seen.items()}
-        weights = {name: _stored(each) for name, each in self.parameters.items()}
+        statistics = {name: _stored(input_statistics(torch.cat(batches))) for name, batches in seen.items()}
+        weights = {name: _stored(parameter) for name, parameter in self.parameters.items()}
         return replace(self._network, weights={**self._network.weights, **weights}, statistics=statistics)
 
     def _peak_rate(self, name: str, plan: FineTuning) -> float:

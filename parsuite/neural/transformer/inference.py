@@ -28,17 +28,21 @@ class Inference:
     """Threads can share it. Each uses one core, as batches side by side are faster than one batch on several cores."""
 
     def __init__(self, network: TransformerWeights, device_name: str, *, projective: bool) -> None:
-        self._network, self._projective, device = network, projective, choose_device(device_name)
+        self._network = network
+        self._projective = projective
+        device = choose_device(device_name)
         self._device = device
         with sole_use(device), torch_work(1, _LESS_MEMORY):
             weights = {
-                name: torch.tensor(each, dtype=torch.float32, device=device)
-                for name, each in network.weights.items()
+                name: torch.tensor(array, dtype=torch.float32, device=device)
+                for name, array in network.weights.items()
                 if name not in EMBEDDINGS
             }
             rounded = {
-                name: EightBitLinear(weights.pop(f"{name}.weight"), weights[f"{name}.bias"], torch.tensor(each).float())
-                for name, each in network.statistics.items()
+                name: EightBitLinear(
+                    weights.pop(f"{name}.weight"), weights[f"{name}.bias"], torch.tensor(statistics).float()
+                )
+                for name, statistics in network.statistics.items()
                 if has_eight_bit_products(device)
             }
 
@@ -58,19 +62,20 @@ class Inference:
 
     def _tag(self, words: Tensor, given: Mapping[str, Column]) -> Tagging:
         """A word's later tags are among those that the treebank has with its first."""
-        inventory, count = self._network.inventory, len(words)
+        inventory = self._network.inventory
+        count = len(words)
         tags: dict[str, Column] = {}
         margins: dict[str, Floats] = {}
         for name in inventory.tag_columns:
             allowed = inventory.allowed(name, next(iter(tags.values()), Column.blank(count)))
-            found, margins[name] = best_labels(_array(self._scorer.tags(name, words)), inventory.labels[name], allowed)
-            tags[name] = given[name].where(given[name].is_annotated(), found) if name in given else found
+            best, margins[name] = best_labels(_array(self._scorer.tags(name, words)), inventory.labels[name], allowed)
+            tags[name] = given[name].where(given[name].is_annotated(), best) if name in given else best
         return Tagging(as_written(tags), np.zeros(count, np.uint32), margins, np.ones(count, np.bool_))
 
     def _parse(self, words: Tensor, sentences: Sentences) -> Parse:
         pieces = pieces_of(sentences)
         arcs = np.split(_array(self._scorer.arcs(words, pieces)), pieces[1:-1])
-        trees = [best_tree(each[:, : len(each) + 1], projective=self._projective) for each in arcs]
+        trees = [best_tree(arc[:, : len(arc) + 1], projective=self._projective) for arc in arcs]
         heads, head_odds = map(np.concatenate, zip(*trees, strict=True))
         heads = joined_heads(heads, sentences.offsets, pieces)
         if "deprel" not in (inventory := self._network.inventory).labels:

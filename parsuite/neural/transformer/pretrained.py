@@ -56,7 +56,9 @@ def revision_of(name: str) -> str:
     except errors.HFValidationError:
         raise InputError(f"There is no folder {name}, and it is no name on the Hugging Face hub. Check it.") from None
     except Exception as error:  # each HTTP library and proxy has errors of its own
-        statuses = (getattr(getattr(each, "response", None), "status_code", None) for each in (error, error.__cause__))
+        statuses = (
+            getattr(getattr(cause, "response", None), "status_code", None) for cause in (error, error.__cause__)
+        )
         if {401, 403, 404}.intersection(statuses):
             raise InputError(
                 f"There is no folder {name}, and the Hugging Face hub does not give a model of that name. Check the "
@@ -89,8 +91,8 @@ def load_pretrained(name: str, layers: int) -> TransformerWeights:
         raise InputError(
             f"The encoder {name} has no tokenizer.json that fits its weights. Save its tokeniser beside them."
         )
-    stored = {key: each.float().numpy() for key, each in model.state_dict().items()}
-    weights = {key: each.astype(np.float16) for key, each in _renamed(stored, model.config, architecture)}
+    stored = {key: tensor.float().numpy() for key, tensor in model.state_dict().items()}
+    weights = {key: tensor.astype(np.float16) for key, tensor in _renamed(stored, model.config, architecture)}
     return TransformerWeights(
         architecture, Subwords(tokenizer.backend_tokenizer.to_str(), *marks), Inventory({}, {}), weights
     )
@@ -140,7 +142,7 @@ def _renamed(stored: dict[str, Array], config: Any, architecture: Architecture) 
         yield f"input_norm.{kind}", stored[f"embeddings.LayerNorm.{kind}"]
         for layer in range(architecture.layers):
             for ours, theirs in parts.items():
-                arrays = [stored[f"{stack}.layer.{layer}.{each}.{kind}"] for each in theirs]
+                arrays = [stored[f"{stack}.layer.{layer}.{their}.{kind}"] for their in theirs]
                 yield f"layer.{layer}.{ours}.{kind}", np.concatenate(arrays)
 
 
@@ -148,7 +150,8 @@ def _renamed(stored: dict[str, Array], config: Any, architecture: Architecture) 
 def _reading(name: str) -> Iterator[None]:
     """Keep `transformers` from reporting the weights that are not needed, and explain its errors."""
     log = transformers.logging
-    usual, had_bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    usual = log.get_verbosity()
+    had_bars = log.is_progress_bar_enabled()
     log.set_verbosity_error()
     if not is_showing_progress():
         log.disable_progress_bar()

@@ -13,7 +13,7 @@ from parsuite.runtime.kernel import f32, inner_kernel, kernel, u64
 OUTLIERS = 16  # at most so many dimensions stay in float32
 
 _FLOAT_INPUTS = 1 + OUTLIERS  # fixed, so that the compiler can unroll the loop over them
-_LARGEST_STEP = 255
+_LARGEST_VALUE = 255
 _TINY = 1e-12
 
 
@@ -24,27 +24,29 @@ def weights_in_blocks(weights: Floats) -> Floats:
 
 
 @kernel
-def rounded_rows(inputs: Floats, scales: Floats, shifts: Floats, outliers: Longs) -> tuple[Activations, Floats]:
-    """Write each row of `inputs * scales + shifts` as `base + unit * (steps - ZERO)`, with steps from 0 to 255.
+def rounded_rows(inputs: Floats, factors: Floats, shifts: Floats, outliers: Longs) -> tuple[Activations, Floats]:
+    """Write each row of `inputs * factors + shifts` as `base + scale * (values - ZERO)`, with values from 0 to 255.
 
     Also return each row's float inputs: its base, and then its `outliers`.
     """
     rows, width = inputs.shape
-    steps, units = np.zeros((rows, width + -width % GROUP), np.uint8), np.empty(rows, np.float32)
+    values = np.zeros((rows, width + -width % GROUP), np.uint8)
+    scales = np.empty(rows, np.float32)
     float_inputs = np.zeros((rows, _FLOAT_INPUTS), np.float32)
     smoothed = np.empty(width, np.float32)
     for row in range(rows):
         for at in range(width):
-            smoothed[at] = inputs[row, at] * scales[at] + shifts[at]
+            smoothed[at] = inputs[row, at] * factors[at] + shifts[at]
         low, high = _extremes(smoothed)
-        unit = f32(max(high - low, _TINY) / _LARGEST_STEP)
-        per_unit = f32(1) / unit
+        scale = f32(max(high - low, _TINY) / _LARGEST_VALUE)
+        inverse = f32(1) / scale
         for at in range(width):
-            steps[row, at] = np.int32((smoothed[at] - low) * per_unit + f32(0.5))
+            values[row, at] = np.int32((smoothed[at] - low) * inverse + f32(0.5))
         for at, outlier in enumerate(outliers):
             float_inputs[row, 1 + at] = inputs[row, outlier]
-        units[row], float_inputs[row, 0] = unit, low + ZERO * unit
-    return Activations(steps, units), float_inputs
+        scales[row] = scale
+        float_inputs[row, 0] = low + ZERO * scale
+    return Activations(values, scales), float_inputs
 
 
 @kernel
@@ -54,10 +56,11 @@ def mixed_product(matrix: Matrix, inputs: Activations, float_weights: Floats, fl
     BLAS would sum the second in an order that depends on the number of rows, and so make a word depend on its batch.
     """
     rows = np.arange(len(float_inputs))
-    outputs = np.empty((len(rows) + -len(rows) % ROWS, len(matrix.units)), np.float32)
+    outputs = np.empty((len(rows) + -len(rows) % ROWS, len(matrix.scales)), np.float32)
     sums = np.empty(COLUMNS, np.float32)
     for block in range(len(matrix.packed)):
-        weights, first = float_weights[block].reshape(_FLOAT_INPUTS * COLUMNS), u64(block * COLUMNS)
+        weights = float_weights[block].reshape(_FLOAT_INPUTS * COLUMNS)
+        first = u64(block * COLUMNS)
         for tile in range(0, len(rows), ROWS):
             multiply_tile(matrix, inputs, rows, outputs, tile, block)
             for row in range(tile, min(tile + ROWS, len(rows))):
@@ -72,13 +75,15 @@ def mixed_product(matrix: Matrix, inputs: Activations, float_weights: Floats, fl
 
 
 @inner_kernel
-def _extremes(values: Floats) -> tuple[Any, Any]:
+def _extremes(floats: Floats) -> tuple[Any, Any]:
     """Compare the floats' bits as integers, as the compiler makes vector code only of those comparisons."""
-    bits = values.view(np.int32)
-    low, high = np.int32(2**31 - 1), np.int32(-(2**31))
+    bits = floats.view(np.int32)
+    low = np.int32(2**31 - 1)
+    high = np.int32(-(2**31))
     for at in range(len(bits)):
         key = _ordered(bits[at])
-        low, high = min(low, key), max(high, key)
+        low = min(low, key)
+        high = max(high, key)
     return np.int32(_ordered(low)).view(np.float32), np.int32(_ordered(high)).view(np.float32)
 
 

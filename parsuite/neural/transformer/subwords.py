@@ -45,7 +45,8 @@ class Subwords:
         """Return the ids of all subwords, and each word's offset among them. Every word gets at least one."""
         forms = forms.compact()
         splits = [self._split(form) for form in forms.values]
-        ids, offsets = np.concatenate(splits), offsets_of([len(each) for each in splits])
+        ids = np.concatenate(splits)
+        offsets = offsets_of([len(split) for split in splits])
         return ids[items_of(offsets, forms.codes)], offsets_of(np.diff(offsets)[forms.codes])
 
     def windows(self, forms: Column, sentences: Longs, size: int) -> Windows:
@@ -53,7 +54,8 @@ class Subwords:
         ids, words = self.split(forms)
         spans = sorted(_spans(words[sentences], size - _MARKS), key=lambda span: span.end - span.start)
         offsets = offsets_of([span.end - span.start + _MARKS for span in spans])
-        laid_out, places = np.empty(offsets[-1], np.int64), np.empty(len(ids), np.int64)
+        laid_out = np.empty(offsets[-1], np.int64)
+        places = np.empty(len(ids), np.int64)
         for span, at, after in zip(spans, offsets[:-1], offsets[1:], strict=True):
             laid_out[at:after] = [self.start, *ids[span.start : span.end], self.end]
             places[span.used] = np.arange(span.used.start, span.used.stop) - span.start + at + 1
@@ -62,8 +64,10 @@ class Subwords:
     def whole_words(self, most: int) -> list[str]:
         """Return the words that are one subword, among the `most` with the lowest ids, which tend to be common."""
         ids = range(min(most, self._tokenizer.get_vocab_size()))
-        texts = (text.strip() for text in self._tokenizer.decode_batch([[each] for each in ids]))
-        return [text for each, text in zip(ids, texts, strict=True) if text.isalpha() and self._split(text) == [each]]
+        texts = (text.strip() for text in self._tokenizer.decode_batch([[subword] for subword in ids]))
+        return [
+            text for subword, text in zip(ids, texts, strict=True) if text.isalpha() and self._split(text) == [subword]
+        ]
 
     def _split(self, form: str) -> list[int]:
         """Each word is split as if it followed a space, so that the result does not depend on the text's spacing."""
@@ -72,7 +76,7 @@ class Subwords:
         ]
         if len(ids) > _FIRST_SUBWORDS + _LAST_SUBWORDS:
             ids = ids[:_FIRST_SUBWORDS] + ids[-_LAST_SUBWORDS:]
-        return [self.unknown if each in self._special else each for each in ids]
+        return [self.unknown if subword in self._special else subword for subword in ids]
 
     @cached_property
     def _tokenizer(self) -> "Tokenizer":

@@ -53,18 +53,19 @@ class TransformerWeights:
 
     @classmethod
     def restore(cls, state: State) -> "TransformerWeights":
-        architecture, inventory = Architecture(**state["architecture"]), Inventory.restore(state["inventory"])
+        architecture = Architecture(**state["architecture"])
+        inventory = Inventory.restore(state["inventory"])
         weights, statistics = (
-            {name: check_weights(each) for name, each in state[part].items()} for part in ("weights", "statistics")
+            {name: check_weights(stored) for name, stored in state[part].items()} for part in ("weights", "statistics")
         )
         network = cls(architecture, Subwords.restore(state["subwords"]), inventory, weights, statistics)
         is_sound = architecture.window > 2 and architecture.width % architecture.attention_heads == 0
         marks = network.subwords.start, network.subwords.end, network.subwords.unknown
-        is_sound &= all(0 <= each < architecture.vocabulary for each in marks)
+        is_sound &= all(0 <= mark < architecture.vocabulary for mark in marks)
         if not is_sound or architecture.layers > len(weights) or architecture.activation not in ACTIVATIONS:
             raise ValueError("the encoder's description is wrong")
-        if {name: each.shape for name, each in weights.items()} != network.shapes:
+        if {name: array.shape for name, array in weights.items()} != network.shapes:
             raise ValueError("the network's weights do not fit its description")
-        if any(each.shape != (3, weights[f"{name}.weight"].shape[1]) for name, each in statistics.items()):
+        if any(table.shape != (3, weights[f"{name}.weight"].shape[1]) for name, table in statistics.items()):
             raise ValueError("the statistics of the network's layers do not fit them")
         return network
