@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 from distributed import LocalCluster
-from timing import command
 
 import parsuite
 
@@ -37,19 +36,21 @@ def timed(model: parsuite.Model, text: Path, digests: set[str], **options: objec
     return tuple(end - start for start, end in zip(before, after, strict=True))
 
 
+def warm_up(model: parsuite.Model, text: Path, **options: object) -> None:
+    """Have every worker import parsuite and load its kernels."""
+    start = text.with_suffix(".start.txt")
+    start.write_text(text.read_text("utf-8")[:600_000], "utf-8")
+    timed(model, start, set(), **options)
+
+
 def report_local(path: str, text: Path, rounds: int, digests: set[str]) -> None:
     model = parsuite.load(path)
+    warm_up(model, text, jobs=1)
     runs = [[timed(model, text, digests, jobs=jobs) for jobs in (1, 2)] for _ in range(rounds)]
     (one, _, _), (two, own, workers) = (min(times) for times in zip(*runs, strict=True))
     share = own / (own + workers)
     print(f"{path}: one core {one:.1f} s, two {two:.1f} s, {one / two:.2f} times; the caller's CPU time {share:.1%}")
     print("  derived:", *(f"{cores} cores at most {min(cores, 1 / share):.0f} times;" for cores in (16, 64)))
-    whole = [
-        command("parsuite", "parse", path, text, "--jobs", jobs, "-o", text.with_suffix(".out")) for jobs in (1, 2)
-    ]
-    print(
-        f"  as whole commands: {whole[0]}, and {whole[1]}: {whole[0].seconds / whole[1].seconds:.2f} times", flush=True
-    )
 
 
 def report_dask(path: str, text: Path, rounds: int, digests: set[str]) -> None:
@@ -57,6 +58,7 @@ def report_dask(path: str, text: Path, rounds: int, digests: set[str]) -> None:
     for workers in (1, 2):
         with LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as cluster:
             address = cluster.scheduler_address
+            warm_up(model, text, scheduler=address)
             seconds.append(min(timed(model, text, digests, scheduler=address)[0] for _ in range(rounds)))
     print(
         f"{path}: one Dask worker {seconds[0]:.1f} s, two {seconds[1]:.1f} s, {seconds[0] / seconds[1]:.2f} times",

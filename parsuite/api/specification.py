@@ -89,7 +89,7 @@ class Execution(Settings):
     """Where and how the work is done."""
 
     checkpoints: PathLike | None = option(None, Range(str, "DIR"), "Keep finished steps here, not in MODEL.steps.")
-    jobs: int | None = option(None, at_least(1), "Threads; by default the cores, up to 8.")
+    jobs: int | None = option(None, at_least(1), "The cores to use; by default all, up to 8.")
     device: str = option("auto", one_of(("auto", "cpu", "cuda", "mps")), "Where a transformer runs.")
     scheduler: str | None = option(
         None,

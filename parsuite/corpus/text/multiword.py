@@ -79,9 +79,8 @@ class Expander:
         rules = cls.listing({}, endings, beginnings)
         listed = {}
         for token, counts in readings.items():
-            if expansions := [
-                found for found, uses in counts.most_common() if _is_a_reading(found, uses, counts.total())
-            ]:
+            total = counts.total()
+            if expansions := [reading for reading, uses in counts.most_common() if _is_a_reading(reading, uses, total)]:
                 listed[token] = expansions[0]
             elif rules.expand(token):
                 listed[token] = Expansion((token,))
