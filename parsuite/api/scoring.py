@@ -9,6 +9,7 @@ from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.text.rebuilding import text_of
 from parsuite.errors import UsageError
 from parsuite.eval.breakdown import break_down
 from parsuite.eval.counts import tally
@@ -27,6 +28,7 @@ def evaluate(
     *,
     model: "Model | None" = None,
     keep_tags: bool = False,
+    from_text: bool = False,
     domains: bool | Domains = False,
     domain_key: str | None = None,
     domain_pattern: str | None = None,
@@ -47,7 +49,8 @@ def evaluate(
 ) -> Evaluation:
     """Score a `system`'s output, or a `model` on the gold tokens, as the CoNLL 2018 shared task does.
 
-    With `keep_tags` the model parses from the gold tags, which are then not scored.
+    With `keep_tags` the model parses from the gold tags, which are then not scored. With `from_text` it parses the
+    gold corpus's raw text, so that its errors of words and sentences count too.
     `intervals` adds bootstrap intervals over each `unit`: `sentence` or `document`. `breakdown` adds scores by
     kind of word; known words are those of `train`, or else of the model.
     Gold words that lack a column are left out of its score, and counted. `official` scores them as `udeval` does.
@@ -73,11 +76,15 @@ def evaluate(
         raise UsageError(f"model is a {type(model).__name__}, but must be a Model. Get one from parsuite.load.")
     if official and (no_punct or full_labels or keep_tags):
         raise UsageError("--official scores as udeval does. Leave out --no-punct, --full-labels and --keep-tags.")
+    if from_text and (model is None or keep_tags):
+        raise UsageError("--from-text has a model parse raw text. Give --model, and leave out --keep-tags.")
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
-    if model is not None:
+    if model is not None and from_text:
+        found = sentences_of(model.parse_text(text_of(expected), jobs=jobs))
+    elif model is not None:
         found = sentences_of(model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs))
         found = found.without(["lemma", "upos", "xpos", "feats"] if keep_tags else [])  # gold never passes for output
     else:

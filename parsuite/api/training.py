@@ -14,7 +14,7 @@ from parsuite.adapt.pseudo_labels.pseudo_labelling import train_with_pseudo_labe
 from parsuite.adapt.pseudo_labels.stacking import train_stack
 from parsuite.adapt.recipe import adapted, the_better
 from parsuite.adapt.settings import Adapt, PseudoLabelling, Stacking, Supervised
-from parsuite.adapt.teacher.distillation import Distillation
+from parsuite.adapt.teacher.distillation import Distillation, Unlabelled
 from parsuite.adapt.weights.training import train_weighted
 from parsuite.api.inputs.resolving import resolved
 from parsuite.api.inputs.training import Inputs
@@ -192,8 +192,8 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
         model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.annotated)
     else:
         (weights,) = inputs.sentence_weights(method).values()
-        distillation = Distillation(trainer, settings, method, teacher, target, inputs.general_text, inputs.annotated)
-        model = distillation.student(weights)
+        own, general = map(Unlabelled, (target, inputs.general_text), inputs.passages)
+        model = Distillation(trainer, settings, method, teacher, own, general, inputs.annotated).student(weights)
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)
     if inputs.dev is not None:

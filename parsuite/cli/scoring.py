@@ -22,6 +22,7 @@ _GOLD_TAGS = Option("keep_tags", False, SWITCH, "Let the model parse from the go
 
 
 @with_flags(
+    Option("from_text", False, SWITCH, "Let the model parse the gold file's raw text, and score its segmenting too."),
     Option("official", False, SWITCH, "Score _ like any other value, as udeval does."),
     Option("intervals", False, SWITCH, "Add bootstrap intervals."),
     Option("breakdown", False, SWITCH, "Add scores by kind of word, and confusions."),
@@ -34,7 +35,7 @@ def evaluate(
         typer.Argument(metavar="GOLD SYSTEM", help="Gold, and then a parser's output. With --model, give gold alone."),
     ],
     model: Annotated[
-        str | None, typer.Option("--model", metavar="MODEL", help="Parse the gold tokens, and score that.")
+        str | None, typer.Option("--model", metavar="MODEL", help="Parse the gold tokens or text, and score that.")
     ] = None,
     report: options.Report = None,
     plot: options.Plot = None,

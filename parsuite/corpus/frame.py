@@ -18,7 +18,8 @@ class Insert(NamedTuple):
 class Frame(NamedTuple):
     """`line` is the number of the first line after the comments.
 
-    A text from a table has its id as `document`, and its number among the input's texts as `row`.
+    A text from a table has its id as `document`, and its number among the input's texts as `row`. A sentence
+    that was cut from raw text has as `doubts` the errors of words and of sentence ends that its segmenter expects.
     """
 
     comments: tuple[str, ...]
@@ -28,6 +29,7 @@ class Frame(NamedTuple):
     line_per_word: bool = True
     document: str | None = None
     row: int | None = None
+    doubts: tuple[float, float] | None = None
 
     def line_of(self, word: int) -> int:
         if not self.line_per_word:

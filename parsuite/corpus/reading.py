@@ -93,14 +93,10 @@ class Reader:
             yield numbered(sentences, first) if is_raw else sentences
             first += len(sentences)
 
-    def warn_of_run_on(self, place: str | None) -> None:
-        if place and not self._warned_of_run_ons:
+    def warn_of_run_on(self, warning: str | None) -> None:
+        if warning and not self._warned_of_run_ons:
             self._warned_of_run_ons = True
-            _log.warning(
-                "%s: the text runs on without punctuation, so it is cut into sentences of bounded length. "
-                "If each line is a sentence, pass --input-format lines.",
-                place,
-            )
+            _log.warning("%s", warning)
 
     def read_conllu_text(self, text: str, name: str) -> Sentences:
         blocks = (text[start : start + 100_000] for start in range(0, len(text), 100_000))

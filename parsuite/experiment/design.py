@@ -69,8 +69,11 @@ def read_design(file: Path) -> Design:
         for name, each in methods.items()
     }
     curves = read_curves(top, methods)
-    grid = _Grid(sources, targets, methods, reaches, curves)
+    grid = _Grid(sources, targets, methods, reaches, curves, study.from_text)
     grid.check_texts()
+    for name, method in methods.items():
+        if study.from_text and isinstance(method, Vote):
+            (top / "methods" / name).fault("a vote needs the same words from all. Leave out the vote, or `from_text`.")
     baseline = study.baseline or next(iter(methods), "")
     if methods and baseline not in methods:
         (top / "baseline").fault(f"there is no method {excerpt(baseline)}. {suggestion(baseline, methods)}")
@@ -92,6 +95,7 @@ class _Grid:
     methods: Mapping[str, Method]
     reaches: Mapping[str, _Reach]
     curves: Mapping[str, CurveSchema]
+    from_text: bool
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         return ((source, name) for name, target in self.targets.items() for source in target.sources)
@@ -140,7 +144,7 @@ class _Grid:
             start = self._output(source, target, name, seed if seed in own_seeds else own_seeds[0]).arguments["model"]
             for point, model in curve_jobs(name, start, pool.copy, curve.sentences, seed).items():
                 title = f"parse {target} with {point}, seed {seed}"
-                runs.setdefault(point, {})[seed] = Job("parse", title, {"model": model, "test": test.copy})
+                runs.setdefault(point, {})[seed] = self._parse(title, model, test)
         return runs
 
     def _tried(self, source: str, target: str) -> list[str]:
@@ -163,13 +167,19 @@ class _Grid:
         treebank, (_, test, text, *_) = self.sources.get(source), self.targets[target]
         assert test
         if isinstance(method, SavedModel):
-            return Job("parse", f"parse {target} with {name}", {"model": method.model, "test": test.copy})
+            return self._parse(f"parse {target} with {name}", method.model, test)
         assert treebank and isinstance(method, Training)
         arguments = {**method.options, "command": method.command, "source": treebank.inputs, "seed": seed}
         if method.reads_target and text:
             arguments |= {"target": text.inputs, "input_format": text.format_of_inputs}
         model = Job("train", f"train {title}" + f" for {target}" * ("target" in arguments), arguments)
-        return Job("parse", f"parse {target} with {title}", {"model": model, "test": test.copy})
+        return self._parse(f"parse {target} with {title}", model, test)
+
+    def _parse(self, title: str, model: object, test: Data) -> Job:
+        """A job's key depends on its arguments, and one on gold tokens keeps that of stored studies."""
+        return Job(
+            "parse", title, {"model": model, "test": test.copy} | ({"from_text": True} if self.from_text else {})
+        )
 
 
 def _target(place: Place, table: Any, files: StudyFiles, sources: Collection[str]) -> _Target:

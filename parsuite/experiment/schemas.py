@@ -57,6 +57,7 @@ class StudySchema(Schema):
     metrics: Annotated[OneOrMore[str], AfterValidator(metrics_named)] = []
     no_punct: bool = False
     full_labels: bool = False
+    from_text: bool = False
     defaults: dict[str, Any] = {}
     clusters: dict[str, Any] = {}
     models: dict[str, Any] = {}

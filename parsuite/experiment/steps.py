@@ -20,6 +20,7 @@ from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text.rebuilding import text_of
 from parsuite.errors import InputError
 from parsuite.experiment.curves import after_annotation, drawn_from, suggested_from
 from parsuite.experiment.folder import Folder, write_json
@@ -97,10 +98,13 @@ def _learn(item: WorkItem, model: str, annotated: str, seed: int) -> None:
     after_annotation(load_model(model), sentences_of(read(annotated)), seed, item.threads).save(item.output)
 
 
-def _parse(item: WorkItem, model: str, test: str) -> None:
+def _parse(item: WorkItem, model: str, test: str, from_text: bool = False) -> None:
     """A delexicalised model is given the gold tags, which must not pass for its own."""
     trained, gold = load_model(model), read(test)
     trained.warn_if_trained_on(sentences_of(gold), "the test data")
+    if from_text:
+        Model(trained).parse_text(text_of(sentences_of(gold)), jobs=item.threads).write(item.output)
+        return
     given = ["upos"] if trained.predictor.delexicalized else []
     annotate = Model(trained).parse if "head" in trained.predictor.columns else Model(trained).tag
     parsed = sentences_of(annotate(gold, keep=given, jobs=item.threads))

@@ -1,7 +1,7 @@
 """The scores to expect on text that nobody has annotated."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from parsuite.forecast.drafts import Drafts
 from parsuite.forecast.evidence import CONFIDENCES, Evidence, ParsedText
 from parsuite.forecast.known_scores import Scored
 from parsuite.forecast.posterior import TextEvidence, posterior, prior_for, strangeness
+from parsuite.forecast.segmenting import Doubts
 
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
 _MOST_NOVELTY, MOST_DIVERGENCE = 0.43, 0.8
@@ -40,6 +41,7 @@ class ExpectedScores:
         intervals: The interval of each metric.
         unknown_rate: The percentage of words that the treebank lacks.
         divergence: How far the text's common words are from the treebank's, in bits.
+        segmenting_losses: For raw text, the points that each score has lost to the errors expected in segmenting.
     """
 
     sentences: int
@@ -55,6 +57,7 @@ class ExpectedScores:
     divergence: float
     out_of_range: bool
     unusual: bool = False
+    segmenting_losses: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -131,8 +134,14 @@ class Forecast(Result):
 
     def _notes(self) -> list[str]:
         settings = self.settings
+        splitting = "The scores assume that the text is split correctly."
+        if losses := self.overall.segmenting_losses:
+            metric, loss = next(iter(losses.items()))
+            splitting = (
+                f"The scores allow for errors in splitting the raw text, which cost {loss:.1f} {METRICS[metric]}."
+            )
         notes = [
-            f"Intervals are {percent(settings['level'])}. The scores assume that the text is split correctly. "
+            f"Intervals are {percent(settings['level'])}. {splitting} "
             f"In text like the treebank, {settings['usual_unknown_rate']:.1f} % of the words are unknown."
         ]
         if settings["domains_from"]:
@@ -168,12 +177,17 @@ def expected_scores(
     def expected(sentences: Longs, evidence: Evidence, parts: Longs) -> ExpectedScores:
         shares = sizes[parts] / evidence.words
         lost = bool(shares @ far[parts] > _MOST_LOST)
-        found = {metric: each.score(parts, shares, level) for metric, each in posteriors.items()}
-        intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in found.items()}
+        scores = {metric: each.score(parts, shares, level) for metric, each in posteriors.items()}
+        losses = {}
+        if doubts := Doubts.of(parsed.sentences, sentences):
+            for metric, (score, interval) in scores.items():
+                scores[metric] = doubts.lowered(metric, score, interval)
+                losses[metric] = score - scores[metric][0]
+        intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in scores.items()}
         return ExpectedScores(
             sentences=len(sentences),
             words=evidence.words,
-            **{metric: found[metric][0] if metric in found else None for metric in CONFIDENCES},
+            **{metric: scores[metric][0] if metric in scores else None for metric in CONFIDENCES},
             interval=intervals.get("las"),
             intervals=intervals,
             confidences={metric: 100 * each for metric, each in evidence.confidence.items()},
@@ -181,6 +195,7 @@ def expected_scores(
             divergence=evidence.divergence,
             out_of_range=lost,
             unusual=is_unusual(evidence),
+            segmenting_losses=losses,
         )
 
     domains = {name: expected(groups[name], texts[at].evidence, np.array([at])) for at, name in enumerate(groups)}

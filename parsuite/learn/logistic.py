@@ -1,11 +1,11 @@
-"""Logistic regression over hashed features, for decisions that stand alone."""
+"""Logistic regression over hashed features, for decisions that stand alone or choose among a few rivals."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs
+from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs, items_of, offsets_of
 from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
@@ -17,8 +17,8 @@ from parsuite.learn.templates import PartKind, Templates
 from parsuite.learn.training import fit
 from parsuite.runtime.kernel import f32, kernel
 
-_MOST_ROOM = 100_000  # decisions; most are so easy that they leave no weight
-_PARTS_PER_STEP = 16
+_GROUPS_PER_STEP = 16
+_HIGHEST_SCORE = 60.0  # so that its exponential is finite
 _PARTS_PER_STRETCH = 512
 
 
@@ -34,15 +34,23 @@ class Decisions(NamedTuple):
 class LogisticModel(LinearModel):
     @classmethod
     def untrained(cls, kind: PartKind, templates: tuple[str, ...], decisions: int) -> "LogisticModel":
-        return cls(kind, templates, table_for(min(decisions, _MOST_ROOM), templates))
+        return cls(kind, templates, table_for(decisions, templates))
 
-    def trained(self, decisions: Decisions, truth: Bools, params: Hyperparameters, *, name: str) -> "LogisticModel":
+    def trained(
+        self, decisions: Decisions, truth: Bools, params: Hyperparameters, *, name: str, groups: Longs | None = None
+    ) -> "LogisticModel":
+        """Neighbours with the same number in `groups` are rivals, of which at most one is true."""
         if not len(truth):
             return self
-        order = np.random.default_rng(params.seed).permutation(len(truth))
-        parts, prior, truth = np.ascontiguousarray(decisions.parts[:, order]), decisions.prior[order], truth[order]
-        offsets = np.append(np.arange(0, len(truth), _PARTS_PER_STEP), len(truth))
-        inputs = self.compiled, decisions.grid.stack(self.attributes), parts, offsets, prior, truth
+        firsts = np.arange(len(truth)) if groups is None else np.flatnonzero(np.diff(groups, prepend=-1))
+        bounds = np.append(firsts, len(truth))
+        shuffled = np.random.default_rng(params.seed).permutation(len(firsts))
+        order = items_of(bounds, shuffled)
+        bounds = offsets_of(np.diff(bounds)[shuffled])
+        offsets = np.append(bounds[:-1:_GROUPS_PER_STEP], len(truth))
+        parts = np.ascontiguousarray(decisions.parts[:, order])
+        words = decisions.grid.stack(self.attributes)
+        inputs = self.compiled, words, parts, bounds, decisions.prior[order], truth[order]
         weights = np.ones(len(offsets) - 1, np.float32)
         return replace(self, table=fit(self.table, _take_steps, inputs, offsets, weights, params, name=name))
 
@@ -74,14 +82,22 @@ def _take_steps(
     templates: Templates,
     words: Hashes,
     parts: Ints,
-    offsets: Longs,
+    groups: Longs,
     prior: Floats,
     truth: Bools,
 ) -> None:
+    """Each group is a softmax over its parts and a choice of none, whose score is 0."""
     for at, step in enumerate(steps.sentences):
-        features = hash_features(templates, words, cut_parts(parts, offsets[step], offsets[step + 1]))
-        scores = score_parts(learner.table, corrupt(learner, templates, features, steps.first + at))
-        for part, score in enumerate(scores):
-            error = f32(truth[offsets[step] + part] - 1 / (1 + np.exp(-score - prior[offsets[step] + part])))
-            if abs(error) >= NEGLIGIBLE:
-                adagrad(learner, features, part, 0, error, f32(1 - (steps.first + at) / steps.total))
+        bounds = groups[step * _GROUPS_PER_STEP : (step + 1) * _GROUPS_PER_STEP + 1]
+        first = bounds[0]
+        features = hash_features(templates, words, cut_parts(parts, first, bounds[-1]))
+        odds = score_parts(learner.table, corrupt(learner, templates, features, steps.first + at))
+        for group in range(len(bounds) - 1):
+            total = 1.0
+            for part in range(bounds[group], bounds[group + 1]):
+                odds[part - first] = np.exp(min(odds[part - first] + prior[part], _HIGHEST_SCORE))
+                total += odds[part - first]
+            for part in range(bounds[group], bounds[group + 1]):
+                error = f32(truth[part] - odds[part - first] / total)
+                if abs(error) >= NEGLIGIBLE:
+                    adagrad(learner, features, part - first, 0, error, f32(1 - (steps.first + at) / steps.total))

@@ -28,7 +28,7 @@ _KINDS = {
     LABELS: ("file of a teacher's labels", "adapt"),
 }
 _HEADER, _CONTENT, _DIGEST = "parsuite.json", "content.json", "sha256"
-_ARRAY_TYPES = ("|i1", "<f2", "<f4", "<u4", "<i4")
+_ARRAY_TYPES = ("|i1", "|u1", "<f2", "<f4", "<u4", "<i4")
 _MAX_UNPACKED_BYTES = 4 << 30
 _SAMPLE_BYTES = 1 << 16
 _DAMAGE = (

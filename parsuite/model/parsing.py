@@ -30,7 +30,7 @@ class _Job(NamedTuple):
 
 
 class _Done(NamedTuple):
-    """`output` is formatted, or else the parsed sentences. `run_on` is a place in text without punctuation."""
+    """`output` is formatted, or else the parsed sentences. `run_on` warns of text without punctuation."""
 
     output: Any
     word_count: int
@@ -73,9 +73,11 @@ class Parsing:
     def _outputs(self, pieces: Iterable[Piece], format: Format | None, *, only_threads: bool = False) -> Iterator[Any]:
         if self.request.parse and "head" not in self.predictor.columns:
             _log.warning("This model has no parser, so it only tags.")
-        if self.predictor.uses_torch:  # its batches are far smaller than a piece, and it seldom holds the GIL
+        if self.predictor.uses_torch:  # it seldom holds the GIL
             only_threads = True
-            pieces = in_suitable_batches(self.predictor, self.reader.segmented(pieces))
+            if not self.predictor.segmenter.is_slow:  # then the pieces are far larger than its batches
+                pieces = self.reader.segmented(pieces)
+            pieces = (part for piece in pieces for part in self._in_batches(piece))
         jobs = _jobs(pieces, follows_documents=bool(format and format.is_table))
         results = run_jobs(
             _Work(self.request, format),
@@ -89,6 +91,9 @@ class Parsing:
                 self.reader.warn_of_run_on(run_on)
                 advance(word_count)
                 yield output
+
+    def _in_batches(self, piece: Piece) -> Iterable[Piece]:
+        return [piece] if isinstance(piece, TextPiece) else in_suitable_batches(self.predictor, [piece])
 
 
 def _jobs(pieces: Iterable[Piece], *, follows_documents: bool) -> Iterator[_Job]:

@@ -10,8 +10,19 @@ from parsuite.neural.inventory import Inventory
 
 REACH = 12  # heads further off than this are scored alike for their distance
 DISTANCES = 2 * REACH + 1
+BOUNDARIES = ("token", "sentence", "inner word")
 
-_STARTING_AT_ZERO = ("upos", "xpos", "feats", "features", "deprel", "arc", "label_distance")
+_STARTING_AT_ZERO = (
+    "upos",
+    "xpos",
+    "feats",
+    "features",
+    "deprel",
+    "arc",
+    "label_distance",
+    "boundary",
+    "boundary_characters",
+)
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -22,6 +33,17 @@ class OutputWidths(NamedTuple):
     word: int
     arc: int
     label: int
+
+
+class Boundaries(NamedTuple):
+    """Raw text to learn from. `truth[character, boundary]` is 1 if that ends after it, 0 if not, or -1 if not at issue.
+
+    The `share` is how much of it to read, beside the words that are parsed.
+    """
+
+    text: str
+    truth: Array
+    share: float
 
 
 def output_shapes(widths: OutputWidths, inventory: Inventory, *, parses: bool) -> Shapes:

@@ -8,8 +8,12 @@ from parsuite.base.arrays import Array, Hashes, Longs, following, owners_of
 from parsuite.corpus.text.atoms import Atoms
 from parsuite.corpus.text.rules import Tokens, ruled_endings
 from parsuite.learn.grid import Grid
+from parsuite.learn.logistic import Decisions
+
+TRUST_IN_RULES = 2.0  # in log odds
 
 _BINS = np.searchsorted([0, 1, 2, 3, 5, 8, 12, 20, 35], np.arange(37)).astype(np.uint32)
+_LETTERS = 1  # the makeup of a word that has nothing else
 _BRACKETS = {"(": 1, "[": 1, "“": 1, ")": -1, "]": -1, "”": -1}
 
 
@@ -24,8 +28,11 @@ def atom_grid(attributes: Mapping[str, Hashes], atoms: Atoms) -> Grid:
     forms, shapes = (
         np.append(np.uint32(0), np.cumsum(attributes[name], dtype=np.uint32)) for name in ("form", "shape")
     )
+    last_letters = np.maximum.accumulate(np.where(attributes["makeup"] == _LETTERS, at - 1, 0))[ends - 1]
     further = {
         "ruled": ruled.astype(np.uint32),
+        "place": _binned(at - 1 - firsts),
+        "tail": attributes["usual"][last_letters] * (last_letters >= firsts),
         "look": attributes["shape"] + spaced,
         "before": forms[at] - forms[firsts],
         "after": forms[ends] - forms[at],
@@ -62,6 +69,12 @@ def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
     verbs = _sums_since(attributes["verbal"], firsts)
     further["verbs"] = (np.minimum(verbs, 2) + 3 * np.minimum(verbs[lasts] - verbs, 2)).astype(np.uint32)
     return Grid(tokens.offsets, {**attributes, **further})
+
+
+def decisions_at(grid: Grid, items: Longs) -> Decisions:
+    """The prior is what the rules say."""
+    prior = np.where(grid["ruled"][items] > 0, TRUST_IN_RULES, -TRUST_IN_RULES).astype(np.float32)
+    return Decisions(grid, grid.places[items][None], prior)
 
 
 def _binned(counts: Longs) -> Hashes:

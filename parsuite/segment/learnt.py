@@ -1,92 +1,100 @@
-"""The segmenter that a treebank teaches: three logistic models that correct the general rules."""
+"""The segmenter that a treebank teaches: logistic models of tokens, of sentences, and of words inside tokens."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Bools, Hashes, Longs, is_among
-from parsuite.corpus.column import Column
+from parsuite.base.arrays import Floats, Longs
 from parsuite.corpus.text.atoms import Atoms
-from parsuite.corpus.text.multiword import Expander
-from parsuite.corpus.text.rules import Cut, Grouping, Tokens, expand_all
-from parsuite.learn.grid import REACH, Grid
-from parsuite.learn.lexicon import Lexicon
-from parsuite.learn.logistic import Decisions, LogisticModel
-from parsuite.learn.templates import PartKind
-from parsuite.segment.evidence import atom_grid, token_grid
-from parsuite.words.spelling import SPELLING_ATTRIBUTES, hash_text, spelling_table
+from parsuite.corpus.text.rules import Cut, Grouping, Tokens
+from parsuite.segment.affixes import word_ends
+from parsuite.segment.evidence import token_grid
+from parsuite.segment.inner_words import Candidates, InnerWords
+from parsuite.segment.sentence_ends import SentenceEnds
+from parsuite.segment.tokeniser import Tokeniser
+from parsuite.segment.unpunctuated import Unpunctuated, unpunctuated_runs
 
-ATOM = PartKind("atom", ("atom",))
-TOKEN = PartKind("token", ("token",))
+_OWN_SHARE = 0.35  # what the logistic models' log odds count beside an encoder's
+_SUREST = 6.0
 
-_TRUST_IN_RULES = 2.0  # in log odds
-_VERBS = np.array([hash_text("VERB"), hash_text("AUX")], np.uint32)
+
+class Advice(NamedTuple):
+    """An encoder's log odds that each of these ends after each character."""
+
+    token: Floats
+    sentence: Floats
+    inner_word: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class LearntSegmenter:
-    """`tags` has each token's usual tag, and `casings` whether it has a capital within a sentence."""
+    """A model of format 1 or 2 lacks the part for `unpunctuated` text.
 
-    tags: Lexicon
-    casings: Lexicon
-    joins_spaces: bool  # whether a token can hold a space, as in Vietnamese
-    tokens: LogisticModel
-    sentences: LogisticModel
-    multiwords: LogisticModel
-    expander: Expander
-    caution: float = 0.0  # the log odds that it takes to end a sentence where the rules do not, or the reverse
+    A transformer adds its encoder as the `adviser`, which is stored with the model's other weights.
+    """
+
+    tokeniser: Tokeniser
+    sentence_ends: SentenceEnds
+    inner_words: InnerWords
+    unpunctuated: Unpunctuated | None
+    adviser: Callable[[Atoms], Advice] | None = None
 
     kind: ClassVar[str] = "learnt"
 
     def cut(self, atoms: Atoms) -> Cut:
-        return Cut(atoms, self._token_ends(atoms), self._group)
+        advice = self.adviser(atoms) if self.adviser else None
+        odds = self.tokeniser.odds(atoms)
+        if advice:
+            odds = np.where(np.isinf(odds), odds, _together(odds, advice.token[atoms.ends - 1]))
+        return Cut(atoms, odds > 0, partial(self._group, atoms, advice, odds))
 
-    def _token_ends(self, atoms: Atoms) -> Bools:
-        ends = np.ones(len(atoms.starts), np.bool_)
-        places = undecided(atoms, self.joins_spaces)
-        if len(places):
-            # Many atoms are too far from any decision to be seen, and need no description of their own.
-            near = np.convolve(np.bincount(places, minlength=len(ends)), np.ones(2 * REACH + 1))[REACH:-REACH] > 0
-            forms = atoms.column(atoms.starts[near], atoms.ends[near]).take(np.cumsum(near) - 1)
-            grid = atom_grid(self._describe(forms), atoms)
-            ends[places] = self.tokens.scores(decisions_at(grid, places)) > 0
-        return ends
+    def _group(self, atoms: Atoms, advice: Advice | None, token_odds: Floats, tokens: Tokens) -> Grouping:
+        lexicons = self.sentence_ends.lexicons
+        grid = token_grid(lexicons.describe(tokens.forms), tokens)
+        endings = self.sentence_ends.odds(grid)
+        lasts = atoms.ends[tokens.last_atoms] - 1
+        if advice:
+            endings = _together(endings, advice.sentence[lasts])
+        if self.unpunctuated:
+            places, runs = unpunctuated_runs(tokens, grid["ruled"] > 0)
+            if len(places):
+                odds = self.unpunctuated.odds(tokens.forms.take(places).compact(), runs)
+                if advice:
+                    odds = _together(odds, advice.sentence[lasts[places]])
+                inner = np.delete(np.arange(len(places)), runs[1:] - 1)
+                endings[places[inner]] = self.unpunctuated.settled(odds, runs)[inner]
 
-    def _group(self, tokens: Tokens) -> Grouping:
-        grid = token_grid(self._describe(tokens.forms), tokens)
-        expansions, expanded = expand_all(self.expander, tokens.forms)
-        if len(candidates := np.flatnonzero(expanded >= 0)):
-            expanded[candidates[self.multiwords.scores(decisions_at(grid, candidates, ruled=False)) <= 0]] = -1
-        odds = self.sentences.scores(decisions_at(grid, np.arange(len(expanded))))
-        return Grouping(
-            odds + np.where(grid["ruled"], self.caution, -self.caution).astype(np.float32), expansions, expanded
+        if self.inner_words.lexicons is not lexicons:
+            grid = grid.adding(self.inner_words.lexicons.describe(tokens.forms))
+        candidates = self.inner_words.candidates(tokens.forms)
+        odds = self.inner_words.odds(grid, candidates)
+        if advice:
+            odds = _together(odds, _advised_splits(advice, candidates, tokens, lasts))
+        word_doubts = np.add.reduceat(_doubts(token_odds), np.append(0, tokens.last_atoms[:-1] + 1))
+        word_doubts += np.bincount(candidates.tokens, _doubts(odds), len(lasts)).clip(max=0.5)
+        return Grouping(endings, *candidates.chosen(odds, len(lasts)), word_doubts, _doubts(endings))
+
+
+def _together(own: Floats, advised: Floats) -> Floats:
+    return advised + np.float32(_OWN_SHARE) * own.clip(-_SUREST, _SUREST)
+
+
+def _advised_splits(advice: Advice, candidates: Candidates, tokens: Tokens, lasts: Longs) -> Floats:
+    """A split's log odds against none are the sum of those of its cuts."""
+    odds = np.empty(len(candidates.tokens), np.float32)
+    for at, (number, token) in enumerate(zip(candidates.numbers.tolist(), candidates.tokens.tolist(), strict=True)):
+        form = tokens.forms[token]
+        first = lasts[token] + 1 - len(form)
+        odds[at] = sum(
+            advice.inner_word[first + end] for end in word_ends(form, candidates.splits[number].expansion.words)
         )
-
-    def _describe(self, forms: Column) -> dict[str, Hashes]:
-        spelling = spelling_table(forms.values)
-        hashes = spelling[SPELLING_ATTRIBUTES.index("form")]
-        entries = lexical(self.tags.look_up(hashes), self.casings.look_up(hashes))
-        table = np.concatenate([spelling, list(entries.values())]).take(forms.codes, axis=1)
-        return dict(zip([*SPELLING_ATTRIBUTES, *entries], table, strict=True))
+    return odds
 
 
-def lexical(tags: dict[str, Hashes], casings: dict[str, Hashes]) -> dict[str, Hashes]:
-    verbal = is_among(tags["usual"], _VERBS).astype(np.uint32)
-    return {"usual": tags["usual"], "casing": casings["readings"], "verbal": verbal}
-
-
-def undecided(atoms: Atoms, joins_spaces: bool) -> Longs:
-    """Return the atoms after which a token may or may not end."""
-    if not joins_spaces:
-        return np.flatnonzero(~atoms.spaced)
-    one_space = (atoms.starts[1:] - atoms.ends[:-1] == 1) & (atoms.codes[atoms.ends[:-1]] == ord(" "))
-    return np.flatnonzero(~atoms.spaced[:-1] | one_space)
-
-
-def decisions_at(grid: Grid, items: Longs, *, ruled: bool = True) -> Decisions:
-    """Without `ruled`, the prior is yes."""
-    agree = grid["ruled"][items] > 0 if ruled else np.ones(len(items), np.bool_)
-    return Decisions(
-        grid, grid.places[items][None], np.where(agree, _TRUST_IN_RULES, -_TRUST_IN_RULES).astype(np.float32)
-    )
+def _doubts(odds: Floats) -> Floats:
+    """Return the chance that each decision is wrong."""
+    against = np.exp(-abs(odds))
+    return against / (1 + against)

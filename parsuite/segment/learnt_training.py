@@ -1,95 +1,121 @@
-"""Training the segmenter of three logistic models."""
+"""Training the segmenter of logistic models: on a treebank, on from a trained one, or with a teacher's text too."""
 
-from collections import Counter
-from dataclasses import replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from parsuite.base.arrays import Hashes, Longs
-from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.column import BLANK
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text.multiword import Expander
-from parsuite.corpus.text.rules import Tokens, expand_all
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
-from parsuite.learn.lexicon import Lexicon
-from parsuite.learn.logistic import LogisticModel
-from parsuite.segment import templates
-from parsuite.segment.evidence import atom_grid, token_grid
-from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter, decisions_at, lexical, undecided
-from parsuite.segment.running_text import RunningText
-from parsuite.words.spelling import spelling_attributes
+from parsuite.segment.inner_words import InnerWords
+from parsuite.segment.learnt import LearntSegmenter
+from parsuite.segment.lexicons import HeldOutLexicons
+from parsuite.segment.ngrams import Grades
+from parsuite.segment.running_text import RunningText, running_text_of, transcript_of
+from parsuite.segment.sentence_ends import SentenceEnds
+from parsuite.segment.tokeniser import Tokeniser
+from parsuite.segment.unpunctuated import Unpunctuated
 
-_FOLDS = 5
-_USUAL_CAUTION, _USUAL_WORDS = 0.4, 200_000  # a smaller treebank is trusted less against the rules
+_ROOM, _TAUGHT_ROOM = 100_000, 200_000  # decisions; most are so easy that they leave no weight
+_TAUGHT_WORDS = 2_000_000
+_TAUGHT_EPOCHS = 4
+_TRANSCRIPT_RATE_SHARE, _TRANSCRIPT_EPOCHS = 0.2, 3
+_CHECKED_FOLDS = 8  # one of so many is held out, to judge what a teacher has taught
+_PUNCTUATED_PARTS = ("tokeniser", "sentence_ends", "inner_words")
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Sentences to learn from, and their running text. `likely_words` are those of raw text."""
+
+    sentences: Sentences
+    text: RunningText
+    params: Hyperparameters
+    likely_words: Grades
+    room: int = _ROOM
+
+    @cached_property
+    def held_out(self) -> HeldOutLexicons:
+        return HeldOutLexicons(self.sentences)
+
+    def tokeniser(self) -> Tokeniser:
+        untrained = Tokeniser.untrained(self.text, self.held_out.whole, self.likely_words, self.room)
+        return untrained.trained(self.text, self.held_out, self.params)
+
+    def sentence_ends(self) -> SentenceEnds:
+        untrained = SentenceEnds.untrained(self.text, self.held_out.whole, self.room)
+        return untrained.trained(self.text, self.held_out, self.params)
+
+    def inner_words(self) -> InnerWords:
+        untrained = InnerWords.untrained(self.text, self.held_out.whole, self.likely_words, self.room)
+        return untrained.trained(self.text, self.held_out, self.params)
 
 
 def train_learnt(
     treebank: Sentences, text: RunningText, params: Hyperparameters, start: LearntSegmenter | None
 ) -> LearntSegmenter:
-    atoms = text.atoms
-    lasts = np.flatnonzero(text.ends_token)
-    firsts = np.append(0, lasts[:-1] + 1)
-    forms = atoms.column(atoms.starts[firsts], atoms.ends[lasts])
-    words = _HeldOutLexicons(treebank, start)
-    spaces = forms.compute(lambda form: " " in form, np.bool_).mean()
-    expander = Expander.of(Counter(zip(forms.tolist(), text.expansions, strict=True)))
+    lesson = Lesson(treebank, text, params, Grades())
     if start:
-        segmenter = replace(start, expander=start.expander.merged(expander))
-    else:
-        segmenter = LearntSegmenter(
-            *words.lexicons(-1),
-            bool(spaces > 0.001),
-            LogisticModel.untrained(ATOM, templates.TOKENS, len(atoms.starts)),
-            LogisticModel.untrained(TOKEN, templates.SENTENCES, len(forms)),
-            LogisticModel.untrained(TOKEN, templates.MULTIWORDS, len(forms) // 20),
-            expander,
-            _USUAL_CAUTION * (_USUAL_WORDS / treebank.word_count) ** 0.35,
-        )
-
-    pieces = atoms.column(atoms.starts, atoms.ends)
-    grid = atom_grid(words.describe(pieces, np.repeat(text.first_words, lasts - firsts + 1)), atoms)
-    places = undecided(atoms, segmenter.joins_spaces)
-    cutter = segmenter.tokens.trained(decisions_at(grid, places), text.ends_token[places], params, name="Tokeniser")
-
-    paragraphs = np.union1d([0, len(forms)], np.flatnonzero(text.ends_paragraph) + 1)
-    grid = token_grid(words.describe(forms, text.first_words), Tokens(forms, atoms.spaced[lasts], paragraphs, lasts))
-    places = np.flatnonzero(~text.ends_paragraph)
-    splitter = segmenter.sentences.trained(
-        decisions_at(grid, places), text.ends_sentence[places], params, name="Splitter"
-    )
-
-    places = np.flatnonzero((expand_all(segmenter.expander, forms)[1] >= 0) & text.natural)
-    several = np.array([len(text.expansions[place].words) > 1 for place in places], np.bool_)
-    chooser = segmenter.multiwords.trained(decisions_at(grid, places, ruled=False), several, params, name="Multiwords")
-    return replace(segmenter, tokens=cutter, sentences=splitter, multiwords=chooser)
+        parts = {name: getattr(start, name).trained(text, lesson.held_out, params) for name in _PUNCTUATED_PARTS}
+        return replace(start, **parts)
+    unpunctuated = _unpunctuated(lesson.held_out, params, _ROOM)
+    return LearntSegmenter(lesson.tokeniser(), lesson.sentence_ends(), lesson.inner_words(), unpunctuated)
 
 
-class _HeldOutLexicons:
-    """The treebank's words, looked up in the other folds so that training meets unknown words too."""
+def with_likely_words(segmenter: LearntSegmenter, lesson: Lesson) -> LearntSegmenter:
+    """Train anew the parts that gain from the likely words of raw text."""
+    if lesson.text.has_compounds:
+        segmenter = replace(segmenter, tokeniser=lesson.tokeniser())
+    if lesson.text.splits_often:
+        segmenter = replace(segmenter, inner_words=lesson.inner_words())
+    return segmenter
 
-    def __init__(self, treebank: Sentences, start: LearntSegmenter | None) -> None:
-        spelling = spelling_attributes(treebank["form"].compact())
-        self._start = start
-        self._forms = spelling["form"]
-        self._tags = treebank["upos" if treebank.is_annotated("upos").any() else "xpos"]
-        capitals = (spelling["cased"] != spelling["form"]).astype(np.int32)
-        capitals[treebank.offsets[:-1]] = 2
-        self._casings = Column(("lower", "capital", BLANK), capitals)
-        self._folds = fold_numbers(len(treebank), _FOLDS)[treebank.sentence_of_words()]
 
-    def lexicons(self, without_fold: int) -> tuple[Lexicon, Lexicon]:
-        if self._start:
-            return self._start.tags, self._start.casings
-        among = self._folds != without_fold
-        return Lexicon.of(self._forms, self._tags, among), Lexicon.of(self._forms, self._casings, among)
+def taught(segmenter: LearntSegmenter, lesson: Lesson, cut: Sentences, tagged: Sentences) -> LearntSegmenter:
+    """Replace each part by one that has also learnt from a teacher, if that errs less on held-out sentences.
 
-    def describe(self, forms: Column, words: Longs) -> dict[str, Hashes]:
-        attributes = spelling_attributes(forms)
-        for fold in range(_FOLDS):
-            inside = self._folds[words] == fold
-            for name, values in lexical(
-                *(lexicon.look_up(attributes["form"][inside]) for lexicon in self.lexicons(fold))
-            ).items():
-                attributes.setdefault(name, np.zeros(len(forms), np.uint32))[inside] = values
-        return attributes
+    The teacher has `cut` some text. All its `tagged` sentences show how sentences start and end.
+    """
+    treebank = lesson.sentences
+    is_held_out = fold_numbers(len(treebank), _CHECKED_FOLDS) == 0
+    rest, held_out = treebank.select(np.flatnonzero(~is_held_out)), treebank.select(np.flatnonzero(is_held_out))
+    text, checked = running_text_of(rest), running_text_of(held_out)
+    if text is None or checked is None:
+        return segmenter
+    plain = replace(lesson, sentences=rest, text=text)
+    params = replace(lesson.params, epochs=_TAUGHT_EPOCHS)
+    better: dict[str, Any] = {}
+    if cut:
+        both = Sentences.join([rest, _with_usual_tags(cut, tagged)])
+        wider = Lesson(both, running_text_of(both, _TAUGHT_WORDS) or text, params, lesson.likely_words, _TAUGHT_ROOM)
+        for name in _PUNCTUATED_PARTS:
+            part = getattr(wider, name)()
+            if part.errors(checked) < getattr(plain, name)().errors(checked):
+                better[name] = part
+    before = _unpunctuated(plain.held_out, params, _ROOM)
+    after = _unpunctuated(HeldOutLexicons(Sentences.join([rest, tagged])), params, _TAUGHT_ROOM)
+    transcript = transcript_of(held_out)
+    if before and after and transcript and after.errors(transcript) < before.errors(transcript):
+        better["unpunctuated"] = after
+    return replace(segmenter, **better)
+
+
+def _with_usual_tags(sentences: Sentences, tagged: Sentences) -> Sentences:
+    cells = {}
+    for name in ("upos", "xpos"):
+        uses = Counter(zip(tagged["form"].tolist(), tagged[name].tolist(), strict=True))
+        usual = defaultdict(lambda: BLANK, reversed([pair for pair, _ in uses.most_common()]))
+        cells[name] = sentences["form"].map(usual.__getitem__)
+    return sentences.with_cells(cells)
+
+
+def _unpunctuated(held_out: HeldOutLexicons, params: Hyperparameters, room: int) -> Unpunctuated | None:
+    transcript = transcript_of(held_out.treebank)
+    if transcript is None:
+        return None
+    gentle = replace(params, rate=_TRANSCRIPT_RATE_SHARE * params.rate, epochs=_TRANSCRIPT_EPOCHS)
+    return Unpunctuated.untrained(transcript, held_out.whole, room).trained(transcript, held_out, gentle)

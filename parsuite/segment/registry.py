@@ -42,6 +42,7 @@ def segmenter_state(segmenter: AdaptedSegmenter) -> State:
         "folding": dict(segmenter.folding.table),
         "periods": known and stored.abbreviations_state(known),
         "symbols": segmenter.symbols,
+        "typography": segmenter.typography and stored.typography_state(segmenter.typography),
     }
 
 
@@ -55,4 +56,5 @@ def restore_segmenter(state: State) -> AdaptedSegmenter:
         Folding(state.get("folding", {})),
         stored.restore_abbreviations(state) if state.get("periods") else None,
         None if symbols is None else restore_text(symbols),
+        stored.restore_typography(state["typography"]) if state.get("typography") else None,
     )

@@ -1,15 +1,28 @@
 """The form in which each part of a segmenter is saved."""
 
+import numpy as np
+
 from parsuite.corpus.text.abbreviations import Abbreviations
+from parsuite.corpus.text.cues import Typography
 from parsuite.corpus.text.multiword import Expander, Expansion, Split
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.word_keys import Rewrite, WordSet
 from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.stored import State, restore_strings, restore_text
-from parsuite.segment.learnt import ATOM, TOKEN, LearntSegmenter
+from parsuite.segment.affixes import Affix, Affixes
+from parsuite.segment.inner_words import READING, InnerWords
+from parsuite.segment.learnt import LearntSegmenter
+from parsuite.segment.lexicons import Lexicons
+from parsuite.segment.ngrams import Grades
+from parsuite.segment.sentence_ends import TOKEN, SentenceEnds
+from parsuite.segment.tokeniser import ATOM, Tokeniser
+from parsuite.segment.unpunctuated import LONGEST, Unpunctuated
 
 _WORD_SETS = ("words", "settled", "starters")
+_LEXICONS = ("tags", "casings", "endings")
+_NO_ENTRIES = dict.fromkeys(("forms", "readings", "usual"), np.zeros(0, np.uint32))
+_CLASSES = ("nouns", "other_words", "speech_verbs", "clitics", "compounds")
 _EXPANDER_TABLES = ("tokens", "endings", "beginnings")
 
 
@@ -22,24 +35,84 @@ def restore_rules(state: State) -> Rules:
 
 
 def learnt_state(segmenter: LearntSegmenter) -> State:
-    parts = {
-        name: getattr(segmenter, name).state() for name in ("tags", "casings", "tokens", "sentences", "multiwords")
+    """Parts that share their lexicons store them once."""
+    tokeniser, ends, inner = segmenter.tokeniser, segmenter.sentence_ends, segmenter.inner_words
+    unpunctuated = segmenter.unpunctuated
+    lexicons = [part.lexicons for part in (tokeniser, ends, inner, unpunctuated or ends)]
+    digests = [(entry.tags.forms.tobytes(), entry.tags.usual.tobytes()) for entry in lexicons]
+    distinct = dict(zip(digests, lexicons, strict=True))
+    return {
+        "lexicons": [{name: getattr(entry, name).state() for name in _LEXICONS} for entry in distinct.values()],
+        "lexicons_used": [list(distinct).index(digest) for digest in digests],
+        "tokens": tokeniser.model.state(),
+        "joins_spaces": " " in tokeniser.gaps,
+        "joins_lines": "\n" in tokeniser.gaps,
+        "words": tokeniser.words.state(),
+        "likely_words": tokeniser.likely_words.state(),
+        "sentences": ends.model.state(),
+        "caution": ends.caution,
+        "multiwords": inner.model.state(),
+        "expander": _expander_state(inner.expander),
+        "affixes": [dict(inner.affixes.fronts), dict(inner.affixes.backs), inner.affixes.drops_accents],
+        "text_counts": inner.text_counts.state(),
+        "unpunctuated": unpunctuated and {"model": unpunctuated.model.state(), "lengths": unpunctuated.lengths},
     }
-    settings = {"joins_spaces": segmenter.joins_spaces, "caution": segmenter.caution}
-    return {"expander": _expander_state(segmenter.expander), **settings, **parts}
 
 
 def restore_learnt(state: State) -> LearntSegmenter:
+    """Formats 1 and 2 have one set of lexicons, and none of the lists of words or affixes."""
+    stored = state.get("lexicons", [state])
+    distinct = [
+        Lexicons(*(Lexicon.restore({"endings": _NO_ENTRIES, **entry}[name]) for name in _LEXICONS)) for entry in stored
+    ]
+    of_tokens, of_ends, of_inner, of_unpunctuated = (distinct[at] for at in state.get("lexicons_used", [0] * 4))
     return LearntSegmenter(
-        Lexicon.restore(state["tags"]),
-        Lexicon.restore(state["casings"]),
-        bool(state["joins_spaces"]),
-        LogisticModel.restore(ATOM, state["tokens"]),
-        LogisticModel.restore(TOKEN, state["sentences"]),
-        LogisticModel.restore(TOKEN, state["multiwords"]),
-        _restore_expander(state),
-        float(state.get("caution", 0)),
+        Tokeniser(
+            of_tokens,
+            LogisticModel.restore(ATOM, state["tokens"]),
+            " " * bool(state["joins_spaces"]) + "\n" * bool(state.get("joins_lines")),
+            Grades.restore(state.get("words")),
+            Grades.restore(state.get("likely_words")),
+        ),
+        SentenceEnds(of_ends, LogisticModel.restore(TOKEN, state["sentences"]), float(state.get("caution", 0))),
+        InnerWords(
+            of_inner,
+            LogisticModel.restore(READING, state["multiwords"]),
+            _restore_expander(state),
+            _restore_affixes(*state["affixes"]) if "affixes" in state else Affixes(),
+            Grades.restore(state.get("text_counts")),
+        ),
+        _restore_unpunctuated(of_unpunctuated, state["unpunctuated"]) if state.get("unpunctuated") else None,
     )
+
+
+def _restore_unpunctuated(lexicons: Lexicons, state: State) -> Unpunctuated:
+    lengths = np.array(state["lengths"], np.float32)
+    if lengths.shape != (LONGEST,) or not np.isfinite(lengths).all():
+        raise ValueError("the scores of the sentences' lengths are wrong")
+    return Unpunctuated(lexicons, LogisticModel.restore(TOKEN, state["model"]), lengths)
+
+
+def _restore_affixes(fronts: State, backs: State, drops_accents: bool) -> Affixes:
+    def affix(words: list[str], joint: str, ranged: bool, share: float, like: str) -> Affix:
+        if not 0 <= share <= 1:
+            raise ValueError("an affix has an impossible share")
+        return Affix(tuple(map(restore_text, words)), restore_text(joint), bool(ranged), share, restore_text(like))
+
+    tables = (
+        {restore_text(letters): [affix(*stored) for stored in affixes] for letters, affixes in table.items()}
+        for table in (fronts, backs)
+    )
+    return Affixes(next(tables), next(tables), bool(drops_accents))
+
+
+def typography_state(typography: Typography) -> State:
+    return {"rare_stops": typography.rare_stops} | {name: sorted(getattr(typography, name).keys) for name in _CLASSES}
+
+
+def restore_typography(state: State) -> Typography:
+    classes = (WordSet(frozenset(restore_strings(state[name]))) for name in _CLASSES)
+    return Typography(restore_text(state["rare_stops"]), *classes)
 
 
 def abbreviations_state(known: Abbreviations) -> State:

@@ -1,17 +1,22 @@
 """What `adapt --teacher` does: a large model labels much text, and a fast one learns from that and the treebank."""
 
 import logging
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from parsuite.adapt.annotated import AnnotatedTarget
 from parsuite.adapt.settings import EFFORTS, Adapt
+from parsuite.adapt.teacher.cuts import TeacherCuts
 from parsuite.adapt.teacher.labels import TeacherLabels
 from parsuite.adapt.teacher.text import TeachingText
 from parsuite.base.arrays import Doubles
 from parsuite.base.messages import counted
 from parsuite.base.seeds import derived_seed
+from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text.passages import Passages
 from parsuite.errors import UsageError
 from parsuite.model.kinds.word_vectors import pretrained_vectors
 from parsuite.model.prediction import COLUMNS
@@ -21,8 +26,19 @@ from parsuite.model.trained import TrainedModel
 from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
 from parsuite.model.training.data import Extra
 from parsuite.model.training.trainer import Trainer
+from parsuite.segment.running_text import running_text_of
+from parsuite.segment.training import TaughtText
 
 _log = logging.getLogger(__name__)
+_CUT_SHARE = 0.15  # of the teaching text, where the treebank's own segmenter finds nearly all words
+_SPARE = 1.25  # some sentences are too long to be labelled
+
+
+class Unlabelled(NamedTuple):
+    """A text as the treebank's segmenter cut it, and those of its passages that are raw."""
+
+    sentences: Sentences | None
+    passages: Passages
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +49,8 @@ class Distillation:
     settings: ModelSettings
     method: Adapt
     teacher: TrainedModel | ModelSettings
-    target: Sentences | None
-    general: Sentences | None
+    target: Unlabelled
+    general: Unlabelled
     annotated: AnnotatedTarget | None = None
 
     def student(self, weights: Doubles) -> TrainedModel:
@@ -46,6 +62,9 @@ class Distillation:
         text.warn_if_unsuitable()
         _log.info("%s", self._plan())
         teacher = self._ready_teacher().predictor
+        cut = Sentences.join([])
+        if teacher.segmenter.is_slow and (self.target.passages or self.general.passages):
+            text, cut = self._cut_again(TeacherCuts(teacher, trainer.checkpoints, trainer.jobs))
         columns = [name for name in self._wanted_columns if name in teacher.columns]
         labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
         target = labels.of(text.target)
@@ -56,13 +75,40 @@ class Distillation:
             trainer = replace(trainer, embeddings=pretrained_vectors(teacher, forms))
         del teacher, labels  # to free their memory
         added = [Extra(labelled, 1.0, self._teacher_name) for labelled in (target, general, copies) if labelled]
-        model = trainer.train(self._student_settings, weights, added=added)
+        trainer = replace(trainer, taught=TaughtText(cut, Sentences.join([target, general])))
+        model = trainer.train(self._student_settings(text), weights, added=added)
         steps = [
+            *([f"Had {self._teacher_name} cut {counted(cut.word_count, 'word')} of raw text."] if cut else []),
             f"Had {self._teacher_name} label {text}.",
             f"Trained a {self.settings.kind} on the treebank and on those labels.",
         ]
         model = model.noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
         return self.annotated.learnt_by_student(model, {}) if self.annotated else model
+
+    def _cut_again(self, cuts: TeacherCuts) -> tuple[TeachingText, Sentences]:
+        """Return the text to label once the teacher has cut its share, the target's first, and also that share."""
+        room = float(self._words_to_cut)
+        wanted = self._text.target.word_count, self._text.general.word_count
+        texts = []
+        by_teacher = []
+        for (sentences, passages), words in zip((self.target, self.general), wanted, strict=True):
+            if sentences and passages and words:
+                end = math.inf if self.method.select_text == "ppl" else _SPARE * words
+                by_teacher.append(cuts.of(passages.pieces(0, min(room, end))))
+                rest = [piece.segmented(self.trainer.segmenter).sentences for piece in passages.pieces(room, end)]
+                room = max(0, room - by_teacher[-1].word_count)
+                sentences = forms_alone(Sentences.join([passages.others_in(sentences), by_teacher[-1], *rest]))
+            texts.append(sentences)
+        return self._chosen_from(*texts), Sentences.join(by_teacher)
+
+    @cached_property
+    def _words_to_cut(self) -> int:
+        """A teacher of format 2 has no segmenter of its own kind."""
+        if isinstance(self.teacher, TrainedModel) and not self.teacher.predictor.segmenter.is_slow:
+            return 0
+        own = running_text_of(self.trainer.treebank)
+        words = EFFORTS[self.method.effort].taught_words
+        return 0 if own is None else round(words * (_SPARE if own.has_hard_words else _CUT_SHARE))
 
     def _check(self, teacher: TrainedModel) -> None:
         if teacher.predictor.delexicalized:
@@ -82,9 +128,12 @@ class Distillation:
         else:
             teacher = self._teacher_settings(self.teacher).flat()
             seconds[f"Fine-tune {self._teacher_name}"] = training_seconds(teacher, self._gold.word_count, threads)
+        raw = (chosen for chosen, given in ((text.target, self.target), (text.general, self.general)) if given.passages)
+        if words := min(self._words_to_cut, sum(chosen.word_count for chosen in raw)):
+            seconds[f"Have the teacher cut {counted(words, 'word')}"] = labelling_seconds(teacher, words, threads)
         seconds[f"Have the teacher label {text}"] = labelling_seconds(teacher, text.word_count, threads)
         words = self._gold.word_count + text.word_count
-        seconds[f"Train a {self.settings.kind}"] = training_seconds(self._student_settings.flat(), words, threads)
+        seconds[f"Train a {self.settings.kind}"] = training_seconds(self._student_settings(text).flat(), words, threads)
         lines = (
             f"  {number}. {step}: {counted(max(1, round(duration / 60)), 'minute')}"
             for number, (step, duration) in enumerate(seconds.items(), 1)
@@ -110,9 +159,8 @@ class Distillation:
     def _teacher_settings(self, settings: ModelSettings) -> ModelSettings:
         return _with_epochs(settings, self._gold.word_count, EFFORTS[self.method.effort].teacher_epoch_share)
 
-    @property
-    def _student_settings(self) -> ModelSettings:
-        words = self._gold.word_count + self._text.word_count
+    def _student_settings(self, text: TeachingText) -> ModelSettings:
+        words = self._gold.word_count + text.word_count
         return _with_epochs(self.settings, words, EFFORTS[self.method.effort].student_epoch_share)
 
     @cached_property
@@ -128,10 +176,13 @@ class Distillation:
 
     @cached_property
     def _text(self) -> TeachingText:
+        return self._chosen_from(self.target.sentences, self.general.sentences)
+
+    def _chosen_from(self, target: Sentences | None, general: Sentences | None) -> TeachingText:
         return TeachingText.of(
             self.trainer.treebank,
-            self.target,
-            self.general,
+            target,
+            general,
             words=EFFORTS[self.method.effort].taught_words,
             by_perplexity=self.method.select_text == "ppl",
             seed=self.settings.seed,

@@ -36,7 +36,7 @@ class TeacherLabels:
     def of(self, text: Sentences) -> Sentences:
         parts = list(text.batches(_FILE_WORDS))
         paths = [self._path(part) for part in parts]
-        labels = [_stored(path) for path in paths]
+        labels = [stored_labels(path) for path in paths]
         missing = [at for at, label in enumerate(labels) if label is None]
         if done := text.word_count - sum(parts[at].word_count for at in missing):
             _log.info("Taking the labels of %s from %s.", counted(done, "word"), self.folder)
@@ -73,7 +73,7 @@ class TeacherLabels:
         return content_digest(self.teacher.state())
 
 
-def _stored(path: Path | None) -> dict[str, Any] | None:
+def stored_labels(path: Path | None) -> dict[str, Any] | None:
     if not path or not path.exists():
         return None
     try:

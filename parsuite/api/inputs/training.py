@@ -28,6 +28,7 @@ from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
 from parsuite.corpus.tables.texts import TextColumns
+from parsuite.corpus.text.passages import Passages
 from parsuite.errors import InputError
 from parsuite.forecast.drafts import refuse_unchanged_drafts
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
@@ -63,6 +64,7 @@ class Inputs:
         self._sources = specification.sources
         self._jobs = thread_count(specification.execution.jobs)
         self._reader = Reader("auto", specification.reading.encoding, specification.reading.skip_invalid)
+        self.passages = Passages(self._settings.seed), Passages(self._settings.seed)  # of the target and general text
 
     def trainer(self) -> Trainer:
         folder = None if self._checkpoints is None else make_folder(self._checkpoints)
@@ -146,7 +148,7 @@ class Inputs:
         tags = isinstance(method, Supervised) and method.weighter.target_tags
         column = self._sources.text_column
         columns = None if column is None else TextColumns(column, quoting=self._sources.quoting)
-        return self._unlabelled(self._sources.target, columns, tags=tags)
+        return self._unlabelled(self._sources.target, columns, tags=tags, passages=self._kept(0))
 
     @property
     def any_target_text(self) -> Sentences | None:
@@ -169,7 +171,11 @@ class Inputs:
     @cached_property
     def general_text(self) -> Sentences | None:
         text = self._sources.text
-        return None if text is None else self._unlabelled(text, max_words=ClusterSettings.max_words)
+        return (
+            None
+            if text is None
+            else self._unlabelled(text, max_words=ClusterSettings.max_words, passages=self._kept(1))
+        )
 
     @cached_property
     def words(self) -> WordKnowledge:
@@ -224,6 +230,11 @@ class Inputs:
     @cached_property
     def _abbreviations(self) -> list[str]:
         return given_abbreviations(self._sources.abbreviations, self._reader.encoding)
+
+    def _kept(self, text: int) -> Passages | None:
+        """Only a teacher cuts raw text again."""
+        method = self._specification.method
+        return self.passages[text] if isinstance(method, Adapt) and method.teacher is not None else None
 
     def _em_text(self) -> Sentences:
         text = self.general_text if self._sources.target is None else self.target_text

@@ -12,6 +12,7 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, following, previous
 from parsuite.corpus.text.atoms import Atoms
+from parsuite.corpus.text.cues import CERTAIN
 from parsuite.corpus.text.rules import Tokens
 from parsuite.corpus.text.word_keys import WordSet
 
@@ -39,7 +40,6 @@ _NEXT_WORD = re.compile(r"[^\S\n]*\n?[^\S\n]*(\w*)")
 _REST_OF_BRACKET = re.compile(r"\s[^.!?()\[\]\x1e]{1,60}[)\]]")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 _IN_WORD = np.array([chr(code).isalnum() or chr(code) in ".'\x01" for code in range(128)])  # by the outline
-_CERTAIN = 10.0  # in log odds
 
 
 def key_of(word: str) -> str:
@@ -104,9 +104,9 @@ class Abbreviations:
         for token in np.flatnonzero(is_dotted[:-1] & tokens.spaced[:-1]).tolist():
             key = key_of(word := forms[token][:-1])
             if forms[token + 1] in self.starters and key not in CONNECTIVES and word not in _TITLES:
-                endings[token] = _CERTAIN
+                endings[token] = CERTAIN
             elif key not in self.settled:
-                endings[token] = -_CERTAIN
+                endings[token] = -CERTAIN
         return endings
 
     def _is_abbreviation(self, word: str, text: str, start: int) -> bool:

@@ -65,8 +65,9 @@ class Atoms(NamedTuple):
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
     def column(self, starts: Longs, ends: Longs) -> Column:
-        """Return spans that hold no line break. One split is much faster than a slice for each."""
+        """Return spans, with a space for any line break. One split is much faster than a slice for each."""
         characters = self.codes.take(spanned(starts, ends + 1), mode="clip")
+        characters[characters == ord("\n")] = ord(" ")
         characters[np.cumsum(ends + 1 - starts) - 1] = ord("\n")
         return Column.of(characters.tobytes().decode("utf-32-le").split("\n")[:-1])
 

@@ -67,12 +67,12 @@ class Expander:
         return cls(next(keyed), next(keyed), next(keyed), WordSet.of(affix[-2:] for affix in (*endings, *beginnings)))
 
     @classmethod
-    def of(cls, uses: Mapping[tuple[str, Expansion], int]) -> "Expander":
-        """Learn from how often each token had each expansion."""
+    def of(cls, uses: Mapping[tuple[str, Expansion], int], *, generalises: bool = True) -> "Expander":
+        """Learn from how often each token had each expansion. Unless it `generalises`, it only lists tokens."""
         readings: defaultdict[str, Counter[Expansion]] = defaultdict(Counter)
         for (token, (words, ranged)), count in uses.items():
             readings[fold(token)][Expansion(tuple(map(fold, words)), ranged)] += count
-        usual = {token: reading.most_common(1)[0][0] for token, reading in readings.items()}
+        usual = {token: reading.most_common(1)[0][0] for token, reading in readings.items() if generalises}
         mirrored = {token[::-1]: expansion.mirrored() for token, expansion in usual.items()}
         endings = _ending_rules(usual)
         beginnings = _ending_rules(mirrored)
@@ -115,15 +115,20 @@ class Expander:
         reading = listed.apply(key) if listed else _by_ending(key, self.endings)
         if not reading and (mirrored := _by_ending(key[::-1], self.beginnings)):
             reading = mirrored.mirrored()
-        if not reading or len(reading.words) < 2 or not all(word and word == word.strip() for word in reading.words):
-            return None
-        if "".join(reading.words) == key and all(words := cut_like(token, reading.words)):
-            return reading._replace(words=words)
-        if not reading.ranged:
-            return None
-        first, *rest = (word.upper() if token.isupper() and len(token) > 1 else word for word in reading.words)
-        first = first[0].upper() + first[1:] if token[0].isupper() else first
-        return Expansion(tuple(unicodedata.normalize("NFC", word) for word in (first, *rest)))
+        return spelt_like(token, reading) if reading else None
+
+
+def spelt_like(token: str, folded: Expansion) -> Expansion | None:
+    """Give the words of a folded token the token's own spelling. Return None unless they can stand for it."""
+    if len(folded.words) < 2 or not all(word and word == word.strip() for word in folded.words):
+        return None
+    if "".join(folded.words) == fold(token) and all(words := cut_like(token, folded.words)):
+        return folded._replace(words=words)
+    if not folded.ranged:
+        return None
+    first, *rest = (word.upper() if token.isupper() and len(token) > 1 else word for word in folded.words)
+    first = first[0].upper() + first[1:] if token[0].isupper() else first
+    return Expansion(tuple(unicodedata.normalize("NFC", word) for word in (first, *rest)))
 
 
 def fold(token: str) -> str:

@@ -15,13 +15,14 @@ from parsuite.corpus.text.texts import Owner, tied_to_owners
 from parsuite.corpus.text.tokens import read_tokens
 
 _PIECE_CHARACTERS = 1 << 18  # at most, unless a sentence is longer
+_SLOW_PIECE_CHARACTERS = 1 << 14
 _WINDOW_CHARACTERS = 1 << 12  # in which a sentence's end is sought, where no paragraph ends
 _CHARACTERS_PER_WORD = 6
 _UP_TO_LAST_PARAGRAPH = re.compile(r".*(?:\n|\r(?!\n))[^\S\r\n]*(?:\r\n?|\n)(?=[^\S\r\n]*\S)[^\S\r\n]*", re.DOTALL)
 
 
 class Segmented(NamedTuple):
-    """`run_on` is the first place where the text lacks punctuation."""
+    """`run_on` warns of the first place where the text lacks punctuation."""
 
     sentences: Sentences
     run_on: str | None = None
@@ -101,10 +102,11 @@ def cut_into_pieces(start: TextPiece, blocks: Iterable[str], segmenter: Segmente
     """Yield the pieces of a file, whose `start` has no text yet. Each ends just before a token."""
     held = start
     waited = 0
+    size = _SLOW_PIECE_CHARACTERS if segmenter.is_slow else _PIECE_CHARACTERS
     for block in blocks:
-        for at in range(0, len(block), _PIECE_CHARACTERS):
-            held = replace(held, text=held.text + block[at : at + _PIECE_CHARACTERS])
-            if len(held.text) >= _PIECE_CHARACTERS // 2 + 2 * waited:
+        for at in range(0, len(block), size):
+            held = replace(held, text=held.text + block[at : at + size])
+            if len(held.text) >= size // 2 + 2 * waited:
                 if parts := _at_last_paragraph(held) or _at_late_sentence(held, segmenter):
                     piece, held = parts
                     yield piece

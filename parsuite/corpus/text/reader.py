@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,7 @@ from parsuite.corpus.text.line_breaks import deliberate_breaks, unwrapped
 from parsuite.corpus.text.rules import Grouping, Segmenter, Tokens
 from parsuite.corpus.text.surface import NO_SPACE
 
-_LONGEST_SENTENCE = 200  # tokens
-_LONGEST_UNPUNCTUATED = 80
+_LONGEST_UNPUNCTUATED = 80  # tokens
 _PIECE = range(15, 50)  # the lengths into which longer ones are cut
 _LIST_MARK = re.compile(r"([0-9]{1,2}[.)]|[-*+–—•·◦‣⁃▪■□●○►▶➢✓✔])(?=\s)")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
@@ -31,7 +31,7 @@ class TextReader:
 
     A sentence's id is the `id_prefix` and a number to come. `document` is a comment for the first sentence. With
     `is_joined` the file is texts between separators, and the white space around each text is not recorded.
-    Reading sets `run_on` to the first place where the text lacks punctuation.
+    Reading sets `run_on` to a warning about the first place where the text lacks punctuation.
     """
 
     file: str
@@ -48,20 +48,22 @@ class TextReader:
 
     def read(self, text: str) -> Sentences:
         text, wraps = (text, []) if self.by_line else unwrapped(text, self.column)
-        atoms, token_ends, group = self.segmenter.cut(text)
+        atoms, token_ends, group, longest = self.segmenter.cut(text)
         if not len(atoms.starts):
             return Sentences.join([])
-        token_offsets = _token_offsets(atoms, token_ends)
+        newlines = np.flatnonzero(atoms.codes == ord("\n"))
+        lines = np.searchsorted(newlines, atoms.starts)
+        breaks = np.diff(lines, append=len(newlines))  # after each atom
+        certain = breaks > 0 if self.by_line else _certain_ends(text, lines, breaks)
+        certain[-1] = True
+
+        token_offsets = _token_offsets(atoms, token_ends | certain)
         last_atoms = token_offsets[1:] - 1
         starts = atoms.starts[token_offsets[:-1]]
         ends = atoms.ends[last_atoms]
-
-        newlines = np.flatnonzero(atoms.codes == ord("\n"))
-        lines = np.searchsorted(newlines, starts)
-        breaks = np.diff(lines, append=len(newlines))  # after each token
-        certain = breaks > 0 if self.by_line else _certain_ends(text, lines, breaks)
-        certain[-1] = True
-        lines += self.line + np.searchsorted(wraps, starts, side="right")
+        breaks = breaks[last_atoms]
+        certain = certain[last_atoms]
+        lines = lines[token_offsets[:-1]] + self.line + np.searchsorted(wraps, starts, side="right")
 
         forms = atoms.column(starts, ends)
         stretches = _offsets(certain)
@@ -70,42 +72,57 @@ class TextReader:
             if mark := _LIST_MARK.match(text, starts[first]):  # it is no sentence of its own
                 grouping.endings[first : first + 1 + (ends[first] < mark.end())] = -1
         offsets = (
-            stretches if self.by_line else self._bounded(atoms.are_symbols(starts), grouping.endings, certain, lines)
+            stretches
+            if self.by_line
+            else self._bounded(atoms.are_symbols(starts), grouping.endings, certain, lines, longest)
         )
         if (too_long := np.flatnonzero(np.diff(offsets) > MAX_SENTENCE_WORDS)).size:
             remedy = "Add line breaks, or pass --input-format text."
             raise sentence_too_long(self.file, int(lines[offsets[too_long[0]]]), remedy)
 
+        doubts: list[Any] = [None] * (len(offsets) - 1)
+        if grouping.word_doubts is not None and grouping.sentence_doubts is not None:
+            by_token = np.column_stack([grouping.word_doubts, grouping.sentence_doubts * ~certain * (not self.by_line)])
+            doubts = list(map(tuple, np.add.reduceat(by_token, offsets[:-1]).tolist()))
         sentence_texts = atoms.strings(starts[offsets[:-1]], ends[offsets[1:] - 1])
-        frames = self._frames(sentence_texts, lines[offsets[:-1]], breaks[offsets[1:] - 1] > 1)
+        frames = self._frames(sentence_texts, lines[offsets[:-1]], breaks[offsets[1:] - 1] > 1, doubts)
         misc = _spacing(atoms, ends, np.append(starts[1:], len(text)), is_joined=self.is_joined, is_last=self.is_last)
         sentences = _with_words(forms, misc, grouping, offsets, frames)
         return _with_indent(sentences, "" if self.is_joined else text[: starts[0]])
 
-    def _bounded(self, marks: Bools, endings: Floats, certain: Bools, lines: Longs) -> Longs:
+    def _bounded(self, marks: Bools, endings: Floats, certain: Bools, lines: Longs, longest: int) -> Longs:
         """Return the sentences' offsets, with any overlong one cut at its likeliest places."""
         ends = certain | (endings > 0)
         offsets = _offsets(ends)
         unpunctuated = _offsets(certain | marks)
-        long = np.diff(offsets) > np.where(
-            np.add.reduceat(marks, offsets[:-1]), _LONGEST_SENTENCE, _LONGEST_UNPUNCTUATED
-        )
+        long = np.diff(offsets) > np.where(np.add.reduceat(marks, offsets[:-1]), longest, _LONGEST_UNPUNCTUATED)
         for start, end in zip(offsets[:-1][long], offsets[1:][long], strict=True):
             while end - start >= _PIECE.start + _PIECE.stop:
                 window = slice(start + _PIECE.start - 1, start + _PIECE.stop)
                 start = window.stop - int((endings[window] + marks[window])[::-1].argmax())
                 ends[start - 1] = True
-        run_ons = [*offsets[:-1][long], *unpunctuated[:-1][np.diff(unpunctuated) > _LONGEST_UNPUNCTUATED]]
-        if run_ons:
-            self.run_on = self.file if self.is_joined else f"{self.file}:{lines[min(run_ons)]}"
+        if len(run_ons := unpunctuated[:-1][np.diff(unpunctuated) > _LONGEST_UNPUNCTUATED]):
+            self.run_on = (
+                f"{self._place(lines[run_ons[0]])}: the text runs on without punctuation, so the ends of its sentences "
+                "are guesses. If each line is a sentence, pass --input-format lines."
+            )
+        elif long.any():
+            first = int(long.argmax())
+            self.run_on = (
+                f"{self._place(lines[offsets[first]])}: a sentence of {offsets[first + 1] - offsets[first]:,} tokens "
+                "is cut into shorter ones, at its likeliest places."
+            )
         return _offsets(ends)
 
-    def _frames(self, texts: list[str], lines: Longs, ends_paragraph: Bools) -> list[Frame]:
+    def _place(self, line: int) -> str:
+        return self.file if self.is_joined else f"{self.file}:{line}"
+
+    def _frames(self, texts: list[str], lines: Longs, ends_paragraph: Bools, doubts: list[Any]) -> list[Frame]:
         frames, sent_id = [], f"# sent_id = {self.id_prefix}{NUMBER_TO_COME}"
         opening = (*filter(None, [self.document]), "# newpar") if self.opens_paragraph else ()
-        for text, line, is_last in zip(texts, lines.tolist(), ends_paragraph.tolist(), strict=True):
+        for text, line, is_last, own in zip(texts, lines.tolist(), ends_paragraph.tolist(), doubts, strict=True):
             comments = (*opening, sent_id, "# text = " + " ".join(text.split()))
-            frames.append(Frame(comments, (), self.file, line, line_per_word=False))
+            frames.append(Frame(comments, (), self.file, line, line_per_word=False, doubts=own))
             opening = ("# newpar",) if is_last else ()
         return frames
 
@@ -129,14 +146,14 @@ def _token_offsets(atoms: Atoms, ends: Bools) -> Longs:
 def _certain_ends(text: str, lines: Longs, breaks: Longs) -> Bools:
     """A blank line always ends a sentence, and so does a line break that is not there to wrap."""
     certain = breaks > 1
-    last_tokens = np.append(np.flatnonzero(breaks[:-1]), len(breaks) - 1)
+    last_atoms = np.append(np.flatnonzero(breaks[:-1]), len(breaks) - 1)
     written = text.split("\n")
-    numbers = lines[last_tokens].tolist()
-    bounds = [0, *(np.flatnonzero(certain[last_tokens[:-1]]) + 1).tolist(), len(numbers)]
+    numbers = lines[last_atoms].tolist()
+    bounds = [0, *(np.flatnonzero(certain[last_atoms[:-1]]) + 1).tolist(), len(numbers)]
     for first, end in pairwise(bounds):
         if end - first > 1:
             paragraph = [line.rstrip() for line in written[numbers[first] : numbers[end - 1] + 1]]
-            certain[last_tokens[first : end - 1]] = deliberate_breaks(paragraph)
+            certain[last_atoms[first : end - 1]] = deliberate_breaks(paragraph)
     return certain
 
 

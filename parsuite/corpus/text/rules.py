@@ -16,6 +16,8 @@ from parsuite.corpus.text.multiword import Expander, Expansion, fold
 from parsuite.corpus.text.surface import written_tokens
 from parsuite.corpus.text.word_keys import WordSet
 
+LONGEST_SENTENCE = 400  # tokens, which leaves room for 300 words and their punctuation
+
 _ABBREVIATIONS = frozenset("mr mrs ms dr prof st jr sr sra mme mlle inc ltd co vs cf nr ca bzw".split())  # noqa: SIM905
 _STOPS = ".!?…‼⁇⁈⁉؟۔।॥።։"
 _UNSPACED_STOPS = "。！？｡"
@@ -33,9 +35,13 @@ class Tokens(NamedTuple):
 
 
 class Grouping(NamedTuple):
+    """The doubts are the errors to expect at each token, from a segmenter that can tell."""
+
     endings: Floats  # [token]: above 0 where a sentence ends after it
     expansions: list[Expansion]
     expanded: Ints  # [token]: its expansion, or -1
+    word_doubts: Floats | None = None
+    sentence_doubts: Floats | None = None
 
 
 class Cut(NamedTuple):
@@ -47,9 +53,13 @@ class Cut(NamedTuple):
     atoms: Atoms
     token_ends: Bools  # [atom]
     group: Callable[[Tokens], Grouping]  # finds the sentences, and the words of each token
+    longest_sentence: int = LONGEST_SENTENCE
 
 
 class Segmenter(Protocol):
+    @property
+    def is_slow(self) -> bool: ...
+
     def cut(self, text: str) -> Cut: ...
 
 

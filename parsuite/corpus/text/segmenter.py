@@ -11,10 +11,14 @@ import numpy as np
 from parsuite.base.arrays import Hashes, following, is_among
 from parsuite.corpus.text.abbreviations import Abbreviations
 from parsuite.corpus.text.atoms import atoms_of
+from parsuite.corpus.text.cues import Typography, cued_endings, cued_token_ends
 from parsuite.corpus.text.folding import Folding
 from parsuite.corpus.text.multiword import Expansion, cut_like
 from parsuite.corpus.text.rules import BaseSegmenter, Cut, Grouping, Rules, Tokens, ruled_endings
+from parsuite.corpus.text.sentence_cues import SentenceCues
+from parsuite.corpus.text.token_cues import addresses, clitics, emphasis
 
+_FORMER_LONGEST_SENTENCE = 200  # in formats 1 and 2
 # Unlike that of `'em`, this apostrophe has another to close it.
 _OPENING_QUOTE = re.compile(r"['‘](?<![^\s(\[].)(?=[^\W\d][^'‘’\x1e]{0,200}(?<=\S)['’](?!\w))")
 
@@ -23,19 +27,21 @@ _OPENING_QUOTE = re.compile(r"['‘](?<![^\s(\[].)(?=[^\W\d][^'‘’\x1e]{0,200
 class AdaptedSegmenter:
     """The rules decide beside any sign that is not among the `symbols`, which the `base` has learnt from.
 
-    One from model format 1 has its base alone.
+    One from model format 1 has its base alone, and one from format 2 lacks the `typography`.
     """
 
     base: BaseSegmenter = field(default_factory=Rules)
     folding: Folding = field(default_factory=lambda: Folding.of(Counter()))
     abbreviations: Abbreviations | None = field(default_factory=Abbreviations)
     symbols: str | None = None
+    typography: Typography | None = None
+    is_slow: bool = False  # whether it runs an encoder
 
     def cut(self, text: str) -> Cut:
         atoms = atoms_of(folded := self.folding.text(text))
         if not len(atoms.starts):
             return Rules().cut(atoms)
-        _, ends, group = self.base.cut(atoms)
+        _, ends, group, *_ = self.base.cut(atoms)
         if self.symbols is not None:
             unseen = atoms.are_symbols(atoms.starts)
             unseen[unseen] = ~is_among(atoms.codes[atoms.starts[unseen]], self._symbol_codes)
@@ -43,12 +49,27 @@ class AdaptedSegmenter:
             ends = np.where(unseen | np.append(unseen[1:], False), atoms.ruled, ends)
         if self.abbreviations:
             ends = self.abbreviations.token_ends(atoms, ends)
-        return Cut(atoms if folded == text else atoms.written_as(text), ends, partial(self._corrected, group))
+        written = atoms if folded == text else atoms.written_as(text)
+        if not self.typography or not self.abbreviations:
+            return Cut(written, ends, partial(self._corrected, group), _FORMER_LONGEST_SENTENCE)
+        cues = [
+            *emphasis(folded),
+            *clitics(folded, self.typography),
+            *SentenceCues(folded, self.typography, self.abbreviations),
+            *addresses(atoms),
+        ]
+
+        def cued(tokens: Tokens) -> Grouping:
+            grouping = self._corrected(group, tokens)
+            return grouping._replace(endings=cued_endings(atoms.ends[tokens.last_atoms], grouping.endings, cues))
+
+        return Cut(written, cued_token_ends(atoms, ends, cues), cued)
 
     def _corrected(self, group: Callable[[Tokens], Grouping], tokens: Tokens) -> Grouping:
         written = tokens.forms
         tokens = tokens._replace(forms=self.folding.forms(written))
-        endings, expansions, expanded = group(tokens)
+        grouping = group(tokens)
+        endings, expansions, expanded, *_ = grouping
         if (symbols := self.symbols) is not None:
             unseen = tokens.forms.compute(lambda form: not form[0].isalnum() and form[0] not in symbols, np.bool_)
             if unseen.any():  # a sentence may well end at an unknown smiley, but not just before a closing quote
@@ -62,7 +83,7 @@ class AdaptedSegmenter:
                 if number >= 0 and "".join(expansions[number].words) == tokens.forms[token]:
                     words, ranged = expansions[number]
                     expansions[number] = Expansion(cut_like(written[token], words), ranged)
-        return Grouping(endings, expansions, expanded)
+        return grouping._replace(endings=endings)
 
     @cached_property
     def _symbol_codes(self) -> Hashes:

@@ -18,6 +18,7 @@ from parsuite.model.training.data import TrainingData
 from parsuite.model.training.trainer import TrainingRun
 from parsuite.neural.extra import require_extra
 from parsuite.neural.inventory import Inventory
+from parsuite.segment.boundaries import boundaries_in
 from parsuite.words.normal import normal_forms
 
 _log = logging.getLogger(__name__)
@@ -64,7 +65,11 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
     inventory = Inventory.of(treebank, network.inventory if start else None)
     has_new_labels = not start or inventory.labels != network.inventory.labels
     parses = network.parses if start else bool(treebank.is_annotated("head").any())
-    network = network.with_outputs(inventory, parses=parses, seed=derived_seed(settings.seed, 12))
+    learnt = treebank.select(np.flatnonzero(~training.held_out))
+    lessons = list(boundaries_in(learnt)) if network.segments or not start else []
+    network = network.with_outputs(
+        inventory, parses=parses, segments=bool(lessons), seed=derived_seed(settings.seed, 12)
+    )
     if start:
         require_memory(choose_device(run.device), network.architecture.training_bytes, f"Fine-tuning {own.encoder}")
     plan = FineTuning(
@@ -82,7 +87,7 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
         own.encoder,
         counted(plan.epochs, "epoch"),
     )
-    return training.finished(Transformer, fine_tune(network, *training.examples(), plan))
+    return training.finished(Transformer, fine_tune(network, *training.examples(), lessons, plan))
 
 
 def _default_encoder(treebank: Sentences) -> str:

@@ -27,7 +27,7 @@ from parsuite.model.trained import CORRECTIONS, TrainedModel
 from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
 from parsuite.model.training.trainable import check_trainable
 from parsuite.segment.registry import segmenter_state
-from parsuite.segment.training import LazySegmenter
+from parsuite.segment.training import LazySegmenter, TaughtText
 from parsuite.version import __version__
 from parsuite.words.embeddings import Embeddings
 
@@ -54,7 +54,8 @@ class Trainer:
 
     treebank: Sentences
     segmenter: LazySegmenter
-    texts: tuple[Sentences, ...] = ()  # to learn abbreviations from
+    texts: tuple[Sentences, ...] = ()  # to learn abbreviations and likely words from
+    taught: TaughtText | None = None
     jobs: int
     device: str
     extras: tuple[Extra, ...] = ()
@@ -122,10 +123,10 @@ class Trainer:
         """Models of the whole treebank share one segmenter of each kind."""
         kind = KINDS[settings.kind].segmenter
         if treebank is not self.treebank:
-            return replace(self.segmenter, treebank=treebank, kind=kind).adapted_to(self.texts)
+            return replace(self.segmenter, treebank=treebank, kind=kind).adapted_to(self.texts, self.taught)
         if kind not in self._segmenters:
             segmenter = self.segmenter if kind == self.segmenter.kind else replace(self.segmenter, kind=kind)
-            self._segmenters[kind] = segmenter.adapted_to(self.texts)
+            self._segmenters[kind] = segmenter.adapted_to(self.texts, self.taught)
         return self._segmenters[kind]
 
     @cached_property

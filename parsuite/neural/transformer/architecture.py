@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from parsuite.neural.outputs import OutputWidths, Shapes, linear_shapes
+from parsuite.neural.outputs import BOUNDARIES, OutputWidths, Shapes, linear_shapes
+from parsuite.neural.transformer.raw_windows import CHARACTER_ROWS
 
 ACTIVATIONS = ("gelu", "gelu_new", "relu")
 
 _ARC_WIDTH = _LABEL_WIDTH = 256
+_BOUNDARY_WIDTH = 128
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,13 @@ class Architecture:
         """Estimate the memory for fine-tuning. A trained weight has a gradient, two moments and copies for saving."""
         sizes = {name: math.prod(shape) for name, shape in self.shapes().items()}
         return 8 * sizes.pop("subwords") + 40 * sum(sizes.values())
+
+    def boundary_shapes(self) -> Shapes:
+        return {
+            **linear_shapes("output.boundary_subwords", self.width, 2 * _BOUNDARY_WIDTH),
+            "output.boundary_characters": (CHARACTER_ROWS, _BOUNDARY_WIDTH),
+            **linear_shapes("output.boundary", _BOUNDARY_WIDTH, len(BOUNDARIES)),
+        }
 
     def shapes(self) -> Shapes:
         width = self.width

@@ -17,7 +17,7 @@ from parsuite.base.arrays import Longs, batch_bounds, owners_of
 from parsuite.corpus.column import Column
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 
-_SUBWORDS_PER_PASS = 512  # more would not stay in the processor's cache
+SUBWORDS_PER_PASS = 512  # more would not stay in the processor's cache
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu": functional.gelu,
     "gelu_new": partial(functional.gelu, approximate="tanh"),
@@ -38,7 +38,7 @@ class Encoder:
     def word_vectors(self, forms: Column, sentences: Longs) -> Tensor:
         """Return vectors[word, width]: the mean of each word's first and last subword, where its affixes are."""
         ids, offsets, firsts, lasts = self.network.subwords.windows(forms, sentences, self.network.architecture.window)
-        passes = (offsets[start : end + 1] for start, end in batch_bounds(offsets, _SUBWORDS_PER_PASS))
+        passes = (offsets[start : end + 1] for start, end in batch_bounds(offsets, SUBWORDS_PER_PASS))
         states = torch.cat([self.subword_vectors(ids[bounds[0] : bounds[-1]], bounds - bounds[0]) for bounds in passes])
         first, last = (states.index_select(0, torch.from_numpy(places).to(states.device)) for places in (firsts, lasts))
         return (first + last) / 2

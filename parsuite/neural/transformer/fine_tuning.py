@@ -1,9 +1,11 @@
 """Fine-tuning an encoder together with its output layers."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,9 +17,12 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import choose_device, low_precision, torch_work
 from parsuite.neural.learner import Learner
 from parsuite.neural.loss import Loss
+from parsuite.neural.outputs import Boundaries
 from parsuite.neural.scorer import Scorer, linear
+from parsuite.neural.transformer.boundaries import boundary_loss, boundary_odds
 from parsuite.neural.transformer.eight_bit import input_statistics
 from parsuite.neural.transformer.encoder import Encoder
+from parsuite.neural.transformer.raw_windows import RawText
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 
 _BATCH_SUBWORDS = 400
@@ -25,6 +30,7 @@ _OUTPUT_RATE = 3e-3
 _ENCODER_RATE, _USUAL_WIDTH = 1.5e-4, 768  # a narrower encoder gets a higher rate
 _LAYER_DECAY = 0.9  # each layer learns this much more slowly than the one above it
 _DROPOUT = 0.1  # of the word vectors
+_BOUNDARY_WEIGHT = 4.0  # most boundaries are easy, so that their loss is small beside that of parsing
 _MEASURED_BATCHES = 10
 
 
@@ -42,21 +48,65 @@ class FineTuning:
 
 
 def fine_tune(
-    network: TransformerWeights, sentences: Sentences, weights: Floats, plan: FineTuning
+    network: TransformerWeights, sentences: Sentences, weights: Floats, lessons: Sequence[Boundaries], plan: FineTuning
 ) -> TransformerWeights:
-    """Learn from whatever is annotated. Each sentence's loss counts by its weight."""
-    batches = _batches(network, sentences, plan)
+    """Learn from whatever is annotated, and to segment from the `lessons`. A sentence's loss counts by its weight."""
+    raw = _RawLessons.of(lessons, network) if lessons else None
+    batches = _batches(network, sentences, raw, plan)
     with torch_work(plan.threads):
-        learner = _FineTuner(network, sentences, weights, plan)
+        learner = _FineTuner(network, sentences, weights, raw, plan)
         learner.run(batches, plan.seed, plan.checkpoint)
-        return learner.trained(np.concatenate(batches[-_MEASURED_BATCHES:]))
+        examples = np.concatenate(batches[-_MEASURED_BATCHES:])
+        return learner.trained(
+            examples[examples < len(sentences)] if (examples < len(sentences)).any() else np.arange(1)
+        )
 
 
-def _batches(network: TransformerWeights, sentences: Sentences, plan: FineTuning) -> list[Longs]:
-    """Return the sentences of each step. They are drawn at random, as no padding is lost to unequal lengths."""
+class _RawLessons(NamedTuple):
+    """All lessons as one text. `shares` has, for each lesson, the numbers of its windows and how much of it to read."""
+
+    text: RawText
+    truth: Array
+    shares: list[tuple[Longs, float]]
+
+    @classmethod
+    def of(cls, lessons: Sequence[Boundaries], network: TransformerWeights) -> "_RawLessons":
+        """A lesson's truth has room for a blank line after its text."""
+        text = RawText.of("\n\n".join(lesson.text for lesson in lessons), network.subwords, network.architecture.window)
+        starts = text.places[[min(window.first, len(text.places) - 1) for window in text.windows]]
+        owners = offsets_of([len(lesson.truth) for lesson in lessons]).searchsorted(starts, side="right") - 1
+        shares = [(np.flatnonzero(owners == at), lesson.share) for at, lesson in enumerate(lessons)]
+        return cls(text, np.concatenate([lesson.truth for lesson in lessons])[text.places], shares)
+
+    @property
+    def sizes(self) -> Longs:
+        return np.array([window.end - window.start for window in self.text.windows])
+
+    def drawn(self, subwords: int, random: np.random.Generator) -> Longs:
+        """Return each lesson's share of so many subwords, as windows. None comes twice until all have come."""
+        sizes = self.sizes
+        drawn = []
+        for windows, share in self.shares:
+            rounds = int(share * subwords / sizes[windows].sum()) + 1
+            order = np.concatenate([random.permutation(windows) for _ in range(rounds)])
+            drawn.append(order[: np.cumsum(sizes[order]).searchsorted(share * subwords) + 1])
+        return np.concatenate(drawn)
+
+
+def _batches(
+    network: TransformerWeights, sentences: Sentences, raw: _RawLessons | None, plan: FineTuning
+) -> list[Longs]:
+    """Return the examples of each step: sentences, and after their numbers those of windows of raw text.
+
+    They are drawn at random, as no padding is lost to unequal lengths.
+    """
     sizes = np.diff(network.subwords.split(sentences["form"])[1][sentences.offsets])
     random = np.random.default_rng(derived_seed(plan.seed, 0))
     order = np.concatenate([random.permutation(len(sentences)) for _ in range(plan.epochs)])
+    if raw:
+        windows = len(sentences) + random.permutation(raw.drawn(int(sizes[order].sum()), random))
+        order = np.insert(order, np.arange(len(windows)) * len(order) // len(windows), windows)
+        sizes = np.append(sizes, raw.sizes)
     return [order[start:end] for start, end in batch_bounds(offsets_of(sizes[order]), _BATCH_SUBWORDS)]
 
 
@@ -67,10 +117,18 @@ def _stored(tensor: Tensor) -> Array:
 class _FineTuner(Learner):
     work = "Fine-tuning"
 
-    def __init__(self, network: TransformerWeights, sentences: Sentences, weights: Floats, plan: FineTuning) -> None:
+    def __init__(
+        self,
+        network: TransformerWeights,
+        sentences: Sentences,
+        weights: Floats,
+        raw: _RawLessons | None,
+        plan: FineTuning,
+    ) -> None:
         device = choose_device(plan.device)
         self._network = network
         self._sentences = sentences
+        self._raw = raw
         self._device = device
         self._loss = Loss(sentences, weights, network.inventory, parses=network.parses)
         self.parameters = {
@@ -86,11 +144,27 @@ class _FineTuner(Learner):
         self.optimisers = [torch.optim.Adam(groups, betas=(0.9, 0.98), eps=1e-6, fused=True)]
 
     def loss(self, batch: Longs, seed: int) -> Tensor:
+        count = len(self._sentences)
+        losses = []
+        if len(sentences := batch[batch < count]):
+            losses.append(self._parsing_loss(sentences, seed))
+        if len(windows := batch[batch >= count] - count):
+            losses.append(_BOUNDARY_WEIGHT * self._segmenting_loss(windows))
+        return torch.stack(losses).sum() / _BATCH_SUBWORDS
+
+    def _parsing_loss(self, batch: Longs, seed: int) -> Tensor:
         sentences = self._sentences.select(batch)
         with low_precision(self._device):
             words = self._encoder.word_vectors(sentences["form"], sentences.offsets).float()
         kept = torch.from_numpy(np.random.default_rng(seed).random(words.shape, np.float32) >= _DROPOUT)
-        return self._loss(self._scorer, words * kept.to(self._device) / (1 - _DROPOUT), batch) / _BATCH_SUBWORDS
+        return self._loss(self._scorer, words * kept.to(self._device) / (1 - _DROPOUT), batch)
+
+    def _segmenting_loss(self, numbers: Longs) -> Tensor:
+        assert self._raw is not None
+        text = self._raw.text
+        with low_precision(self._device):
+            characters, odds = boundary_odds(self._encoder, self.parameters, text, [text.windows[at] for at in numbers])
+        return boundary_loss(odds, self._raw.truth[characters])
 
     def trained(self, sample: Longs) -> TransformerWeights:
         """Return the network in the precision of its file. The `sample` of sentences gives its statistics."""

@@ -6,15 +6,18 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parsuite.base.arrays import Doubles, Floats
+from parsuite.base.arrays import Doubles, Floats, batch_bounds, offsets_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import choose_device, sole_use, torch_work
 from parsuite.neural.inventory import root_contexts
+from parsuite.neural.outputs import BOUNDARIES
 from parsuite.neural.scorer import Scorer, linear
+from parsuite.neural.transformer.boundaries import boundary_odds
 from parsuite.neural.transformer.decoding import best_labels, best_tree
 from parsuite.neural.transformer.eight_bit import EightBitLinear, has_eight_bit_products
-from parsuite.neural.transformer.encoder import Encoder
+from parsuite.neural.transformer.encoder import SUBWORDS_PER_PASS, Encoder
+from parsuite.neural.transformer.raw_windows import RawText
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 from parsuite.parser.parser import Parse
 from parsuite.parser.pieces import joined_heads, pieces_of
@@ -51,6 +54,17 @@ class Inference:
 
         self._encoder = Encoder(network, weights, apply)
         self._scorer = Scorer(weights, network.inventory)
+
+    def boundaries(self, text: str) -> Floats:
+        """Return odds[character, kind of end], in logs."""
+        raw = RawText.of(text, self._network.subwords, self._network.architecture.window)
+        odds = np.zeros((len(text), len(BOUNDARIES)), np.float32)
+        offsets = offsets_of([window.end - window.start for window in raw.windows])
+        with sole_use(self._device), torch_work(1, _LESS_MEMORY), torch.inference_mode():
+            for first, end in batch_bounds(offsets, SUBWORDS_PER_PASS):
+                characters, scores = boundary_odds(self._encoder, self._scorer.weights, raw, raw.windows[first:end])
+                odds[raw.places[characters]] = scores.cpu().numpy()
+        return odds
 
     def analyse(
         self, sentences: Sentences, given: Mapping[str, Column], *, parse: bool

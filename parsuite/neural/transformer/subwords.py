@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 _FIRST_SUBWORDS, _LAST_SUBWORDS = 8, 4  # all that is read of a very long word, such as an address
-_MARKS = 2  # of a window's start and end
+MARKS = 2  # of a window's start and end
 
 
 class Windows(NamedTuple):
@@ -52,14 +52,21 @@ class Subwords:
     def windows(self, forms: Column, sentences: Longs, size: int) -> Windows:
         """Give each sentence one window of at most `size` subwords or, if it is longer, several that overlap."""
         ids, words = self.split(forms)
-        spans = sorted(_spans(words[sentences], size - _MARKS), key=lambda span: span.end - span.start)
-        offsets = offsets_of([span.end - span.start + _MARKS for span in spans])
+        spans = sorted(_spans(words[sentences], size - MARKS), key=lambda span: span.end - span.start)
+        offsets = offsets_of([span.end - span.start + MARKS for span in spans])
         laid_out = np.empty(offsets[-1], np.int64)
         places = np.empty(len(ids), np.int64)
         for span, at, after in zip(spans, offsets[:-1], offsets[1:], strict=True):
             laid_out[at:after] = [self.start, *ids[span.start : span.end], self.end]
             places[span.used] = np.arange(span.used.start, span.used.stop) - span.start + at + 1
         return Windows(laid_out, offsets, places[words[:-1]], places[words[1:] - 1])
+
+    def with_characters(self, chunk: str) -> tuple[Longs, Longs]:
+        """Return all the subwords of what stands between two spaces, and the one that holds each character."""
+        encoding = self._tokenizer.encode(" " + chunk, add_special_tokens=False)
+        ids = [self.unknown if subword in self._special else subword for subword in encoding.ids] or [self.unknown]
+        starts = np.maximum.accumulate([start - 1 for start, _ in encoding.offsets] or [0])
+        return np.array(ids), (starts.searchsorted(np.arange(len(chunk)), side="right") - 1).clip(0)
 
     def whole_words(self, most: int) -> list[str]:
         """Return the words that are one subword, among the `most` with the lowest ids, which tend to be common."""

@@ -31,13 +31,19 @@ class TransformerWeights:
         return "output.root" in self.weights
 
     @property
+    def segments(self) -> bool:
+        return "output.boundary.bias" in self.weights
+
+    @property
     def shapes(self) -> Shapes:
         architecture = self.architecture
-        return architecture.shapes() | output_shapes(architecture.output_widths, self.inventory, parses=self.parses)
+        shapes = architecture.shapes() | output_shapes(architecture.output_widths, self.inventory, parses=self.parses)
+        return shapes | (architecture.boundary_shapes() if self.segments else {})
 
-    def with_outputs(self, inventory: Inventory, *, parses: bool, seed: int) -> "TransformerWeights":
+    def with_outputs(self, inventory: Inventory, *, parses: bool, segments: bool, seed: int) -> "TransformerWeights":
         """Add output layers for these labels."""
         shapes = output_shapes(self.architecture.output_widths, inventory, parses=parses)
+        shapes |= self.architecture.boundary_shapes() if segments else {}
         return replace(
             self, inventory=inventory, weights={**self.weights, **initial_outputs(shapes, self.weights, seed)}
         )
