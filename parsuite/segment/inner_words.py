@@ -1,9 +1,8 @@
 """Words inside tokens: each way to split a token is scored in its context, against the others and against none."""
 
-import functools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -141,9 +140,18 @@ class InnerWords:
         parts = np.stack([joined.places[candidates.tokens], joined.places[count:]])
         return Decisions(joined, parts, np.array(priors, np.float32)[candidates.numbers])
 
+    def _splits(self, form: str) -> tuple[_Split, ...]:
+        known = self._known_splits
+        if (splits := known.get(form)) is None:
+            if len(known) >= _KEPT_FORMS:
+                known.clear()
+            splits = known[form] = _splits_of(self.expander, self.affixes, form)
+        return splits
+
     @cached_property
-    def _splits(self) -> Callable[[str], tuple[_Split, ...]]:
-        return functools.lru_cache(_KEPT_FORMS)(functools.partial(_splits_of, self.expander, self.affixes))
+    def _known_splits(self) -> dict[str, tuple[_Split, ...]]:
+        """A plain dictionary, as Dask pickles a model that is in use to send it to another worker."""
+        return {}
 
 
 def _splits_of(expander: Expander, affixes: Affixes, token: str) -> tuple[_Split, ...]:

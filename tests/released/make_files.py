@@ -56,6 +56,13 @@ def network(treebank):
         return parsuite.adapt(treebank, target="sample:raw", teacher=parsuite.train("sample:train"), epochs=10)
 
 
+def segmenter(treebank):
+    """Some of its tokens hold a space, so that it has lists of words too."""
+    text = re.sub("# text.*\n", "", treebank.to_conllu())
+    compounds = from_text(re.sub(r"(?m)^(\d+\t)(\w+)(\t\S+\tNOUN)", r"\1old \2\3", text))
+    return parsuite.adapt(compounds, target="sample:raw", effort="low", parser="none", epochs=1)
+
+
 def models():
     whole = parsuite.read("sample:train")
     treebank, tiny = whole[::9], whole[::30]
@@ -67,6 +74,7 @@ def models():
         "crossing-fast": parsuite.train(tiny + crossing, fast=True),
         "transition": parsuite.train(tiny, parser="transition"),
         "stacked": parsuite.train(tiny, parser="stacked", tagger="stacked"),
+        "segmenter": segmenter(treebank),
         "hmm": parsuite.train(tiny, tagger="hmm", **tagger),
         "ruled-text": parsuite.train(spaceless, **tagger),
         "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),

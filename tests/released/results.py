@@ -9,6 +9,10 @@ TEXT = (
     "Dr. Weiß didn't like the soup, so we left at 9:30. “Why?” she asked…\n\n"
     "Dogs the ate tea, and McDonald's waiters were slowly mixing 2 cups of Flour with butter!"
 )
+UNTIDY_TEXT = (
+    'It rose.[4] See example.co.uk, or ask Lee v. Brown. "Why?" Marta asked. a) Add _the_ salt. b) Stir the\nold soup '
+    "and the cook's tea . . . now.\n\nwe left the hotel the food was cold please send the report i will call you later"
+)
 TAGGED = {"The": "DET", "old": "ADJ", "cook": "NOUN", "added": "VERB", "salt": "NOUN", "to": "ADP", "it": "PRON"}
 
 
@@ -28,6 +32,8 @@ def results_of(path):
     if path.stem == "transformer":  # in float32: rounding to 8 bits magnifies what differs between processors
         with mock.patch("parsuite.neural.transformer.inference.has_eight_bit_products", return_value=False):
             return _of_model(parsuite.load(path, device="cpu"))
+    if path.stem == "segmenter":
+        return [sentence.forms for sentence in parsuite.load(path).segment(UNTIDY_TEXT)]
     return _of_model(parsuite.load(path))
 
 

@@ -1,6 +1,7 @@
 """Words of several atoms, and words inside tokens."""
 
 import math
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -112,3 +113,9 @@ def test_raw_text_shows_the_likely_words_of_chinese():
         for segmenter in (lazy.trained, lazy.adapted_to([raw]))
     )
     assert after > before + 1.5
+
+
+def test_a_segmenter_that_is_in_use_can_be_sent_to_another_worker(model):
+    expected = shown(model.segment("We don't know."))
+    copy = pickle.loads(pickle.dumps(model._trained.predictor.segmenter))
+    assert shown(segmented(copy, "We don't know.")) == expected
