@@ -68,7 +68,7 @@ def compare(
         effect: The measure that is pooled across domains, `log-ratio` or `reduction`.
         tau2: How the variance between datasets is estimated, `reml` or `dl`.
         interval: The interval of the mean effect, `widest`, `knapp-hartung` or `z`.
-        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
         encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
         skip_invalid: Whether to go on past invalid input, and count it.
         seed: Fixes whatever is random.

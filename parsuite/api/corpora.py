@@ -28,7 +28,7 @@ def read(
 
     Args:
         source: A corpus, as `parsuite.read` takes it.
-        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
         encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
         skip_invalid: Whether to go on past invalid input, and count it.
     """
@@ -42,7 +42,7 @@ def check(
 
     Args:
         source: A file or a folder, or several.
-        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
         encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
     """
     return check_files(listed(source), Reader(input_format, encoding))

@@ -79,7 +79,7 @@ def forecast(
         level: The level of the intervals.
         id_column: The table's column of ids; by default its rows are numbered.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
-        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
         encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
         skip_invalid: Whether to go on past invalid input, and count it.
         seed: Fixes whatever is random.

@@ -65,7 +65,7 @@ def evaluate(
         full_labels: Whether to compare the subtypes of relations too.
         resamples: How many resamples to draw.
         level: The level of intervals and tests, such as 0.95.
-        input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+        input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
         encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
         seed: Fixes whatever is random.
         jobs: How many cores to use; by default all, up to 8.
@@ -82,8 +82,10 @@ def evaluate(
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_filled(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
+    if model is not None:
+        trained_of(model).warn_if_trained_on(expected, expected.name)
     if model is not None and from_text:
-        found = sentences_of(model.parse_text(text_of(expected), jobs=jobs))
+        found = sentences_of(model.parse_text(text_of(expected), input_format="text", jobs=jobs))
     elif model is not None:
         found = sentences_of(model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs))
         found = found.without(["lemma", "upos", "xpos", "feats"] if keep_tags else [])  # gold never passes for output

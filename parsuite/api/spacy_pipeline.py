@@ -45,7 +45,7 @@ class _Component:
                 waiting.append((doc, doc.text))
                 yield waiting[-1][1]
 
-        for parsed in self._model.iter_texts(texts()):
+        for parsed in self._model.iter_texts(texts(), input_format="text"):
             yield _as_doc(*waiting.popleft(), parsed)
 
     def to_disk(self, path: Path, **_: Any) -> None:

@@ -58,6 +58,7 @@ class Sources(Settings):
     clusters: Any = option(None, WORD_FILE, "Word clusters, from `parsuite clusters` or in a Brown paths file.")
     embeddings: Any = option(None, WORD_FILE, "Vectors from word2vec, GloVe or fastText, as text.")
     abbreviations: Any = option(None, WORDS, "Abbreviations in your text: approx.,resp. or a file with one a line.")
+    lexicon: Any = option(None, WORD_FILE, "A table of words, with the columns form, lemma, upos and perhaps feats.")
     extra: Any = option(None, WEIGHTED_CORPORA, "A further treebank; repeatable.")
     annotated: Any = option(None, CORPORA, "A few annotated sentences of the target; repeatable.", only_for=("adapt",))
     dev: Any = option(None, CORPORA, "A treebank to score at the end.")
@@ -65,7 +66,7 @@ class Sources(Settings):
 
     @property
     def files(self) -> list[PathLike]:
-        given = (self.target, self.text, self.clusters, self.embeddings, self.annotated, self.dev)
+        given = (self.target, self.text, self.clusters, self.embeddings, self.annotated, self.dev, self.lexicon)
         items = (item for source in given for item in (source if isinstance(source, list | tuple) else [source]))
         return [item for item in items if isinstance(item, str | os.PathLike)]
 
@@ -78,7 +79,9 @@ class Sources(Settings):
 @dataclass(frozen=True, kw_only=True)
 class Reading(Settings):
     input_format: str = option(
-        "auto", Range(str, "NAME"), "The format of unlabelled text: auto, text, lines or tokens."
+        "auto",
+        Range(str, "NAME"),
+        "The format of unlabelled text: auto, text, lines, tokens, html, markdown or subtitles.",
     )
     encoding: str | None = option(None, Range(str, "NAME"), "The encoding of files that are not in UTF-8 or UTF-16.")
     skip_invalid: bool = option(False, SWITCH, "Go on past invalid sentences, and count them.")
@@ -148,7 +151,7 @@ class Specification:
         if self.sources.text_column is not None and self.sources.target is None:
             raise UsageError("--text-column names the texts in a table of the target. Add --target.")
         has_weights_file = getattr(self.method, "weights", None) is not None and not self.weighters
-        if self.sources.quoting and self.sources.text_column is None and not has_weights_file:
+        if self.sources.quoting and self.sources.text_column is None and not (has_weights_file or self.sources.lexicon):
             raise UsageError("--quoting is for a table. Name the target's --text-column too.")
         if isinstance(self.method, Supervised):
             self._check_weighters(self.method.weighter)

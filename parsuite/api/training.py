@@ -23,12 +23,14 @@ from parsuite.base import keywords
 from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
 from parsuite.corpus.sources import Source
+from parsuite.errors import UsageError
 from parsuite.forecast.correction import corrected_for
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
+from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainer import prepared
 from parsuite.runtime.dask_cluster import on_cluster
 from parsuite.runtime.progress import progress_bars
@@ -37,13 +39,16 @@ _log = logging.getLogger(__name__)
 
 
 @takes(options_of("train"))
-def train(source: Source, *, progress: bool = False, **options: Unpack[keywords.TrainKeywords]) -> Model:
+def train(
+    source: "Source | None" = None, *, progress: bool = False, **options: Unpack[keywords.TrainKeywords]
+) -> Model:
     """Train a segmenter, a tagger, a lemmatiser and a parser on a treebank.
 
     `weights` names a method such as `"ppl"`, which needs the unlabelled `target` text, or is a file or list with
     a number for each sentence. Several methods (`"ppl,lsi"`, or `"system"`) and `bagging` give an ensemble.
     `encoder` names a pretrained encoder to fine-tune, for a model of the `kind` `transformer`.
-    `from_model` is a model to go on training; it keeps its kind.
+    `from_model` is a model to go on training; it keeps its kind. `lexicon` is a table of forms with their tags and
+    lemmas. To add one to a trained model, give those two and no treebank.
     Word clusters and vectors come from `clusters` and `embeddings`, or are learnt from the general raw `text`, the
     target and the treebank. `extra` lists further treebanks, each alone or in a pair with its weight.
     `abbreviations` is a file or a list of words whose period ends no sentence.
@@ -144,7 +149,12 @@ def adapt(
 
 @guarding()
 def run_command(
-    command: str, source: Source, options: Mapping[str, Any], *, progress: bool = False, steps: Path | None = None
+    command: str,
+    source: "Source | None",
+    options: Mapping[str, Any],
+    *,
+    progress: bool = False,
+    steps: Path | None = None,
 ) -> TrainedModel:
     """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
     claim_outputs(options.get("save_teacher"))
@@ -159,6 +169,8 @@ def run_command(
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
     checkpoints = execution.checkpoints or (steps if keeps_steps(command, specification.model.kind) else None)
     start = start.on(execution.device) if start else None
+    if source is None:
+        return _with_lexicon_alone(specification, start)
     inputs = Inputs(source, specification, start, checkpoints)
     with progress_bars(progress), on_cluster(execution.scheduler):
         if isinstance(method, Adapt):
@@ -175,6 +187,13 @@ def run_command(
                 pool = inputs.target_sample(method.max_words) if method.needs_target else None
                 model = train_stack(trainer, settings, pool, method.method)
         return inputs.scored(model, start)
+
+
+def _with_lexicon_alone(specification: Specification, start: TrainedModel | None) -> TrainedModel:
+    if start is None or specification.sources.lexicon is None:
+        raise UsageError("Give a treebank to train on. Only --from with --lexicon needs none.")
+    inputs = Inputs([], specification, start, None)
+    return inputs.scored(with_lexicon(start, inputs.lexicon), start)
 
 
 def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> TrainedModel:

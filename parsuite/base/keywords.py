@@ -13,6 +13,7 @@ class _TrainingKeywords(TypedDict, total=False):
     clusters: Any
     embeddings: Any
     abbreviations: Any
+    lexicon: Any
     extra: Any
     dev: Any
     kind: str | None

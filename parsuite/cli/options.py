@@ -39,7 +39,10 @@ ENCODING, SKIP_INVALID, SEED, JOBS = (_TRAINING[name] for name in ("encoding", "
 DEVICE, SCHEDULER, QUOTING = (_TRAINING[name] for name in ("device", "scheduler", "quoting"))
 NAME = Range(str, "NAME")
 INPUT_FORMAT = Option(
-    "input_format", "auto", NAME, "auto, conllu, conllx, text, lines (a sentence a line) or tokens (tokenised too)."
+    "input_format",
+    "auto",
+    NAME,
+    "auto, conllu, conllx, text, lines (a sentence a line), tokens (tokenised too), html, markdown or subtitles.",
 )
 READING = (INPUT_FORMAT, ENCODING, SKIP_INVALID)
 TABLE_COLUMNS = (

@@ -31,7 +31,7 @@ def _training(name: str) -> Callable[..., None]:
 
     @with_flags(*flags, defaults=False)
     def command(
-        treebanks: Treebanks,
+        treebanks: Annotated[list[str] | None, typer.Argument(metavar="TRAIN...", help=options.CORPUS)] = None,
         output: options.ModelOutput = "model.parsuite",
         format: options.Format = "table",
         **given: Any,
@@ -42,7 +42,7 @@ def _training(name: str) -> Callable[..., None]:
         claim_outputs(output, given.get("save_teacher"))
         steps = None if "checkpoints" in given or is_stream(output) else Path(output + ".steps")
         try:
-            model = run_command(name, treebanks, given, progress=True, steps=steps)
+            model = run_command(name, treebanks or None, given, progress=True, steps=steps)
             model.save(output)
             settings = model.info.settings
             if steps and keeps_steps(name, settings.get("members", [settings])[0]["kind"]):

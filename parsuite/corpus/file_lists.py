@@ -12,9 +12,11 @@ from parsuite.base.messages import excerpt
 from parsuite.corpus.decoding import File, byte_blocks
 from parsuite.corpus.named import catalogue
 from parsuite.corpus.named.ud_treebanks import names_a_language
+from parsuite.corpus.view.markup import markup_of
 from parsuite.errors import InputError
 
 _LONGEST_PATH = 1_000
+_ASSETS = frozenset(".css .js .png .jpg .jpeg .gif .svg .webp .avif .ico .woff .woff2 .ttf".split())  # noqa: SIM905
 _PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
 _PARSE_OF_RAW_TEXT = rb"(# (newdoc|domain).*\n)+# newpar\n# sent_id = (\S*-)?1\n# text = "
 _OWN_OUTPUT = re.compile(
@@ -53,6 +55,15 @@ def files_in(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"The folder {folder} holds no files to read. Check the path.")
     return files
+
+
+def without_page_assets(files: list[Path]) -> list[Path]:
+    """Leave out what a browser saves beside web pages: their styles, scripts, pictures and folders of those."""
+    pages = [path for path in files if markup_of(path.name) in ("html", "markdown")]
+    folders = {page.with_name(page.stem + "_files") for page in pages}
+    return [
+        path for path in files if not pages or (path.suffix.lower() not in _ASSETS and folders.isdisjoint(path.parents))
+    ]
 
 
 def is_parse_of_raw_text(path: Path) -> bool:

@@ -20,28 +20,36 @@ from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.problems import Fault, TreebankError
 from parsuite.corpus.conll.reader import ReadBatch, read_conll
 from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
-from parsuite.corpus.file_lists import document_names, files_in, is_parse_of_raw_text, is_plain, named_files
+from parsuite.corpus.file_lists import (
+    document_names,
+    files_in,
+    is_parse_of_raw_text,
+    is_plain,
+    named_files,
+    without_page_assets,
+)
+from parsuite.corpus.limits import whole_text
 from parsuite.corpus.named import newsgroups
 from parsuite.corpus.numbering import NUMBER_TO_COME, numbered
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.reader import TABLE_SUFFIX, open_table
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.tables.treebanks import WORDS, holds_words, read_word_table
-from parsuite.corpus.text.pieces import TextPiece, cut_into_pieces
+from parsuite.corpus.text.pieces import TextPiece, cut_into_pieces, view_in_pieces
 from parsuite.corpus.text.rules import Segmenter
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.corpus.text.texts import Text, TextStream
+from parsuite.corpus.view.markup import LONGEST_DOCUMENT, READERS, markup_of, view_of
 from parsuite.errors import InputError, UsageError
 
-INPUT_FORMATS = ("auto", "conllu", "conllx", "text", "lines", "tokens")
+TEXT_FORMATS = ("text", "lines", "tokens", *READERS)
+INPUT_FORMATS = ("auto", "conllu", "conllx", *TEXT_FORMATS)
 BATCH_WORDS = 20_000
 
 Piece: TypeAlias = Sentences | TextPiece  # a treebank is read at once, and raw text is only cut
 
 _log = logging.getLogger(__name__)
-_TEXT_FORMATS = ("text", "lines", "tokens")
 _SAMPLE_LINES = 2_000
-_MARKUP_SUFFIXES = (".xml", ".html", ".htm")
 
 
 @dataclass
@@ -71,8 +79,10 @@ class Reader:
 
     def __post_init__(self) -> None:
         require_choice("The input format", self.input_format, INPUT_FORMATS)
-        if self.columns and self.input_format not in ("auto", *_TEXT_FORMATS):
-            raise UsageError("The cells of a table hold text. Give text, lines or tokens as --input-format.")
+        if self.columns and self.input_format not in ("auto", *TEXT_FORMATS):
+            raise UsageError(
+                f"The cells of a table hold text. Give as --input-format one of: {', '.join(TEXT_FORMATS)}."
+            )
 
     def read(self, sources: Iterable[PathOrFile]) -> Sentences:
         return Sentences.join(list(self.segmented(self.pieces(sources))))
@@ -106,11 +116,14 @@ class Reader:
     def pieces_of_string(self, text: str) -> Iterator[TextPiece]:
         if broken := re.search("[\ud800-\udfff]", text):
             raise InputError(f"Character {broken.start() + 1} of the text is half a surrogate pair. Decode it anew.")
-        return cut_into_pieces(replace(self._start("the given text", ""), finds_spans=True), [text], self.segmenter)
+        start = replace(self._start("the given text", ""), finds_spans=True)
+        if self.input_format in READERS:
+            return self._read_document(start, [text], self.input_format)
+        return cut_into_pieces(start, [text], self.segmenter)
 
     def pieces_of_texts(self, texts: Iterable[Text], name: str, *, notes_empty: bool = True) -> Iterator[TextPiece]:
         """Each text stands alone, and its sentences get its id and their spans in it."""
-        stream = TextStream(texts, name)
+        stream = TextStream(texts, name, self.input_format if self.input_format in READERS else None)
         start = replace(self._start(name, ""), document="", finds_spans=True, owners=())
         for piece in cut_into_pieces(start, stream.blocks(), self.segmenter):
             yield replace(piece, owners=stream.owners_up_to(piece.offset + len(piece.text)))
@@ -162,8 +175,8 @@ class Reader:
 
         Where raw text will do, its text files count too, unless they are a treebank's own, and their parses do not.
         """
-        files = files_in(folder)
-        wants_treebanks = self.input_format not in _TEXT_FORMATS and not self.columns
+        files = without_page_assets(files_in(folder))
+        wants_treebanks = self.input_format not in TEXT_FORMATS and not self.columns
         treebanks = [path for path in files if self._is_treebank(path)]
         others = set(files) - set(treebanks)
         takes_text = self.bad_trees == "ignored" or not wants_treebanks
@@ -171,7 +184,7 @@ class Reader:
         chosen = [path for path in files if path not in parses]
         if wants_treebanks and (kept := set(treebanks) - parses):
             stems = {path.with_name(without_suffixes(path.name)) for path in kept}
-            texts = {path for path in others if takes_text and format_suffix(path) == ".txt"}
+            texts = {path for path in others if takes_text and (format_suffix(path) == ".txt" or markup_of(path.name))}
             kept |= {path for path in texts if path.with_name(without_suffixes(path.name)) not in stems}
             chosen = [path for path in files if path in kept]
         if left_out := sorted(set(files) - set(chosen)):
@@ -196,7 +209,9 @@ class Reader:
 
     def _read_file(self, file: File, name: str, document: str) -> Iterator[Piece]:
         if isinstance(file, Path) and newsgroups.is_archive(file):  # whatever the format of the other files is
-            start = replace(self._start(name, document, "text"), finds_spans=False)
+            start = replace(
+                self._start(name, document), format="text", cleans=True, from_markup=False, finds_spans=False
+            )
             return cut_into_pieces(start, newsgroups.bodies(file), self.segmenter)
         if self.columns:
             texts = self.columns.texts(file, name, self.encoding, self._skip_row, document and f"{document}:")
@@ -235,16 +250,23 @@ class Reader:
         first_blocks = list(islice(blocks, 2))
         lines = _first_lines(normalised(first_blocks))
         blocks = chain(first_blocks, blocks)
-        if self.input_format not in _TEXT_FORMATS and (self.input_format != "auto" or is_conll(lines)):
+        if self.input_format not in TEXT_FORMATS and (self.input_format != "auto" or is_conll(lines)):
             return self._read_conll(lines, normalised(blocks), name)
         start = self._start(name, document)
+        markup = markup_of(name) if self.input_format == "auto" else self.input_format
+        if markup in READERS:
+            return self._read_document(start, blocks, markup)
         if self.input_format == "auto" and is_tagged_text(lines):
             _log.warning("%s is read as word/TAG, a sentence a line. If it is text, pass --input-format text.", name)
             tags = tag_column([token.rpartition("/")[2] for line in lines for token in line.split()])
-            start = replace(start, format="tokens", tags=tags, document="", finds_spans=False)
+            start = replace(start, format="tokens", tags=tags, document="", cleans=False, finds_spans=False)
         elif self.input_format == "auto":
             _warn_if_structured(lines, name)
         return cut_into_pieces(start, blocks, self.segmenter)
+
+    def _read_document(self, start: TextPiece, blocks: Iterable[str], markup: str) -> Iterator[TextPiece]:
+        source = whole_text(blocks, start.file, "Divide it into several files.", LONGEST_DOCUMENT)
+        return view_in_pieces(replace(start, from_markup=True), view_of(source, markup, start.file), self.segmenter)
 
     def _skip_row(self, name: str, line: int, message: str) -> None:
         self.problems.append(Fault(name, line, message))
@@ -260,12 +282,18 @@ class Reader:
             )
         return map(self._accept, read_conll(blocks, name, layout, BATCH_WORDS, self.unread))
 
-    def _start(self, name: str, document: str, format: str | None = None) -> TextPiece:
+    def _start(self, name: str, document: str) -> TextPiece:
         """Return what is known of a file of raw text before any of it is read."""
-        format = format or (self.input_format if self.input_format in _TEXT_FORMATS else "text")
+        format = self.input_format if self.input_format in ("lines", "tokens") else "text"
         mark = "" if format == "tokens" else f"# newdoc id = {document}" if document else "# newdoc"
         return TextPiece(
-            file=name, format=format, id_prefix=self._id_prefix(document), document=mark, finds_spans=self.finds_spans
+            file=name,
+            format=format,
+            cleans=self.input_format not in ("text", "tokens"),
+            from_markup=self.input_format in READERS,
+            id_prefix=self._id_prefix(document),
+            document=mark,
+            finds_spans=self.finds_spans,
         )
 
     def _id_prefix(self, document: str) -> str:
@@ -290,8 +318,10 @@ def _first_lines(blocks: Iterator[str]) -> list[str]:
 
 
 def _warn_if_structured(lines: list[str], name: str) -> None:
-    if format_suffix(name) in _MARKUP_SUFFIXES:
-        _log.warning("%s is read as running text, with its markup. Take its text out first.", name)
+    if format_suffix(name) == ".xml":
+        _log.warning(
+            "%s is read as running text, with its markup. Take its text out first, or pass --input-format html.", name
+        )
     elif TABLE_SUFFIX.search(name):
         _log.warning("%s is read as running text. If its first line names a column, pass --text-column.", name)
     elif is_numbered_table(lines):

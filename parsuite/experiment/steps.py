@@ -103,7 +103,9 @@ def _parse(item: WorkItem, model: str, test: str, from_text: bool = False) -> No
     trained, gold = load_model(model), read(test)
     trained.warn_if_trained_on(sentences_of(gold), "the test data")
     if from_text:
-        Model(trained).parse_text(text_of(sentences_of(gold)), jobs=item.threads).write(item.output)
+        Model(trained).parse_text(text_of(sentences_of(gold)), input_format="text", jobs=item.threads).write(
+            item.output
+        )
         return
     given = ["upos"] if trained.predictor.delexicalized else []
     annotate = Model(trained).parse if "head" in trained.predictor.columns else Model(trained).tag

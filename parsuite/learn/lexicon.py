@@ -1,13 +1,15 @@
-"""What the treebank says of each word: the tags that it can take."""
+"""What is known of each hashed word: the tags that the treebank gives it, or a grade such as its log count."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from parsuite.base.arrays import Bools, Hashes, Longs, places_in
+from parsuite.base.arrays import Array, Bools, Hashes, Longs, places_in
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import State, restore_hashes
 from parsuite.words.spelling import hash_text
+
+NO_KEY = 0  # among hashes, it has no grade
 
 _RARE_SHARE = 0.05  # a tag below this share of a word's uses is more likely a slip than a reading
 _UNKNOWN = 0
@@ -65,6 +67,43 @@ class Lexicon:
         if not len(forms) == len(readings) == len(usual):
             raise ValueError("the lexicon's lists differ in length")
         return cls(forms, readings, usual)
+
+
+@dataclass(frozen=True, eq=False)
+class Grades:
+    """A small number for each of the sorted `keys`. Any other key has the grade 0."""
+
+    keys: Hashes = field(default_factory=lambda: np.zeros(0, np.uint32))
+    grades: Array = field(default_factory=lambda: np.zeros(0, np.uint8))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def look_up(self, keys: Hashes) -> Hashes:
+        grades = np.zeros(keys.shape, np.uint32)
+        if len(self):
+            wanted = keys != NO_KEY
+            distinct, places = np.unique(keys[wanted], return_inverse=True)
+            at = places_in(self.keys, distinct)
+            grades[wanted] = (self.grades[at] * (at >= 0))[places]
+        return grades
+
+    def merged(self, other: "Grades") -> "Grades":
+        """Its own keys keep their grades, on which trained weights rely."""
+        keys, firsts = np.unique(np.append(self.keys, other.keys), return_index=True)
+        return Grades(keys, np.append(self.grades, other.grades)[firsts])
+
+    def state(self) -> State:
+        return {"keys": self.keys, "grades": self.grades}
+
+    @classmethod
+    def restore(cls, state: State | None) -> "Grades":
+        if state is None:
+            return cls()
+        keys = restore_hashes(state["keys"])
+        if state["grades"].dtype != np.uint8 or state["grades"].shape != keys.shape:
+            raise ValueError("a list of words does not fit its grades")
+        return cls(keys, state["grades"])
 
 
 def held_out_entries(forms: Hashes, tags: Column, folds: Longs, known: Lexicon | None) -> dict[str, Hashes]:

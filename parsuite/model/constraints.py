@@ -18,6 +18,7 @@ from parsuite.parser.pieces import MAX_PIECE_WORDS
 from parsuite.parser.trees import guidelines
 from parsuite.parser.trees.guidelines import OTHER_RELATION, OTHER_TAG, RULES, Guidelines, Words
 from parsuite.parser.trees.repair import ARC_SHAPE, arc_scores, count_arcs, repair
+from parsuite.parser.trees.speakers import with_speakers_as_subjects
 from parsuite.tagger.tagset import TAG_COLUMNS
 
 _KEPT_SHARE = 0.99  # of the sentences for a rule, and of the labels for a treebank to count as UD
@@ -37,6 +38,7 @@ class Constraints:
     arcs: Ints
     labels: Mapping[str, str]
     readings: Mapping[str, Mapping[str, tuple[str, ...]]]
+    finds_speakers: bool = True
 
     @classmethod
     def of(cls, treebank: Sentences) -> "Constraints | None":
@@ -61,6 +63,8 @@ class Constraints:
 
     def applied(self, parsed: Sentences, margins: Floats, *, retag: bool) -> Sentences:
         """Return the parse, changed to keep the rules. `margins` say how sure the parser was of each relation."""
+        if self.finds_speakers:
+            parsed = parsed.with_cells({"deprel": with_speakers_as_subjects(parsed)})
         words = _words_of(parsed)
         if retag and (retagged := self._retagged(parsed, words)):
             parsed = retagged
@@ -112,7 +116,8 @@ class Constraints:
         return arc_scores(self.arcs)
 
     def state(self) -> State:
-        return {"rules": self.rules, "arcs": self.arcs, "labels": self.labels, "keyed_readings": self.readings}
+        tables = {"rules": self.rules, "arcs": self.arcs, "labels": self.labels, "keyed_readings": self.readings}
+        return tables | {"finds_speakers": self.finds_speakers}
 
     @classmethod
     def restore(cls, state: State | None) -> "Constraints | None":
@@ -129,7 +134,7 @@ class Constraints:
         sizes = {len(tags) for forms in readings.values() for tags in forms.values()}
         if arcs.shape != ARC_SHAPE or not arcs.min() >= 0 or not set(rules) <= set(RULES) or sizes - {len(TAG_COLUMNS)}:
             raise ValueError("the constraints on its trees are wrong")
-        return cls(rules, arcs, labels, readings)
+        return cls(rules, arcs, labels, readings, bool(state.get("finds_speakers")))
 
 
 def _is_universal(treebank: Sentences) -> bool:

@@ -9,7 +9,7 @@ from parsuite.base.files import PathOrFile
 from parsuite.base.guard import claim_outputs, guarding
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.output import Format
-from parsuite.corpus.reading import BATCH_WORDS, Piece, Reader
+from parsuite.corpus.reading import BATCH_WORDS, TEXT_FORMATS, Piece, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import InMemory, Source, in_memory, stream_pieces
 from parsuite.corpus.tables.texts import TextColumns
@@ -82,12 +82,13 @@ class Model(Handle):
         return self._annotated(sentences, request, jobs)
 
     def parse_text(
-        self, text: str, *, input_format: str = "text", confidence: bool = False, jobs: int | None = None
+        self, text: str, *, input_format: str = "auto", confidence: bool = False, jobs: int | None = None
     ) -> Corpus:
-        """Segment, tag and parse a string: running `text`, a sentence a line (`lines`), or `tokens` as well.
+        """Segment, tag and parse a string.
 
         Args:
-            input_format: How the string is cut into sentences and words.
+            input_format: `auto` for running text, whose debris is cleaned; `text`, to read it as it stands; `lines` (a
+                sentence a line); `tokens` (tokenised too); `html`, `markdown` or `subtitles`.
             confidence: Whether to add calibrated probabilities to MISC.
             jobs: How many cores to use; by default all, up to 8.
         """
@@ -101,7 +102,7 @@ class Model(Handle):
         texts: Iterable[str | None],
         *,
         ids: Iterable[object] | None = None,
-        input_format: str = "text",
+        input_format: str = "auto",
         confidence: bool = False,
         jobs: int | None = None,
     ) -> Corpus:
@@ -112,7 +113,7 @@ class Model(Handle):
         Args:
             texts: The strings, or a mapping from ids to strings.
             ids: An id for each text.
-            input_format: `text`, `lines` or `tokens`, as in `parse_text`.
+            input_format: As in `parse_text`.
             confidence: Whether to add calibrated probabilities to MISC.
             jobs: How many cores to use; by default all, up to 8.
         """
@@ -124,7 +125,7 @@ class Model(Handle):
         self,
         texts: Iterable[str | None],
         *,
-        input_format: str = "text",
+        input_format: str = "auto",
         confidence: bool = False,
         jobs: int | None = None,
     ) -> Iterator[Corpus]:
@@ -132,7 +133,7 @@ class Model(Handle):
 
         Args:
             texts: The strings, which may come from a generator.
-            input_format: `text`, `lines` or `tokens`, as in `parse_text`.
+            input_format: As in `parse_text`.
             confidence: Whether to add calibrated probabilities to MISC.
             jobs: How many cores to use; by default all, up to 8.
         """
@@ -142,12 +143,12 @@ class Model(Handle):
         parsing = self._parsing(Request(confidence=confidence), reader, jobs)
         return map(Corpus, numbered.each_apart(parsing.sentences(pieces)))
 
-    def segment(self, text: str, *, input_format: str = "text") -> Corpus:
+    def segment(self, text: str, *, input_format: str = "auto") -> Corpus:
         """Cut a string into sentences and words, as the model's treebank does.
 
         Args:
             text: The string to cut.
-            input_format: `text`, `lines` or `tokens`, as in `parse_text`.
+            input_format: As in `parse_text`.
         """
         reader = self._text_reader(input_format)
         return _collected(reader.segmented(_pieces_of(text, reader)))
@@ -181,7 +182,7 @@ class Model(Handle):
 
         Args:
             source: A corpus, as `parsuite.read` takes it.
-            input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+            input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
             encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
             skip_invalid: Whether to go on past invalid input, and count it.
             id_column: The table's column of ids; by default its rows are numbered.
@@ -222,7 +223,7 @@ class Model(Handle):
         Args:
             source: A corpus, as `parsuite.read` takes it.
             output: The file to write, or `-` for standard output.
-            input_format: `auto`, `conllu`, `conllx`, `text`, `lines` (a sentence a line) or `tokens` (tokenised too).
+            input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
             encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
             skip_invalid: Whether to go on past invalid input, and count it.
             text_column: The table's column of texts.
@@ -267,7 +268,7 @@ class Model(Handle):
         )
 
     def _text_reader(self, input_format: str) -> Reader:
-        require_choice("The input format", input_format, ("text", "lines", "tokens"))
+        require_choice("The input format", input_format, ("auto", *TEXT_FORMATS))
         return Reader(input_format, segmenter=self._trained.predictor.segmenter)
 
     def _parsing(self, request: Request, reader: Reader, jobs: int | None) -> Parsing:

@@ -16,6 +16,7 @@ from parsuite.corpus.output import Format
 from parsuite.corpus.reading import Piece, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.pieces import Segmented, TextPiece
+from parsuite.model.foreign_text import foreign_text_warning
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import Predictor, in_suitable_batches, shared_by_workers
 from parsuite.runtime.progress import task
@@ -27,14 +28,16 @@ _log = logging.getLogger(__name__)
 class _Job(NamedTuple):
     piece: Piece
     place: DocumentPlace  # of the documents before it
+    opens_file: bool
 
 
 class _Done(NamedTuple):
-    """`output` is formatted, or else the parsed sentences. `run_on` warns of text without punctuation."""
+    """`output` is formatted, or else the parsed sentences. `run_on` and `foreign` are warnings."""
 
     output: Any
     word_count: int
     run_on: str | None
+    foreign: str | None
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,13 @@ class _Work:
             sentences = self.request.blanked(sentences)
             sentences = predictor.predict(sentences, self.request).written_into(sentences)
         output = self.format.formatted(sentences, job.place) if self.format else sentences
-        return _Done(output, sentences.word_count, run_on)
+        is_checked = job.opens_file and sentences and not predictor.delexicalized
+        foreign = (
+            foreign_text_warning(predictor.profile, predictor.segmenter.folding.sentences(sentences))
+            if is_checked
+            else None
+        )
+        return _Done(output, sentences.word_count, run_on, foreign)
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,12 @@ class Parsing:
             None if only_threads else _words_in,
         )
         with task("Parsing, words" if self.request.parse else "Tagging, words") as advance:
-            for output, word_count, run_on in results:
+            has_warned = False
+            for output, word_count, run_on, foreign in results:
                 self.reader.warn_of_run_on(run_on)
+                if foreign and not has_warned:
+                    has_warned = True
+                    _log.warning("%s", foreign)
                 advance(word_count)
                 yield output
 
@@ -99,8 +112,10 @@ class Parsing:
 def _jobs(pieces: Iterable[Piece], *, follows_documents: bool) -> Iterator[_Job]:
     """A table names each word's document, which may have begun in an earlier piece."""
     place = DocumentPlace()
+    file = None
     for piece in pieces:
-        yield _Job(piece if isinstance(piece, TextPiece) else piece.compacted(), place)
+        before, file = file, piece.file if isinstance(piece, TextPiece) else piece.frames[0].file
+        yield _Job(piece if isinstance(piece, TextPiece) else piece.compacted(), place, file != before)
         if follows_documents:
             frames = [Frame((piece.document,), (), piece.file, 0)] if isinstance(piece, TextPiece) else piece.frames
             for frame in frames:

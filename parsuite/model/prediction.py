@@ -1,6 +1,6 @@
 """What a model predicts for a batch, and how that is written into it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from parsuite.learn.calibration import shifted
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.constraints import Constraints
 from parsuite.parser.parser import Parse
-from parsuite.tagger.lemmas import Lemmatiser
 
 COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")  # that a model may predict
 
@@ -60,19 +59,19 @@ class Prediction(NamedTuple):
         analysis: Analysis,
         sentences: Sentences,
         request: Request,
-        lemmatiser: Lemmatiser | None,
+        lemmatise: Callable[[Mapping[str, Column]], Column | None],
         confidence: Confidence,
         constraints: Constraints | None,
     ) -> "Prediction":
         """Make a model's tags and trees keep the constraints, and add lemmas and confidences."""
         offsets, tagging, parse = analysis = _constrained(analysis, constraints, sentences, request)
         cells = dict(tagging.tags)
-        if lemmatiser:
-            cells["lemma"] = lemmatiser.lemmatise(sentences["form"], tagging.tags)
+        if (lemmas := lemmatise(tagging.tags)) is not None:
+            cells["lemma"] = lemmas
         if parse and parse.relations:
             cells["deprel"] = parse.relations
         cells = constraints.with_lemmas_of_whole_words(cells) if constraints else cells
-        if lemmatiser and "lemma" in request.keep:
+        if lemmas is not None and "lemma" in request.keep:
             cells["lemma"] = cells["lemma"].where(~sentences.is_annotated("lemma"), sentences["lemma"])
         confidences = confidence.of_words(analysis) if request.confidence else {}
         confidences |= {

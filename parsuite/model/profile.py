@@ -66,6 +66,11 @@ class Profile:
         long = sentence_hashes(forms, offsets)[np.diff(offsets) >= _FEWEST_WORDS]
         return float(np.isin(long, self.annotated).mean()) if len(long) else 0.0
 
+    def common_share(self, forms: Hashes | None = None) -> float:
+        """Return the share of the treebank's commonest words among these, or else in the treebank itself."""
+        classes = self._own_classes if forms is None else self._classes(forms, None)
+        return float(1 - classes[-1] / classes.sum())
+
     def divergence(self, forms: Hashes) -> float:
         """KL(text ‖ treebank) in bits, over the treebank's commonest words and one class for all the rest.
 

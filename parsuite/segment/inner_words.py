@@ -15,13 +15,14 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.multiword import Expander, Expansion, fold, spelt_like
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.lexicon import Grades
 from parsuite.learn.logistic import Decisions, LogisticModel
 from parsuite.learn.templates import PartKind
 from parsuite.segment import templates
 from parsuite.segment.affixes import Affixes, Reading
 from parsuite.segment.evidence import TRUST_IN_RULES, token_grid
 from parsuite.segment.lexicons import HeldOutLexicons, Lexicons
-from parsuite.segment.ngrams import Grades, cohesion_in
+from parsuite.segment.ngrams import cohesion_in
 from parsuite.segment.running_text import RunningText
 from parsuite.words.spelling import hash_text
 

@@ -1,13 +1,14 @@
 """The segmenter that a treebank teaches: logistic models of tokens, of sentences, and of words inside tokens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Floats, Longs
+from parsuite.base.arrays import Bools, Floats, Longs
+from parsuite.corpus.column import Column
 from parsuite.corpus.text.atoms import Atoms
 from parsuite.corpus.text.rules import Cut, Grouping, Tokens
 from parsuite.segment.affixes import word_ends
@@ -50,6 +51,9 @@ class LearntSegmenter:
         if advice:
             odds = np.where(np.isinf(odds), odds, _together(odds, advice.token[atoms.ends - 1]))
         return Cut(atoms, odds > 0, partial(self._group, atoms, advice, odds))
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        return self.tokeniser.lexicons.describe(Column.of(words))["usual"] != 0
 
     def _group(self, atoms: Atoms, advice: Advice | None, token_odds: Floats, tokens: Tokens) -> Grouping:
         lexicons = self.sentence_ends.lexicons

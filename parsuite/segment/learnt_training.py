@@ -11,10 +11,10 @@ from parsuite.corpus.column import BLANK
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
+from parsuite.learn.lexicon import Grades
 from parsuite.segment.inner_words import InnerWords
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import HeldOutLexicons
-from parsuite.segment.ngrams import Grades
 from parsuite.segment.running_text import RunningText, running_text_of, transcript_of
 from parsuite.segment.sentence_ends import SentenceEnds
 from parsuite.segment.tokeniser import Tokeniser

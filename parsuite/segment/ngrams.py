@@ -3,16 +3,13 @@
 Models depend on the keys, and on the meaning of each grade.
 """
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
-from parsuite.base.arrays import Array, Bools, Hashes, Longs, following, places_in
-from parsuite.learn.stored import State, restore_hashes
+from parsuite.base.arrays import Bools, Hashes, Longs, following
+from parsuite.learn.lexicon import NO_KEY, Grades
 
 LONGEST = 4  # atoms
 
-_NO_KEY = 0
 _MIX = np.uint32(0x9E3779B1)
 _SHARE_BINS = (0.2, 0.5, 0.85)
 _USE_BINS = (2, 5)
@@ -26,50 +23,13 @@ def ngram_keys(forms: Hashes, joins: Bools) -> Hashes:
     keys[0] = forms
     for row in range(1, LONGEST):
         rest = following(keys[row - 1])
-        keys[row] = ((rest ^ (rest >> np.uint32(15))) * _MIX + forms) * (joins & (rest != _NO_KEY))
+        keys[row] = ((rest ^ (rest >> np.uint32(15))) * _MIX + forms) * (joins & (rest != NO_KEY))
     return keys
-
-
-@dataclass(frozen=True, eq=False)
-class Grades:
-    """A small number for each of the sorted `keys`. Any other key has the grade 0."""
-
-    keys: Hashes = field(default_factory=lambda: np.zeros(0, np.uint32))
-    grades: Array = field(default_factory=lambda: np.zeros(0, np.uint8))
-
-    def __len__(self) -> int:
-        return len(self.keys)
-
-    def look_up(self, keys: Hashes) -> Hashes:
-        grades = np.zeros(keys.shape, np.uint32)
-        if len(self):
-            wanted = keys != _NO_KEY
-            distinct, places = np.unique(keys[wanted], return_inverse=True)
-            at = places_in(self.keys, distinct)
-            grades[wanted] = (self.grades[at] * (at >= 0))[places]
-        return grades
-
-    def merged(self, other: "Grades") -> "Grades":
-        """Its own keys keep their grades, on which trained weights rely."""
-        keys, firsts = np.unique(np.append(self.keys, other.keys), return_index=True)
-        return Grades(keys, np.append(self.grades, other.grades)[firsts])
-
-    def state(self) -> State:
-        return {"keys": self.keys, "grades": self.grades}
-
-    @classmethod
-    def restore(cls, state: State | None) -> "Grades":
-        if state is None:
-            return cls()
-        keys = restore_hashes(state["keys"])
-        if state["grades"].dtype != np.uint8 or state["grades"].shape != keys.shape:
-            raise ValueError("a list of words does not fit its grades")
-        return cls(keys, state["grades"])
 
 
 def word_list(keys: Hashes, is_token: Bools) -> Grades:
     """Grade each run that is ever a token by how often it is one, and by the share of its uses that this is."""
-    words, as_token = np.unique(keys[is_token & (keys != _NO_KEY)], return_counts=True)
+    words, as_token = np.unique(keys[is_token & (keys != NO_KEY)], return_counts=True)
     runs, uses = np.unique(keys, return_counts=True)
     shares = np.searchsorted(_SHARE_BINS, as_token / uses[runs.searchsorted(words)])
     grades = 1 + shares + (len(_SHARE_BINS) + 1) * np.searchsorted(_USE_BINS, as_token, side="right")
@@ -96,7 +56,7 @@ def likely_words(forms: Hashes, joins: Bools) -> Grades:
         variety = np.minimum(*(_variety(numbers, np.roll(forms, step)) for step in (1, -1 - row)))
         grades = 16 * cohesion.clip(1, 15).astype(np.uint8) + np.log2(variety).clip(max=15).astype(np.uint8)
         kept = np.argsort(-uses, kind="stable")[:_MOST_TEXT_KEYS]
-        kept = kept[(uses[kept] >= _FEWEST_TEXT_USES) & (distinct[kept] != _NO_KEY)]
+        kept = kept[(uses[kept] >= _FEWEST_TEXT_USES) & (distinct[kept] != NO_KEY)]
         table = table.merged(Grades(distinct[kept], grades[kept]))
     return table
 

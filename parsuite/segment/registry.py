@@ -40,6 +40,7 @@ def segmenter_state(segmenter: AdaptedSegmenter) -> State:
         "kind": kind,
         **SEGMENTERS[kind].state(segmenter.base),
         "folding": dict(segmenter.folding.table),
+        "marks": segmenter.folding.marks,
         "periods": known and stored.abbreviations_state(known),
         "symbols": segmenter.symbols,
         "typography": segmenter.typography and stored.typography_state(segmenter.typography),
@@ -53,7 +54,7 @@ def restore_segmenter(state: State) -> AdaptedSegmenter:
     symbols = state.get("symbols")
     return AdaptedSegmenter(
         SEGMENTERS[state["kind"]].restore(state),
-        Folding(state.get("folding", {})),
+        Folding(state.get("folding", {}), restore_text(state.get("marks", ""))),
         stored.restore_abbreviations(state) if state.get("periods") else None,
         None if symbols is None else restore_text(symbols),
         stored.restore_typography(state["typography"]) if state.get("typography") else None,

@@ -7,14 +7,13 @@ from parsuite.corpus.text.cues import Typography
 from parsuite.corpus.text.multiword import Expander, Expansion, Split
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.word_keys import Rewrite, WordSet
-from parsuite.learn.lexicon import Lexicon
+from parsuite.learn.lexicon import Grades, Lexicon
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.stored import State, restore_strings, restore_text
 from parsuite.segment.affixes import Affix, Affixes
 from parsuite.segment.inner_words import READING, InnerWords
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import Lexicons
-from parsuite.segment.ngrams import Grades
 from parsuite.segment.sentence_ends import TOKEN, SentenceEnds
 from parsuite.segment.tokeniser import ATOM, Tokeniser
 from parsuite.segment.unpunctuated import LONGEST, Unpunctuated

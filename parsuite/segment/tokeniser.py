@@ -9,12 +9,13 @@ from parsuite.base.arrays import Bools, Floats, Hashes, Longs, following
 from parsuite.corpus.text.atoms import Atoms
 from parsuite.learn.grid import REACH, Grid
 from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.lexicon import Grades
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.templates import PartKind
 from parsuite.segment import templates
 from parsuite.segment.evidence import atom_grid, decisions_at
 from parsuite.segment.lexicons import FOLDS, HeldOutLexicons, Lexicons
-from parsuite.segment.ngrams import LONGEST, Grades, ngram_keys, text_attributes, word_attributes, word_list
+from parsuite.segment.ngrams import LONGEST, ngram_keys, text_attributes, word_attributes, word_list
 from parsuite.segment.running_text import RunningText
 
 ATOM = PartKind("atom", ("atom",))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import following
+from parsuite.base.arrays import Bools, following
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.abbreviations import Abbreviations
@@ -19,9 +19,10 @@ from parsuite.corpus.text.rules import Cut, Rules
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.corpus.text.word_keys import WordSet
 from parsuite.learn.hyperparameters import Hyperparameters
+from parsuite.learn.lexicon import Grades
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.learnt_training import Lesson, taught, with_likely_words
-from parsuite.segment.ngrams import Grades, likely_words
+from parsuite.segment.ngrams import likely_words
 from parsuite.segment.punkt import guessed_abbreviations, treebank_abbreviations
 from parsuite.segment.registry import SEGMENTERS
 from parsuite.segment.running_text import running_text_of
@@ -76,6 +77,9 @@ class LazySegmenter:
 
     def cut(self, text: str) -> Cut:
         return self.trained.cut(text)
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        return self.trained.knows(words)
 
     @property
     def is_slow(self) -> bool:

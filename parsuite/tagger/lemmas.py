@@ -1,23 +1,25 @@
-"""The lemmatiser: a lexicon for known words, and edits chosen by a word's ending for the others.
+"""The lemmatiser: a lexicon for known words, and a guess for the others.
 
 Every table backs off from a word's whole tag to its first tag column, and holds only what backing off would
 get wrong. Letter case is chosen apart from the letters. Forms, endings and lemmas stand only as their keys.
 """
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from parsuite.base.arrays import Array, shared_length
 from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.text.composition import composed
 from parsuite.corpus.text.word_keys import Rewrite, WordSet, word_key
+from parsuite.learn.lexicon import Grades
 from parsuite.learn.stored import State, restore_strings, restore_text
+from parsuite.tagger.lemma_guesser import Example, LemmaGuesser, Word
 
 Value = TypeVar("Value")
 ByTag = Mapping[str, Mapping[str, Value]]
@@ -25,6 +27,7 @@ ByTag = Mapping[str, Mapping[str, Value]]
 _TYPO = "Typo=Yes"
 _LONGEST_ENDING = 6
 _EDITS_PER_ENDING = 3
+_MOST_REMEMBERED = 200_000
 _UNCHANGED = Rewrite()
 
 
@@ -40,13 +43,6 @@ class Edit(NamedTuple):
     @classmethod
     def of(cls, old_start: str, new_start: str, old_end: str, new_end: str) -> "Edit":
         return cls(len(old_start), len(old_end), word_key(old_start + old_end), new_start, new_end)
-
-    @classmethod
-    def between(cls, form: str, lemma: str) -> "Edit":
-        if form.startswith(lemma):
-            return cls.of("", "", form[len(lemma) :], "")
-        at, there, size = SequenceMatcher(None, form, lemma, autojunk=False).find_longest_match()
-        return cls.of(form[:at], lemma[:there], form[at + size :], lemma[there + size :])
 
     def apply(self, form: str) -> str | None:
         start = self.start_length
@@ -74,12 +70,18 @@ class _Kind(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lemmatiser:
-    """Each table goes by a tag, and then by a form, an ending or a kind of casing. `lemmas` are in lower case."""
+    """Each table goes by a tag, and then by a form, an ending or a kind of casing. `lemmas` are in lower case.
+
+    A model of format 1 or 2 has no `guesser`, and takes the `edits` of a word's longest known ending. With `dotted_i`,
+    `I` and `İ` are the capitals of `ı` and `i`, as in Turkish.
+    """
 
     lexicon: ByTag[Rewrite]
     edits: ByTag[Sequence[Edit]]
     casings: ByTag[str]
     lemmas: Mapping[str, WordSet]
+    guesser: LemmaGuesser | None = None
+    dotted_i: bool = False
 
     @classmethod
     def of(
@@ -97,39 +99,87 @@ class Lemmatiser:
         )
 
     def lemmatise(self, forms: Column, tags: Mapping[str, Column]) -> Column:
+        """Each form is worked out once for each tag, as long as there is room to remember it."""
         kinds, numbers = _distinct(forms, tags)
-        return Column.of([lemma for kind in kinds for lemma in self._lemmas(kind)]).take(numbers)
+        words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
+        remembered = self._remembered
+        lemmas = list(map(remembered.get, words))
+        if new := [at for at, lemma in enumerate(lemmas) if lemma is None]:
+            if len(remembered) > _MOST_REMEMBERED:
+                remembered.clear()
+            for at, lemma in zip(new, self._lemmas([words[at] for at in new]), strict=True):
+                lemmas[at] = remembered[words[at]] = lemma
+        return Column.of(cast(list[str], lemmas)).take(numbers)
 
-    def _lemmas(self, kind: _Kind) -> list[str]:
-        own = self.lexicon.get(kind.whole, {})
-        usual = self.lexicon.get(kind.coarse, {})
-        edits = [self.edits.get(tag, {}) for tag in dict.fromkeys((kind.whole, kind.coarse))]
-        casings = self.casings.get(kind.coarse, {})
-        known = self.lemmas.get(kind.coarse, WordSet())
+    def lower(self, form: str) -> str:
+        return _lower(form, self.dotted_i)
 
-        def listed(form: str) -> str | None:
-            rewrite = own.get(key := word_key(form)) or usual.get(key)
-            return rewrite and (form if rewrite == _UNCHANGED else rewrite.apply(form))
+    @cached_property
+    def _remembered(self) -> dict[tuple[str, str, str], str]:
+        return {}
 
-        def unseen(form: str) -> str:
-            lower = form.lower()
-            lemma = listed(lower) or _guess(lower, edits, known)
+    def _lemmas(self, words: Sequence[tuple[str, str, str]]) -> list[str]:
+        lemmas = [self._listed(*word) for word in words]
+        unlisted = {at: self.lower(words[at][0]) for at, lemma in enumerate(lemmas) if not lemma}
+        for at, lower in unlisted.items():
+            lemmas[at] = self._listed(lower, *words[at][1:])
+        unknown = [at for at in unlisted if not lemmas[at]]
+        guesses = self._guesses([Word(unlisted[at], *words[at][1:], unlisted[at] != words[at][0]) for at in unknown])
+        for at, lemma in zip(unknown, guesses, strict=True):
+            lemmas[at] = lemma
+        for at, lower in unlisted.items():
+            form, _, coarse = words[at]
             if lower != form:
-                lemma = _recased(lemma, form, casings.get(_casing(form), "kept"))
-            return lemma if lemma.isascii() else unicodedata.normalize("NFC", lemma)
+                casing = self.casings.get(coarse, {}).get(_casing(form), "kept")
+                lemmas[at] = _recased(lemmas[at], form, casing, self.dotted_i)
+            lemmas[at] = composed(lemmas[at])
+        return lemmas
 
-        return [listed(form) or unseen(form) for form in kind.forms]
+    def _listed(self, form: str, whole: str, coarse: str) -> str:
+        """Return an empty string for a form that training lacked with these tags."""
+        key = word_key(form)
+        rewrite = self.lexicon.get(whole, {}).get(key) or self.lexicon.get(coarse, {}).get(key)
+        return "" if rewrite is None else form if rewrite == _UNCHANGED else rewrite.apply(form)
+
+    def _guesses(self, words: Sequence[Word]) -> list[str]:
+        if self.guesser:
+            return self.guesser.lemmas([word._replace(listed=self.under_other_tags(word)) for word in words])
+        return [
+            _guess(
+                word.form,
+                [self.edits.get(tag, {}) for tag in dict.fromkeys((word.whole, word.coarse))],
+                self.lemmas.get(word.coarse, WordSet()),
+            )
+            for word in words
+        ]
+
+    def under_other_tags(self, word: Word) -> tuple[str, ...]:
+        if (key := word_key(word.form)) not in self._form_keys:
+            return ()
+        tables = (self.lexicon.get(tag, {}) for tag in sorted(self.lemmas) if tag != word.coarse)
+        return tuple(self.lower(table[key].apply(word.form)) for table in tables if key in table)
+
+    @cached_property
+    def _form_keys(self) -> frozenset[str]:
+        return frozenset().union(*self.lexicon.values())
 
     def extended(self, forms: Column, tags: Mapping[str, Column], lemmas: Column) -> "Lemmatiser":
         """Add some words. A new lemma overrules an old one only under its whole tag, and the old rules stay."""
-        newer = train_lemmatiser(forms, tags, lemmas)
+        newer, seen = _listing(forms, tags, lemmas, self.dotted_i)
         lexicon = _merged(newer.lexicon, self.lexicon)
         for whole, coarse, some in _distinct(forms, tags)[0]:
             for key in map(word_key, some):
                 if usual := newer.lexicon.get(coarse, {}).get(key):
                     lexicon.setdefault(whole, {})[key] = newer.lexicon.get(whole, {}).get(key, usual)
         known = {**self.lemmas, **{tag: some | self.lemmas.get(tag, WordSet()) for tag, some in newer.lemmas.items()}}
-        return Lemmatiser(lexicon, _merged(newer.edits, self.edits), _merged(newer.casings, self.casings), known)
+        casings = _merged(newer.casings, self.casings)
+        extended = replace(self, lexicon=lexicon, casings=casings, lemmas=known)
+        return extended.knowing([(use.coarse, use.lemma) for use in seen])
+
+    def knowing(self, lemmas: Iterable[tuple[str, str]]) -> "Lemmatiser":
+        """Add some lemmas, each after its first tag, so that their unseen forms are traced to them."""
+        lowered = [(tag, self.lower(lemma)) for tag, lemma in lemmas]
+        return replace(self, guesser=self.guesser and self.guesser.knowing(lowered))
 
     def state(self) -> State:
         rewrites, lexicon = _numbered(self.lexicon, lambda rewrite: rewrite)
@@ -141,6 +191,8 @@ class Lemmatiser:
             "endings": endings,
             "casings": self.casings,
             "lemmas": {tag: sorted(some.keys) for tag, some in self.lemmas.items()},
+            "guesser": self.guesser and self.guesser.state(),
+            "dotted_i": self.dotted_i,
         }
 
     @classmethod
@@ -160,6 +212,8 @@ class Lemmatiser:
             _picked(state["endings"], edits),
             casings,
             {tag: WordSet(frozenset(keys)) for tag, keys in lemmas.items()},
+            LemmaGuesser.restore(state["guesser"]) if state.get("guesser") else None,
+            bool(state.get("dotted_i")),
         )
 
 
@@ -202,7 +256,24 @@ def _merged(weaker: ByTag[Value], stronger: ByTag[Value]) -> dict[str, dict[str,
     return {tag: {**weaker.get(tag, {}), **stronger.get(tag, {})} for tag in {**weaker, **stronger}}
 
 
-def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) -> Lemmatiser:
+def train_lemmatiser(
+    forms: Column, tags: Mapping[str, Column], lemmas: Column, text_counts: Grades | None = None
+) -> Lemmatiser:
+    """`text_counts` are those of the words in raw text."""
+    letters = "".join(forms.compact().values)
+    lemmatiser, seen = _listing(forms, tags, lemmas, "İ" in letters and "ı" in letters)
+    uses: Counter[tuple[Word, str]] = Counter()
+    for form, whole, coarse, lemma, times in seen:
+        word = Word(lemmatiser.lower(form), whole, coarse, form != form.lower())
+        uses[word._replace(listed=lemmatiser.under_other_tags(word)), lemmatiser.lower(lemma)] += times
+    examples = [Example(word, lemma, times) for (word, lemma), times in uses.items()]
+    return replace(lemmatiser, guesser=LemmaGuesser.trained(examples, text_counts or Grades()))
+
+
+def _listing(
+    forms: Column, tags: Mapping[str, Column], lemmas: Column, dotted_i: bool
+) -> tuple[Lemmatiser, list[_Use]]:
+    """Return a lemmatiser of these words alone, and the uses of those that are rightly spelt."""
     kinds, numbers = _distinct(forms, tags)
     words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
     uses = Counter(zip(numbers.tolist(), lemmas.tolist(), strict=True))
@@ -216,7 +287,7 @@ def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) 
             lexicon.setdefault(whole, {})[form] = by_whole[whole][form]
     for forms_of_tag in map(lexicon.__getitem__, {use.coarse for use in seen}):  # so that `mexico` finds `Mexico`
         forms_of_tag |= {
-            form.lower(): lemma for form, lemma in forms_of_tag.items() if lemma != lemma.lower()
+            _lower(form, dotted_i): lemma for form, lemma in forms_of_tag.items() if lemma != lemma.lower()
         } | forms_of_tag
     # Unknown words resemble rare ones, so from here on each kind of word counts once.
     casings = _commonest(
@@ -224,29 +295,8 @@ def train_lemmatiser(forms: Column, tags: Mapping[str, Column], lemmas: Column) 
         for form, _, coarse, lemma, _ in seen
         if form != form.lower()
     )
-    known = _ranked((use.coarse, use.lemma.lower(), True, 1) for use in seen)
-    lowered = dict.fromkeys((form.lower(), whole, coarse, lemma.lower()) for form, whole, coarse, lemma, _ in seen)
-    return Lemmatiser.of(lexicon, _edit_table(lowered), casings, known)
-
-
-def _edit_table(words: Iterable[tuple[str, str, str, str]]) -> ByTag[Sequence[Edit]]:
-    edited = [(form, whole, coarse, Edit.between(form, lemma)) for form, whole, coarse, lemma in words]
-    uses = Counter(edit for *_, edit in edited)
-    ranked = _ranked(
-        (tag, form[start:], edit, 1)
-        for form, whole, coarse, edit in edited
-        if uses[edit] > 1 and edit.apply(form)
-        for tag in dict.fromkeys((whole, coarse))
-        for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1)
-    )
-    return {
-        tag: {
-            ending: edits[:_EDITS_PER_ENDING]
-            for ending, edits in endings.items()
-            if not ending or edits[0] != endings[ending[1:]][0] or 1 < len(edits) < len(endings[ending[1:]])
-        }
-        for tag, endings in ranked.items()
-    }
+    known = _ranked((use.coarse, _lower(use.lemma, dotted_i), True, 1) for use in seen)
+    return replace(Lemmatiser.of(lexicon, {}, casings, known), dotted_i=dotted_i), seen
 
 
 def _ranked(votes: Iterable[tuple[str, str, Value, int]]) -> dict[str, dict[str, list[Value]]]:
@@ -294,14 +344,23 @@ def _casing(form: str) -> str:
     )
 
 
-def _recased(lemma: str, form: str, casing: str) -> str:
+def _lower(form: str, dotted_i: bool) -> str:
+    return (form.replace("I", "ı").replace("İ", "i") if dotted_i else form).lower()
+
+
+def _upper(form: str, dotted_i: bool) -> str:
+    return (form.replace("i", "İ") if dotted_i else form).upper()
+
+
+def _recased(lemma: str, form: str, casing: str, dotted_i: bool) -> str:
     if casing == "title":
-        return lemma[0].upper() + lemma[1:]
-    if casing == "kept" and lemma == form.lower():
+        return _upper(lemma[0], dotted_i) + lemma[1:]
+    if casing != "kept":
+        return lemma
+    if lemma == _lower(form, dotted_i):
         return form
-    if casing == "kept":
-        shared = shared_length(form.lower(), lemma)
-        while len(form[:shared].lower()) > shared_length(form[:shared].lower(), lemma):  # İ lowers to two characters
-            shared -= 1
-        return form[:shared] + lemma[len(form[:shared].lower()) :]
-    return lemma
+    shared = shared_length(_lower(form, dotted_i), lemma)
+    while not lemma.startswith(start := _lower(form[:shared], dotted_i)):  # İ may lower to two characters
+        shared -= 1
+    rest = lemma[len(start) :]
+    return form[:shared] + (_upper(rest, dotted_i) if form.isupper() and shared > 1 else rest)

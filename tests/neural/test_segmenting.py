@@ -70,8 +70,8 @@ def test_the_encoder_is_heard_and_is_saved(transformer, transformer_file, gold):
 @settings(max_examples=40)
 @given(text=TEXTS)
 def test_no_text_loses_a_character_and_none_depends_on_its_neighbours(transformer, text):
-    alone = transformer.segment(text)
-    _, among_others, _ = transformer.iter_texts(["We saw it. Go", text, "and more"])
+    alone = transformer.segment(text, input_format="text")
+    _, among_others, _ = transformer.iter_texts(["We saw it. Go", text, "and more"], input_format="text")
     assert shown(alone) == shown(among_others)
     assert "".join("".join(sentence.text.split()) for sentence in alone) == "".join(composed(text).split())
 

@@ -7,6 +7,7 @@ Files that a release has made are never changed or removed. All are learnt from 
 """
 
 import contextlib
+import io
 import json
 import re
 import shutil
@@ -22,6 +23,7 @@ from tests.neural.tiny import save_encoder
 from tests.released.results import results_of
 from tests.support import conllu
 
+LEXICON = "form,lemma,upos,feats\nWeiß,Weiss,PROPN,Number=Sing\nflour,flour,NOUN,\nflour,flour,VERB,\n"
 STUDIES = {
     "study": """
         sources.sample = { files = "sample:dev", sample = 12 }
@@ -75,6 +77,7 @@ def models():
         "transition": parsuite.train(tiny, parser="transition"),
         "stacked": parsuite.train(tiny, parser="stacked", tagger="stacked"),
         "segmenter": segmenter(treebank),
+        "lexicon": parsuite.train(tiny, lexicon=io.StringIO(LEXICON), text=["sample:raw"] * 30, **tagger),
         "hmm": parsuite.train(tiny, tagger="hmm", **tagger),
         "ruled-text": parsuite.train(spaceless, **tagger),
         "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),

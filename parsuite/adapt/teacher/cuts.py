@@ -48,7 +48,7 @@ class TeacherCuts:
     def _path(self, part: Sequence[TextPiece]) -> Path | None:
         if not self.folder:
             return None
-        name = content_digest([self._teacher_digest, [(piece.format, piece.text) for piece in part]])[:32]
+        name = content_digest([self._teacher_digest, [(piece.format, piece.cleans, piece.text) for piece in part]])[:32]
         return self.folder / f"{name}.cuts{CHECKPOINT_SUFFIX}"
 
     @cached_property

@@ -25,6 +25,7 @@ from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
 from parsuite.model.training.data import Extra
+from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainer import Trainer
 from parsuite.segment.running_text import running_text_of
 from parsuite.segment.training import TaughtText
@@ -147,7 +148,7 @@ class Distillation:
 
     def _trained_teacher(self) -> TrainedModel:
         if isinstance(self.teacher, TrainedModel):
-            return self.teacher
+            return with_lexicon(self.teacher, self.trainer.lexicon)
         about = {key: value for key, value in self.trainer.about.items() if key == "extra"}
         trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=about)
         teacher = trainer.train(self._teacher_settings(self.teacher))

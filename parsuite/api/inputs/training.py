@@ -23,10 +23,12 @@ from parsuite.api.specification import Specification
 from parsuite.base.arrays import Doubles
 from parsuite.base.files import PathLike, check_writable, make_folder
 from parsuite.corpus.corpus import Corpus, sentences_of
+from parsuite.corpus.decoding import display_name
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone, sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, load_sentences, name_of
+from parsuite.corpus.tables.lexicons import LexiconRow, read_lexicon
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.text.passages import Passages
 from parsuite.errors import InputError
@@ -39,6 +41,7 @@ from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import Extra, describe_data
 from parsuite.model.training.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels
+from parsuite.model.training.lexicon import check_lexicon
 from parsuite.model.training.trainable import check_tag_counts, check_trainable, mention_doubts, visible_annotation
 from parsuite.model.training.trainer import Trainer, prepared
 from parsuite.runtime.threads import thread_count
@@ -82,6 +85,7 @@ class Inputs:
             treebank=treebank,
             segmenter=self._segmenter,
             texts=tuple(text for text in (target, self.general_text) if text),
+            lexicon=self.lexicon,
             jobs=self._jobs,
             device=self._specification.execution.device,
             extras=self._extras,
@@ -104,12 +108,15 @@ class Inputs:
     def _dev_scores(self, model: TrainedModel, suffix: str = "") -> dict[str, float | None]:
         assert self.dev is not None
         keep_tags = model.predictor.delexicalized
-        scores = evaluate(self.dev, model=Model(model), keep_tags=keep_tags, jobs=self._jobs).overall
+        parsed = sentences_of(Model(model).parse(self.dev, keep_tags=keep_tags, jobs=self._jobs))
+        scores = evaluate(
+            self.dev, Corpus(parsed.without(("lemma", "upos", "xpos", "feats") if keep_tags else ()))
+        ).overall
         return {f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS}
 
     def _read_small_inputs(self) -> None:
         """Read them now, so that a bad file fails before the slow work."""
-        for name in ("treebank", "_extras", "annotated", "dev", "_abbreviations"):
+        for name in ("treebank", "_extras", "annotated", "dev", "_abbreviations", "lexicon"):
             getattr(self, name)
 
     def sentence_weights(self, method: Supervised | Adapt) -> dict[str | None, Doubles]:
@@ -235,6 +242,18 @@ class Inputs:
         """Only a teacher cuts raw text again."""
         method = self._specification.method
         return self.passages[text] if isinstance(method, Adapt) and method.teacher is not None else None
+
+    @cached_property
+    def lexicon(self) -> list[LexiconRow]:
+        if self._sources.lexicon is None:
+            return []
+        files = self._reader.all_files([self._sources.lexicon])
+        rows = [row for file in files for row in read_lexicon(file, self._reader.encoding, self._sources.quoting)]
+        if not rows:
+            raise InputError(f"{display_name(files[0])} has no row below its header. List a form on each row.")
+        start = self._start.predictor if self._start else None
+        check_lexicon(rows, start.labels("upos") if start else self._treebanks["upos"].distinct())
+        return rows
 
     def _em_text(self) -> Sentences:
         text = self.general_text if self._sources.target is None else self.target_text

@@ -60,7 +60,7 @@ def cued_token_ends(atoms: Atoms, ends: Bools, cues: Iterable[Cue]) -> Bools:
     spans = np.array([cue for cue in cues if isinstance(cue, Token)], np.int64).reshape(-1, 2)
     for before, last in (atoms.ends.searchsorted(spans, side="right") - 1).tolist():
         ends[before] = ends[last] = True
-        ends[before + 1 : last] = False
+        ends[before + 1 : max(0, last)] = False
     return ends
 
 

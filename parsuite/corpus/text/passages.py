@@ -3,6 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -19,8 +20,10 @@ _PASSAGE = re.compile(r".{1000,5000}?\n[^\S\n]*\n|.{1000,5000}\n|.{1000,5000}\s|
 
 
 class Passage(NamedTuple):
+    """`reading` has the format, and whether the text is to be cleaned, and is from markup."""
+
     lot: float
-    format: str
+    reading: tuple[str, bool, bool]
     text: str
 
 
@@ -44,7 +47,9 @@ class Passages:
         self._files.add(piece.file)
         self._characters += len(piece.text)
         for text in _PASSAGE.findall(piece.text):
-            heapq.heappush(self._kept, Passage(self._random.random(), piece.format, text))
+            heapq.heappush(
+                self._kept, Passage(self._random.random(), (piece.format, piece.cleans, piece.from_markup), text)
+            )
             self._kept_characters += len(text)
         while self._kept_characters > _MOST_CHARACTERS:
             self._kept_characters -= len(heapq.heappop(self._kept).text)
@@ -61,18 +66,19 @@ class Passages:
         passages = sorted(self._kept, reverse=True)
         starts = np.cumsum([0, *(len(passage.text) for passage in passages[:-1])]) * self._words / self._characters
         first, last = starts.searchsorted([first_word, last_word])
-        return list(_joined(sorted(passages[first:last], key=lambda passage: passage.format)))
+        return list(_joined(sorted(passages[first:last], key=lambda passage: passage.reading)))
 
     def _are_raw(self, sentences: Sentences) -> Bools:
         return np.array([frame.file in self._files for frame in sentences.frames], np.bool_)
 
 
 def _joined(passages: Iterable[Passage]) -> Iterator[TextPiece]:
-    for format, alike in groupby(passages, lambda passage: passage.format):
+    for (format, cleans, from_markup), alike in groupby(passages, lambda passage: passage.reading):
+        start = TextPiece(file="raw text", format=format, cleans=cleans, from_markup=from_markup)
         text = ""
         for passage in alike:
             if len(text) > _PIECE_CHARACTERS:
-                yield TextPiece(file="raw text", format=format, text=text)
+                yield replace(start, text=text)
                 text = ""
             text += passage.text + "\n\n"
-        yield TextPiece(file="raw text", format=format, text=text)
+        yield replace(start, text=text)

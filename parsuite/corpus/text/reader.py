@@ -15,13 +15,16 @@ from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.numbering import NUMBER_TO_COME
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.text.atoms import MAX_TOKEN_CHARACTERS, TEXT_SEPARATOR, Atoms
+from parsuite.corpus.text.cues import Token, cued_token_ends
 from parsuite.corpus.text.line_breaks import deliberate_breaks, unwrapped
 from parsuite.corpus.text.rules import Grouping, Segmenter, Tokens
 from parsuite.corpus.text.surface import NO_SPACE
+from parsuite.corpus.view.origins import TOKEN_END, TOKEN_START
 
 _LONGEST_UNPUNCTUATED = 80  # tokens
 _PIECE = range(15, 50)  # the lengths into which longer ones are cut
 _LIST_MARK = re.compile(r"([0-9]{1,2}[.)]|[-*+–—•·◦‣⁃▪■□●○►▶➢✓✔])(?=\s)")
+_TOKEN_MARK = re.compile(f"[{TOKEN_START}{TOKEN_END}]")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
 
 
@@ -40,6 +43,7 @@ class TextReader:
     document: str
     id_prefix: str
     is_joined: bool
+    from_markup: bool
     line: int
     column: int
     opens_paragraph: bool
@@ -48,9 +52,11 @@ class TextReader:
 
     def read(self, text: str) -> Sentences:
         text, wraps = (text, []) if self.by_line else unwrapped(text, self.column)
+        text, codes = _without_token_marks(text) if self.from_markup else (text, [])
         atoms, token_ends, group, longest = self.segmenter.cut(text)
         if not len(atoms.starts):
             return Sentences.join([])
+        token_ends = cued_token_ends(atoms, token_ends, codes) if codes else token_ends
         newlines = np.flatnonzero(atoms.codes == ord("\n"))
         lines = np.searchsorted(newlines, atoms.starts)
         breaks = np.diff(lines, append=len(newlines))  # after each atom
@@ -68,6 +74,8 @@ class TextReader:
         forms = atoms.column(starts, ends)
         stretches = _offsets(certain)
         grouping = group(Tokens(forms, atoms.spaced[last_atoms], stretches, last_atoms))
+        if codes:
+            grouping.expanded[np.isin(starts, [code.start for code in codes])] = -1
         for first in stretches[:-1][np.diff(stretches) > 1].tolist():
             if mark := _LIST_MARK.match(text, starts[first]):  # it is no sentence of its own
                 grouping.endings[first : first + 1 + (ends[first] < mark.end())] = -1
@@ -125,6 +133,18 @@ class TextReader:
             frames.append(Frame(comments, (), self.file, line, line_per_word=False, doubts=own))
             opening = ("# newpar",) if is_last else ()
         return frames
+
+
+def _without_token_marks(text: str) -> tuple[str, list[Token]]:
+    """Take out the marks that a view has around inline code, and return the tokens that they enclosed."""
+    tokens = []
+    start = None
+    for count, mark in enumerate(_TOKEN_MARK.finditer(text)):
+        place = mark.start() - count
+        if mark[0] == TOKEN_END and start is not None and start < place:
+            tokens.append(Token(start, place))
+        start = place if mark[0] == TOKEN_START else None
+    return _TOKEN_MARK.sub("", text), tokens
 
 
 def _offsets(ends: Bools) -> Longs:

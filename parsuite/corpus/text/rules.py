@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -61,6 +61,9 @@ class Segmenter(Protocol):
     def is_slow(self) -> bool: ...
 
     def cut(self, text: str) -> Cut: ...
+
+    def knows(self, words: Sequence[str]) -> Bools:
+        """Return which of these words its treebank has."""
 
 
 class BaseSegmenter(Protocol):

@@ -18,8 +18,8 @@ _IS_SPACE = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
 _TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,15}):([0-9]{1,15})(?=\||$)")
 
 
-def with_spans(sentences: Sentences, text: str, offset: int) -> Sentences:
-    """Find the words in the `text` as it was written, which starts at this `offset` in its file.
+def with_spans(sentences: Sentences, text: str) -> Sentences:
+    """Find the words in the `text` as it was written.
 
     Segmenting keeps every character but white space, so the words are found by counting the others. A word of a
     multiword token gets its own letters if the token spells it, and else the whole token.
@@ -34,7 +34,7 @@ def with_spans(sentences: Sentences, text: str, offset: int) -> Sentences:
                 lengths[words] = 0
                 lengths[words.start] = _visible_length(token)
                 unspelt.append(words)
-    characters = _character_spans(text) + offset
+    characters = _character_spans(text)
     ends = np.cumsum(lengths)
     spans = np.column_stack([characters[(ends - lengths).clip(max=len(characters) - 1), 0], characters[ends - 1, 1]])
     for words in unspelt:

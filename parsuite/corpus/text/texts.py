@@ -6,7 +6,7 @@ from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.rows import Unreadable, as_cell
 from parsuite.corpus.text.atoms import TEXT_SEPARATOR
 from parsuite.corpus.text.composition import composed
+from parsuite.corpus.view.markup import view_of
+from parsuite.corpus.view.origins import Origins
 from parsuite.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -35,17 +37,22 @@ class Text(NamedTuple):
 
 
 class Owner(NamedTuple):
-    """A text without its content, and where that and its first word start among the joined texts."""
+    """A text without its content, and where that and its first word start among the joined texts.
+
+    If a view stands for it there, the `origins` lead back.
+    """
 
     text: Text
     start: int
     first_word: int
+    origins: Origins | None = None
 
 
 class TextStream:
     """Joins texts into blocks, and tells which of them a piece of those has."""
 
-    def __init__(self, texts: Iterable[Text], name: str) -> None:
+    def __init__(self, texts: Iterable[Text], name: str, markup: str | None = None) -> None:
+        self._markup = markup
         self._texts = texts
         self._name = name
         self._waiting: deque[Owner] = deque()
@@ -58,14 +65,17 @@ class TextStream:
         start = end = 0
         for text in self._texts:
             self._count += 1
-            if not (first_word := _FIRST_WORD.search(text.content)):
+            content, origins = (
+                view_of(text.content, self._markup, self._name, text.line) if self._markup else (text.content, None)
+            )
+            if not (first_word := _FIRST_WORD.search(content)):
                 continue
             self._lines.append(text.line)
             self._id_hashes.append(hash(text.id))
             owner = Text(text.id, "", text.line, text.row, text.domain)
-            self._waiting.append(Owner(owner, end, end + first_word.start()))
-            parts += text.content, TEXT_SEPARATOR
-            end += len(text.content) + len(TEXT_SEPARATOR)
+            self._waiting.append(Owner(owner, end, end + first_word.start(), origins))
+            parts += content, TEXT_SEPARATOR
+            end += len(content) + len(TEXT_SEPARATOR)
             if end - start >= _BLOCK_CHARACTERS:
                 yield "".join(parts)
                 parts = []
@@ -111,6 +121,10 @@ def tied_to_owners(sentences: Sentences, owners: Sequence[Owner], offset: int) -
             comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
         frames.append(frame._replace(comments=comments, line=text.line, document=text.id, row=text.row))
     spans = sentences.spans - np.repeat(starts[numbers], sentences.lengths)[:, None]
+    used, firsts = np.unique(numbers, return_index=True)
+    for number, (start, end) in zip(used.tolist(), pairwise([*sentences.offsets[firsts], len(spans)]), strict=True):
+        if origins := owners[number].origins:
+            spans[start:end] = origins.of_spans(spans[start:end])
     return replace(sentences, frames=frames, spans=spans)
 
 

@@ -3,7 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
@@ -14,6 +14,7 @@ from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.learn.stored import State
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.constraints import Constraints
+from parsuite.model.guidance import Guidance
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.neural.network.weights import NetworkWeights
@@ -21,8 +22,8 @@ from parsuite.neural.transformer.weights import TransformerWeights
 from parsuite.parser.parser import Parse
 from parsuite.segment.registry import restore_segmenter, segmenter_state
 from parsuite.tagger.lemmas import Lemmatiser
+from parsuite.tagger.listed_words import ListedWords
 from parsuite.tagger.tagger import Tagging
-from parsuite.tagger.tagset import tags_to_keep
 from parsuite.words.spelling import spelling_attributes
 
 Weights = TypeVar("Weights", NetworkWeights, TransformerWeights)
@@ -47,6 +48,7 @@ class NeuralModel(ABC, Generic[Weights]):
     confidence: Confidence
     profile: Profile
     constraints: Constraints | None
+    listed: ListedWords = field(default_factory=ListedWords)
 
     kind: ClassVar[str]
     weights_class: ClassVar[Any]
@@ -67,15 +69,19 @@ class NeuralModel(ABC, Generic[Weights]):
         return set(self.network.inventory.labels.get(column, ()))
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
-        analysis = self.analyse(sentences, request)
-        return Prediction.of(analysis, sentences, request, self.lemmatiser, self.confidence, self.constraints)
+        guidance = Guidance(self, sentences)
+        analysis = self._analyse(guidance, request)
+        return Prediction.of(analysis, sentences, request, guidance.lemmas, self.confidence, self.constraints)
 
     def analyse(self, sentences: Sentences, request: Request) -> Analysis:
+        return self._analyse(Guidance(self, sentences), request)
+
+    def _analyse(self, guidance: Guidance, request: Request) -> Analysis:
         with _setting_up:
             inference = self._inference
-        given = tags_to_keep(sentences, request.kept_tags)
-        folded = self.segmenter.folding.sentences(sentences)
-        return Analysis(sentences.offsets, *inference.analyse(folded, given, parse=request.parse))
+        folded = guidance.folded
+        given = guidance.given(request, lambda kept: inference.analyse(folded, kept, parse=False)[0])
+        return Analysis(folded.offsets, *inference.analyse(folded, given, parse=request.parse))
 
     @cached_property
     def _inference(self) -> Inference:
@@ -94,6 +100,7 @@ class NeuralModel(ABC, Generic[Weights]):
             "confidence": self.confidence.state(),
             "profile": self.profile.state(),
             "constraints": self.constraints and self.constraints.state(),
+            "listed": self.listed.state(),
         }
 
     @classmethod
@@ -106,4 +113,5 @@ class NeuralModel(ABC, Generic[Weights]):
             Confidence.restore(state["confidence"]),
             Profile.restore(state["profile"]),
             Constraints.restore(state.get("constraints")),
+            ListedWords.restore(state.get("listed")),
         )

@@ -17,6 +17,7 @@ from parsuite.model.settings import ModelSettings
 from parsuite.model.training.data import TrainingData
 from parsuite.model.training.trainer import TrainingRun
 from parsuite.parser.pieces import heads_in_pieces, pieces_of
+from parsuite.tagger.listed_words import ListedWords
 from parsuite.words.respelling import respelt
 
 Trained = TypeVar("Trained", bound=NeuralModel[Any])
@@ -62,6 +63,7 @@ class NeuralTraining:
             start.confidence if start else Confidence({}),
             data.profile(self.held_out, start),
             data.constraints(start),
+            start.listed if start else ListedWords(),
         ).on(self.run.device)
         if start:
             return model

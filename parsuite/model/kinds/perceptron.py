@@ -1,6 +1,7 @@
 """The kind `perceptron`: a tagger, a lemmatiser and a parser in a row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -15,14 +16,15 @@ from parsuite.learn.stored import State
 from parsuite.learn.vocabulary import Vocabulary, grid_of
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.constraints import Constraints
+from parsuite.model.guidance import Guidance
 from parsuite.model.prediction import COLUMNS, Prediction, Request
 from parsuite.model.profile import Profile
 from parsuite.parser.parser import Parser
 from parsuite.segment.registry import restore_segmenter, segmenter_state
 from parsuite.tagger.hmm import Hmm
 from parsuite.tagger.lemmas import Lemmatiser
+from parsuite.tagger.listed_words import ListedWords
 from parsuite.tagger.tagger import Tagger, Tagging
-from parsuite.tagger.tagset import tags_to_keep
 from parsuite.words.spelling import spelling_attributes
 
 
@@ -40,6 +42,7 @@ class Perceptron:
     vocabulary: Vocabulary | None = None
     hmm: Hmm | None = None  # of a stacked tagger
     constraints: Constraints | None = None
+    listed: ListedWords = field(default_factory=ListedWords)
 
     uses_torch: ClassVar[bool] = False
 
@@ -62,15 +65,16 @@ class Perceptron:
         return {tag for layer in layers for tag in layer.model.labels.columns[layer.columns.index(column)].distinct()}
 
     def predict(self, sentences: Sentences, request: Request) -> Prediction:
+        guidance = Guidance(self, sentences)
         if self.delexicalized:
             grid, tagging = delexicalized_view(sentences)
         else:
-            grid = grid_of(self.segmenter.folding.sentences(sentences), self.vocabulary)
+            grid = grid_of(guidance.folded, self.vocabulary)
             grid = grid.adding(self.hmm.features(grid)) if self.hmm else grid
-            tagging = self.tagger.tag(grid, tags_to_keep(sentences, request.kept_tags))
+            tagging = self.tagger.tag(grid, guidance.given(request, partial(self.tagger.tag, grid)))
         parse = self.parser.parse(grid, tagging, evidence=request.confidence) if request.parse and self.parser else None
         analysis = Analysis(grid.offsets, tagging, parse)
-        return Prediction.of(analysis, sentences, request, self.lemmatiser, self.confidence, self.constraints)
+        return Prediction.of(analysis, sentences, request, guidance.lemmas, self.confidence, self.constraints)
 
     def state(self) -> State:
         return {
@@ -85,6 +89,7 @@ class Perceptron:
             "vocabulary": self.vocabulary and self.vocabulary.state(),
             "hmm": self.hmm and self.hmm.state(),
             "constraints": self.constraints and self.constraints.state(),
+            "listed": self.listed.state(),
         }
 
     @classmethod
@@ -101,6 +106,7 @@ class Perceptron:
             Vocabulary.restore(state["vocabulary"]) if state["vocabulary"] else None,
             Hmm.restore(hmm) if hmm else None,
             Constraints.restore(state.get("constraints")),  # format 1 has none
+            ListedWords.restore(state.get("listed")),
         )
 
 

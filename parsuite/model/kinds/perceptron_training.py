@@ -18,6 +18,7 @@ from parsuite.model.training.trainer import TrainingRun
 from parsuite.parser.parser import Parser
 from parsuite.parser.training import train_parser
 from parsuite.tagger.hmm_training import Em
+from parsuite.tagger.listed_words import ListedWords
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import tags_to_learn
 from parsuite.tagger.training import jackknife_tags, train_hmm_features, train_tagger
@@ -63,7 +64,8 @@ def train_perceptron(data: TrainingData, settings: ModelSettings, run: TrainingR
     lemmatiser = data.lemmatiser(tagger.columns, start)
     profile = data.profile(held_out[np.argsort(order)], start, delexicalized=own.delexicalize)
     parts = run.segmenter, tagger, lemmatiser, parser, confidence, profile
-    return Perceptron(*parts, own.delexicalize, vocabulary, hmm, data.constraints(start) if parser else None)
+    constraints = data.constraints(start) if parser else None
+    return Perceptron(*parts, own.delexicalize, vocabulary, hmm, constraints, start.listed if start else ListedWords())
 
 
 def _em(data: TrainingData, settings: PerceptronSettings) -> Em:

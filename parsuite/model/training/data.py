@@ -11,6 +11,7 @@ import numpy as np
 from parsuite.base.arrays import Array, Bools, Doubles, Floats, Longs
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.jackknife import calibration_sentences
+from parsuite.learn.lexicon import Grades
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.constraints import Constraints
 from parsuite.model.profile import Profile, words_as_seen
@@ -43,6 +44,7 @@ class TrainingData:
     vocabulary: Vocabulary | None = None
     embeddings: Embeddings | None = None
     unlabelled: Sentences | None = None  # for EM
+    text_counts: Grades | None = None  # of the words in raw text, for the lemmatiser
 
     @classmethod
     def of(cls, treebank: Sentences, weights: Doubles, extras: Sequence[Extra], **rest: Any) -> "TrainingData":
@@ -87,7 +89,11 @@ class TrainingData:
         if not self.sentences.is_annotated("lemma").any():
             return start and start.lemmatiser
         words = lemma_examples(self.sentences, tag_columns)
-        return start.lemmatiser and start.lemmatiser.extended(*words) if start else train_lemmatiser(*words)
+        return (
+            start.lemmatiser and start.lemmatiser.extended(*words)
+            if start
+            else train_lemmatiser(*words, self.text_counts)
+        )
 
 
 def kept_from_networks(offsets: Longs) -> Bools:

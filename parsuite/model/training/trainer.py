@@ -15,8 +15,10 @@ from parsuite.base.files import CHECKPOINT_SUFFIX
 from parsuite.base.messages import counted
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.tables.lexicons import LexiconRow
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import ModelError
+from parsuite.learn.lexicon import Grades
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.archive import content_digest
 from parsuite.model.loading import load_model
@@ -25,13 +27,16 @@ from parsuite.model.registry import KINDS, refuse_gpu
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import CORRECTIONS, TrainedModel
 from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
+from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainable import check_trainable
 from parsuite.segment.registry import segmenter_state
 from parsuite.segment.training import LazySegmenter, TaughtText
+from parsuite.tagger.lemma_guesser import word_counts
 from parsuite.version import __version__
 from parsuite.words.embeddings import Embeddings
 
 _log = logging.getLogger(__name__)
+_FEWEST_COUNTED_WORDS = 50_000  # a shorter text has too few lemmas to tell anything
 
 
 class TrainingRun(NamedTuple):
@@ -54,7 +59,8 @@ class Trainer:
 
     treebank: Sentences
     segmenter: LazySegmenter
-    texts: tuple[Sentences, ...] = ()  # to learn abbreviations and likely words from
+    texts: tuple[Sentences, ...] = ()  # to learn abbreviations, likely words and lemmas from
+    lexicon: Sequence[LexiconRow] = ()
     taught: TaughtText | None = None
     jobs: int
     device: str
@@ -90,6 +96,7 @@ class Trainer:
             vocabulary=self.vocabulary,
             embeddings=self.embeddings,
             unlabelled=self.unlabelled,
+            text_counts=self._text_counts,
         )
         segmenter = self._segmenter_for(settings, self.treebank if bootstrap else treebank)
         run = TrainingRun(segmenter, start, self.jobs, self.device)
@@ -97,7 +104,7 @@ class Trainer:
 
         checkpoint = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
         if checkpoint and (finished := _resumed(checkpoint)):
-            return TrainedModel(finished.on(self.device), settings.flat(), facts)
+            return with_lexicon(TrainedModel(finished.on(self.device), settings.flat(), facts), self.lexicon)
         sizes = counted(len(data.sentences), "sentence"), counted(data.sentences.word_count, "word")
         _log.info("Training on %s, %s.", *sizes)
         unfinished = checkpoint and checkpoint.with_suffix(".unfinished" + CHECKPOINT_SUFFIX)
@@ -106,7 +113,12 @@ class Trainer:
         if checkpoint and unfinished:
             model.save(checkpoint)
             unfinished.unlink(missing_ok=True)
-        return model
+        return with_lexicon(model, self.lexicon)
+
+    @cached_property
+    def _text_counts(self) -> Grades | None:
+        words = sum(text.word_count for text in self.texts)
+        return word_counts(Column.join(text["form"] for text in self.texts)) if words >= _FEWEST_COUNTED_WORDS else None
 
     def _facts(self, treebank: Sentences, weights: Doubles, added: Sequence[Extra]) -> dict[str, Any]:
         """Return what the model's `info` says of its data."""
@@ -158,6 +170,7 @@ def _digest(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> st
     files = Column.of([frame.file for frame in data.sentences.frames]).codes
     parts = [segmenter_state(run.segmenter), *(part and part.state() for part in (data.vocabulary, run.start))]
     parts += [data.embeddings] if data.embeddings else []
+    parts += [data.text_counts.state()] if data.text_counts else []
     return content_digest([__version__, settings.flat(), data.own, data.gold, data.weights, texts, files, parts])[:32]
 
 

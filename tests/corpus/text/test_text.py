@@ -13,6 +13,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.multiword import Expander, Expansion
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.corpus.view.debris import without_debris
 from tests.support import assert_valid, conllu
 
 AWKWARD = (
@@ -57,6 +58,9 @@ def rebuilt(corpus):
 @example(text="  Don't go", input_format="text")
 @given(text=TEXTS, input_format=st.sampled_from(["text", "lines"]))
 def test_no_text_loses_a_character(model, text, input_format):
+    if input_format == "lines":  # it is read without its debris
+        view = without_debris(text, None, has_markup=True, has_lines=False)
+        text = view.text if view else text
     expected = unicodedata.normalize("NFC", text) if text.strip() else ""
     for corpus in (model.segment(text, input_format=input_format), by_rules(text, input_format=input_format)):
         assert rebuilt(corpus) == (expected if expected[-1:].isspace() or not expected else expected + " ")

@@ -1,0 +1,130 @@
+"""The text of a web page. Nothing that it names is fetched or opened."""
+
+import html
+import re
+from collections import Counter
+from html.parser import HTMLParser
+
+from parsuite.corpus.view.origins import ViewBuilder
+
+MOST_BROKEN_TAGS = 100  # each costs a search to the end of the page
+
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
+_LEFT_OUT = frozenset(
+    "script style title template noscript nav pre svg math iframe object canvas audio video "  # noqa: SIM905
+    "select datalist textarea button rt rp".split()
+)
+_BLOCKS = frozenset(
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "  # noqa: SIM905
+    "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary "
+    "table td th tr ul".split()
+)
+_CODE = frozenset(("code", "kbd", "samp", "tt"))
+_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())  # noqa: SIM905
+_NEEDS_NO_END = frozenset(("p", "li", "dd", "dt", "td", "th", "tr", "rt", "rp"))
+
+
+class BrokenMarkup(ValueError):
+    """Its arguments are the place in the source, and the cause."""
+
+
+def read_html(view: ViewBuilder) -> None:
+    add_html(view, 0, len(view.source))
+
+
+def add_html(view: ViewBuilder, start: int, end: int) -> None:
+    """Add the text of a part of the source."""
+    page = _Page(view)
+    for _ in range(MOST_BROKEN_TAGS + 1):
+        start = page.read(start, end)
+        rest = view.source[start : min(end, start + 4)]
+        if not rest or page.cdata_elem or rest == "<!--":  # as in a browser, these run to the end
+            return
+        after = view.source.find(">", start, end) + 1
+        if not after or not rest.startswith("<"):  # no tag at all, as in `a <b`
+            page.add_text(start, end)
+            return
+        start = after
+    raise BrokenMarkup(start, f"it has over {MOST_BROKEN_TAGS} tags with a quote that is never closed")
+
+
+class _Page(HTMLParser):
+    def __init__(self, view: ViewBuilder) -> None:
+        super().__init__()
+        self._view = view
+        self._open: list[str] = []
+        self._open_counts: Counter[str] = Counter()
+        self._hidden_from: int | None = None  # the depth of the outermost element that is left out
+        self._line_starts = [0]
+        self._end = 0
+
+    def read(self, start: int, end: int) -> int:
+        """Return the place of the first thing that is unfinished. `close` would search on from each later `<`."""
+        self.reset()
+        part = self._view.source[start:end]
+        self._line_starts = [start, *(start + line.end() for line in re.finditer("\n", part))]
+        self._end = end
+        self.feed(part)
+        return end - len(self.rawdata)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        top = self._open[-1] if self._open else ""
+        if top in _NEEDS_NO_END and (top == tag or (top == "p" and tag in _BLOCKS)):
+            self.handle_endtag(top)
+        self._mark(tag)
+        if tag not in _VOID:
+            if self._hidden_from is None and (tag in _LEFT_OUT or (attrs and _is_hidden(dict(attrs)))):
+                self._hidden_from = len(self._open)
+            self._open.append(tag)
+            self._open_counts[tag] += 1
+            if tag in _CODE and self._hidden_from is None:
+                self._view.start_code()
+
+    def handle_endtag(self, tag: str) -> None:
+        """It also closes whatever was left open inside its element."""
+        if self._open_counts[tag]:
+            while True:
+                closed = self._open.pop()
+                self._open_counts[closed] -= 1
+                if closed in _CODE:
+                    self._view.end_code()
+                if closed == tag:
+                    break
+            if self._hidden_from is not None and len(self._open) <= self._hidden_from:
+                self._hidden_from = None
+        if tag != "br":
+            self._mark(tag)
+
+    def handle_data(self, data: str) -> None:
+        line, column = self.getpos()
+        start = self._line_starts[line - 1] + column
+        end = start + 1 if data == "<" else self._view.source.find("<", start + 1, self._end)
+        self.add_text(start, self._end if end < 0 else end)
+
+    def add_text(self, start: int, end: int) -> None:
+        if self._hidden_from is not None:
+            return
+        source = self._view.source
+        for reference in _REFERENCE.finditer(source, start, end):
+            self._view.words(source[start : reference.start()], start, reference.start())
+            self._view.words(html.unescape(reference[0]), *reference.span())
+            start = reference.end()
+        self._view.words(source[start:end], start, end)
+
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        """In a browser `<![` starts a comment. Python's own method fails on all but a few keywords."""
+        return self.parse_bogus_comment(i)
+
+    def _mark(self, tag: str) -> None:
+        if self._hidden_from is None:
+            if tag in _BLOCKS:
+                self._view.end_block()
+            elif tag == "br":
+                self._view.end_line()
+
+
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    style = (attributes.get("style") or "").replace(" ", "").lower()
+    is_navigation = attributes.get("role") in ("navigation", "search", "menu", "menubar")
+    is_navigation |= "headerlink" in (attributes.get("class") or "")  # a heading's own link, shown on hovering
+    return is_navigation or "hidden" in attributes or "display:none" in style

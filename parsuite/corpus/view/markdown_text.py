@@ -1,0 +1,122 @@
+"""The text of a Markdown document: CommonMark, with GitHub's tables and strikethrough."""
+
+import functools
+import re
+from collections.abc import Callable
+from typing import Any
+
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.token import Token
+
+from parsuite.corpus.view.html_text import BrokenMarkup, add_html
+from parsuite.corpus.view.origins import ViewBuilder, line_starts
+
+DEEPEST, LONGEST_PARAGRAPH = 50, 100_000
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n[\w-]+:.{0,10000}?\n(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL)
+_PARAGRAPH_END = re.compile(r"\n[ \t>]*\r?\n|\n[ \t>]*(?:[-*+#|]|\d+\.) ?|\Z")
+_REACH = 500  # characters of markup that may stand between two pieces of text
+
+
+def read_markdown(view: ViewBuilder) -> None:
+    source = view.source
+    _refuse_long_paragraphs(source)
+    lines = [*line_starts(source), len(source)]
+    front = _FRONT_MATTER.match(source)
+    skipped = len(line_starts(front[0])) - 1 if front else 0
+    cursor = _Cursor(view)
+    for token in _parser().parse(source[lines[skipped] :]):
+        start, end = (lines[min(line + skipped, len(lines) - 1)] for line in token.map or (0, 0))
+        if token.level >= DEEPEST - 1:  # the parser would drop what is deeper
+            raise BrokenMarkup(start, f"its lists and quotes are nested over {DEEPEST // 2 - 1} deep")
+        cursor.at = max(cursor.at, start)
+        if token.type == "inline":
+            cursor.add_inline(token.children or [])
+        elif token.type == "html_block":
+            add_html(view, cursor.at, max(cursor.at, end))
+            cursor.at = max(cursor.at, end)
+        elif token.type == "list_item_open":
+            cursor.skip(token.info + token.markup)
+        view.end_block()
+
+
+def _refuse_long_paragraphs(source: str) -> None:
+    """Some of the parser's rules take time by the square of a paragraph's length."""
+    start = 0
+    for end in _PARAGRAPH_END.finditer(source):
+        if end.start() - start > LONGEST_PARAGRAPH:
+            raise BrokenMarkup(start, f"it has a paragraph of over {LONGEST_PARAGRAPH:,} characters")
+        start = end.end()
+
+
+class _Cursor:
+    """The parser does not say where inline tokens stand, so each is looked for after the one before."""
+
+    def __init__(self, view: ViewBuilder) -> None:
+        self._view = view
+        self.at = 0
+
+    def add_inline(self, tokens: list[Token]) -> None:
+        view = self._view
+        is_address = False
+        for token in tokens:
+            if token.type == "text" and not is_address:
+                view.words(token.content, *self._find(token.content))
+            elif token.type == "text_special":
+                view.words(token.content, *self._find(token.markup))
+            elif token.type == "code_inline":
+                self.skip(token.markup)
+                view.start_code()
+                for word in token.content.split():
+                    view.words(" " * (self._view.source[self.at : self.at + 1].isspace()), self.at, self.at)
+                    view.words(word, *self._find(word))
+                view.end_code()
+                self.skip(token.markup)
+            elif token.type == "softbreak":
+                view.words(" ", self.at, self.at)
+            elif token.type == "hardbreak" or (token.type == "html_inline" and token.content.lower().startswith("<br")):
+                self.skip(token.content)
+                view.end_line()
+            elif token.markup == "autolink":
+                is_address = token.nesting > 0
+                self.skip("<" if is_address else ">")
+            elif not is_address:
+                self.skip(token.meta.get("source", token.markup or token.content))
+
+    def skip(self, markup: str) -> None:
+        for word in markup.split():
+            self._find(word)
+
+    def _find(self, text: str) -> tuple[int, int]:
+        """What the parser has changed, such as `\\|` in a table, is given as much of the source as it is long."""
+        source = self._view.source
+        start = source.find(text, self.at, self.at + len(text) + _REACH)
+        start = self.at if start < 0 else start
+        self.at = min(start + len(text), len(source))
+        return start, self.at
+
+
+def _noting_source(rule: Callable[[Any, bool], bool], *, after_label: bool) -> Callable[[Any, bool], bool]:
+    """Have a rule put on its last token the markup that it consumed: a whole image, or a link's address."""
+
+    def noting(state: Any, silent: bool) -> bool:
+        start = state.pos
+        if not rule(state, silent):
+            return False
+        if not silent:
+            end = state.pos
+            if after_label:
+                start = state.md.helpers.parseLinkLabel(state, start, True)
+            state.tokens[-1].meta["source"] = state.src[start:end]
+        return True
+
+    return noting
+
+
+@functools.cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"]).disable("text_join")
+    parser.inline.ruler.at("link", _noting_source(rules_inline.link, after_label=True))
+    parser.inline.ruler.at("image", _noting_source(rules_inline.image, after_label=False))
+    parser.parse("*a*")  # it sets up its rules at first use, which threads must not share
+    return parser

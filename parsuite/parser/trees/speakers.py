@@ -1,0 +1,31 @@
+"""The speaker after a quotation, as in `"No," said he`. Treebanks have so few that parsers take them for objects."""
+
+import numpy as np
+
+from parsuite.base.arrays import previous
+from parsuite.corpus.column import Column
+from parsuite.corpus.sentences import Sentences
+
+_QUOTES = ('"', "”", "’", "'", "»", "«", "“", "''")
+_BEFORE_QUOTE = (",", "?", "!")
+_SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "expl")
+_NO_SUBJECT = ("Mood=Imp", "VerbForm=Inf", "VerbForm=Ger", "Tense=Pres|VerbForm=Part")
+
+
+def with_speakers_as_subjects(parsed: Sentences) -> Column:
+    """Return the relations. A verb that follows a quotation and has no subject takes its first object for one."""
+    forms, relations = parsed["form"], parsed["deprel"]
+    is_quote, is_pause = forms.codes_in(_QUOTES) >= 0, forms.codes_in(_BEFORE_QUOTE) >= 0
+    closes = (is_quote & previous(is_pause)) | (is_pause & previous(is_quote))
+    verbs = np.flatnonzero(previous(closes) & (parsed["upos"].codes_in(["VERB"]) == 0))
+    speakers = []
+    for verb in verbs.tolist():
+        sentence = parsed.offsets.searchsorted(verb, side="right") - 1
+        start, end = parsed.offsets[sentence : sentence + 2]
+        dependents = (start + np.flatnonzero(parsed.heads[start:end] == verb - start + 1)).tolist()
+        objects = [word for word in dependents if word > verb and relations[word] in ("obj", "iobj")]
+        is_finite = not any(sign in parsed["feats"][verb] for sign in _NO_SUBJECT)
+        has_subject = relations[verb] == "conj" or any(relations[word] in _SUBJECTS for word in dependents)
+        if objects and verb > start + 2 and is_finite and not has_subject:
+            speakers.append(objects[0])
+    return relations.replaced(speakers, ["nsubj"] * len(speakers)) if speakers else relations

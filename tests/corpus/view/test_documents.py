@@ -1,0 +1,176 @@
+"""HTML, Markdown and subtitles."""
+
+import contextlib
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import parsuite
+from parsuite.corpus.view.markup import view_of
+
+PAGE = """<!DOCTYPE html><html><head><title>Hidden</title>
+<style>p {color: red}</style><script>if (a<b) go("<p>")</script>
+<body><nav><ul><li>Home<li>About</nav><div role="navigation">Next</div><p hidden>Secret
+<h1>A   heading</h1><!-- a <b>note</b> -->
+<p>Tom &amp; Ann saw <a href="http://example.org/x">the
+<b>b</b>ig caf&eacute;</a>. Call <code>run(a, b)</code> first
+<pre>left = out</pre><ul><li>One item<li>another item</ul><table><tr><td>a cell<td>the next</table>
+"""
+NOTES = """---
+title: Hidden
+---
+# A heading
+
+Tom &amp; Ann saw [the](http://example.org/big "big")
+**b**ig caf&eacute;. Call `run(a, b)` first![a picture](first.png) <http://example.org>
+
+```
+left = out
+```
+
+1. One item
+2. another item
+
+| a cell |
+|---|
+| the next |
+"""
+EXPECTED = [
+    ["A", "heading"],
+    ["Tom", "&", "Ann", "saw", "the", "big", "café", "."],
+    ["Call", "run(a, b)", "first"],
+    ["One", "item"],
+    ["another", "item"],
+    ["a", "cell"],
+    ["the", "next"],
+]
+SRT = (
+    "1\n00:00:01,000 --> 00:00:03,000\n{\\an8}<i>I never said</i>\n\n"
+    "2\n00:00:03,100 --> 00:00:05,000\nthat\n- Who\n- 7\n"
+)
+VTT = (
+    "WEBVTT\n\nNOTE a remark\nof two lines\n\nfirst\n00:01.000 --> 00:03.000 line:0\n<v Ann>I <00:02.000>never said\n\n"
+    "00:03.100 --> 00:05.000\nthat\n- Who\n- 7\n"
+)
+
+
+def forms(corpus):
+    return [sentence.forms for sentence in corpus]
+
+
+def written(source, corpus):
+    return [source[word.start : word.end] for sentence in corpus for word in sentence]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("source", "markup", "big"), [(PAGE, "html", "b</b>ig"), (NOTES, "markdown", "b**ig")])
+def test_a_document_gives_the_text_that_a_reader_sees_with_offsets_in_its_source(model, source, markup, big, line_end):
+    source = source.replace("\n", line_end)
+    parsed = model.parse_text(source, input_format=markup)
+    assert forms(parsed) == EXPECTED
+    changed = {"&": "&amp;", "big": big, "café": "caf&eacute;"}
+    assert written(source, parsed) == [changed.get(form, form) for form in parsed.column("form")]
+
+
+@pytest.mark.parametrize("source", [SRT, VTT])
+def test_a_sentence_runs_on_across_cues_and_ends_with_its_speaker(model, source):
+    parsed = model.segment(source, input_format="subtitles")
+    assert forms(parsed) == [["I", "never", "said", "that"], ["Who"], ["7"]]
+    assert written(source, parsed) == parsed.column("form")
+
+
+def test_a_suffix_chooses_the_reader_and_a_pages_own_folder_is_left_out(cli, model_file, write):
+    for name, content in {
+        "a.html": PAGE,
+        "a_files/x.txt": "No",
+        "logo.png": b"\x89PNG" + bytes(99),
+        "b.md": NOTES,
+    }.items():
+        write(content, f"saved/{name}")
+    assert cli("tag", model_file, "saved", write(SRT, "film.srt"), "-o", "words.conllu").code == 0
+    assert forms(parsuite.read("words.conllu")) == [
+        *EXPECTED,
+        *EXPECTED,
+        ["I", "never", "said", "that"],
+        ["Who"],
+        ["7"],
+    ]
+    as_it_stands = parsuite.read("saved/a.html", input_format="text")
+    assert "".join(as_it_stands.column("form")) == "".join(PAGE.split())
+
+
+def test_cells_are_documents_too(cli, model_file, write):
+    cells = ["<p>Tom &amp; Ann</p><p>Go</p>", "<script>x</script>", "<b>Hi</b>"]
+    table = write("body\n" + "\n".join(cells), "cells.csv")
+    assert cli("tag", model_file, table, "--text-column", "body", "--input-format", "html", "-o", "words.csv").code == 0
+    rows = list(csv.DictReader(io.StringIO(table.with_name("words.csv").read_text())))
+    cut = [cells[int(row["row"]) - 1][int(row["start"]) : int(row["end"])] for row in rows]
+    assert cut == ["Tom", "&amp;", "Ann", "Go", "Hi"]
+
+
+def test_a_long_document_is_the_same_in_pieces_and_knows_its_lines(model, write, monkeypatch):
+    source = "".join(f"<p>Call <code>go {number}</code> &amp; wait.</p>\n" for number in range(200))
+    whole = model.segment(source, input_format="html")
+    monkeypatch.setattr("parsuite.corpus.text.pieces._PIECE_CHARACTERS", 300)
+    in_pieces = model.segment(source, input_format="html")
+    assert (forms(in_pieces), written(source, in_pieces)) == (forms(whole), written(source, whole))
+    assert [frame.line for frame in in_pieces._sentences.frames] == list(range(1, 201))
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("a <b and c", "a <b and c"),
+        ("1 < 2 & 3", "1 < 2 & 3"),
+        ('a <a href="x>b</a> c', "a b c"),
+        ("a <![if x]>b<![wrong[ ]]>", "a b"),
+        ("a<!-- never closed <p>b", "a"),
+        ("<div>" * 50_000 + "deep", "deep"),
+        ("a " + "<a " * 50_000, "a" + " <a" * 50_000),
+    ],
+    ids=range(7),
+)
+def test_broken_html_is_read(source, text):
+    assert view_of(source, "html", "page").text == text
+
+
+@pytest.mark.parametrize(
+    ("source", "markup", "cause"),
+    [
+        ("a\n\n" + ">" * 60 + " deep", "markdown", "notes:3: .* nested over"),
+        ("[a" * 60_000, "markdown", "notes:1: .* paragraph of over 100,000"),
+        ("Just some words.", "subtitles", "notes:1: .* no line of times"),
+    ],
+    ids=range(3),
+)
+def test_what_cannot_be_read_is_refused_with_its_place(source, markup, cause):
+    with pytest.raises(parsuite.InputError, match=cause):
+        view_of(source, markup, "notes")
+
+
+PARTS = [
+    *"<>&;\"'`*_[]()!#|-\\ \n\r\t\f\xad\u200b\ufdd0\ufdd1\0",
+    "<p>",
+    "<code>",
+    "</code>",
+    "<br>",
+    "&amp;",
+    "word",
+    "ﬁ",
+    "12",
+]
+SOURCES = st.lists(st.sampled_from([*PARTS, "e\u0301", "\n\n", "-\n", "\n0:01.0 --> 0:02.0\n"]), max_size=30).map(
+    "".join
+)
+
+
+@given(source=SOURCES, markup=st.sampled_from(["html", "markdown", "subtitles", "auto", "lines"]))
+def test_offsets_are_in_order_and_inside_the_input(model, source, markup):
+    spans = []
+    with contextlib.suppress(parsuite.InputError):
+        spans = [(word.start, word.end) for sentence in model.segment(source, input_format=markup) for word in sentence]
+    assert all(0 <= start <= end <= len(source) for start, end in spans)
+    assert [start for start, _ in spans] == sorted(start for start, _ in spans)
