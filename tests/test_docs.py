@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 RUN_ELSEWHERE = {
     "README.md": {"console", "text"},
+    "architecture.md": {"text"},
     "studies.md": {"console", "bash"},
     "adapting.md": {"console"},
     "classifying.md": {"console"},

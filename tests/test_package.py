@@ -16,6 +16,7 @@ MADE_BY_THE_LIBRARY = ("Model", "Corpus", "Classifier", "Documents")
 
 
 @pytest.mark.parametrize("first", ["pass", "import parsuite.adapt.settings", "from parsuite.forecast import posterior"])
+@pytest.mark.slow
 def test_adapt_and_forecast_are_functions_in_any_order_of_imports(first):
     script = (
         f"{first}\n"

@@ -31,6 +31,6 @@ def foreign_text_warning(profile: Profile, text: Sentences) -> str | None:
     ):
         return None
     return (
-        f"{text.frames[0].file} seems to be in another language than the model's: {100 * (1 - known):.0f} % of its "
-        "words are unknown. Its parse will be poor. Use a model of its own language."
+        f"{text.frames[0].file}: the text seems to be in another language than the model's, as "
+        f"{100 * (1 - known):.0f} % of its words are unknown. Use a model of its own language."
     )

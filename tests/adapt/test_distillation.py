@@ -122,9 +122,9 @@ def test_confidences_are_lowered_for_the_target_but_the_forecast_stays(gold, tmp
         ("sample:train", [["Nem", "volt", "semmi", "baj"]] * 50, ["The general text may be in another language"]),
     ],
 )
-def test_unsuitable_text_gets_a_warning(caplog, model, target, general, warnings):
+def test_unsuitable_text_gets_a_warning(caplog, target, general, warnings):
     def read(given):
-        return given and (parsuite.read(given) if isinstance(given, str) else model.tag(given))._sentences
+        return given and parsuite.read(given)._sentences
 
     text = TeachingText.of(read("sample:train"), read(target), read(general), words=10**6, by_perplexity=False, seed=0)
     text.warn_if_unsuitable()

@@ -56,6 +56,7 @@ def test_each_study_gives_its_figures_beside_the_slides(cli, tiny_newsgroups, tm
     assert "<svg" in (tmp_path / "page.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_on_the_real_corpus_a_new_domain_costs_accuracy():
     real_corpus("20news:bydate")
     chosen = ["guns,electronics,guns,electronics", "guns,electronics,mideast,med"]
@@ -64,5 +65,6 @@ def test_on_the_real_corpus_a_new_domain_costs_accuracy():
     assert home["KL"] < away["KL"]
 
 
+@pytest.mark.slow
 def test_worker_processes_change_nothing(tiny_newsgroups):
     assert classify.study(102, problems=3, jobs=2).to_dict() == classify.study(102, problems=3, jobs=1).to_dict()

@@ -28,6 +28,7 @@ def test_tokenised_text_gives_valid_output(cli, model_file, write, tmp_path):
     assert "\tDET\t" in cli("tag", model_file, text).out
 
 
+@pytest.mark.slow
 def test_demo(cli, tmp_path):
     run = cli("demo")
     assert run.code == 0

@@ -35,6 +35,7 @@ def run(study, **options):
     return parsuite.run_study(study, study.parent / "out", jobs=1, **options)
 
 
+@pytest.mark.slow
 def test_the_first_verdict_is_over_the_domains_and_says_so(study):
     result, tables = run(study), study.parent / "out/tables"
     found = result.across.systems["new"]
@@ -45,6 +46,7 @@ def test_the_first_verdict_is_over_the_domains_and_says_so(study):
     assert (tables / "paper-2.tex").read_text() == result.problems[1].comparison.paper_table.render("latex")
 
 
+@pytest.mark.slow
 def test_a_domain_that_two_targets_share_counts_once_and_is_cut_from_the_whole_output(study):
     text = 'targets.one.test = "one.conllu"\ntargets.b.test = { files = "one.conllu", domain = "b" }\n'
     study.write_text(text + 'methods.old.outputs = "one-0.conllu"\nmethods.new.outputs = "one-2.conllu"')
@@ -82,6 +84,7 @@ def test_a_fault_is_named_before_any_work(study, old, new, message):
     assert not (study.parent / "out").exists()
 
 
+@pytest.mark.slow
 def test_results_of_other_code_are_named_and_kept(study, cli):
     assert not any(each.outdated for each in run(study).jobs)
     record = next((study.parent / "out/jobs").glob("*/job.json"))

@@ -91,6 +91,7 @@ def test_shared_steps_run_once(done):
     assert sum(title.startswith("train =weighted") for title in titles) == 2
 
 
+@pytest.mark.slow
 def test_a_failed_job_is_reported_and_the_rest_go_on(copy, cli):
     run = cli("run", "study.toml", "-o", "out")
     assert run.code == 1

@@ -60,6 +60,7 @@ def test_training_needs_a_treebank(cli):
     assert "Give a treebank to train on" in cli("train").err
 
 
+@pytest.mark.slow
 def test_three_rows_teach_french_its_pronouns(write):
     treebank = parsuite.read(real_file("fr-partut/fr_partut-ud-train.conllu.gz"))[:300]
     table = write("form,lemma,upos\ntu,tu,PRON\nte,tu,PRON\ntoi,tu,PRON\n", "words.csv")

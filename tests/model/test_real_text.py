@@ -4,6 +4,8 @@ import pytest
 import parsuite
 from tests.support import assert_valid, real_corpus
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def real_model():

@@ -28,9 +28,22 @@ def test_each_parser_and_rule_learns_the_sample(parser, update):
     assert scores.las > 70
 
 
+def weights_in_use(model):
+    """Count those of the tagger and the parser. The other parts are the same in a fast model."""
+
+    def count(state):
+        if isinstance(state, dict | list | tuple):
+            return sum(map(count, state.values() if isinstance(state, dict) else state))
+        return np.count_nonzero(state) if isinstance(state, np.ndarray) else 0
+
+    state = model._trained.predictor.state()
+    return count([state["tagger"], state["parser"]])
+
+
 def test_a_fast_model_is_smaller_and_stays_fast_when_it_goes_on(model, gold, tmp_path):
     fast = parsuite.train("sample:train", fast=True)
-    assert len(learnt(fast, tmp_path)) < 0.8 * len(learnt(model, tmp_path))
+    assert weights_in_use(fast) < 0.7 * weights_in_use(model)
+    assert len(learnt(fast, tmp_path)) < len(learnt(model, tmp_path))
     assert parsuite.evaluate("sample:dev", model=fast).overall.las > 70
     assert parsuite.train(gold[:10], from_model=fast).info.settings["fast"]
     with pytest.raises(parsuite.UsageError, match="Leave out --fast"):

@@ -26,6 +26,7 @@ def test_eval_from_text_gives_the_official_scores_of_the_whole_pipeline(cli, mod
     assert "Give --model" in cli("eval", "sample:test", "sample:test", "--from-text").err
 
 
+@pytest.mark.slow
 def test_a_study_scores_from_text_too_but_has_no_vote(model, model_file, write, tmp_path):
     study = f'from_text = true\ntargets.all.test = "sample:test"\nmethods.saved.model = "{model_file}"\n'
     parsuite.run_study(write(study, "study.toml"), tmp_path / "study", jobs=1)

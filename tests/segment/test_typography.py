@@ -79,6 +79,7 @@ def test_a_long_punctuated_sentence_is_cut_only_above_300_words_and_the_message_
         ("vtb/vi_vtb-ud-train", "Học sinh ở thành\nphố, và gia đình.", "Học~sinh ở thành~phố , và gia~đình ."),
     ],
 )
+@pytest.mark.slow
 def test_other_languages_are_cut_as_their_treebanks_do(file, text, expected):
     segmenter = lazy_segmenter(real_sentences(f"{file}.conllu.gz")).trained
     assert shown(segmented(segmenter, text)) == expected

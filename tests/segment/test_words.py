@@ -104,6 +104,7 @@ def test_a_run_that_is_always_a_token_outranks_one_that_seldom_is():
     assert grades.tolist() == [12, 1, 0]
 
 
+@pytest.mark.slow
 def test_raw_text_shows_the_likely_words_of_chinese():
     lazy = lazy_segmenter(real_sentences("gsdsimp/zh_gsdsimp-ud-dev.conllu.gz"))
     gold = real_sentences("gsdsimp/zh_gsdsimp-ud-test.conllu.gz", 4_000)

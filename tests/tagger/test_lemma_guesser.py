@@ -75,6 +75,7 @@ def test_a_form_is_worked_out_once_in_bounded_memory(monkeypatch):
     assert lemma_of(lemmatiser, "jugs/N/P") == "jug"
 
 
+@pytest.mark.slow
 def test_english_lemmas_are_words():
     treebank = parsuite.read(real_corpus("ewt:train"))._sentences
     lemmatiser = train_lemmatiser(*lemma_examples(treebank, ["upos", "xpos"]))
