@@ -57,7 +57,7 @@ def test_the_users_convention_wins_and_the_gain_is_cross_validated(adapted, gold
 @pytest.mark.slow
 def test_teachers_learn_the_convention_before_they_label(teacher, model, gold, monkeypatch):
     def spy(self, student, scores):
-        seen.append((student, scores))
+        seen.append((parsuite.Model(student), scores))
         return learnt_by_student(self, student, scores)
 
     def spy_on_labels(treebank, weights, extras, **rest):

@@ -57,7 +57,7 @@ def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
 
     @numba.njit
     def in_eight_bits(packed, rows, offsets):
-        inputs = lstm.summed_rows(packed.table, packed.table_units, rows)
+        inputs = lstm.summed_rows(packed.table, packed.table_scales, rows)
         return lstm.word_vectors(packed.lstms, inputs, np.arange(len(rows)), offsets)
 
     values, scales = in_eight_bits(packed, rows, offsets)
