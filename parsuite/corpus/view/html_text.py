@@ -57,6 +57,7 @@ class _Page(HTMLParser):
         self._hidden_from: int | None = None  # the depth of the outermost element that is left out
         self._line_starts = [0]
         self._end = 0
+        self._text_end = 0
 
     def read(self, start: int, end: int) -> int:
         """Return the place of the first thing that is unfinished. `close` would search on from each later `<`."""
@@ -99,7 +100,9 @@ class _Page(HTMLParser):
         line, column = self.getpos()
         start = self._line_starts[line - 1] + column
         end = start + 1 if data == "<" else self._view.source.find("<", start + 1, self._end)
-        self.add_text(start, self._end if end < 0 else end)
+        if start >= self._text_end:  # a tag that is none may come in several parts
+            self._text_end = self._end if end < 0 else end
+            self.add_text(start, self._text_end)
 
     def add_text(self, start: int, end: int) -> None:
         if self._hidden_from is not None:

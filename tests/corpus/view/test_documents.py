@@ -124,6 +124,7 @@ def test_a_long_document_is_the_same_in_pieces_and_knows_its_lines(model, write,
     ("source", "text"),
     [
         ("a <b and c", "a <b and c"),
+        ("a <b\0c d", "a <b\0c d"),
         ("1 < 2 & 3", "1 < 2 & 3"),
         ('a <a href="x>b</a> c', "a b c"),
         ("a <![if x]>b<![wrong[ ]]>", "a b"),
@@ -131,7 +132,7 @@ def test_a_long_document_is_the_same_in_pieces_and_knows_its_lines(model, write,
         ("<div>" * 50_000 + "deep", "deep"),
         ("a " + "<a " * 50_000, "a" + " <a" * 50_000),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_broken_html_is_read(source, text):
     assert view_of(source, "html", "page").text == text
