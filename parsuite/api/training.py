@@ -36,6 +36,7 @@ from parsuite.runtime.dask_cluster import on_cluster
 from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
+_WITHOUT_TREEBANK = ("lexicon", "dev", "encoding", "quoting", "skip_invalid", "jobs")
 
 
 @takes(options_of("train"))
@@ -159,6 +160,8 @@ def run_command(
     """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
     claim_outputs(options.get("save_teacher"))
     start = None if options.get("from_model") is None else as_trained(options["from_model"])
+    if source is None:
+        return _with_lexicon_alone(start, options)
     specification = Specification.of(command, resolved(options), start.settings if start else None)
     for file in specification.sources.files:  # some are read only after slow steps
         note_input(file)
@@ -169,8 +172,6 @@ def run_command(
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
     checkpoints = execution.checkpoints or (steps if keeps_steps(command, specification.model.kind) else None)
     start = start.on(execution.device) if start else None
-    if source is None:
-        return _with_lexicon_alone(specification, start)
     inputs = Inputs(source, specification, start, checkpoints)
     with progress_bars(progress), on_cluster(execution.scheduler):
         if isinstance(method, Adapt):
@@ -189,10 +190,13 @@ def run_command(
         return inputs.scored(model, start)
 
 
-def _with_lexicon_alone(specification: Specification, start: TrainedModel | None) -> TrainedModel:
-    if start is None or specification.sources.lexicon is None:
+def _with_lexicon_alone(start: TrainedModel | None, options: Mapping[str, Any]) -> TrainedModel:
+    if start is None or options.get("lexicon") is None:
         raise UsageError("Give a treebank to train on. Only --from with --lexicon needs none.")
-    inputs = Inputs([], specification, start, None)
+    given = {name: value for name, value in options.items() if value is not None and name != "from_model"}
+    if idle := sorted(set(given).difference(_WITHOUT_TREEBANK)):
+        raise UsageError(f"Without a treebank nothing is trained. Leave out --{idle[0].replace('_', '-')}.")
+    inputs = Inputs([], Specification.of("train", given), start, None)
     return inputs.scored(with_lexicon(start, inputs.lexicon), start)
 
 

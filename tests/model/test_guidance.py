@@ -1,6 +1,7 @@
 """A user's lexicon, emoji, speakers, and the warnings about input that a model does not know."""
 
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,15 @@ def test_every_way_of_training_takes_a_lexicon(cli, write, command):
     assert cells(parsuite.load("model"), "The zorbi was cold .")["zorbi"][:2] == ("zorbus", "PRON")
 
 
+@pytest.mark.parametrize("name", ["format-1/mst2", "format-2/network", "format-2/ensemble", "format-2/stack-svm"])
+def test_a_stored_model_of_any_kind_takes_a_lexicon(write, tmp_path, name):
+    stored = Path(__file__).parents[1] / "released" / f"{name}.parsuite"
+    parsuite.train(from_model=stored, lexicon=write(LEXICON, "words.tsv")).save(tmp_path / "informed")
+    found = cells(parsuite.load(tmp_path / "informed"), "The zorbi blarged .")
+    assert found["zorbi"][:2] == ("zorbus", "PRON")
+    assert found["blarged"][:2] in (("blarg", "ADJ"), ("blargen", "VERB"))
+
+
 def test_a_lexicon_stays_through_further_training_and_yields_to_kept_tags(model, write):
     informed = parsuite.train(from_model=model, lexicon=write(LEXICON, "words.tsv"))
     further = parsuite.train("sample:dev", from_model=informed, epochs=1)
@@ -56,7 +66,9 @@ def test_a_bad_lexicon_is_refused_with_its_place(cli, write, table, message):
     assert (run.code, message in run.err) == (1, True), run.err
 
 
-def test_training_needs_a_treebank(cli):
+def test_training_needs_a_treebank(cli, model_file, write):
+    idle = cli("train", "--from", model_file, "--lexicon", write(LEXICON, "words.tsv"), "--epochs", 3, "-o", "new")
+    assert "Leave out --epochs" in idle.err
     assert "Give a treebank to train on" in cli("train").err
 
 
