@@ -38,9 +38,11 @@ def test_every_way_of_training_takes_a_lexicon(cli, write, command):
 @pytest.mark.parametrize("name", ["format-1/mst2", "format-2/network", "format-2/ensemble", "format-2/stack-svm"])
 def test_a_stored_model_of_any_kind_takes_a_lexicon(write, tmp_path, name):
     stored = Path(__file__).parents[1] / "released" / f"{name}.parsuite"
-    parsuite.train(from_model=stored, lexicon=write(LEXICON, "words.tsv")).save(tmp_path / "informed")
+    parsuite.train(from_model=stored, lexicon=write(LEXICON.replace("PRON", "DET"), "a.tsv")).save(
+        tmp_path / "informed"
+    )
     found = cells(parsuite.load(tmp_path / "informed"), "The zorbi blarged .")
-    assert found["zorbi"][:2] == ("zorbus", "PRON")
+    assert found["zorbi"][:2] == ("zorbus", "DET")
     assert found["blarged"][:2] in (("blarg", "ADJ"), ("blargen", "VERB"))
 
 
