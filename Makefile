@@ -4,9 +4,9 @@ BIN := .venv/bin
 # What pip is given to install PyTorch, such as a version, or the index of its CPU build.
 TORCH ?= torch
 KERNEL_TESTS := tests/auditing tests/learn tests/network tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
-	tests/classify/test_learners.py
+	tests/classify/test_learners.py tests/corpus/text/test_kernels.py
 
-.PHONY: demo test lint test-slow test-neural test-bounds test-wheel test-git test-lowest clean
+.PHONY: demo test lint test-slow test-neural test-bounds test-arm test-wheel test-git test-lowest clean
 
 demo: .venv/installed
 	$(BIN)/parsuite demo
@@ -32,6 +32,10 @@ test-neural: build/neural/installed
 test-bounds: .venv/installed-test
 	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest --numprocesses=0 --ignore tests/model/test_real_text.py \
 		--ignore tests/model/test_interface.py $(KERNEL_TESTS)
+
+# It needs qemu-user and binutils-aarch64-linux-gnu, as Debian names them.
+test-arm: .venv/installed-test
+	$(BIN)/python -m pytest --numprocesses=0 -m arm tests/network
 
 test-wheel: .venv/installed
 	rm -rf dist

@@ -4,10 +4,12 @@ import logging
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from parsuite.base.files import PathLike, cache_folder, check_writable, make_folder
 from parsuite.base.results import Result, Table
 from parsuite.corpus.named.ud_treebanks import OTHER_CODES, Treebank, is_ud_name, ud_names, ud_treebank
+from parsuite.corpus.sources import Source
 from parsuite.errors import ModelError, UsageError
 from parsuite.model.archive import DamagedFile, open_archive
 from parsuite.model.loading import as_trained
@@ -62,31 +64,62 @@ def list_models() -> CachedModels:
     return CachedModels(str(_folder()), models)
 
 
-def build_model(code: str) -> Path:
+def build_model(
+    code: str, *, teacher: str | None = None, text: "Source | None" = None, effort: str | None = None
+) -> Path:
     """Train the model of a language such as `de`, or of a treebank such as `de_gsd`, unless it is there, and whole.
 
     Return its file. If several processes ask at once, one trains and the others wait.
 
     Args:
         code: A language's code such as `de`, or a treebank's such as `de_gsd`.
+        teacher: An encoder, as for `adapt`. The model is then a taught network, and replaces the plain one.
+        text: General text for the teacher to label. For English it is `20news` by default.
+        effort: The teacher's: `low`, `medium` or `high`.
     """
     path = model_path(code)
-    if _is_whole(path):
+    if teacher is None and (text is not None or effort is not None):
+        raise UsageError("--text and --effort are for a teacher. Add --teacher, or leave them out.")
+    if teacher is None and _stored(path):
         return path
     from filelock import FileLock
 
+    from parsuite.api.resuming import train_into
+
     treebank = ud_treebank(code)
+    options = _teaching(treebank, teacher, text, effort) if teacher else {}
     make_folder(path.parent)
     check_writable(path)
-    if path.is_file():
+    if path.is_file() and not _stored(path):
         _log.warning("%s is damaged, so it is built anew.", path)
-    _announce(code, treebank)
+    _announce(code, treebank, teacher)
     with FileLock(path.with_suffix(".lock")):
-        if not _is_whole(path):
-            from parsuite.api.training import train
-
-            train(treebank.files("train"), progress=True).save(path)
+        if teacher:
+            _refuse_to_replace_own(code, treebank)
+        if teacher or not _stored(path):
+            train_into(str(path), "adapt" if teacher else "train", treebank.files("train"), options)
     return path
+
+
+def _teaching(treebank: Treebank, teacher: str, text: "Source | None", effort: str | None) -> dict[str, Any]:
+    if text is None and treebank.code != "en":
+        raise UsageError(
+            f"A teacher needs general text in {treebank.language}. Give some as --text, such as a file of the "
+            "Leipzig Corpora Collection or the text of a Wikipedia dump. A million words are enough."
+        )
+    return {"teacher": teacher, "text": "20news" if text is None else text, "effort": effort or "medium"}
+
+
+def _refuse_to_replace_own(code: str, treebank: Treebank) -> None:
+    """Only the plain model is quick to build again."""
+    if stored := _stored(model_path(code)):
+        settings, data = stored
+        is_plain = kind_in(settings) == "perceptron" and "method" not in settings and not settings.get("continued")
+        if not is_plain or not all(file.startswith(f"{treebank.prefix}-ud-train") for file in data["files"]):
+            raise UsageError(
+                f"{code} stands for a {kind_in(settings)} of your own choice, which is kept. "
+                f"To replace it, first run: parsuite models remove {code}"
+            )
 
 
 def use_model(code: str, model: Model | PathLike) -> Path:
@@ -114,26 +147,31 @@ def remove_model(code: str) -> None:
     path.unlink()
 
 
-def _is_whole(path: Path) -> bool:
-    """One that this parsuite merely cannot read, such as a newer one, is an error, and is never replaced."""
+def _stored(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
+    """Return a whole model's settings and data. One that cannot be read, such as a newer one, is an error."""
     if not path.is_file():
-        return False
+        return None
     try:
-        with open_archive(path):
-            return True
+        with open_archive(path) as content:
+            return dict(content["settings"]), dict(content["data"])
     except DamagedFile:
-        return False
+        return None
 
 
-def _announce(code: str, treebank: Treebank) -> None:
+def _announce(code: str, treebank: Treebank, teacher: str | None) -> None:
     """A program that shows no progress messages should still hear why it waits for minutes."""
     terms = ", which forbids commercial use" if "-NC" in treebank.licence else ""
-    _log.log(
-        logging.INFO if _log.isEnabledFor(logging.INFO) else logging.WARNING,
-        "There is no model for %s yet. Training one on %s, fetched if need be, which takes a few minutes. "
-        "Its licence is %s%s. The model is kept in %s.",
-        *(code, treebank.title, treebank.licence, terms, _folder()),
-    )
+    facts = f"Its licence is {treebank.licence}{terms}. The model is kept in {_folder()}."
+    if teacher:
+        message = f"Teaching a network for {code} on {treebank.title}, fetched if need be. {facts}"
+    else:
+        encoder, text = ("roberta-base", "") if treebank.code == "en" else ("xlm-roberta-base", " --text GENERAL-TEXT")
+        message = (
+            f"There is no model for {code} yet. Training one on {treebank.title}, fetched if need be, which takes a "
+            f"few minutes. {facts} With PyTorch and an hour or two, this builds a far more accurate one: "
+            f"parsuite models build {code} --teacher FacebookAI/{encoder}{text}"
+        )
+    _log.log(logging.INFO if _log.isEnabledFor(logging.INFO) else logging.WARNING, "%s", message)
 
 
 def model_path(code: str) -> Path:

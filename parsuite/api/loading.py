@@ -5,7 +5,7 @@ from typing import Any
 from parsuite.api.specification import Execution
 from parsuite.base.extras import from_extra
 from parsuite.base.files import PathLike, PathOrFile
-from parsuite.model.loading import as_trained, load_model
+from parsuite.model.loading import Use, as_trained, load_model
 from parsuite.model.model import Model
 from parsuite.model.registry import refuse_gpu
 
@@ -20,8 +20,12 @@ def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
     Args:
         path: The model's file, by its path or open.
     """
+    return load_for("parse", path, device)
+
+
+def load_for(use: Use, path: PathOrFile, device: str = Execution.device) -> Model:
     device = Execution(device=device).device
-    model = load_model(path)
+    model = load_model(path, use)
     if not model.predictor.uses_torch:
         refuse_gpu(device)
     return Model(model.on(device))

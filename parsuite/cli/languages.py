@@ -1,11 +1,14 @@
 """Commands about the models that language codes stand for."""
 
 import logging
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import parsuite
+from parsuite.adapt.settings import Adapt
+from parsuite.base.options import CORPORA, Option, Range
+from parsuite.cli.flags import with_flags
 from parsuite.cli.options import Format, ModelPath
 from parsuite.cli.printing import show
 
@@ -23,9 +26,15 @@ def list_models(format: Format = "table") -> None:
 
 
 @app.command()
-def build(code: Code) -> None:
+@with_flags(
+    Option("teacher", None, Range(str, "NAME|FOLDER|MODEL"), "Build a taught network, as `adapt --teacher` does."),
+    Option("text", None, CORPORA, "General text for the teacher to label; for English 20news by default."),
+    Adapt.options()["effort"],
+    defaults=False,
+)
+def build(code: Code, **given: Any) -> None:
     """Fetch a language's treebank and train its model, unless there is one already."""
-    _log.info("The model for %s is %s.", code, parsuite.build_model(code))
+    _log.info("The model for %s is %s.", code, parsuite.build_model(code, **given))
 
 
 @app.command()

@@ -4,7 +4,7 @@ import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -57,7 +57,7 @@ def demo(
     show(result, format)
 
 
-def _annotating(method: str, summary: str) -> Callable[..., None]:
+def _annotating(use: Literal["parse", "tag"], summary: str) -> Callable[..., None]:
     @with_flags(
         Option("keep_tags", False, SWITCH, "Keep and use the input's LEMMA, UPOS, XPOS and FEATS."),
         Option("keep", None, Range(str, "NAMES"), "Keep some of lemma,upos,xpos,feats and, in `tag`, tree."),
@@ -76,7 +76,9 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
             raise UsageError("Name an input file, or pipe text in. To type it, give - as the input.")
         output_format(output, CORPUS_FORMATS, given.get("output_format"))
         claim_outputs(output)
-        annotate = getattr(parsuite.load(model, device=given.pop("device", DEVICE.default)), method)
+        from parsuite.api.loading import load_for
+
+        annotate = getattr(load_for(use, model, given.pop("device", DEVICE.default)), f"{use}_file")
         with progress_bars(output != "-" or not sys.stdout.isatty()):
             annotate(inputs or "-", output, **given)
 
@@ -84,12 +86,13 @@ def _annotating(method: str, summary: str) -> Callable[..., None]:
     return command
 
 
-parse = _annotating("parse_file", "Parse raw text or a treebank. Its annotation is never read, unless it is kept.")
-tag = _annotating("tag_file", "Tag without parsing.")
+parse = _annotating("parse", "Parse raw text or a treebank. Its annotation is never read, unless it is kept.")
+tag = _annotating("tag", "Tag without parsing.")
 
 
 def info(model: ModelPath, format: Format = "table") -> None:
     """Describe a model and its training data, or show the findings in a study's folder."""
+    from parsuite.api.loading import load_for
     from parsuite.model.archive import CLASSIFIER, CLUSTERS, kind_of
 
     if Path(model).is_dir():
@@ -97,7 +100,7 @@ def info(model: ModelPath, format: Format = "table") -> None:
     elif (kind := kind_of(model)) == CLUSTERS:
         show(parsuite.load_clusters(model), format)
     else:
-        show((parsuite.classify.load(model) if kind == CLASSIFIER else parsuite.load(model)).info, format)
+        show((parsuite.classify.load(model) if kind == CLASSIFIER else load_for("info", model)).info, format)
 
 
 def ensemble(

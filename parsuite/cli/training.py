@@ -3,9 +3,7 @@
 import logging
 import shlex
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,7 +11,7 @@ import typer
 import parsuite
 from parsuite.adapt.settings import METHODS
 from parsuite.api.specification import ClustersSpecification, WeightsSpecification, options_of
-from parsuite.base.files import CHECKPOINT_SUFFIX, is_stream, output_format, remove_drafts
+from parsuite.base.files import is_stream, output_format
 from parsuite.base.guard import claim_outputs
 from parsuite.cli import options
 from parsuite.cli.flags import with_flags
@@ -36,23 +34,11 @@ def _training(name: str) -> Callable[..., None]:
         format: options.Format = "table",
         **given: Any,
     ) -> None:
-        from parsuite.api.training import keeps_steps, run_command
+        from parsuite.api.resuming import train_into
         from parsuite.model.info import TrainingOutcome
 
         claim_outputs(output, given.get("save_teacher"))
-        steps = None if "checkpoints" in given or is_stream(output) else Path(output + ".steps")
-        try:
-            model = run_command(name, treebanks or None, given, progress=True, steps=steps)
-            model.save(output)
-            settings = model.info.settings
-            if steps and keeps_steps(name, settings.get("members", [settings])[0]["kind"]):
-                for path in steps.glob(f"*{CHECKPOINT_SUFFIX}"):
-                    path.unlink()
-                remove_drafts(steps)
-        finally:
-            if steps:
-                with suppress(OSError):  # it holds steps to resume from
-                    steps.rmdir()
+        model = train_into(output, name, treebanks or None, given)
         _log.info("Wrote %s.", output)
         if output != "-" and (name != "train" or "dev" in given):
             show(TrainingOutcome(model.info) if format == "table" else model.info, format)

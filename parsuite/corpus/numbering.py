@@ -18,9 +18,9 @@ class Template(NamedTuple):
 
     @classmethod
     def of(cls, text: str, sentences: Longs) -> "Template":
-        if len(sentences):
-            text = text.replace("%", "%%").replace(NUMBER_TO_COME, "%d")
-        return cls(text.encode(), sentences)
+        if not len(sentences):
+            return cls(text.encode(), sentences)
+        return cls(b"%d".join([part.encode().replace(b"%", b"%%") for part in text.split(NUMBER_TO_COME)]), sentences)
 
     def numbered(self, first: int) -> bytes:
         return self.text % tuple((self.sentences + first).tolist()) if len(self.sentences) else self.text

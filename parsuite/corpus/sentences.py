@@ -141,7 +141,7 @@ class Sentences:
         return format_batches(self.batches(_WORDS_PER_WRITE))
 
     def as_text(self) -> str:
-        cells = [self.strings(name) for name in self.layout.names]
+        cells = [self._as_written(name) for name in self.layout.names]
         return format_sentences(cells, self.offsets.tolist(), self.frames, self.layout)
 
     def compacted(self) -> "Sentences":
@@ -150,11 +150,13 @@ class Sentences:
 
     def strings(self, name: str) -> list[str]:
         """Return any column as it is written."""
+        return self._as_written(name).tolist()
+
+    def _as_written(self, name: str) -> Column:
         if name not in ("id", "head"):
-            return self[name].tolist()
+            return self[name]
         numbers = self.heads if name == "head" else self.word_ids()
-        names = (*map(str, range(numbers.max(initial=0) + 1)), BLANK)  # NO_HEAD picks the last
-        return Column(names, numbers.astype(np.int32)).tolist()
+        return Column((BLANK, *map(str, range(numbers.max(initial=0) + 1))), (numbers - NO_HEAD).astype(np.int32))
 
     def word_ids(self) -> Longs:
         return np.arange(1, self.word_count + 1) - np.repeat(self.offsets[:-1], self.lengths)

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from parsuite.base.arrays import Array, Hashes, Ints, Longs, items_of, offsets_of, owners_of
+from parsuite.runtime.kernel import kernel, u64
 
 REACH = 3  # how far a template may look to either side of a word
 _OUTSIDE, _ROOT = 0x2545F491, 0x6C8E9CF5
-_FEW_WORDS = 100  # for these, one assignment is quicker than one for each row
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,24 @@ class Grid:
 
     def stack(self, names: Sequence[str]) -> Hashes:
         """Return words[attribute, place]."""
-        words = np.full((len(names), self.word_count + (REACH + 1) * (len(self) + 1)), _OUTSIDE, np.uint32)
-        words[:, self.roots] = _ROOT
-        places = self.places.astype(np.intp)
-        if names and self.word_count <= _FEW_WORDS:
-            words[:, places] = [self.attributes[name] for name in names]
-            return words
-        for row, name in zip(words, names, strict=True):
-            row[places] = self.attributes[name]
-        return words
+        rows = np.array([self.attributes[name] for name in names], np.uint32).reshape(len(names), self.word_count)
+        return _spread(rows, self.offsets)
+
+
+@kernel
+def _spread(rows: Hashes, offsets: Longs) -> Hashes:
+    words = np.empty((len(rows), rows.shape[1] + (REACH + 1) * len(offsets)), np.uint32)
+    for row in range(len(rows)):
+        words[row, 0] = _OUTSIDE
+        place = 1
+        for sentence in range(len(offsets)):
+            for _ in range(REACH):
+                words[row, place] = _OUTSIDE
+                place += 1
+            if sentence + 1 < len(offsets):
+                words[row, place] = _ROOT
+                place += 1
+                for word in range(offsets[sentence], offsets[sentence + 1]):
+                    words[row, u64(place)] = rows[row, u64(word)]
+                    place += 1
+    return words

@@ -1,19 +1,20 @@
 """What is known of each hashed word: the tags that the treebank gives it, or a grade such as its log count."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Bools, Hashes, Longs, places_in
+from parsuite.base.arrays import Array, Bools, Hashes, Longs
 from parsuite.corpus.column import Column
 from parsuite.learn.stored import State, restore_hashes
+from parsuite.runtime.kernel import kernel, u64
 from parsuite.words.spelling import hash_text
 
 NO_KEY = 0  # among hashes, it has no grade
 
 _RARE_SHARE = 0.05  # a tag below this share of a word's uses is more likely a slip than a reading
 _UNKNOWN = 0
-_FEW_FORMS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +51,17 @@ class Lexicon:
         return np.isin(forms, self.forms)
 
     def look_up(self, forms: Hashes) -> dict[str, Hashes]:
-        if not len(self.forms):
-            return dict.fromkeys(("readings", "usual"), np.full_like(forms, _UNKNOWN))
-        # Searching once for each distinct form pays only in a large batch.
-        distinct, places = np.unique(forms, return_inverse=True) if len(forms) > _FEW_FORMS else (forms, slice(None))
-        at = places_in(self.forms, distinct)
-        found = at >= 0
-        return {"readings": (self.readings[at] * found)[places], "usual": (self.usual[at] * found)[places]}
+        readings, usual = self._entries.take(_places_in(self._keys, forms), axis=1)
+        return {"readings": readings, "usual": usual}
+
+    @cached_property
+    def _entries(self) -> Hashes:
+        """The last is that of an unknown word."""
+        return np.pad([self.readings, self.usual], ((0, 0), (0, 1)), constant_values=_UNKNOWN)
+
+    @cached_property
+    def _keys(self) -> Hashes:
+        return self.forms.copy()  # Numba would compile anew for a read-only array
 
     def state(self) -> State:
         return {"forms": self.forms, "readings": self.readings, "usual": self.usual}
@@ -80,13 +85,13 @@ class Grades:
         return len(self.keys)
 
     def look_up(self, keys: Hashes) -> Hashes:
-        grades = np.zeros(keys.shape, np.uint32)
-        if len(self):
-            wanted = keys != NO_KEY
-            distinct, places = np.unique(keys[wanted], return_inverse=True)
-            at = places_in(self.keys, distinct)
-            grades[wanted] = (self.grades[at] * (at >= 0))[places]
-        return grades
+        known, grades = self._tables
+        return grades.take(_places_in(known, keys.ravel())).reshape(keys.shape)
+
+    @cached_property
+    def _tables(self) -> tuple[Hashes, Hashes]:
+        """The last grade is that of any other key."""
+        return self.keys.copy(), np.append(self.grades * (self.keys != NO_KEY), 0).astype(np.uint32)
 
     def merged(self, other: "Grades") -> "Grades":
         """Its own keys keep their grades, on which trained weights rely."""
@@ -104,6 +109,21 @@ class Grades:
         if state["grades"].dtype != np.uint8 or state["grades"].shape != keys.shape:
             raise ValueError("a list of words does not fit its grades")
         return cls(keys, state["grades"])
+
+
+@kernel
+def _places_in(ordered: Hashes, keys: Hashes) -> Longs:
+    """Return where each key stands, or -1. The search has no branch that the processor could guess wrong."""
+    places = np.empty(len(keys), np.int64)
+    for at in range(len(keys)):
+        place = 0
+        size = min(len(ordered), 1) if keys[at] == NO_KEY else len(ordered)  # many are that, and it would be the first
+        while size > 1:
+            half = size >> 1
+            place += half * (ordered[u64(place + half)] <= keys[at])
+            size -= half
+        places[at] = place if size and ordered[place] == keys[at] else -1
+    return places
 
 
 def held_out_entries(forms: Hashes, tags: Column, folds: Longs, known: Lexicon | None) -> dict[str, Hashes]:

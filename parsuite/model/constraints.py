@@ -23,6 +23,8 @@ from parsuite.tagger.tagset import TAG_COLUMNS
 
 _KEPT_SHARE = 0.99  # of the sentences for a rule, and of the labels for a treebank to count as UD
 _RELATION_NUMBERS = {relation: number for number, relation in enumerate(RELATIONS)}
+_TAG_NUMBERS = {tag: number for number, tag in enumerate(UPOS)}
+_PART, _ADV, _X = map(UPOS.index, ("PART", "ADV", "X"))
 _GOESWITH = RELATIONS.index("goeswith")
 _TAG_BOUND = ("advmod", "aux", "case", "cc", "cop", "det", "expl", "mark", "nummod", "punct")
 
@@ -64,8 +66,10 @@ class Constraints:
     def applied(self, parsed: Sentences, margins: Floats, *, retag: bool) -> Sentences:
         """Return the parse, changed to keep the rules. `margins` say how sure the parser was of each relation."""
         if self.finds_speakers:
-            parsed = parsed.with_cells({"deprel": with_speakers_as_subjects(parsed)})
+            parsed = with_speakers_as_subjects(parsed)
         words = _words_of(parsed)
+        if not guidelines.broken_rules(self._guidelines, words, parsed.offsets).any():
+            return parsed
         if retag and (retagged := self._retagged(parsed, words)):
             parsed = retagged
             words = _words_of(retagged)
@@ -163,29 +167,35 @@ def _readings(treebank: Sentences) -> dict[str, dict[str, tuple[str, ...]]]:
 
 
 def _words_of(sentences: Sentences) -> Words:
-    upos = sentences["upos"]
-    feats = sentences["feats"].compact()
+    tags = sentences["upos"].compute(_tag_number, np.int32)
     labels = sentences["deprel"]
-    tags = upos.codes_in(UPOS) % (OTHER_TAG + 1)
-    relations = _relation_numbers(labels)
-    external = feats.map(
-        lambda each: feature_values(each).get("ExtPos", BLANK) if "ExtPos=" in each else BLANK
-    ).codes_in(UPOS)
-    holds = {
-        guidelines.NEGATION: _has(feats, "Polarity=Neg") & (upos.codes_in(("PART", "ADV")) >= 0),
-        guidelines.POSSESSIVE: _has(feats, "Poss=Yes"),
-        guidelines.OUTER_SUBJECT: _has(labels, "subj:outer"),
-    }
+    relations = labels.compute(_relation_number, np.int32)
+    feats = sentences["feats"]
+    external = feats.compute(_external_tag, np.int32)
+    traits = feats.compute(_traits_in, np.int32)
+    traits[(tags != _PART) & (tags != _ADV)] &= ~guidelines.NEGATION
+    traits[_has(labels, "subj:outer")] |= guidelines.OUTER_SUBJECT
     if (relations == _GOESWITH).any():
         follows_space = ~previous(_has(sentences["misc"], NO_SPACE))
-        holds[guidelines.BROKEN_START] = _has(feats, "Typo=Yes") | ("feats" not in sentences.cells)
-        holds[guidelines.BROKEN_REST] = (upos.codes_in(["X"]) == 0) & ~feats.is_annotated() & follows_space
-    traits = np.array([trait * where for trait, where in holds.items()]).sum(axis=0).astype(np.int32)
+        traits[_has(feats, "Typo=Yes") | ("feats" not in sentences.cells)] |= guidelines.BROKEN_START
+        traits[(tags == _X) & ~feats.is_annotated() & follows_space] |= guidelines.BROKEN_REST
     return Words(sentences.heads - np.int32(1), relations, tags, np.where(external < 0, tags, external), traits)
 
 
-def _relation_numbers(labels: Column) -> Ints:
-    return labels.compute(lambda label: _RELATION_NUMBERS.get(without_subtype(label), OTHER_RELATION), np.int32)
+def _tag_number(tag: str) -> int:
+    return _TAG_NUMBERS.get(tag, OTHER_TAG)
+
+
+def _relation_number(label: str) -> int:
+    return _RELATION_NUMBERS.get(without_subtype(label), OTHER_RELATION)
+
+
+def _external_tag(feats: str) -> int:
+    return _TAG_NUMBERS.get(feature_values(feats).get("ExtPos", BLANK), -1) if "ExtPos=" in feats else -1
+
+
+def _traits_in(feats: str) -> int:
+    return guidelines.NEGATION * ("Polarity=Neg" in feats) + guidelines.POSSESSIVE * ("Poss=Yes" in feats)
 
 
 def _has(column: Column, text: str) -> Bools:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pkgutil import resolve_name
+from typing import Literal
 
 from parsuite.base.files import PathLike, PathOrFile, name_of_file
 from parsuite.corpus.column import Column
@@ -18,6 +19,8 @@ from parsuite.model.trained import TrainedModel
 from parsuite.segment.registry import UnknownSegmenter
 from parsuite.words.spelling import spelling_attributes
 
+Use = Literal["info", "tag", "parse"]
+
 _ABOUT = ("format_version", "parsuite_version", "settings", "data")
 _LARGEST_CORRECTION = 20
 
@@ -27,14 +30,15 @@ def as_trained(given: Handle | PathLike) -> TrainedModel:
     return trained_of(given) if isinstance(given, Handle) else load_model(given)
 
 
-def load_model(path: PathOrFile) -> TrainedModel:
+def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
+    """Only what the `use` needs is tried out, as that compiles its kernels."""
     if names_a_language(path):  # training is a layer above this one
         languages = resolve_name("parsuite.api.languages")
         with suppress(ModelError):  # building finds the cause, and mends a missing or damaged file
-            return load_model(languages.model_path(path))
+            return load_model(languages.model_path(path), use)
         path = languages.build_model(path)
     # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
-    with open_archive(path, meanwhile=lambda: spelling_attributes(Column.of(["a"]))) as content:
+    with open_archive(path, meanwhile=lambda: use == "info" or spelling_attributes(Column.of(["a"]))) as content:
         try:
             if content["hash_version"] != HASH_VERSION:
                 raise UnknownKind
@@ -46,8 +50,8 @@ def load_model(path: PathOrFile) -> TrainedModel:
         if not all(abs(correction) <= _LARGEST_CORRECTION for correction in model.corrections.values()):
             raise ValueError("the corrections of its confidences are wrong")
         AnnotationRecord.among(model.data)
-        if not model.predictor.uses_torch:  # a transformer has checked its own sizes, so that `info` needs no PyTorch
-            _probe(model)
+        if use != "info" and not model.predictor.uses_torch:  # a transformer has checked its own sizes
+            _probe(model, use)
         _probe_info(model)
         return model
 
@@ -59,10 +63,10 @@ def _probe_info(model: TrainedModel) -> None:
         model.info.render(result_format)
 
 
-def _probe(model: TrainedModel) -> None:
+def _probe(model: TrainedModel, use: Use) -> None:
     """Templates and labels that do not fit together fail here, in plain Python, and not in later use."""
     reader = Reader("text", segmenter=model.predictor.segmenter)
     (probe,) = reader.segmented(reader.pieces_of_string("A b-c."))
     tagged = probe.with_cells({"upos": Column.of(["X"] * probe.word_count)})
-    for parse in (True, False):
+    for parse in {False, use == "parse"}:
         model.predictor.predict(tagged, Request(parse=parse, keep=["upos"], confidence=True)).written_into(tagged)

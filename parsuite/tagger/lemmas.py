@@ -101,21 +101,28 @@ class Lemmatiser:
     def lemmatise(self, forms: Column, tags: Mapping[str, Column]) -> Column:
         """Each form is worked out once for each tag, as long as there is room to remember it."""
         kinds, numbers = _distinct(forms, tags)
-        words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
         remembered = self._remembered
-        lemmas = list(map(remembered.get, words))
-        if new := [at for at, lemma in enumerate(lemmas) if lemma is None]:
-            if len(remembered) > _MOST_REMEMBERED:
-                remembered.clear()
-            for at, lemma in zip(new, self._lemmas([words[at] for at in new]), strict=True):
-                lemmas[at] = remembered[words[at]] = lemma
+        if sum(map(len, list(remembered.values()))) > _MOST_REMEMBERED:
+            remembered.clear()
+        lemmas: list[str | None] = []
+        new = []
+        for whole, coarse, some in kinds:
+            known = list(map(remembered.setdefault(whole, {}).get, some))
+            if None in known:
+                new += [(form, whole, coarse) for form, lemma in zip(some, known, strict=True) if lemma is None]
+            lemmas += known
+        if new:
+            places = [at for at, lemma in enumerate(lemmas) if lemma is None]
+            for at, (form, whole, _), lemma in zip(places, new, self._lemmas(new), strict=True):
+                lemmas[at] = remembered.setdefault(whole, {})[form] = lemma
         return Column.of(cast(list[str], lemmas)).take(numbers)
 
     def lower(self, form: str) -> str:
         return _lower(form, self.dotted_i)
 
     @cached_property
-    def _remembered(self) -> dict[tuple[str, str, str], str]:
+    def _remembered(self) -> dict[str, dict[str, str]]:
+        """The lemmas so far, by whole tag and form."""
         return {}
 
     def _lemmas(self, words: Sequence[tuple[str, str, str]]) -> list[str]:

@@ -2,11 +2,11 @@
 
 import unicodedata
 import zlib
-from collections.abc import Callable
 
 import numpy as np
 
 from parsuite.base.arrays import Hashes
+from parsuite.base.characters import CharacterTable, code_points
 from parsuite.corpus.column import Column
 from parsuite.runtime.kernel import inner_kernel, kernel, u32
 from parsuite.words.normal import plain_forms
@@ -34,23 +34,12 @@ def spelling_attributes(forms: Column) -> dict[str, Hashes]:
 def spelling_table(forms: tuple[str, ...]) -> Hashes:
     """Return hashes[attribute, form]."""
     text = plain_forms(forms)
-    cased, lower = _code_points(text), _code_points(text.lower())
-    shapes, kinds = _code_points(text.translate(_SHAPE_OF)), _code_points(text.translate(_KIND_OF))
-    return _hash_spellings(lower, cased, shapes, kinds, len(forms))
+    cased = code_points(text)
+    return _hash_spellings(code_points(text.lower()), cased, _SHAPE_OF[cased], _KIND_OF[cased], len(forms))
 
 
-class _ByCharacter(dict[int, str]):
-    """A table for `str.translate` that fills itself as characters turn up."""
-
-    def __init__(self, change: Callable[[str], str]) -> None:
-        self._change = change
-
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, self._change(chr(code)))
-
-
-_SHAPE_OF = _ByCharacter(lambda character: _SHAPES.get(unicodedata.category(character), character))
-_KIND_OF = _ByCharacter(lambda character: chr(_KINDS.get(unicodedata.category(character)[0], 0)))
+_SHAPE_OF = CharacterTable(lambda character: ord(_SHAPES.get(unicodedata.category(character), character)))
+_KIND_OF = CharacterTable(lambda character: _KINDS.get(unicodedata.category(character)[0], 0))
 
 
 def hash_text(text: str) -> int:
@@ -61,11 +50,7 @@ def hash_cells(column: Column) -> Hashes:
     return column.compute(hash_text, np.uint32)
 
 
-def _code_points(text: str) -> Hashes:
-    return np.frombuffer(bytearray(text.encode("utf-32-le")), np.uint32)
-
-
-@kernel
+@inner_kernel
 def _extend(state: int, character: int) -> int:
     mixed = u32((state ^ character) * u32(0x9E3779B1))
     return u32(mixed ^ (mixed >> u32(15)))

@@ -95,7 +95,7 @@ def test_emoji_are_symbols_where_the_model_has_that_tag(write):
 @pytest.mark.parametrize(("subject", "expected"), [("", "nsubj"), (" she/PRON/5/nsubj", "obj")])
 def test_the_speaker_after_a_quotation_is_a_subject(write, subject, expected):
     words = '"/PUNCT/2/punct No/INTJ/5/ccomp ,/PUNCT/2/punct "/PUNCT/2/punct said/VERB/0/root he/PRON/5/obj' + subject
-    assert with_speakers_as_subjects(parsuite.read(write(conllu(words)))._sentences)[5] == expected
+    assert with_speakers_as_subjects(parsuite.read(write(conllu(words)))._sentences)["deprel"][5] == expected
 
 
 FRENCH = (

@@ -8,8 +8,10 @@ import pytest
 
 import parsuite
 from parsuite.neural.integer import paths, products
-from parsuite.neural.integer.products import ZERO, Activations, linear, normalised, pack, rounded, tanh
+from parsuite.neural.integer.matrix import ZERO, pack, rounded_for_runs
+from parsuite.neural.integer.products import Activations, linear, normalise, rounded, tanh
 from parsuite.neural.integer.rounded import Rounded
+from parsuite.neural.integer.tile import STEP
 
 SHAPES = [(1, 1, 1), (3, 5, 63), (4, 4, 64), (5, 130, 65), (33, 7, 200), (2, 4096, 3), (0, 3, 3)]
 RANDOM = np.random.default_rng(0)
@@ -22,7 +24,9 @@ def multiplied(matrix, inputs, rows):
 
 @numba.njit
 def rounded_both_ways(floats):
-    return rounded(floats, floats.shape[1]), normalised(floats)
+    scaled = rounded(floats * 0, floats.shape[1])
+    normalise(floats, scaled)
+    return rounded(floats, floats.shape[1]), scaled
 
 
 def unit_matrix(weights):
@@ -30,7 +34,7 @@ def unit_matrix(weights):
 
 
 def unit_inputs(values):
-    padded = np.pad(values, ((0, 0), (0, -values.shape[1] % paths.GROUP)), constant_values=127)
+    padded = np.pad(values, ((0, 0), (0, -values.shape[1] % STEP)), constant_values=127)
     return Activations(padded.astype(np.uint8), np.ones(len(values), np.float32))
 
 
@@ -56,6 +60,23 @@ def test_every_path_gives_the_exact_product(path, count, inputs, outputs):
         for values in cases(0, 127, (6, inputs)):
             found = multiplied(unit_matrix(weights), unit_inputs(values), rows)
             assert np.array_equal(found[:, :outputs], ((values[rows] - ZERO) @ weights.T).astype(np.float32))
+
+
+@pytest.mark.parametrize("inputs", [5, 96, 128, 384])
+def test_sums_in_16_bits_are_exact_for_the_worst_inputs_and_are_not_used_past_their_limit(path, inputs):
+    floats = RANDOM.standard_t(5, (70, inputs)).astype(np.float32)
+    floats[0], floats[1], floats[2] = 1, -1, 0
+    weights = rounded_for_runs(floats)
+    assert np.sqrt(np.mean((weights.floats() - floats) ** 2)) < 0.04
+    too_large = weights.values.copy()
+    too_large[0] = np.minimum(too_large[0].astype(int) + 1, 127)
+    in_pairs = paths.PATHS[paths.chosen_path()].add_pairs is not None
+    for values, has_runs in ((weights.values, in_pairs), (too_large, in_pairs and inputs == 5)):
+        matrix = unit_matrix(values)
+        worst = np.vstack([127 * (values > 0), 127 * (values < 0)])
+        products = multiplied(matrix, unit_inputs(worst), np.arange(len(worst)))
+        assert np.array_equal(products[:, :70], (worst - ZERO) @ values.T.astype(int))
+        assert bool(matrix.run_starts.size) == has_runs
 
 
 def test_a_layer_is_close_to_its_float_twin_and_each_row_has_its_own_unit(path):

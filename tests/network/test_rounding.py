@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from parsuite.neural.integer.matrix import ZERO, pack
 from parsuite.neural.integer.paths import usable_paths
-from parsuite.neural.integer.products import ZERO, Activations, pack
+from parsuite.neural.integer.products import Activations
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.transformer.rounding import OUTLIERS, mixed_product, rounded_rows, weights_in_blocks
 
@@ -23,7 +24,7 @@ def test_rows_are_rounded_between_their_own_extremes(width, offset):
 
 def test_a_constant_row_has_steps_of_0():
     (values, _), rest = rounded_rows(np.full((1, 4), 3, "f"), np.ones(4, "f"), np.zeros(4, "f"), np.array([0]))
-    assert (values.tolist(), rest[:, :2].tolist()) == ([[0] * 4], [[3, 3]])
+    assert (values.tolist(), rest[:, :2].tolist()) == ([[0] * 16], [[3, 3]])
 
 
 @pytest.mark.parametrize("path", usable_paths())
@@ -31,10 +32,10 @@ def test_a_constant_row_has_steps_of_0():
 def test_a_mixed_product_is_right_and_the_same_in_any_batch(monkeypatch, path, columns, kept):
     monkeypatch.setenv("PARSUITE_KERNELS", path)
     random = np.random.default_rng(0)
-    values, weights = random.integers(0, 256, (6, 40), np.uint8), random.integers(-63, 64, (columns, 40), np.int8)
+    values, weights = random.integers(0, 256, (6, 48), np.uint8), random.integers(-63, 64, (columns, 48), np.int8)
     values[0], weights[0] = 255, 63  # the largest sum that must not saturate
     rest, float_weights = (random.normal(size=shape).astype("f") for shape in [(6, 1 + OUTLIERS), (kept, columns)])
-    matrix = pack(Rounded(weights, np.ones(columns, "f")), np.zeros(columns, "f"))
+    matrix = pack(Rounded(weights, np.ones(columns, "f")), np.zeros(columns, "f"), input_bits=8)
 
     def product(rows):
         inputs = Activations(values[rows], np.ones(6, "f")[rows])

@@ -1,4 +1,3 @@
-import numba
 import numpy as np
 import pytest
 import torch
@@ -8,7 +7,7 @@ import parsuite
 from parsuite.adapt.teacher import text as teaching_text
 from parsuite.model.prediction import Request
 from parsuite.neural import learner
-from parsuite.neural.integer.products import ZERO
+from parsuite.neural.integer.matrix import ZERO
 from parsuite.neural.network import lstm, twin
 from parsuite.neural.network.architecture import Architecture
 from parsuite.neural.network.lexicon import keys_of
@@ -55,12 +54,8 @@ def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
     weights = {name: torch.tensor(each.floats()) for name, each in stored.weights.items()}
     words = twin.word_vectors(stored.architecture, weights, twin.summed_rows(weights["table"], rows), offsets)
 
-    @numba.njit
-    def in_eight_bits(packed, rows, offsets):
-        inputs = lstm.summed_rows(packed.table, packed.table_scales, rows)
-        return lstm.word_vectors(packed.lstms, inputs, np.arange(len(rows)), offsets)
-
-    values, scales = in_eight_bits(packed, rows, offsets)
+    batch = lstm.Batch(rows, len(rows) // 3, np.arange(len(rows)), offsets)
+    values, scales = (array[1:] for array in lstm.word_vectors(packed.table, packed.lstms, packed.root, batch))
     vectors = (values[:, : words.shape[1]].astype(int) - ZERO) * scales[:, None]
     assert np.sqrt(np.mean((vectors - words.numpy()) ** 2)) < 0.05  # where the vectors' own is 1
 

@@ -49,6 +49,8 @@ def is_numbered_table(lines: Sequence[str]) -> bool:
 
 def is_tagged_text(lines: Sequence[str]) -> bool:
     """Whether the lines are sentences such as `Cats/NNS sleep/VBP`."""
+    if sum(line.count("/") for line in lines) <= len(lines):
+        return False
     tokens = [token for line in lines for token in line.split()]
     pairs = [token.rsplit("/", 1) for token in tokens if _WORD_AND_TAG.fullmatch(token)]
     return len(tokens) >= 2 * len(lines) and len(pairs) > 0.9 * len(tokens) and _are_tagged_words(pairs, 1)

@@ -1,28 +1,35 @@
 """Columns back into lines."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
+from parsuite.corpus.column import Column
 from parsuite.corpus.conll.layout import DECLARATION, RAGGED, Layout
 from parsuite.corpus.frame import Frame, Insert
 
 
-def format_sentences(cells: list[list[str]], offsets: list[int], frames: Sequence[Frame], layout: Layout) -> str:
-    """Return the sentences as text, for cells[column][word]."""
-    words = list(map("\t".join, zip(*cells, strict=True)))
-    lines: list[str] = []
-    for frame, start, end in zip(frames, offsets, offsets[1:], strict=False):
-        lines += frame.comments
-        done = start
+def format_sentences(columns: Sequence[Column], offsets: list[int], frames: Sequence[Frame], layout: Layout) -> str:
+    """Return the sentences as text. Each distinct cell gets its tab once, and then all are joined at one go."""
+    cells = np.empty((offsets[-1] + 1, len(columns)), object)
+    cells[-1] = ""
+    for at, column in enumerate(columns):
+        column = column.compact() if len(column.values) > len(column) else column
+        end = "\t" if at + 1 < len(columns) else "\n"
+        cells[:-1, at] = np.array([value + end for value in column.values], object)[column.codes]
+    lines_before: defaultdict[int, list[str]] = defaultdict(list)  # by the word
+    for frame, start, stop in zip(frames, offsets, offsets[1:], strict=False):
+        lines_before[start] += frame.comments
         for insert in frame.inserts:
-            lines += words[done : start + insert.words_before]
-            lines.append(_fitted(insert, layout))
-            done = start + insert.words_before
-        lines += words[done:end]
-        lines.append("")
-    text = "\n".join(lines) + "\n"
-    if "global.columns" in text:
-        text = "\n".join(_redeclared(line, layout) for line in lines) + "\n"
-    return text
+            lines_before[start + insert.words_before].append(_fitted(insert, layout))
+        lines_before[stop].append("")
+    others = ["\n".join([*lines, ""]) for lines in lines_before.values()]
+    if "global.columns" in "".join(others):
+        others = ["".join(_redeclared(line, layout) + "\n" for line in lines) for lines in lines_before.values()]
+    words = list(lines_before)
+    cells[words, 0] = np.array(others, object) + cells[words, 0]
+    return "".join(cells.ravel().tolist())
 
 
 def declaration_before(layout: Layout, previous: Layout | None) -> str:

@@ -44,7 +44,9 @@ _IN_WORD = np.array([chr(code).isalnum() or chr(code) in ".'\x01" for code in ra
 
 def key_of(word: str) -> str:
     """Return what is stored of a word that stands before a period. `CA` is not `ca`."""
-    return word if len(word) == 2 and word.isalpha() and word.isupper() else word.lower().translate(_ZEROS)
+    if word.isalpha():
+        return word if len(word) == 2 and word.isupper() else word.lower()
+    return word.lower().translate(_ZEROS)
 
 
 @dataclass(frozen=True)

@@ -129,7 +129,8 @@ class TextReader:
         frames, sent_id = [], f"# sent_id = {self.id_prefix}{NUMBER_TO_COME}"
         opening = (*filter(None, [self.document]), "# newpar") if self.opens_paragraph else ()
         for text, line, is_last, own in zip(texts, lines.tolist(), ends_paragraph.tolist(), doubts, strict=True):
-            comments = (*opening, sent_id, "# text = " + " ".join(text.split()))
+            is_tidy = text.isprintable() and "  " not in text  # no white space is printable but the space
+            comments = (*opening, sent_id, "# text = " + (text if is_tidy else " ".join(text.split())))
             frames.append(Frame(comments, (), self.file, line, line_per_word=False, doubts=own))
             opening = ("# newpar",) if is_last else ()
         return frames

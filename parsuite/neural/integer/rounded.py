@@ -19,9 +19,12 @@ class Rounded(NamedTuple):
     @classmethod
     def of(cls, floats: Floats) -> "Rounded":
         rows = floats.reshape(len(floats), -1) if len(floats) else floats.reshape(0, 1)
-        scales = (np.abs(rows).max(axis=1) / _LARGEST_VALUE).astype(np.float32)
-        values = np.rint(rows / scales.clip(np.finfo(np.float32).tiny)[:, None])
-        return cls(values.astype(np.int8).reshape(floats.shape), scales)
+        return cls.by(floats, (np.abs(rows).max(axis=1) / _LARGEST_VALUE).astype(np.float32))
+
+    @classmethod
+    def by(cls, floats: Floats, scales: Floats) -> "Rounded":
+        values = np.rint(floats.T / scales.clip(np.finfo(np.float32).tiny)).T
+        return cls(np.ascontiguousarray(values, np.int8), scales)
 
     def floats(self) -> Floats:
         return (self.values.T * self.scales).T

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, Ints, Longs, offsets_of
-from parsuite.neural.integer.products import Activations, Matrix, linear
-from parsuite.runtime.kernel import f32, inner_kernel
+from parsuite.neural.integer.matrix import Matrix
+from parsuite.neural.integer.products import Activations, multiply, room_for
+from parsuite.runtime.kernel import f32, inner_kernel, kernel
 
 WIDEST_MARGIN = 20.0  # also that of a choice without a rival
 NOT_GIVEN = -1
+WORDS_AT_ONCE = 128  # so that their scores stay in the processor's cache
 
 
 class Labeller(NamedTuple):
@@ -35,21 +37,24 @@ def labeller_of(matrix: Matrix, allowed: Sequence[Bools]) -> Labeller:
     return Labeller(matrix, starts, len(allowed[0]) if allowed else 0, offsets, choices)
 
 
-@inner_kernel
-def best_tags(labeller: Labeller, words: Activations, given: Ints) -> tuple[Ints, Floats]:
-    """Return tags[column, word], and by how much each beat the next best.
+@kernel
+def best_tags(labeller: Labeller, vectors: Activations, given: Ints) -> tuple[Ints, Floats]:
+    """Return tags[column, word], and by how much each beat the next best. The first of the `vectors` is the root's.
 
     The first column is chosen in the last context. Its label is the context of the others, unless one is `given`.
     """
-    scores = linear(labeller.matrix, words, np.arange(len(given)))
     shape = len(labeller.starts), len(given)
     labels = np.empty(shape, np.int32)
     margins = np.empty(shape, np.float32)
+    scores = room_for(labeller.matrix, min(len(given), WORDS_AT_ONCE))
     for word in range(len(given)):
+        row = word % WORDS_AT_ONCE
+        if row == 0:
+            multiply(labeller.matrix, vectors, np.arange(1 + word, 1 + min(word + WORDS_AT_ONCE, len(given))), scores)
         context = labeller.contexts - 1
-        for column, start in enumerate(labeller.starts):
-            best, margins[column, word] = best_choice(labeller, column * labeller.contexts + context, scores, word)
-            labels[column, word] = best - start
+        for column in range(len(labeller.starts)):
+            best, margins[column, word] = best_choice(labeller, column * labeller.contexts + context, scores, row)
+            labels[column, word] = best - labeller.starts[column]
             context = labels[0, word] if given[word] == NOT_GIVEN else given[word]
     return labels, margins
 

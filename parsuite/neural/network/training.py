@@ -12,6 +12,7 @@ from parsuite.base.arrays import Floats, Longs, batch_bounds, items_of, offsets_
 from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import low_precision, torch_work
+from parsuite.neural.integer.matrix import rounded_for_runs
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.learner import Learner
 from parsuite.neural.loss import Loss
@@ -27,6 +28,7 @@ _LARGEST_BATCH = 2_000  # in words
 _SORTED_BATCHES = 12  # so many are sorted by length together, to save padding
 _MATRIX_RATE, _MATRIX_DECAY, _TABLE_RATE, _OTHER_RATE = 6e-3, 0.05, 0.03, 3e-3
 _HIDDEN_FORMS, _HIDDEN_VECTORS = 0.15, 0.05  # the shares of the words that are taken for unknown ones
+_MULTIPLIED = (".input", ".state", ".weight")
 _HIDDEN_MATRICES = ("input", "state", "arc_dependent", "arc_head", "label_dependent", "label_head")
 
 
@@ -121,5 +123,8 @@ class _NetworkLearner(Learner):
             features = torch.from_numpy(initial.inventory.features)
             for part in ("weight", "bias"):
                 weights[f"output.feats.{part}"] += features @ weights.pop(f"output.features.{part}")
-        rounded = {name: Rounded.of(tensor.numpy()) for name, tensor in weights.items()}
+        rounded = {
+            name: (rounded_for_runs if name.endswith(_MULTIPLIED) else Rounded.of)(tensor.numpy())
+            for name, tensor in weights.items()
+        }
         return NetworkWeights(initial.architecture, initial.lexicon, initial.inventory, rounded)

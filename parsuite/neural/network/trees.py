@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, Ints, Longs
-from parsuite.neural.integer.products import Activations, Matrix, dot_product, linear, rounded, tanh
-from parsuite.neural.network.labels import WIDEST_MARGIN, Labeller, best_choice
+from parsuite.neural.integer.matrix import Matrix
+from parsuite.neural.integer.products import Activations, dot_product, linear, rounded, tanh
+from parsuite.neural.network.labels import WIDEST_MARGIN, WORDS_AT_ONCE, Labeller, best_choice
 from parsuite.neural.outputs import REACH
+from parsuite.parser.graph.graph import arcs_cross
 from parsuite.parser.trees.eisner import best_projective_tree
 from parsuite.parser.trees.spanning import best_spanning_tree
-from parsuite.runtime.kernel import f32, i64, inner_kernel, u64
+from parsuite.runtime.kernel import f32, i64, inner_kernel, kernel, u64
+
+_TIE = 1e-3  # a margin that is left to the search, whose sums are rounded
 
 
 class ArcLayers(NamedTuple):
@@ -28,73 +32,100 @@ class RelationLayers(NamedTuple):
     labeller: Labeller  # its context is 1 for the root, and 0 for other words
 
 
-@inner_kernel
-def after_root(root: Floats, words: Activations) -> Activations:
-    first = rounded(root, root.shape[1])
-    count, width = words.values.shape
-    joined = Activations(np.empty((1 + count, width), np.uint8), np.empty(1 + count, np.float32))
-    for row in range(1 + count):
-        source, source_row = (words, row - 1) if row else (first, 0)
-        joined.scales[row] = source.scales[source_row]
-        for at in range(width):
-            joined.values[row, at] = source.values[source_row, at]
-    return joined
-
-
-@inner_kernel
+@kernel
 def best_heads(layers: ArcLayers, vectors: Activations, offsets: Longs) -> tuple[Ints, Floats]:
     """Return each word's head in its sentence's best tree, and its margin. The first of the `vectors` is the root's."""
-    rows = np.arange(len(vectors.scales))
     width = layers.width
-    outputs = linear(layers.query, _rectified(linear(layers.dependent, vectors, rows), width), rows)
-    queries = rounded(outputs, width)
-    keys = _rectified(linear(layers.head, vectors, rows), width)
     heads = np.empty(offsets[-1], np.int32)
     margins = np.empty(offsets[-1], np.float32)
+    first = end = 0  # of the words whose queries and keys are at hand, after the root's
     for sentence in range(len(offsets) - 1):
         start = offsets[sentence]
-        size = offsets[sentence + 1] - offsets[sentence] + 1
+        size = offsets[sentence + 1] - start + 1
+        if offsets[sentence + 1] > end:
+            first = start
+            end = _end_of_some(offsets, sentence)
+            rows = np.arange(first, end + 1)
+            rows[0] = 0
+            hidden = _rectified(linear(layers.dependent, vectors, rows), width)
+            outputs = linear(layers.query, hidden, np.arange(len(rows)))
+            queries = rounded(outputs, width)
+            keys = _rectified(linear(layers.head, vectors, rows), width)
         scores = np.zeros((size, size), np.float32)
         for word in range(1, size):
-            scale = queries.scales[start + word] / f32(np.sqrt(width))
+            row = start - first + word
+            scale = queries.scales[row] / f32(np.sqrt(width))
             for head in range(size):
-                key = start + head if head else 0
-                product = f32(dot_product(queries.values, start + word, keys.values, key)) * keys.scales[key] * scale
-                scores[word, head] = product + outputs[start + word, width + _distance_class(head, word)]
-        tree = best_projective_tree(scores) if layers.projective else best_spanning_tree(scores.astype(np.float64))
-        for word in range(1, size):
-            heads[start + word - 1], margins[start + word - 1] = tree[word], _margin(scores, word, tree[word])
+                key = start - first + head if head else 0
+                product = f32(dot_product(queries.values, row, keys.values, key)) * keys.scales[key] * scale
+                scores[word, head] = product + outputs[row, width + _distance_class(head, word)]
+        if not _take_best_heads(scores, layers.projective, heads[start:], margins[start:]):
+            tree = best_projective_tree(scores) if layers.projective else best_spanning_tree(scores.astype(np.float64))
+            for word in range(1, size):
+                heads[start + word - 1], margins[start + word - 1] = tree[word], _margin(scores, word, tree[word])
     return heads, margins
 
 
 @inner_kernel
-def best_relations(
-    layers: RelationLayers, vectors: Activations, offsets: Longs, heads: Ints, has_root: Bools
-) -> tuple[Ints, Floats]:
-    """Return each word's relation, and its margin. A later piece of a long sentence has a top, but not the root."""
-    rows = np.arange(1, len(heads) + 1)
-    head_rows = np.zeros(len(heads), np.int64)
-    contexts = np.zeros_like(heads)
-    for sentence in range(len(offsets) - 1):
-        for word in range(offsets[sentence], offsets[sentence + 1]):
-            if heads[word]:
-                head_rows[word] = offsets[sentence] + heads[word]
+def _take_best_heads(scores: Floats, projective: bool, heads: Ints, margins: Floats) -> bool:
+    """Give each word its own best head. Return whether that makes the best tree, so that no search is needed."""
+    words = len(scores) - 1
+    roots = 0
+    for word in range(1, words + 1):
+        best = i64(0)
+        for head in range(1, words + 1):
+            if head != word and scores[word, head] > scores[word, best]:
+                best = head
+        heads[word - 1], margins[word - 1] = best, _margin(scores, word, best)
+        roots += best == 0
+        if margins[word - 1] < _TIE:
+            return False
+    for word in range(words):
+        above = heads[word]
+        for _ in range(words):
+            if above:
+                above = heads[above - 1]
             else:
-                contexts[word] = has_root[sentence]
-    hidden = linear(layers.dependent, vectors, rows)
-    of_heads = linear(layers.head, vectors, head_rows)
+                break
+        if above:
+            return False
+        for other in range(word if projective else 0):
+            if arcs_cross(word + 1, i64(heads[word]), other + 1, i64(heads[other])):
+                return False
+    return roots == 1
+
+
+@inner_kernel
+def _end_of_some(offsets: Longs, sentence: int) -> int:
+    """Return the end of the sentences that are worked on together with this one."""
+    last = sentence + 1
+    while last + 1 < len(offsets) and offsets[last + 1] - offsets[sentence] <= WORDS_AT_ONCE:
+        last += 1
+    return offsets[last]
+
+
+@kernel
+def best_relations(
+    layers: RelationLayers, vectors: Activations, head_rows: Longs, is_root: Bools
+) -> tuple[Ints, Floats]:
+    """Return each word's relation, and its margin. `head_rows` has the place of its head among the `vectors`."""
+    relations = np.empty(len(head_rows), np.int32)
+    margins = np.empty(len(head_rows), np.float32)
     width = u64(layers.by_distance.shape[1])
-    for word in range(len(heads)):
-        distance = _distance_class(head_rows[word], rows[word])
-        for at in range(width):
-            hidden[word, at] = max(hidden[word, at] + of_heads[word, at] + layers.by_distance[distance, at], f32(0))
-        for at in range(width):
-            hidden[word, width + at] *= tanh(of_heads[word, width + at])
-    scores = linear(layers.labeller.matrix, rounded(hidden, 2 * layers.by_distance.shape[1]), np.arange(len(heads)))
-    relations = np.empty(len(heads), np.int32)
-    margins = np.empty(len(heads), np.float32)
-    for word in range(len(heads)):
-        relations[word], margins[word] = best_choice(layers.labeller, i64(contexts[word]), scores, word)
+    for first in range(0, len(head_rows), WORDS_AT_ONCE):
+        count = min(WORDS_AT_ONCE, len(head_rows) - first)
+        hidden = linear(layers.dependent, vectors, np.arange(1 + first, 1 + first + count))
+        of_heads = linear(layers.head, vectors, head_rows[first : first + count])
+        for row in range(count):
+            distance = _distance_class(head_rows[first + row], 1 + first + row)
+            for at in range(width):
+                hidden[row, at] = max(hidden[row, at] + of_heads[row, at] + layers.by_distance[distance, at], f32(0))
+            for at in range(width):
+                hidden[row, width + at] *= tanh(of_heads[row, width + at])
+        scores = linear(layers.labeller.matrix, rounded(hidden, 2 * layers.by_distance.shape[1]), np.arange(count))
+        for row in range(count):
+            word = first + row
+            relations[word], margins[word] = best_choice(layers.labeller, i64(is_root[word]), scores, row)
     return relations, margins
 
 

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from parsuite.neural.integer.matrix import pack
 from parsuite.neural.integer.paths import usable_paths
-from parsuite.neural.integer.products import pack
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.transformer.rounding import OUTLIERS, mixed_product, rounded_rows, weights_in_blocks
 
@@ -24,7 +24,7 @@ _LEAST_DEVIATION, _TINY = 0.05, 1e-12
 
 def has_eight_bit_products(device: torch.device) -> bool:
     """A processor without AVX2, such as Arm, keeps to PyTorch's float32."""
-    return device.type == "cpu" and usable_paths() != ["portable"]
+    return device.type == "cpu" and "avx2" in usable_paths()
 
 
 def input_statistics(inputs: Tensor) -> Tensor:
@@ -46,7 +46,7 @@ class EightBitLinear:
         values = (smoothed / scales[:, None]).round()
         constants = bias + weight @ means.index_fill(0, outliers, 0)
         self._outputs = len(weight)
-        self._matrix = pack(Rounded(values.numpy().astype(np.int8), scales.numpy()), constants.numpy())
+        self._matrix = pack(Rounded(values.numpy().astype(np.int8), scales.numpy()), constants.numpy(), input_bits=8)
         self._float_weights = weights_in_blocks(
             torch.vstack([values.sum(dim=1) * scales, weight[:, outliers].T]).numpy()
         )

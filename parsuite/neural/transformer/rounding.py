@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from parsuite.base.arrays import Floats, Longs
-from parsuite.neural.integer.paths import GROUP
-from parsuite.neural.integer.products import ZERO, Activations, Matrix, aligned
-from parsuite.neural.integer.tile import COLUMNS, ROWS, multiply_tile
+from parsuite.neural.integer.matrix import BLOCK, ZERO, Matrix, aligned
+from parsuite.neural.integer.products import Activations, linear
+from parsuite.neural.integer.tile import STEP
 from parsuite.runtime.kernel import f32, inner_kernel, kernel, u64
 
 OUTLIERS = 16  # at most so many dimensions stay in float32
@@ -19,8 +19,8 @@ _TINY = 1e-12
 
 def weights_in_blocks(weights: Floats) -> Floats:
     """Turn weights[float input, output] into the blocks[block, float input, column] of `mixed_product`."""
-    padded = np.pad(weights, ((0, _FLOAT_INPUTS - len(weights)), (0, -weights.shape[1] % COLUMNS)))
-    return aligned(padded.reshape(_FLOAT_INPUTS, -1, COLUMNS).swapaxes(0, 1))
+    padded = np.pad(weights, ((0, _FLOAT_INPUTS - len(weights)), (0, -weights.shape[1] % BLOCK)))
+    return aligned(padded.reshape(_FLOAT_INPUTS, -1, BLOCK).swapaxes(0, 1))
 
 
 @kernel
@@ -30,7 +30,7 @@ def rounded_rows(inputs: Floats, factors: Floats, shifts: Floats, outliers: Long
     Also return each row's float inputs: its base, and then its `outliers`.
     """
     rows, width = inputs.shape
-    values = np.zeros((rows, width + -width % GROUP), np.uint8)
+    values = np.zeros((rows, width + -width % STEP), np.uint8)
     scales = np.empty(rows, np.float32)
     float_inputs = np.zeros((rows, _FLOAT_INPUTS), np.float32)
     smoothed = np.empty(width, np.float32)
@@ -55,23 +55,20 @@ def mixed_product(matrix: Matrix, inputs: Activations, float_weights: Floats, fl
 
     BLAS would sum the second in an order that depends on the number of rows, and so make a word depend on its batch.
     """
-    rows = np.arange(len(float_inputs))
-    outputs = np.empty((len(rows) + -len(rows) % ROWS, len(matrix.scales)), np.float32)
-    sums = np.empty(COLUMNS, np.float32)
-    for block in range(len(matrix.packed)):
-        weights = float_weights[block].reshape(_FLOAT_INPUTS * COLUMNS)
-        first = u64(block * COLUMNS)
-        for tile in range(0, len(rows), ROWS):
-            multiply_tile(matrix, inputs, rows, outputs, tile, block)
-            for row in range(tile, min(tile + ROWS, len(rows))):
-                for column in range(COLUMNS):
-                    total = f32(0)
-                    for at in range(_FLOAT_INPUTS):
-                        total += float_inputs[row, at] * weights[at * COLUMNS + column]
-                    sums[column] = total
-                for column in range(u64(COLUMNS)):
-                    outputs[row, first + column] += sums[column]
-    return outputs[: len(rows)]
+    outputs = linear(matrix, inputs, np.arange(len(float_inputs)))
+    sums = np.empty(BLOCK, np.float32)
+    for block in range(len(float_weights)):
+        weights = float_weights[block].reshape(_FLOAT_INPUTS * BLOCK)
+        first = u64(block * BLOCK)
+        for row in range(len(outputs)):
+            for column in range(BLOCK):
+                total = f32(0)
+                for at in range(_FLOAT_INPUTS):
+                    total += float_inputs[row, at] * weights[at * BLOCK + column]
+                sums[column] = total
+            for column in range(u64(BLOCK)):
+                outputs[row, first + column] += sums[column]
+    return outputs
 
 
 @inner_kernel

@@ -3,19 +3,20 @@
 import numpy as np
 
 from parsuite.base.arrays import previous
-from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 
-_QUOTES = ('"', "”", "’", "'", "»", "«", "“", "''")
+_QUOTES = frozenset(('"', "”", "’", "'", "»", "«", "“", "''"))
 _BEFORE_QUOTE = (",", "?", "!")
 _SUBJECTS = ("nsubj", "nsubj:pass", "csubj", "expl")
 _NO_SUBJECT = ("Mood=Imp", "VerbForm=Inf", "VerbForm=Ger", "Tense=Pres|VerbForm=Part")
 
 
-def with_speakers_as_subjects(parsed: Sentences) -> Column:
-    """Return the relations. A verb that follows a quotation and has no subject takes its first object for one."""
+def with_speakers_as_subjects(parsed: Sentences) -> Sentences:
+    """A verb that follows a quotation and has no subject takes its first object for one."""
     forms, relations = parsed["form"], parsed["deprel"]
-    is_quote, is_pause = forms.codes_in(_QUOTES) >= 0, forms.codes_in(_BEFORE_QUOTE) >= 0
+    if _QUOTES.isdisjoint(forms.values):
+        return parsed
+    is_quote, is_pause = forms.compute(_QUOTES.__contains__, np.bool_), forms.codes_in(_BEFORE_QUOTE) >= 0
     closes = (is_quote & previous(is_pause)) | (is_pause & previous(is_quote))
     verbs = np.flatnonzero(previous(closes) & (parsed["upos"].codes_in(["VERB"]) == 0))
     speakers = []
@@ -28,4 +29,6 @@ def with_speakers_as_subjects(parsed: Sentences) -> Column:
         has_subject = relations[verb] == "conj" or any(relations[word] in _SUBJECTS for word in dependents)
         if objects and verb > start + 2 and is_finite and not has_subject:
             speakers.append(objects[0])
-    return relations.replaced(speakers, ["nsubj"] * len(speakers)) if speakers else relations
+    return (
+        parsed.with_cells({"deprel": relations.replaced(speakers, ["nsubj"] * len(speakers))}) if speakers else parsed
+    )

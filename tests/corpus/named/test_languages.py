@@ -174,3 +174,25 @@ def test_a_damaged_model_is_listed_as_such_and_built_anew(model, cli, write):
         assert parsuite.list_models().models[0].kind == "damaged"
         assert "is damaged, so it is built anew" in cli(*command).err
         assert parsuite.list_models().models[0].kind == "perceptron"
+
+
+def test_a_teacher_replaces_the_plain_model_but_never_one_of_the_users_choice(cli, write, monkeypatch):
+    taught = []
+
+    def train_into(output, command, source, options):
+        taught.append((command, [file.name for file in source], options))
+        parsuite.train(source).save(output) if command == "train" else parsuite.use_model("en_lines", own)
+
+    own = parsuite.train(write(TREEBANK))
+    monkeypatch.setattr("parsuite.api.resuming.train_into", train_into)
+    assert "models build en_lines --teacher FacebookAI/roberta-base" in cli("models", "build", "en_lines").err
+    cli("models", "build", "en_lines", "--teacher", "an/encoder", "--effort", "low")
+    assert taught[1] == (
+        "adapt",
+        ["en_lines-ud-train.conllu"],
+        {"teacher": "an/encoder", "text": "20news", "effort": "low"},
+    )
+    assert "parsuite models remove en_lines" in cli("models", "build", "en_lines", "--teacher", "an/encoder").err
+    assert "general text in German" in cli("models", "build", "de_hdt", "--teacher", "an/encoder").err
+    assert "Add --teacher" in cli("models", "build", "en_lines", "--effort", "low").err
+    assert len(taught) == 2
