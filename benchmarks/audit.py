@@ -1,9 +1,10 @@
 """Plant slips in a treebank, and count them among the first 200 suspects of `audit`.
 
-python benchmarks/audit.py TREEBANK... [--seeds N]
+python benchmarks/audit.py TREEBANK... [--seeds N] [--confusions]
 
 Each run changes 2 % of one column. A relation becomes another that the same pair of UPOS takes elsewhere, and a UPOS
 another that the same relation takes. A head becomes the word's grandparent or one of its siblings.
+With --confusions, 3 % of each of some common labels become one fixed rival instead.
 """
 
 import argparse
@@ -15,10 +16,16 @@ import numpy as np
 
 import parsuite
 from parsuite.auditing.findings import sentence_number
+from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import sentences_of
 from parsuite.corpus.sentences import Sentences
 
-SHARE, FIRST = 0.02, 200
+SHARE, CONFUSED_SHARE, FIRST = 0.02, 0.03, 200
+RIVALS = {
+    "deprel": {"nsubj": "obj", "obj": "nsubj", "amod": "nmod", "nmod": "obl", "advmod": "obl", "obl": "nmod"},
+    "upos": {"ADJ": "VERB", "NOUN": "PROPN", "PROPN": "NOUN", "PRON": "DET", "ADV": "ADP", "AUX": "VERB"},
+    "feats": {"Number=Sing": "Number=Plur", "Tense=Pres": "Tense=Past", "Gender=Fem": "Gender=Masc"},
+}
 
 
 def with_other_labels(treebank: Sentences, name: str, contexts: list, random: np.random.Generator) -> Sentences:
@@ -42,6 +49,18 @@ def with_other_heads(treebank: Sentences, random: np.random.Generator) -> Senten
     return treebank.with_heads(heads)
 
 
+def with_confusions(treebank: Sentences, column: str, seed: int) -> Sentences:
+    """A treebank that has `obl:mod` has that in place of `obl`."""
+    random, cells = np.random.default_rng(seed), treebank[column].tolist()
+    subtypes = {"obl": "obl:mod"} if "obl:mod" in cells else {}
+    for right, wrong in RIVALS[column].items():
+        right, wrong = (subtypes.get(label, label) for label in (right, wrong))
+        words = np.flatnonzero(treebank[column].compute(lambda cell: right in cell.split("|"), np.bool_))  # noqa: B023
+        for word in random.choice(words, round(CONFUSED_SHARE * len(words)), replace=False):
+            cells[word] = cells[word].replace(right, wrong)
+    return treebank.with_cells({column: Column.of(cells)})
+
+
 def planted(treebank: Sentences, column: str, seed: int) -> Sentences:
     random, tags = np.random.default_rng(seed), [*treebank["upos"].tolist(), "root"]
     if column == "head":
@@ -52,9 +71,9 @@ def planted(treebank: Sentences, column: str, seed: int) -> Sentences:
     return with_other_labels(treebank, column, pairs, random)
 
 
-def found_among_first(treebank: Sentences, column: str, seed: int) -> tuple[int, int]:
+def found_among_first(treebank: Sentences, spoilt: Sentences, column: str) -> tuple[int, int]:
     """Return how many suspects are planted slips, and for how many the proposal is what stood there before."""
-    spoilt, before = planted(treebank, column, seed), treebank.strings(column)
+    before = treebank.strings(column)
     suspects = parsuite.audit(parsuite.Corpus(spoilt), limit=FIRST).suspects
     pairs = [(each, before[treebank.offsets[sentence_number(each)] + each.id - 1]) for each in suspects]
     slips = [(each, right) for each, right in pairs if each.column == column and each.found != right]
@@ -65,12 +84,15 @@ if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("treebanks", nargs="+")
     options.add_argument("--seeds", type=int, default=3)
+    options.add_argument("--confusions", action="store_true")
     arguments = options.parse_args()
     logging.disable(logging.WARNING)
     for name in arguments.treebanks:
-        for column in ("deprel", "upos", "head"):
+        treebank = sentences_of(parsuite.read(name))
+        plant = with_confusions if arguments.confusions else planted
+        for column in RIVALS if arguments.confusions else ("deprel", "upos", "head"):
             runs = [
-                found_among_first(sentences_of(parsuite.read(name)), column, seed) for seed in range(arguments.seeds)
+                found_among_first(treebank, plant(treebank, column, seed), column) for seed in range(arguments.seeds)
             ]
             slips, mended = (100 * fmean(each) / FIRST for each in zip(*runs, strict=True))
             print(f"| {name} | {column.upper()} | {slips:.1f} % | {mended:.1f} % |", flush=True)

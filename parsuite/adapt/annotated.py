@@ -16,6 +16,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import GOLD, f1, tally
 from parsuite.eval.stats.resampling import Resampling, paired_bootstrap
 from parsuite.forecast.evidence import ParsedText
+from parsuite.forecast.known_scores import strata_of
 from parsuite.model.annotation_record import AnnotationRecord, HeldOutScore, text_hashes
 from parsuite.model.kind_settings import Pass
 from parsuite.model.profile import spelling_hashes
@@ -50,12 +51,14 @@ class AnnotatedTarget:
         choice = self.choice_for(model)
         return self._recorded(self.after(model, choice.best), model, choice.scores)
 
-    def learnt_by_teacher(self, teacher: TrainedModel, device: str) -> TrainedModel:
+    def learnt_by_teacher(self, teacher: TrainedModel, device: str) -> tuple[TrainedModel, Scores]:
+        """Return it after its best pass, and its cross-validated scores."""
         if not possible_passes(teacher):
             _log.warning("This teacher cannot go on training, so only the student learns from %s.", self)
-            return teacher
+            return teacher, {}
         _log.info("The teacher learns from %s.", self)
-        return self.after(teacher, self.choice_for(teacher, must_score=False).best, device=device)
+        choice = self.choice_for(teacher, device)
+        return self.after(teacher, choice.best, device=device), choice.scores
 
     def learnt_by_student(self, student: TrainedModel, scores: Scores) -> TrainedModel:
         """A student cannot be judged on sentences that its teacher learnt, so a teacher's `scores` stand in."""
@@ -64,21 +67,21 @@ class AnnotatedTarget:
     def after(self, model: TrainedModel, chosen: Pass, *, device: str = "cpu") -> TrainedModel:
         return after_pass(model, self.sentences, chosen, seed=self.seed, jobs=self.jobs, device=device)
 
-    def choice_for(self, model: TrainedModel, *, must_score: bool = True) -> Choice:
+    def choice_for(self, model: TrainedModel, device: str = "cpu") -> Choice:
         """Return the pass with the best score. Large steps learn other conventions, but do harm near the treebank."""
         passes = possible_passes(model)
         folds = self._folds(model)
-        if not folds or (len(passes) == 1 and not must_score):
+        if not folds:
             return Choice(passes[0], {})
         _log.info("Cross-validating on %s.", self)
-        tried = [Choice(last_pass, self._cross_validated(model, last_pass, folds)) for last_pass in passes]
+        tried = [Choice(last_pass, self._cross_validated(model, last_pass, folds, device)) for last_pass in passes]
         return max(tried, key=lambda choice: [score.after for score in choice.scores.values()])
 
     def __str__(self) -> str:
         return counted(len(self.sentences), "annotated sentence")
 
     def _recorded(self, model: TrainedModel, before: TrainedModel, scores: Scores) -> TrainedModel:
-        evidence = ParsedText.of(before, self.sentences, self.jobs).evidence(np.arange(len(self.sentences)))
+        evidence = ParsedText.of(before, self.sentences, self.jobs).whole
         record = AnnotationRecord(
             sentences=len(self.sentences),
             words=self.sentences.word_count,
@@ -91,15 +94,25 @@ class AnnotatedTarget:
         steps = [*model.data.get("steps", []), f"Trained it once more on {self}."]
         return model.noting(data=record.state() | {"steps": steps})
 
-    def _cross_validated(self, model: TrainedModel, chosen: Pass, folds: list[Longs]) -> Scores:
+    def _cross_validated(self, model: TrainedModel, chosen: Pass, folds: list[Longs], device: str) -> Scores:
+        side_by_side = trains_in_threads(model)
+
         def parsed_fold(fold: Longs) -> ParsedText:
             rest = self.sentences.select(np.setdiff1d(np.arange(len(self.sentences)), fold))
-            trained = after_pass(model, rest, chosen, seed=self.seed, jobs=1, device="cpu", segments=False)
+            trained = after_pass(
+                model,
+                rest,
+                chosen,
+                seed=self.seed,
+                jobs=1 if side_by_side else self.jobs,
+                device=device,
+                segments=False,
+            )
             advance(1)
             return ParsedText.of(trained, self.sentences.select(fold), 1)
 
         with task("Cross-validating, folds", len(folds)) as advance:
-            parts = list(in_threads(parsed_fold, folds, self.jobs if trains_in_threads(model) else 1))
+            parts = list(in_threads(parsed_fold, folds, self.jobs if side_by_side else 1))
         gold = self.sentences.select(np.concatenate(folds))
         scores = {}
         before = tally(gold, ParsedText.of(model, gold, self.jobs).sentences)
@@ -108,12 +121,14 @@ class AnnotatedTarget:
             if metric in after.counts and (is_scored := after.marks[metric].in_gold).any():
                 has_words = after.counts[metric][:, GOLD] > 0
                 without, with_them = (scores.counts[metric][has_words].astype(np.float64) for scores in (before, after))
+                confidences = np.concatenate([part.confidences[metric] for part in parts])[is_scored]
                 scores[metric] = HeldOutScore(
                     words=int(is_scored.sum()),
                     before=float(f1(without.sum(axis=0))),
                     after=float(f1(with_them.sum(axis=0))),
                     interval=paired_bootstrap(without, with_them, Resampling(resamples=_RESAMPLES, seed=self.seed))[1],
-                    confidence=float(np.concatenate([part.confidences[metric] for part in parts])[is_scored].mean()),
+                    confidence=float(confidences.mean()),
+                    strata=strata_of(confidences, after.marks[metric].right[is_scored]).round(2).tolist(),
                 )
         return scores
 

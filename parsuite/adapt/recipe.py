@@ -12,6 +12,7 @@ from parsuite.base.messages import counted
 from parsuite.base.results import percent
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
+from parsuite.forecast.appraising import Judge, with_part_held_out
 from parsuite.learn.teaching import Confident
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
@@ -30,8 +31,8 @@ def adapted(
     target: Sentences,
     general: Sentences | None,
     annotated: AnnotatedTarget | None,
-) -> TrainedModel:
-    """Return the adapted model, whose data lists the `steps` taken."""
+) -> tuple[TrainedModel, TrainedModel | None]:
+    """Return the adapted model, whose data lists the `steps` taken, and one of the voters if there were any."""
     steps, effort = [], EFFORTS[method.effort]
     if trainer.vocabulary:
         counts = trainer.about.get("counted_words")
@@ -45,13 +46,15 @@ def adapted(
     settings = respelling_for(target, trainer.treebank, settings, steps)
     if not effort.rounds:
         model = trainer.train(settings).noting(data={"steps": steps})
-        return annotated.learnt_by(model) if annotated else model
+        return annotated.learnt_by(model) if annotated else model, None
     teachers = Student(with_own_seeds(settings, settings.of_kind.teachers(kept=method.ensemble), 10))
-    own = sample_sentences([target], effort.pool_words, settings.seed)
+    labelled, held_out = with_part_held_out(target, settings.seed)
+    own = sample_sentences([labelled], effort.pool_words, settings.seed)
     pool = Sentences.join([own, general_sample(general, effort.pool_words - own.word_count, settings.seed)])
     loop, choice = SemiSupervisedTrainer(trainer, pool, 1.0, ""), None
+    untaught = loop.untaught(teachers)[-1]
     if annotated:
-        choice = annotated.choice_for(loop.untaught(teachers)[-1])
+        choice = annotated.choice_for(untaught)
         loop = replace(loop, finished=partial(annotated.after, chosen=choice.best))
         steps.append(f"Had the models that vote learn from {annotated}, and cross-validated one of them.")
     voters = f"{len(teachers.members)} models"
@@ -62,7 +65,9 @@ def adapted(
     steps.append(f"Had {voters} vote on {counted(pool.word_count, 'word')} of text.")
     steps.append(f"Trained {'them anew' if method.ensemble else 'one model'} on the treebank and on their vote.")
     model = model.noting(data=loop.record(history) | {"steps": steps})
-    return annotated.learnt_by_student(model, choice.scores) if annotated and choice else model
+    model = annotated.learnt_by_student(model, choice.scores) if annotated and choice else model
+    judge = Judge.of(loop.finished(untaught), own, held_out, settings.seed, trainer.jobs)
+    return judge.appraised(model, "a vote"), untaught
 
 
 def respelling_for(target: Sentences, treebank: Sentences, settings: ModelSettings, steps: list[str]) -> ModelSettings:

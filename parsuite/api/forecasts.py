@@ -1,6 +1,8 @@
 """Forecasting a model's scores on unannotated text."""
 
 import logging
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +11,13 @@ from parsuite.api.shifts import read_sample
 from parsuite.base.checks import share, whole_number
 from parsuite.base.files import PathLike
 from parsuite.base.messages import counted
+from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
 from parsuite.corpus.tables.texts import TextColumns
-from parsuite.errors import InputError
+from parsuite.errors import InputError, UsageError
 from parsuite.eval.scores import domains_for
 from parsuite.eval.stats.resampling import check_level
 from parsuite.forecast.drafts import drafts_of, refuse_unchanged_drafts
@@ -26,8 +29,10 @@ from parsuite.forecast.forecast import (
     expected_scores,
     is_unusual,
     suggestions,
+    with_gain,
 )
-from parsuite.forecast.known_scores import measured_scores, recorded_scores
+from parsuite.forecast.gain import KnownLead, Rivalry, shared_metric
+from parsuite.forecast.known_scores import Scored, measured_scores, recorded_scores
 from parsuite.forecast.worth_annotating import worth_annotating
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
 from parsuite.model.loading import as_trained
@@ -38,12 +43,14 @@ from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
 _MOST_WARNINGS = 10
+_DISPUTE = 0.5  # as a doubt: a word on which two models differ counts half as much each time that it is suggested
 
 
 def forecast(
     model: Model | PathLike,
     text: Source,
     *,
+    against: Model | PathLike | None = None,
     annotated: "Source | None" = None,
     domains: bool = False,
     domain_key: str | None = None,
@@ -65,6 +72,7 @@ def forecast(
 ) -> Forecast:
     """Estimate the UPOS and LAS that a model will reach on a sample of `max_words` of a text, from its words alone.
 
+    With another model as `against`, it also gives the gain to expect over that one, with an interval and a verdict.
     `annotated` is a treebank that the model was not trained on. Its domains sharpen the forecast, and most of all
     for domains of the same name. `suggest` is how many sentences to list as worth annotating; those that are
     annotated already are left out. The `drafts` mark for checking the words with a confidence under `mark_below`.
@@ -92,6 +100,7 @@ def forecast(
     columns = TextColumns.of(text_column, id_column, domain_column, quoting)
     domains = domains or domain_column is not None
     loaded = as_trained(model)
+    other = None if against is None else as_trained(against)
     reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded.predictor.segmenter, columns=columns)
     with progress_bars(progress):
         gold = (
@@ -101,30 +110,75 @@ def forecast(
             refuse_unchanged_drafts(gold)
         sample = read_sample(text, reader, domain_key, whole_number("seed", seed, 0), max_words)
         found = domains_for(sample, domains, domain_key, domain_pattern).from_column(domain_column)
-        parsed = ParsedText.of(loaded, sample, jobs)
-        new, by_name = gold and _new_to(loaded, gold), found.names is not None
-        measured = measured_scores(loaded, new, domain_key, domain_pattern, by_name, jobs) if new else {}
-    if not parsed.confidences:
-        raise InputError("This model predicts no tags and no trees, so there is nothing to forecast.")
-    recorded = recorded_scores(loaded, parsed.evidence(np.arange(len(sample))))
-    scored = {metric: [*recorded.get(metric, []), *measured.get(metric, [])] for metric in parsed.confidences}
+        new = gold and _new_to(loaded, gold)
+        new = _new_to(other, new) if other and new else new
+        judged = partial(_judged, sample, new, (domain_key, domain_pattern), found, jobs)
+        parsed, parsed_gold, scored = judged(loaded)
+        rival = judged(other) if other else None
     overall, by_domain = expected_scores(parsed, found.groups(), scored, level)
+    rivalry = None
+    if rival:
+        rivalry = _rivalry(_Judged(parsed, parsed_gold, scored), rival, new)
+        others, others_by_domain = expected_scores(rival.text, found.groups(), rival.scored, level)
+        overall = with_gain(overall, others, rivalry, np.arange(len(sample)), level)
+        by_domain = {
+            name: with_gain(by_domain[name], others_by_domain[name], rivalry, members, level)
+            for name, members in found.groups().items()
+        }
     metric, usual = next(iter(parsed.confidences)), 100 * parsed.profile.usual_unknown
     is_aided = any(is_unusual(text.evidence) for each in scored.values() for text, _ in each)
     warnings = _warnings(by_domain or {sample.name: overall}, parsed, is_aided=is_aided)
     for each in warnings:
         _log.warning("%s", each)
-    annotated_words = max((sum(text.evidence.words for text, _ in each) for each in scored.values()), default=0)
+    record = AnnotationRecord.among(loaded.data)
+    recorded = max((score.words for score in record.scores.values()), default=0) if record else 0
     settings = {
         "level": level,
         "domains_from": found.source,
-        "annotated_words": annotated_words,
+        "annotated_words": recorded + (int(new.has_tag_or_head().sum()) if new else 0),
         "usual_unknown_rate": usual,
         "cross_validated": bool(recorded),
+        **({"gain_metric": rivalry.metric} if rivalry else {}),
     }
-    chosen = worth_annotating(parsed, metric, suggest, _already_annotated(loaded, parsed, gold))
-    drafts = drafts_of(parsed, chosen, found, mark_below, loaded.corrections)
-    return Forecast(overall, by_domain, suggestions(parsed, metric, chosen), settings, warnings, drafts)
+    doubts = np.where(rivalry.differs, _DISPUTE, 0.0) if rivalry else 1 - parsed.corrected[metric]
+    chosen = worth_annotating(parsed, doubts, suggest, _already_annotated(loaded, parsed, gold))
+    listed = suggestions(parsed, metric, chosen, rivalry.differs if rivalry else None)
+    return Forecast(overall, by_domain, listed, settings, warnings, drafts_of(parsed, chosen, found, mark_below))
+
+
+class _Judged(NamedTuple):
+    """One model's parses of the text and of the annotated sentences, and all that is known of its scores."""
+
+    text: ParsedText
+    gold: ParsedText | None
+    scored: Scored
+
+
+def _judged(
+    sample: Sentences,
+    gold: Sentences | None,
+    domains_by: tuple[str | None, str | None],
+    domains: Domains,
+    jobs: int | None,
+    model: TrainedModel,
+) -> _Judged:
+    parsed = ParsedText.of(model, sample, jobs)
+    if not parsed.confidences:
+        raise InputError("This model predicts no tags and no trees, so there is nothing to forecast.")
+    scored = recorded_scores(model, parsed)
+    if not gold:
+        return _Judged(parsed, None, scored)
+    parsed_gold = ParsedText.of(model, gold, jobs)
+    for metric, texts in measured_scores(gold, parsed_gold, parsed, *domains_by, domains.names is not None).items():
+        scored[metric] += texts
+    return _Judged(parsed, parsed_gold, scored)
+
+
+def _rivalry(own: _Judged, other: _Judged, gold: Sentences | None) -> Rivalry:
+    if not (metric := shared_metric(own.text.confidences, other.text.confidences)):
+        raise UsageError("The two models predict no column in common. Give another model as --against.")
+    known = KnownLead.on(gold, own.gold, other.gold, metric) if gold and own.gold and other.gold else KnownLead()
+    return Rivalry(own.text.sentences.offsets, own.text.differs_from(other.text, metric), metric, known)
 
 
 def _new_to(model: TrainedModel, gold: Sentences) -> Sentences:

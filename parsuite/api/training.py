@@ -24,6 +24,7 @@ from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
 from parsuite.corpus.sources import Source
 from parsuite.errors import UsageError
+from parsuite.forecast.against import with_expected_gain
 from parsuite.forecast.correction import corrected_for
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
@@ -36,6 +37,7 @@ from parsuite.runtime.dask_cluster import on_cluster
 from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
+_PLAIN = "the unadapted model"
 _WITHOUT_TREEBANK = ("lexicon", "dev", "encoding", "quoting", "skip_invalid", "jobs")
 
 
@@ -182,8 +184,9 @@ def run_command(
             case Supervised():
                 model = train_weighted(trainer, settings, method, inputs.sentence_weights(method))
             case PseudoLabelling():
-                model = train_with_pseudo_labels(trainer, settings, method, inputs.target_sample(method.max_words))
+                model, plain = train_with_pseudo_labels(trainer, settings, method, inputs.target_text)
                 model = corrected_for(model, inputs.target_text, settings.seed, trainer.jobs)
+                model = with_expected_gain(model, plain, _PLAIN, inputs.target_text, settings.seed, trainer.jobs)
             case Stacking():
                 pool = inputs.target_sample(method.max_words) if method.needs_target else None
                 model = train_stack(trainer, settings, pool, method.method)
@@ -211,8 +214,9 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
         _log.info("A pretrained teacher gains more: add --teacher FacebookAI/roberta-base, for English.")
     trainer = inputs.trainer()
     target = inputs.any_target_text
+    before = None
     if teacher is None:
-        model = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.annotated)
+        model, before = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.annotated)
     else:
         (weights,) = inputs.sentence_weights(method).values()
         own, general = map(Unlabelled, (target, inputs.general_text), inputs.passages)
@@ -221,7 +225,11 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
         model = corrected_for(model, target, settings.seed, trainer.jobs)
     if inputs.dev is not None:
         plain = replace(trainer, vocabulary=None, embeddings=None, about={}).train(settings)
+        model = with_expected_gain(model, plain, _PLAIN, target, settings.seed, trainer.jobs) if target else model
         model = the_better(inputs.scored(model, plain), inputs.scored(plain))
+    elif before and target:
+        name = "a model that has the word vectors alone"
+        model = with_expected_gain(model, before, name, target, settings.seed, trainer.jobs)
     return model.noting(settings={"method": "adapt", "effort": method.effort})
 
 

@@ -14,6 +14,8 @@ from parsuite.corpus.text.surface import written_tokens
 from parsuite.corpus.universal import without_subtype
 from parsuite.words.normal import plain_text
 
+SUBTYPES = "subtypes"  # the aspect of relations that differ only after the colon
+
 _LONGEST_JOINED = 3  # tokens
 
 
@@ -61,7 +63,10 @@ def _of_trees(both: Sentences, forms: Column, tags: Column, relations: Column) -
         _described("a {} under a {} {}", tags, head_tags, sides),
     ]
     labelled = (heads >= 0) & both.is_annotated("deprel")
-    yield Aspect("deprel", words, both["deprel"], under).where(labelled)
+    yield Aspect("deprel", words, relations, under).where(labelled)
+    yield Aspect(
+        SUBTYPES, words, both["deprel"], [_described("{} as {}", context, relations) for context in under]
+    ).where(labelled)
     yield Aspect("head", words, sides.map("head {}".format), [relations], is_closed=False).where(labelled)
     following = np.roll(words, -1)
     links = (heads == following) + 2 * (heads[following] == words)

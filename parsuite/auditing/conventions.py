@@ -1,11 +1,12 @@
 """Systematic differences between two treebanks: where each nearly always makes one choice, and not the same."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.auditing.aspects import Aspect, aspects_of
+from parsuite.auditing.aspects import SUBTYPES, Aspect, aspects_of
 from parsuite.auditing.differences import ConventionDifference, ConventionExample, Conventions
 from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.column import Column
@@ -32,9 +33,32 @@ def compare_conventions(treebank: Sentences, other: Sentences, limit: int | None
     for aspect in aspects_of(both):
         is_other = aspect.words >= treebank.word_count
         if is_other.any() and not is_other.all():
-            differences += [*_in_contexts(both, aspect, is_other), *_in_one_alone(both, aspect, is_other)]
+            found = [*_in_contexts(both, aspect, is_other), *_in_one_alone(both, aspect, is_other)]
+            differences += _as_one(found) if aspect.column == SUBTYPES else found
     differences.sort(key=lambda each: -(each.words + each.other_words))
     return Conventions(treebank.name, other.name, differences[:limit], len(differences), lone)
+
+
+def _as_one(of_subtypes: list[ConventionDifference]) -> list[ConventionDifference]:
+    """Fold the differences of subtype into one, which names the subtypes and has an example of each of the largest."""
+    of_subtypes = [one for one in of_subtypes if ":" in f"{one.found}{one.other}"]
+    if not of_subtypes:
+        return []
+    of_subtypes.sort(key=lambda one: -(one.words + one.other_words))
+
+    def side(labels: list[str | None], counts: list[int]) -> tuple[str, int]:
+        """A subtype that the other treebank lacks is also counted in its contexts, so it counts only once."""
+        alone = {label for label, one in zip(labels, of_subtypes, strict=True) if None in (one.found, one.other)}
+        kept = (
+            label not in alone or None in (one.found, one.other) for label, one in zip(labels, of_subtypes, strict=True)
+        )
+        names = dict.fromkeys(label for label in labels if label and ":" in label)
+        return ", ".join(names) or "no subtype", sum(compress(counts, kept))
+
+    found, words = side([one.found for one in of_subtypes], [one.words for one in of_subtypes])
+    other, other_words = side([one.other for one in of_subtypes], [one.other_words for one in of_subtypes])
+    examples = [one.examples[0] for one in of_subtypes[:_EXAMPLES]]
+    return [ConventionDifference("deprel", found, other, words, other_words, examples)]
 
 
 def _in_contexts(both: Sentences, aspect: Aspect, is_other: Bools) -> Iterator[ConventionDifference]:

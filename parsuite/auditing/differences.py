@@ -33,6 +33,7 @@ class ConventionDifference:
     """Where the treebank has `found`, in so many `words`, the other has `other`, in `other_words`.
 
     `column` is a column's name, or `tokens`. For a label that one of them never uses, its side is None.
+    All differences in the subtypes of relations are one, whose sides list those subtypes.
 
     Attributes:
         examples: Contexts that show the difference.
@@ -67,7 +68,8 @@ class Conventions(Result):
         rows: list[list[Cell]] = [
             [
                 each.column.upper(),
-                *(each.found or "never", each.words, each.other or "never", each.other_words),
+                *(shortened(each.found or "never", _SHOWN_CHARACTERS), each.words),
+                *(shortened(each.other or "never", _SHOWN_CHARACTERS), each.other_words),
                 shortened("; ".join(example.context for example in each.examples), _SHOWN_CHARACTERS),
                 *(each.examples[0].place or "", each.examples[0].other_place or ""),
             ]

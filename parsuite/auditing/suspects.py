@@ -1,6 +1,6 @@
 """The likeliest annotation errors of a treebank, ranked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import special
@@ -20,8 +20,7 @@ def ranked_suspects(treebank: Sentences, judgements: Iterable[Judgement], limit:
     times how much better the proposal fits the context.
     """
     judged = list(judgements)
-    evidence = np.array([np.where(each.log_ratios > 0, each.log_chances + each.log_ratios, -np.inf) for each in judged])
-    log_odds = evidence + special.logit(_error_rates(evidence))[:, None]
+    log_odds = _log_odds(judged)
     worst, highest = log_odds.argmax(axis=0), log_odds.max(axis=0)
     chosen = np.argsort(-highest, kind="stable")[: np.isfinite(highest).sum()][:limit]
     owners, suspects = treebank.sentence_of_words(), []
@@ -45,11 +44,14 @@ def ranked_suspects(treebank: Sentences, judgements: Iterable[Judgement], limit:
     return suspects
 
 
-def _error_rates(evidence: Doubles) -> Doubles:
-    """Estimate by EM how common each kind of slip is, given evidence[judgement, word] as log likelihood ratios."""
-    rates = np.full(len(evidence), _FIRST_ERROR_RATE)
+def _log_odds(judged: Sequence[Judgement]) -> Doubles:
+    """Return those of a slip, as [judgement, word]. How common they are, habits apart, is found by EM."""
+    fits = np.array([np.where(one.log_ratios > 0, one.log_ratios, -np.inf) for one in judged])
+    chances = np.exp([one.log_chances for one in judged])
+    habits = np.array([one.confusion_rates for one in judged])
+    rates = np.full((len(judged), 1), _FIRST_ERROR_RATE)
     for _ in range(_EM_ROUNDS):
-        log_odds = evidence + special.logit(rates)[:, None]
-        chances = special.softmax(np.vstack([log_odds, np.zeros(evidence.shape[1])]), axis=0)[:-1]
-        rates = chances.mean(axis=1).clip(*_RATE_LIMITS)
-    return rates
+        priors = rates * chances + habits
+        slips = special.softmax(np.vstack([fits + np.log(priors), np.zeros(fits.shape[1])]), axis=0)[:-1]
+        rates = (slips * (1 - habits / priors)).mean(axis=1, keepdims=True).clip(*_RATE_LIMITS)
+    return fits + np.log(rates * chances + habits)

@@ -84,6 +84,7 @@ def shift(
 
 
 @with_flags(
+    Option("against", None, Range(str, "MODEL"), "Also give the gain to expect over this model."),
     Option("annotated", None, CORPORA, "Annotated sentences that improve the forecast; repeatable."),
     Option("suggest", 10, at_least(0), "How many sentences to suggest annotating."),
     Option("mark_below", None, SHARE, "In -o, mark the words under this confidence, such as 0.9, for checking."),
@@ -108,7 +109,10 @@ def forecast(
     claim_outputs(output, report, replaces_drafts=True)
     if output:
         check_draft_file(output, force=force)
-    loaded = parsuite.load(model, device=given.pop("device"))
+    device = given.pop("device")
+    loaded = parsuite.load(model, device=device)
+    if given["against"] is not None:
+        given["against"] = parsuite.load(given["against"], device=device)
     result = parsuite.forecast(loaded, texts, progress=True, **given)
     if output:
         result.drafts.write(output, force=force)

@@ -41,7 +41,8 @@ def curve_jobs(name: str, model: File | Job, pool: Job, sizes: Sequence[int], se
 def suggested_from(pool: Sentences, model: TrainedModel, annotated: Sentences, total: int, jobs: int) -> Sentences:
     """Add to the `annotated` sentences those that `forecast` would suggest, until there are so many."""
     parsed = ParsedText.of(model, pool, jobs)
-    chosen = worth_annotating(parsed, next(iter(parsed.confidences)), total - len(annotated), annotated)
+    doubts = 1 - next(iter(parsed.corrected.values()))
+    chosen = worth_annotating(parsed, doubts, total - len(annotated), annotated)
     if len(annotated) + len(chosen) < total:
         found = counted(len(annotated) + len(chosen), "distinct sentence")
         raise InputError(f"The pool has only {found} to suggest, not {total:,}. Shorten the curve.")

@@ -79,10 +79,13 @@ def run_study(
     return result
 
 
-def train_method(file: PathLike, folder: PathLike, method: str, jobs: int | None = None) -> list[Path]:
+def train_method(
+    file: PathLike, folder: PathLike, method: str, jobs: int | None = None, target: str | None = None
+) -> list[Path]:
     """Run only the jobs that the first run of one method needs. Return its model's file, or those of its voters."""
     design, place = read_design(Path(file)), Folder(Path(folder).absolute())
-    key = next(key for problem in design.contents.problems for key in problem.runs.get(method, {}).values())
+    problems = (problem for problem in design.contents.problems if target in (None, problem.target))
+    key = next(key for problem in problems for key in problem.runs.get(method, {}).values())
     run = next(job for job in design.goals if job.key == key)
     models = [parse.arguments["model"] for parse in run.arguments.get("outputs", [run])]
     refuse_foreign_folder(Path(folder), is_own=place.is_own, holding="study")

@@ -1,7 +1,6 @@
 """The suggested sentences as a file to correct, and telling whether it has been."""
 
 import zlib
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,8 +15,7 @@ from parsuite.corpus.review_marks import with_review_marks, without_review_marks
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.surface import written_tokens
 from parsuite.errors import InputError
-from parsuite.forecast.evidence import CONFIDENCES, ParsedText
-from parsuite.learn.calibration import shifted
+from parsuite.forecast.evidence import ParsedText
 from parsuite.model.annotation_record import text_hashes
 
 
@@ -30,9 +28,7 @@ class Drafts(Corpus):
         super().write(path)
 
 
-def drafts_of(
-    parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: float | None, corrections: Mapping[str, float]
-) -> Sentences:
+def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: float | None) -> Sentences:
     """Out of their documents, the sentences each say where they are from. Editors need an id and a text in each."""
     drafts, frames, used = without_review_marks(parsed.sentences.select(chosen)), [], set[str]()
     for at, frame, tokens, digest, stamp in zip(
@@ -54,8 +50,7 @@ def drafts_of(
     drafts = replace(drafts, frames=frames)
     if mark_below is None or not drafts:
         return drafts
-    corrected = [shifted(each, corrections.get(CONFIDENCES[metric], 0)) for metric, each in parsed.confidences.items()]
-    least = np.min(corrected, axis=0)[items_of(parsed.sentences.offsets, chosen)]
+    least = np.min(list(parsed.corrected.values()), axis=0)[items_of(parsed.sentences.offsets, chosen)]
     is_worst = least == np.repeat(np.minimum.reduceat(least, drafts.offsets[:-1]), drafts.lengths)
     return with_review_marks(drafts, (least < mark_below) | is_worst)
 

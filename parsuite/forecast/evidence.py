@@ -10,16 +10,20 @@ import numpy as np
 from parsuite.base.arrays import Bools, Doubles, Hashes, Longs, items_of
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import without_subtype
+from parsuite.learn.calibration import shifted
+from parsuite.model.appraisal import Appraisal, Corrections
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import predicted
-from parsuite.model.profile import Profile, sentence_hashes, words_as_seen
-from parsuite.model.registry import is_neural
+from parsuite.model.profile import Profile, words_as_seen
+from parsuite.model.registry import is_neural, kind_in
 from parsuite.model.trained import TrainedModel
 
 CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # for each metric
 
 _SHORT_UNKNOWN_SHARE = 0.4  # with a large treebank, short words are unknown at most this often, beside all words
 _FEWEST_SHORT_WORDS = 100  # with fewer, a few unknown ones could be chance
+_CLOSE = 0.1  # twice a squared Hellinger distance; genres of one treebank lie within it
 
 
 class Evidence(NamedTuple):
@@ -34,6 +38,9 @@ class Evidence(NamedTuple):
     trained_on_share: float  # of the text's words, those that were among them
     held_out_words: int
     unknown_short: float = 0.0  # of the shorter words in lower case
+    is_vote: bool = False
+    appraisal: Appraisal | None = None
+    likeness: float = 1.0  # to the appraised target, from 0 for text like the treebank
 
     @classmethod
     def of(
@@ -71,7 +78,10 @@ class ParsedText:
     confidences: Mapping[str, Doubles]
     forms: Hashes
     profile: Profile
-    by_neural_model: bool
+    is_judged_as_neural: bool
+    is_vote: bool
+    appraisal: Appraisal | None
+    corrections: Corrections
 
     @classmethod
     def of(cls, model: TrainedModel, text: Sentences, jobs: int | None) -> "ParsedText":
@@ -85,8 +95,35 @@ class ParsedText:
             if name in parts[0][1].confidences
         }
         parsed = Sentences.join([found._replace(confidences={}).written_into(batch) for batch, found in parts])
-        neural = is_neural(model.settings)
-        return cls(parsed, confidences, words_as_seen(text, by_tags), model.predictor.profile, neural)
+        appraisal = Appraisal.among(model.data)
+        return cls(
+            parsed,
+            confidences,
+            words_as_seen(text, by_tags),
+            model.predictor.profile,
+            appraisal.judge_is_neural if appraisal else is_neural(model.settings),
+            kind_in(model.settings) == "ensemble" and not appraisal,
+            appraisal,
+            model.corrections,
+        )
+
+    @cached_property
+    def corrected(self) -> dict[str, Doubles]:
+        """The confidences as parsing gives them."""
+        shifts = self.corrections.of_words(self.is_taught)
+        return {metric: shifted(own, shifts.get(CONFIDENCES[metric], 0)) for metric, own in self.confidences.items()}
+
+    @cached_property
+    def whole(self) -> Evidence:
+        return self.evidence(np.arange(len(self.sentences)))
+
+    def differs_from(self, other: "ParsedText", metric: str) -> Bools:
+        """Return the words that the two parses have differently, as the metric sees them."""
+        if metric in ("upos", "xpos"):
+            return ~self.sentences[metric].equals(other.sentences[metric])
+        differs = self.sentences.heads != other.sentences.heads
+        own, others = (text.sentences["deprel"].map(without_subtype) for text in (self, other))
+        return differs | ~own.equals(others) if metric == "las" else differs
 
     @property
     def overlap(self) -> float:
@@ -95,10 +132,24 @@ class ParsedText:
     def evidence(self, sentences: Longs) -> Evidence:
         words = items_of(self.sentences.offsets, sentences)
         confidence = {metric: float(each[words].mean()) for metric, each in self.confidences.items()}
-        evidence = Evidence.of(self.profile, self.forms[words], confidence, float(self._trained_on[words].mean()))
+        evidence = Evidence.of(self.profile, self.forms[words], confidence, float(self.is_taught[words].mean()))
         short = self.forms[words[self._is_short[words]]]
         unknown = np.count_nonzero(~self.profile.knows(short))
-        return evidence._replace(unknown_short=int(unknown) / max(len(short), _FEWEST_SHORT_WORDS))
+        return evidence._replace(
+            unknown_short=int(unknown) / max(len(short), _FEWEST_SHORT_WORDS),
+            is_vote=self.is_vote,
+            appraisal=self.appraisal,
+            likeness=self._likeness(self.forms[words]),
+        )
+
+    def _likeness(self, forms: Hashes) -> float:
+        """Return where the common words lie between the treebank's and the target's. If those are close, near 1."""
+        home = np.sqrt(self.profile.common_shares())
+        if not self.appraisal or len(self.appraisal.common_words) != len(home):
+            return 1.0
+        target = np.sqrt(self.appraisal.common_words) - home
+        text = np.sqrt(self.profile.common_shares(forms)) - home
+        return float(np.clip((text @ target + _CLOSE) / (target @ target + _CLOSE), 0, 1))
 
     @cached_property
     def _is_short(self) -> Bools:
@@ -106,6 +157,5 @@ class ParsedText:
         return (lengths > 0) & (lengths <= np.median(lengths[lengths > 0]) if lengths.any() else False)
 
     @cached_property
-    def _trained_on(self) -> Bools:
-        found = np.isin(sentence_hashes(self.forms, self.sentences.offsets), self.profile.pseudo_labelled)
-        return np.repeat(found, self.sentences.lengths)
+    def is_taught(self) -> Bools:
+        return self.profile.are_taught(self.forms, self.sentences.offsets)

@@ -1,12 +1,12 @@
 """The scores to expect on text that nobody has annotated."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from parsuite.base.arrays import Interval, Longs
+from parsuite.base.arrays import Bools, Interval, Longs, items_of
 from parsuite.base.messages import shortened
 from parsuite.base.results import Cell, Figure, Result, Table, percent
 from parsuite.corpus.corpus import Corpus
@@ -14,6 +14,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import METRICS
 from parsuite.forecast.drafts import Drafts
 from parsuite.forecast.evidence import CONFIDENCES, Evidence, ParsedText
+from parsuite.forecast.gain import NOT_SHOWN, Rivalry
 from parsuite.forecast.known_scores import Scored
 from parsuite.forecast.posterior import TextEvidence, posterior, prior_for, strangeness
 from parsuite.forecast.segmenting import Doubts
@@ -42,6 +43,10 @@ class ExpectedScores:
         unknown_rate: The percentage of words that the treebank lacks.
         divergence: How far the text's common words are from the treebank's, in bits.
         segmenting_losses: For raw text, the points that each score has lost to the errors expected in segmenting.
+        gain: With `against`, the points by which the model will beat the other, on the same words.
+        gain_interval: The interval of that gain.
+        disagreement: The percentage of words on which the two differ.
+        verdict: `a gain is shown`, `a loss is shown` or `no gain is shown`.
     """
 
     sentences: int
@@ -58,6 +63,10 @@ class ExpectedScores:
     out_of_range: bool
     unusual: bool = False
     segmenting_losses: dict[str, float] = field(default_factory=dict)
+    gain: float | None = None
+    gain_interval: Interval | None = None
+    disagreement: float | None = None
+    verdict: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,7 @@ class Suggestion:
         words: Its length.
         expected_errors: How many of its words the model expects to have wrong.
         text: The sentence as it is written.
+        differing_words: With `against`, on how many of its words the two models differ.
     """
 
     file: str
@@ -76,6 +86,7 @@ class Suggestion:
     words: int
     expected_errors: float
     text: str
+    differing_words: int | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +96,8 @@ class Forecast(Result):
     Attributes:
         overall: The expected scores on the whole text.
         domains: Those in each domain, if they were asked for.
-        to_annotate: The sentences most worth annotating, the best first.
+        to_annotate: The sentences most worth annotating, the best first. With `against`, they are those on which the
+            two models differ most.
         settings: The options that gave this result.
         warnings: What calls for care, in sentences.
     """
@@ -130,7 +142,22 @@ class Forecast(Result):
         ]
         expected = Table(["domain", "words", *scores, "confidence", "unknown %", "divergence"], rows)
         suggested = Table(["place", "words", "errors", "sentence"], listed, "Most worth annotating")
-        return [expected, suggested] if listed else [expected]
+        if self.overall.gain is None:
+            return [expected, suggested] if listed else [expected]
+        gains: list[list[Cell]] = [
+            [
+                name,
+                *(Figure(points, "+.1f") for points in (scores.gain, *(scores.gain_interval or ()))),
+                *(Figure(scores.disagreement, ".1f"), scores.verdict),
+            ]
+            for name, scores in [*self.domains.items(), ("overall", self.overall)]
+        ]
+        for row, sentence in zip(listed, self.to_annotate, strict=False):
+            row[2] = sentence.differing_words
+        title = f"The gain in {METRICS[self.settings['gain_metric']]} over the other model"
+        compared = Table(["domain", "gain", "low", "high", "differing %", "verdict"], gains, title)
+        disputed = Table(["place", "words", "differing", "sentence"], listed, "Checking these settles it soonest")
+        return [expected, compared, disputed] if listed else [expected, compared]
 
     def _notes(self) -> list[str]:
         settings = self.settings
@@ -162,12 +189,12 @@ def expected_scores(
 ) -> tuple[ExpectedScores, dict[str, ExpectedScores]]:
     """Return the whole text's and each domain's. With domains, the whole is their mean by words."""
     everything = np.arange(len(parsed.sentences))
-    whole = parsed.evidence(everything)
+    whole = parsed.whole
     texts = [TextEvidence(name, parsed.evidence(members)) for name, members in groups.items()] or [
         TextEvidence(None, whole)
     ]
     posteriors = {
-        metric: posterior(metric, texts, scored.get(metric, []), prior_for(metric, neural=parsed.by_neural_model))
+        metric: posterior(metric, texts, scored.get(metric, []), prior_for(metric, neural=parsed.is_judged_as_neural))
         for metric in whole.confidence
     }
 
@@ -175,6 +202,7 @@ def expected_scores(
     far = np.array([is_out_of_range(each.evidence) for each in texts])
 
     def expected(sentences: Longs, evidence: Evidence, parts: Longs) -> ExpectedScores:
+        words = items_of(parsed.sentences.offsets, sentences)
         shares = sizes[parts] / evidence.words
         lost = bool(shares @ far[parts] > _MOST_LOST)
         scores = {metric: each.score(parts, shares, level) for metric, each in posteriors.items()}
@@ -184,13 +212,14 @@ def expected_scores(
                 scores[metric] = doubts.lowered(metric, score, interval)
                 losses[metric] = score - scores[metric][0]
         intervals = {metric: (0.0 if lost else low, high) for metric, (_, (low, high)) in scores.items()}
+        metrics: dict[str, Any] = {metric: scores[metric][0] if metric in scores else None for metric in CONFIDENCES}
         return ExpectedScores(
             sentences=len(sentences),
             words=evidence.words,
-            **{metric: scores[metric][0] if metric in scores else None for metric in CONFIDENCES},
+            **metrics,
             interval=intervals.get("las"),
             intervals=intervals,
-            confidences={metric: 100 * each for metric, each in evidence.confidence.items()},
+            confidences={metric: 100 * float(own[words].mean()) for metric, own in parsed.corrected.items()},
             unknown_rate=100 * evidence.unknown,
             divergence=evidence.divergence,
             out_of_range=lost,
@@ -216,12 +245,31 @@ def is_foreign(evidence: Evidence) -> bool:
     return is_far and (evidence.words >= _FEWEST_WORDS or evidence.novelty > _PLAINLY_FOREIGN)
 
 
-def suggestions(parsed: ParsedText, metric: str, chosen: Longs) -> list[Suggestion]:
-    errors = np.add.reduceat(1 - parsed.confidences[metric], parsed.sentences.offsets[:-1])
+def suggestions(parsed: ParsedText, metric: str, chosen: Longs, differs: Bools | None) -> list[Suggestion]:
+    starts = parsed.sentences.offsets[:-1]
+    errors = np.add.reduceat(1 - parsed.corrected[metric], starts)
+    differing = None if differs is None else np.add.reduceat(differs.astype(np.int64), starts)
     drafts = parsed.sentences.select(chosen)
     return [
         Suggestion(
-            frame.file, frame.line, len(sentence), float(errors[at]), frame.comment("text") or " ".join(sentence.forms)
+            frame.file,
+            frame.line,
+            len(sentence),
+            float(errors[at]),
+            frame.comment("text") or " ".join(sentence.forms),
+            None if differing is None else int(differing[at]),
         )
         for at, frame, sentence in zip(chosen, drafts.frames, Corpus(drafts), strict=True)
     ]
+
+
+def with_gain(
+    scores: ExpectedScores, others: ExpectedScores, rivalry: Rivalry, sentences: Longs, level: float
+) -> ExpectedScores:
+    """Both models parsed the same words, so the loss from segmenting is no part of the gain."""
+    metric = rivalry.metric
+    own, other = (getattr(one, metric) + one.segmenting_losses.get(metric, 0) for one in (scores, others))
+    gain, interval, disagreement, verdict = rivalry.gain(sentences, own - other, level)
+    if scores.out_of_range and not rivalry.known.words:
+        interval, verdict = (-disagreement, disagreement), NOT_SHOWN
+    return replace(scores, gain=gain, gain_interval=interval, disagreement=disagreement, verdict=verdict)

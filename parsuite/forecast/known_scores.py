@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from parsuite.base.arrays import items_of
+from parsuite.base.arrays import Bools, Doubles, items_of
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError
 from parsuite.eval.counts import tally
-from parsuite.forecast.evidence import Evidence, ParsedText
+from parsuite.forecast.evidence import ParsedText
 from parsuite.forecast.posterior import TextEvidence
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.profile import MOST_OVERLAP
@@ -17,28 +17,66 @@ from parsuite.model.trained import TrainedModel
 
 Scored = dict[str, list[tuple[TextEvidence, float]]]  # for each metric, some texts with their shares of errors
 
+_LEVELS = (0.5, 0.75, 0.9, 0.97)  # of confidence, which part the words into strata
 
-def recorded_scores(model: TrainedModel, like: Evidence) -> Scored:
-    """Return the model's cross-validated scores. What it did not record of those sentences is taken from `like`."""
+
+def stratum_shares(confidences: Doubles) -> Doubles:
+    return np.bincount(np.searchsorted(_LEVELS, confidences), minlength=len(_LEVELS) + 1) / len(confidences)
+
+
+def strata_of(confidences: Doubles, right: Bools) -> Doubles:
+    """Return, for each level of confidence, its words and how many more of them were wrong than expected."""
+    levels = np.searchsorted(_LEVELS, confidences)
+    return np.column_stack([np.bincount(levels, weights, len(_LEVELS) + 1) for weights in (None, confidences - right)])
+
+
+def _like_the_text(strata: Doubles, shares: Doubles, confidence: float) -> tuple[int, float]:
+    """Weigh annotated words so that they are as hard as the text's, whose strata have these `shares`.
+
+    Return how many words they are then worth, and the text's share of errors: what its mean `confidence` expects, and
+    the surplus on the annotated words. That is prediction-powered inference (Angelopoulos et al. 2023), by strata.
+    """
+    words, surplus = strata.T
+    shares = shares * (words > 0)
+    shares = shares / shares.sum() if shares.any() else words / words.sum()
+    weights = shares / words.clip(1)
+    return max(1, round(1 / (shares @ weights))), float(np.clip(1 - confidence + weights @ surplus, 0, 1))
+
+
+def recorded_scores(model: TrainedModel, text: ParsedText) -> Scored:
+    """Return the cross-validated scores of the model or, if it was taught, of its judge."""
     scored: Scored = defaultdict(list)
-    if record := AnnotationRecord.among(model.data):
-        for metric, score in record.scores.items():
-            evidence = like._replace(
-                words=score.words,
-                confidence={metric: score.confidence},
-                unknown=record.unknown,
-                unknown_short=record.unknown_short,
-                divergence=record.divergence,
-            )
-            scored[metric].append((TextEvidence(None, evidence), 1 - score.after / 100))
+    if not (record := AnnotationRecord.among(model.data)):
+        return scored
+    appraisal = text.appraisal
+    for metric in record.scores.keys() & text.confidences.keys():
+        score = record.scores[metric]
+        words, confidence, errors = score.words, score.confidence, 1 - score.after / 100
+        shares = stratum_shares(text.confidences[metric])
+        if len(score.strata) == len(shares):
+            confidence = text.whole.confidence[metric]
+            if appraisal and len(appraisal.strata.get(metric, ())) == len(shares):
+                shares, confidence = np.array(appraisal.strata[metric]), appraisal.taught[metric].judges_confidence
+            words, errors = _like_the_text(np.array(score.strata), shares, confidence)
+        evidence = text.whole._replace(
+            words=words,
+            confidence={metric: confidence},
+            unknown=record.unknown,
+            unknown_short=record.unknown_short,
+            divergence=record.divergence,
+            pseudo_labelled_share=0.0,
+            trained_on_share=0.0,
+            appraisal=None,
+        )
+        scored[metric].append((TextEvidence(None, evidence), errors))
     return scored
 
 
 def measured_scores(
-    model: TrainedModel, gold: Sentences, key: str | None, pattern: str | None, by_name: bool, jobs: int | None
+    gold: Sentences, parsed: ParsedText, text: ParsedText, key: str | None, pattern: str | None, by_name: bool
 ) -> Scored:
-    """Return each annotated domain's. Only `by_name` does a domain tell of the text's domain of that name."""
-    parsed, scored = ParsedText.of(model, gold, jobs), defaultdict(list)
+    """Return each annotated domain's. Only `by_name` does a domain tell of the `text`'s domain of that name."""
+    scored = defaultdict(list)
     found = tally(gold, parsed.sentences)
     if (seen := parsed.overlap) > MOST_OVERLAP:
         raise InputError(
@@ -54,10 +92,11 @@ def measured_scores(
         for metric in parsed.confidences.keys() & found.counts.keys():
             marks = found.marks[metric]
             if len(judged := words[marks.in_gold[words]]):  # they may be the doubtful words alone
-                confidence = {metric: float(parsed.confidences[metric][judged].mean())}
-                own = evidence._replace(words=len(judged), confidence=confidence)
-                text = TextEvidence(name if by_name else None, own)
-                scored[metric].append((text, 1 - float(marks.right[judged].mean())))
+                strata = strata_of(parsed.confidences[metric][judged], marks.right[judged])
+                confidence = text.whole.confidence[metric]
+                worth, errors = _like_the_text(strata, stratum_shares(text.confidences[metric]), confidence)
+                own = evidence._replace(words=worth, confidence={metric: confidence})
+                scored[metric].append((TextEvidence(name if by_name else None, own), errors))
     if not scored:
         raise InputError(
             f"{gold.name} has no checked word in a column that the model predicts. Give a treebank as --annotated."

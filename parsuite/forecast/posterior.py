@@ -1,16 +1,20 @@
 """From the evidence about some texts to the scores to expect: a Bayesian regression on the log odds of an error.
 
-    logit(errors) = logit(1 − confidence) + weights · traits + strangeness + domain + chance
-    traits = (1, novelty, √divergence, pseudo-labelled share of training, share of the text that was in it)
+    logit(errors) = logit(1 − fair confidence) + weights · traits + strangeness + domain + chance
+    traits = (1, novelty, √divergence, whether the model is a vote)
 
 Confidence is calibrated on the treebank, so it is too high on other text, and the weights say by how much. Texts with
 known scores move the weights, and teach most about their own domain.
+
+The fair confidence is the model's own, unless it learnt pseudo-labels. Then it is that of its judge on the target,
+plus the lead that such a student usually has on the words where the two differ.
 
 The strangeness is 0 for text like that on which the weights were fitted. Beyond it, the effect is unknown but hardly
 ever good, so its prior has the same mean as standard deviation.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +22,7 @@ from scipy import special
 
 from parsuite.base.arrays import Array, Doubles, Interval, Longs
 from parsuite.forecast.evidence import Evidence
+from parsuite.model.appraisal import Comparison
 
 
 class Prior(NamedTuple):
@@ -29,12 +34,16 @@ class Prior(NamedTuple):
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES = Prior((0.03, 0.0, 0.23, 0.1, 0.37), 0.14, 2.0)
-_NEURAL_TREES = Prior((0.11, 0.65, 0.0, 0.0, 0.31), 0.14, 1.6)
-_TAGS = Prior((0.11, 0.64, 0.0, 0.14, 0.58), 0.18, 1.0)
+_TREES = Prior((0.03, 0.0, 0.23, -0.1), 0.14, 2.0)
+_NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6)
+_TAGS = Prior((0.11, 0.64, 0.0, -0.1), 0.18, 1.0)
+STUDENTS_LEADS = {"itself": 0.05, "peers": 0.05, "a vote": 0.1, "a teacher": -0.3}
 
+_LEAD_DOUBT = 0.1
+# The log odds by which a taught model without an appraisal may flatter itself: always, and for each bit of divergence.
+_UNJUDGED, _UNJUDGED_PER_BIT, _UNJUDGED_ON_TAUGHT_TEXT = 0.15, 0.8, 0.3
 _SHARED = 0.5  # of the unexplained variance, the part that all texts share: the model, and the annotators' habits
-_SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1, 0.1])  # the further a text is, the wider its interval
+_SLOPE_DOUBTS = np.array([0.5, 0.1, 0.1])  # the further a text is, the wider its interval
 _FITTED_DIVERGENCE = 0.4  # bits; no genre is further from a treebank of many genres
 _PER_BIT, _PER_MISSPELT = 1.0, 2.0  # in log odds
 
@@ -80,39 +89,81 @@ def posterior(
     metric: str, texts: Sequence[TextEvidence], scored: Sequence[tuple[TextEvidence, float]], prior: Prior
 ) -> Posterior:
     """`scored` has annotated texts, each with its share of errors."""
-    before = _unaided(metric, texts, prior)
     if not scored:
-        return before
-    known = _unaided(metric, [text for text, _ in scored], prior)
-    alike = np.array([[one.domain is not None and one.domain == other.domain for other, _ in scored] for one in texts])
+        return _unaided(metric, texts, prior, 0)
+    annotated = [text for text, _ in scored]
+    truth = np.array([smoothed_odds(errors, text.evidence.words) for text, errors in scored])
+    known = _unaided(metric, annotated, prior, 0)
+    surprises = truth - known.means
+    # Annotators with other conventions surprise the prior. It then gives way, by as much as it was wrong.
+    weights = np.linalg.solve(_covariance(known), np.ones(len(scored)))
+    widening = np.sqrt(max(0, (weights @ surprises / weights.sum()) ** 2 - 1 / weights.sum()))
+    before, known = (_unaided(metric, some, prior, widening) for some in (texts, annotated))
+    alike = np.array([[_are_alike(one, other, len(scored)) for other in annotated] for one in texts])
     across = before.shared @ known.shared.T + (1 - _SHARED) * prior.spread**2 * alike
-    root = np.linalg.cholesky(known.shared @ known.shared.T + np.diag(known.own))
-    surprises = np.array([smoothed_odds(errors, text.evidence.words) for text, errors in scored]) - known.means
+    root = np.linalg.cholesky(_covariance(known))
     learnt = np.linalg.solve(root, across.T).T
     return before._replace(means=before.means + learnt @ np.linalg.solve(root, surprises), learnt=learnt)
 
 
-def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior) -> Posterior:
-    traits = np.array([traits_of(each.evidence) for each in texts])
-    strange = np.array([strangeness(each.evidence) for each in texts])
-    means = np.array([expected_odds(each.evidence, metric) for each in texts]) + traits @ prior.weights + strange
-    sizes = np.array([(each.evidence.words, max(1, each.evidence.held_out_words)) for each in texts]).T
+def _are_alike(text: TextEvidence, annotated: TextEvidence, annotated_count: int) -> bool:
+    """One annotated text without a name is taken for a sample of a text without one."""
+    return text.domain == annotated.domain and (text.domain is not None or annotated_count == 1)
+
+
+def _covariance(known: Posterior) -> Doubles:
+    return known.shared @ known.shared.T + np.diag(known.own)
+
+
+def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior, widening: float) -> Posterior:
+    evidence = [text.evidence for text in texts]
+    traits = np.array(list(map(traits_of, evidence)))
+    strange = np.array(list(map(strangeness, evidence)))
+    odds, doubts = np.array([fair_odds(one, metric) for one in evidence]).T
+    means = odds + traits @ prior.weights + strange
+    sizes = np.array([(one.words, max(1, one.held_out_words)) for one in evidence]).T
     by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
-    of_model = np.sqrt(_SHARED * prior.spread**2 + of_calibration)
-    shared = np.column_stack([of_model, traits[:, 1:] * _SLOPE_DOUBTS, strange])
+    of_model = np.sqrt(_SHARED * prior.spread**2 + of_calibration + widening**2)
+    shared = np.column_stack([of_model, traits[:, 1:] * _SLOPE_DOUBTS, strange, doubts])
     return Posterior(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
 
 
 def traits_of(evidence: Evidence) -> tuple[float, ...]:
-    return 1.0, evidence.novelty, evidence.divergence**0.5, evidence.pseudo_labelled_share, evidence.trained_on_share
+    return 1.0, evidence.novelty, evidence.divergence**0.5, float(evidence.is_vote)
+
+
+def fair_odds(evidence: Evidence, metric: str, leads: Mapping[str, float] = STUDENTS_LEADS) -> tuple[float, float]:
+    """Return the log odds of an error that the fair confidence stands for, and their standard deviation."""
+    own = _error_odds(evidence.confidence[metric])
+    appraisal = evidence.appraisal
+    if not appraisal or metric not in appraisal.new:
+        flattery = _UNJUDGED + _UNJUDGED_PER_BIT * evidence.divergence
+        flattery = flattery * evidence.pseudo_labelled_share + _UNJUDGED_ON_TAUGHT_TEXT * evidence.trained_on_share
+        return own + flattery, flattery
+
+    def flattery_on(text: Comparison, more_lead: float) -> float:
+        lead = leads[appraisal.taught_by] + more_lead
+        return _error_odds(text.judges_confidence + lead * text.disagreement) - _error_odds(text.confidence)
+
+    taught = min(1, evidence.trained_on_share / appraisal.taught_share) if appraisal.taught_share else 0
+    usual, more = (
+        taught * flattery_on(appraisal.taught[metric], lead) + (1 - taught) * flattery_on(appraisal.new[metric], lead)
+        for lead in (0, -_LEAD_DOUBT)
+    )
+    likeness = max(evidence.likeness, taught)
+    return own + likeness * usual, math.hypot(more - usual, likeness * (1 - likeness) * usual)
+
+
+def fair_confidence(evidence: Evidence, metric: str) -> float:
+    return float(special.expit(-fair_odds(evidence, metric)[0]))
 
 
 def strangeness(evidence: Evidence) -> float:
     return _PER_BIT * max(0.0, evidence.divergence - _FITTED_DIVERGENCE) + _PER_MISSPELT * evidence.misspelt
 
 
-def expected_odds(evidence: Evidence, metric: str) -> float:
-    return float(special.logit(np.clip(1 - evidence.confidence[metric], 1e-4, 1 - 1e-4)))
+def _error_odds(confidence: float) -> float:
+    return float(special.logit(np.clip(1 - confidence, 1e-4, 1 - 1e-4)))
 
 
 def smoothed_odds(errors: float, words: int) -> float:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from parsuite.base.arrays import Hashes, Longs
+from parsuite.base.arrays import Doubles, Hashes, Longs
 from parsuite.corpus.sentences import Sentences
 from parsuite.forecast.evidence import ParsedText
 from parsuite.model.profile import spelling_hashes, words_as_seen
@@ -16,15 +16,15 @@ _LONGEST = 50
 _MOST_SHARED = 0.6  # Jaccard's index of two sentences' words and pairs of words
 
 
-def worth_annotating(parsed: ParsedText, metric: str, count: int, annotated: Sentences) -> Longs:
-    """Take the most expected errors for the work. A word counts less once it is taken, to vary the choice.
+def worth_annotating(parsed: ParsedText, doubts: Doubles, count: int, annotated: Sentences) -> Longs:
+    """Take the most `doubts` for the work. A word counts less once it is taken, to vary the choice.
 
     Numbers and signs do not count: tables and rulers puzzle a parser, but teach it little. No sentence is nearly the
     same as another that is taken or `annotated`.
     """
     text, starts = parsed.sentences, parsed.sentences.offsets
     kinds, spellings = np.unique(parsed.forms, return_inverse=True)[1], words_as_seen(text, False)
-    doubts = (1 - parsed.confidences[metric]) * text["form"].compute(_is_word, np.bool_)
+    doubts = doubts * text["form"].compute(_is_word, np.bool_)
     costs = (text.lengths + _OVERHEAD_WORDS) * np.maximum(1, text.lengths / _LONGEST)
     chosen, fresh, taken = list[int](), np.ones(kinds.max() + 1), _NearDuplicates(annotated if count else None)
 

@@ -66,6 +66,6 @@ class Calibrator:
         return cls(float(state["bias"]), knots, heights, offsets)
 
 
-def shifted(probabilities: Doubles, log_odds: float) -> Doubles:
+def shifted(probabilities: Doubles, log_odds: float | Doubles) -> Doubles:
     raised = probabilities * np.exp(log_odds)
     return raised / (raised + (1 - probabilities))

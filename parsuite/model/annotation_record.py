@@ -1,7 +1,7 @@
 """What a model remembers of the annotated sentences of its target: which they were, and how it did on them."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ class HeldOutScore:
     """One metric on so many `words`, `before` a model learnt from the other annotated sentences and `after`.
 
     The 95 % `interval` is that of the gain. The `confidence` is the model's mean afterwards, from 0 to 1.
+    `strata` has, for each level of confidence, its words and how many more of them were wrong than it expected.
     """
 
     words: int
@@ -26,11 +27,14 @@ class HeldOutScore:
     after: float
     interval: Interval | None
     confidence: float
+    strata: Sequence[Sequence[float]] = ()
 
     def __post_init__(self) -> None:
         if not (self.words > 0 and 0 <= self.before <= 100 and 0 <= self.after <= 100):
             raise ValueError("a cross-validated score is impossible")
         if not 0 <= self.confidence <= 1 or not all(abs(end) <= 100 for end in self.interval or ()):
+            raise ValueError("a cross-validated score is impossible")
+        if not all(abs(surplus) <= words <= self.words for words, surplus in self.strata):
             raise ValueError("a cross-validated score is impossible")
 
 

@@ -6,8 +6,9 @@ from typing import Any
 from parsuite.base.results import Cell, Figure, Result, Table, presented
 from parsuite.eval.counts import METRICS
 from parsuite.model.annotation_record import ANNOTATED, AnnotationRecord
+from parsuite.model.appraisal import APPRAISAL
 
-_APART = ("rounds", "stopped", "steps", ANNOTATED)
+_APART = ("rounds", "stopped", "steps", ANNOTATED, APPRAISAL)
 
 
 @dataclass(frozen=True, repr=False)

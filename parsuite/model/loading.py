@@ -11,6 +11,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
+from parsuite.model.appraisal import Appraisal, Corrections
 from parsuite.model.archive import open_archive
 from parsuite.model.handle import Handle, trained_of
 from parsuite.model.prediction import Request
@@ -22,7 +23,6 @@ from parsuite.words.spelling import spelling_attributes
 Use = Literal["info", "tag", "parse"]
 
 _ABOUT = ("format_version", "parsuite_version", "settings", "data")
-_LARGEST_CORRECTION = 20
 
 
 def as_trained(given: Handle | PathLike) -> TrainedModel:
@@ -47,8 +47,8 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
             raise ModelError(
                 f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
-        if not all(abs(correction) <= _LARGEST_CORRECTION for correction in model.corrections.values()):
-            raise ValueError("the corrections of its confidences are wrong")
+        Corrections.among(model.data)
+        Appraisal.among(model.data)
         AnnotationRecord.among(model.data)
         if use != "info" and not model.predictor.uses_torch:  # a transformer has checked its own sizes
             _probe(model, use)

@@ -272,8 +272,7 @@ class Model(Handle):
         return Reader(input_format, segmenter=self._trained.predictor.segmenter)
 
     def _parsing(self, request: Request, reader: Reader, jobs: int | None) -> Parsing:
-        request = replace(request, corrections=self._trained.corrections)
-        return Parsing(self._trained.predictor, request, reader, jobs)
+        return Parsing(self._trained.predictor, self._trained.corrections, request, reader, jobs)
 
     def _annotated(self, sentences: InMemory, request: Request, jobs: int | None) -> Corpus:
         reader = self._reader(request)

@@ -6,7 +6,7 @@ read ─ cut into pieces ─▶ │ segment ▶ tag and parse ▶ lemmas ▶ for
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from parsuite.base.files import PathOrFile
@@ -16,9 +16,11 @@ from parsuite.corpus.output import Format
 from parsuite.corpus.reading import Piece, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.pieces import Segmented, TextPiece
+from parsuite.model.appraisal import Corrections
 from parsuite.model.foreign_text import foreign_text_warning
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import Predictor, in_suitable_batches, shared_by_workers
+from parsuite.model.profile import words_as_seen
 from parsuite.runtime.progress import task
 from parsuite.runtime.workers import run_jobs
 
@@ -45,6 +47,7 @@ class _Work:
     """What a worker does with each job."""
 
     request: Request
+    corrections: Corrections
     format: Format | None
 
     def __call__(self, predictor: Predictor, job: _Job) -> _Done:
@@ -52,7 +55,11 @@ class _Work:
         sentences, run_on = piece.segmented(predictor.segmenter) if isinstance(piece, TextPiece) else Segmented(piece)
         if sentences:
             sentences = self.request.blanked(sentences)
-            sentences = predictor.predict(sentences, self.request).written_into(sentences)
+            request = self.request
+            if request.confidence and self.corrections.new:
+                is_taught = predictor.profile.are_taught(words_as_seen(sentences, False), sentences.offsets)
+                request = replace(request, corrections=self.corrections.of_words(is_taught))
+            sentences = predictor.predict(sentences, request).written_into(sentences)
         output = self.format.formatted(sentences, job.place) if self.format else sentences
         is_checked = job.opens_file and sentences and not predictor.delexicalized
         foreign = (
@@ -68,6 +75,7 @@ class Parsing:
     """One call's use of a model. The `reader` is the one that cut the pieces."""
 
     predictor: Predictor
+    corrections: Corrections
     request: Request
     reader: Reader
     workers: int | None
@@ -89,7 +97,7 @@ class Parsing:
             pieces = (part for piece in pieces for part in self._in_batches(piece))
         jobs = _jobs(pieces, follows_documents=bool(format and format.is_table))
         results = run_jobs(
-            _Work(self.request, format),
+            _Work(self.request, self.corrections, format),
             shared_by_workers(self.predictor),
             jobs,
             self.workers,

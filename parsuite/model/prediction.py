@@ -24,13 +24,13 @@ _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfea
 class Request:
     """What to predict. `keep` names the columns of the input that stay.
 
-    `corrections` are log odds to add to the words' confidences, by their names.
+    `corrections` are log odds to add to each word's confidences, by their names.
     """
 
     parse: bool = True
     keep: Collection[str] = ()
     confidence: bool = False
-    corrections: Mapping[str, float] = field(default_factory=dict)
+    corrections: Mapping[str, Doubles] = field(default_factory=dict)
 
     @property
     def kept_tags(self) -> list[str]:

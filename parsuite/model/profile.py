@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Bools, Hashes, Longs, owners_of
+from parsuite.base.arrays import Array, Bools, Doubles, Hashes, Longs, owners_of, places_in
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.divergence import kullback_leibler
 from parsuite.learn.jackknife import fold_numbers
@@ -66,10 +66,18 @@ class Profile:
         long = sentence_hashes(forms, offsets)[np.diff(offsets) >= _FEWEST_WORDS]
         return float(np.isin(long, self.annotated).mean()) if len(long) else 0.0
 
+    def are_taught(self, forms: Hashes, offsets: Longs) -> Bools:
+        """Return, for each word, whether the model learnt its sentence from other models' labels."""
+        return np.repeat(places_in(self.pseudo_labelled, sentence_hashes(forms, offsets)) >= 0, np.diff(offsets))
+
+    def common_shares(self, forms: Hashes | None = None) -> Doubles:
+        """Return the share of each of the treebank's commonest words among these, and last that of all others."""
+        classes = self._own_classes if forms is None else self._classes(forms, None)
+        return classes / classes.sum()
+
     def common_share(self, forms: Hashes | None = None) -> float:
         """Return the share of the treebank's commonest words among these, or else in the treebank itself."""
-        classes = self._own_classes if forms is None else self._classes(forms, None)
-        return float(1 - classes[-1] / classes.sum())
+        return float(1 - self.common_shares(forms)[-1])
 
     def divergence(self, forms: Hashes) -> float:
         """KL(text ‖ treebank) in bits, over the treebank's commonest words and one class for all the rest.

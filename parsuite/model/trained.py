@@ -10,14 +10,13 @@ from parsuite.base.files import PathOrFile
 from parsuite.corpus.sentences import Sentences
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
+from parsuite.model.appraisal import OF_CONFIDENCE, Appraisal, Corrections
 from parsuite.model.archive import FORMAT_VERSION, write_archive
 from parsuite.model.info import ModelInfo
 from parsuite.model.kinds.ensemble import Ensemble
 from parsuite.model.predictor import Predictor
 from parsuite.model.profile import MOST_OVERLAP, words_as_seen
 from parsuite.version import __version__
-
-CORRECTIONS = "confidence_corrections"  # the key, among a model's data, of those for the text that it was taught for
 
 _log = logging.getLogger(__name__)
 
@@ -38,8 +37,8 @@ class TrainedModel:
         return ModelInfo(self.format_version, self.parsuite_version, self.predictor.columns, settings, data)
 
     @property
-    def corrections(self) -> Mapping[str, float]:
-        return self.data.get(CORRECTIONS, {})
+    def corrections(self) -> Corrections:
+        return Corrections.among(self.data)
 
     def on(self, device: str) -> "TrainedModel":
         return replace(self, predictor=self.predictor.on(device))
@@ -69,13 +68,15 @@ def joined_models(members: Sequence[TrainedModel], weights: Sequence[float] | No
         return first
     votes = list(weights or [1.0] * len(members))
     settings = {"kind": "ensemble", "parser": "ensemble", "votes": votes}
-    data = {key: value for key, value in first.data.items() if not key.startswith("dev_")}
-    if any(member.corrections != first.corrections for member in members):
-        data.pop(CORRECTIONS, None)  # those of one member would be wrong for the others
-    if record := AnnotationRecord.of_ensemble(member.data for member in members):
+    data = {key: value for key, value in first.data.items() if not key.startswith("dev_") and key not in OF_CONFIDENCE}
+    facts = [member.data for member in members]
+    data |= Corrections.of_ensemble(facts, votes).state()
+    if appraisal := Appraisal.of_ensemble(facts, votes):
+        data |= appraisal.state()
+    if record := AnnotationRecord.of_ensemble(facts):
         data |= record.state()
     return TrainedModel(
         Ensemble.of([member.predictor for member in members], votes),
         settings | {"members": [member.settings for member in members]},
-        data | {"members": [member.data for member in members]},
+        data | {"members": facts},
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from parsuite.adapt.annotated import AnnotatedTarget
+from parsuite.adapt.annotated import AnnotatedTarget, Scores
 from parsuite.adapt.settings import EFFORTS, Adapt
 from parsuite.adapt.teacher.cuts import TeacherCuts
 from parsuite.adapt.teacher.labels import TeacherLabels
@@ -18,6 +18,7 @@ from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.passages import Passages
 from parsuite.errors import UsageError
+from parsuite.forecast.appraising import Judge, with_part_held_out
 from parsuite.model.kinds.word_vectors import pretrained_vectors
 from parsuite.model.prediction import COLUMNS
 from parsuite.model.registry import kind_in
@@ -62,10 +63,12 @@ class Distillation:
         trainer = self.trainer
         text.warn_if_unsuitable()
         _log.info("%s", self._plan())
-        teacher = self._ready_teacher().predictor
+        ready, scores = self._ready_teacher()
+        teacher = ready.predictor
         cut = Sentences.join([])
         if teacher.segmenter.is_slow and (self.target.passages or self.general.passages):
             text, cut = self._cut_again(TeacherCuts(teacher, trainer.checkpoints, trainer.jobs))
+        text, judge = self._with_judge(ready, text)
         columns = [name for name in self._wanted_columns if name in teacher.columns]
         labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
         target = labels.of(text.target)
@@ -74,7 +77,7 @@ class Distillation:
         if self.settings.of_kind.reads_vectors and not trainer.embeddings:
             forms = Sentences.join([self._gold, target, general])["form"]
             trainer = replace(trainer, embeddings=pretrained_vectors(teacher, forms))
-        del teacher, labels  # to free their memory
+        del ready, teacher, labels  # to free their memory
         added = [Extra(labelled, 1.0, self._teacher_name) for labelled in (target, general, copies) if labelled]
         trainer = replace(trainer, taught=TaughtText(cut, Sentences.join([target, general])))
         model = trainer.train(self._student_settings(text), weights, added=added)
@@ -84,7 +87,16 @@ class Distillation:
             f"Trained a {self.settings.kind} on the treebank and on those labels.",
         ]
         model = model.noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
-        return self.annotated.learnt_by_student(model, {}) if self.annotated else model
+        model = self.annotated.learnt_by_student(model, scores) if self.annotated else model
+        return judge.appraised(model, "a teacher") if judge else model
+
+    def _with_judge(self, teacher: TrainedModel, text: TeachingText) -> tuple[TeachingText, Judge | None]:
+        """Hold out a part of the target, or else of the general text, on which the teacher judges the student."""
+        if not (source := text.target or text.general):
+            return text, None
+        labelled, held_out = with_part_held_out(source, self.settings.seed)
+        judge = Judge.of(teacher, labelled, held_out, self.settings.seed, self.trainer.jobs)
+        return replace(text, target=labelled) if text.target else replace(text, general=labelled), judge
 
     def _cut_again(self, cuts: TeacherCuts) -> tuple[TeachingText, Sentences]:
         """Return the text to label once the teacher has cut its share, the target's first, and also that share."""
@@ -141,10 +153,10 @@ class Distillation:
         )
         return "\n".join([f"The steps, with rough times for {counted(threads, 'core')} and no GPU:", *lines])
 
-    def _ready_teacher(self) -> TrainedModel:
+    def _ready_teacher(self) -> tuple[TrainedModel, Scores]:
         """The teacher is saved before it learns from the annotated sentences, so that it serves later rounds too."""
         teacher = self._trained_teacher()
-        return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else teacher
+        return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else (teacher, {})
 
     def _trained_teacher(self) -> TrainedModel:
         if isinstance(self.teacher, TrainedModel):

@@ -20,12 +20,13 @@ from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import ModelError
 from parsuite.learn.lexicon import Grades
 from parsuite.learn.vocabulary import Vocabulary
+from parsuite.model.appraisal import OF_CONFIDENCE
 from parsuite.model.archive import content_digest
 from parsuite.model.loading import load_model
 from parsuite.model.predictor import Predictor
 from parsuite.model.registry import KINDS, refuse_gpu
 from parsuite.model.settings import ModelSettings
-from parsuite.model.trained import CORRECTIONS, TrainedModel
+from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
 from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainable import check_trainable
@@ -125,8 +126,7 @@ class Trainer:
         facts = describe_data(treebank) | {"effective_sample_size": effective_sample_size(weights), **self.about}
         if self.start:
             facts["continued_from"] = self.start.data["fingerprint"]
-            if CORRECTIONS in self.start.data:
-                facts[CORRECTIONS] = self.start.corrections
+            facts |= {key: self.start.data[key] for key in OF_CONFIDENCE if key in self.start.data}
         if added and added[0].labelled_by:
             facts["pseudo_labels_from"] = added[0].labelled_by
         return facts
