@@ -11,7 +11,7 @@ KERNEL_TESTS := tests/auditing tests/learn tests/network tests/parser tests/tagg
 demo: .venv/installed
 	$(BIN)/parsuite demo
 
-test: .venv/installed-test .venv/installed-spacy .venv/installed-tables
+test: .venv/installed-test .venv/installed-server .venv/installed-spacy .venv/installed-tables
 	$(BIN)/python -m pytest
 
 lint: .venv/installed-lint
@@ -20,7 +20,7 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-slow: .venv/installed-test .venv/installed-spacy .venv/installed-tables
+test-slow: .venv/installed-test .venv/installed-server .venv/installed-spacy .venv/installed-tables
 	$(BIN)/python -m pytest -m slow
 
 # PyTorch gets an environment of its own, so that the other tests run without it. Its threads must not spin
@@ -48,7 +48,7 @@ test-git:
 test-lowest:
 	$(PYTHON) -m venv --clear build/lowest
 	grep -oE '"[a-z][^" ]*>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest/pins.txt
-	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/pins.txt --editable '.[test,spacy,tables]'
+	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/pins.txt --editable '.[test,server,spacy,tables]'
 	build/lowest/bin/python -m pytest
 
 clean:

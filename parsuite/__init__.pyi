@@ -47,6 +47,7 @@ from .auditing.findings import Suspect as Suspect
 from .corpus.conll.check import CheckResult as CheckResult
 from .corpus.conll.problems import TreebankError as TreebankError
 from .corpus.corpus import Corpus as Corpus
+from .corpus.corpus import NounPhrase as NounPhrase
 from .corpus.corpus import Sentence as Sentence
 from .corpus.corpus import Word as Word
 from .errors import InputError as InputError

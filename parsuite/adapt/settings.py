@@ -83,6 +83,7 @@ class Supervised(MethodSettings):
     shaping: Shaping
     weighter: WeighterSettings
     bagging: int | None = option(None, at_least(2), "Train an ensemble on N bootstrap samples.")
+    folds: int | None = option(None, at_least(2), "Also score N models, each on the documents that it did not learn.")
 
     def check(self) -> None:
         if self.weights is None and self.shaping != Shaping():

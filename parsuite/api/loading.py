@@ -18,7 +18,7 @@ def load(path: PathOrFile, *, device: str = Execution.device) -> Model:
     A transformer predicts on the `device`: `cpu`, `cuda`, `mps` or, with `auto`, a GPU if there is one.
 
     Args:
-        path: The model's file, by its path or open.
+        path: The model's file: open, by its path, or by an `https://` or `hf://` address.
     """
     return load_for("parse", path, device)
 
@@ -40,6 +40,6 @@ def to_spacy(model: Model | PathLike, *, language: str = "xx") -> Any:
         model: A model, its file or a language's code.
     """
     from_extra("spacy", "spacy", "A spaCy pipeline")
-    from parsuite.api.spacy_pipeline import pipeline_of
+    from parsuite.api.spacy.pipeline import pipeline_of
 
     return pipeline_of(Model(as_trained(model)), language)

@@ -1,6 +1,7 @@
 """The one specification of a training run. The library, the command line and studies all build it, before any work."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -102,8 +103,23 @@ class Execution(Settings):
     )
 
 
+def _language_code(name: str, value: str) -> str:
+    if not isinstance(value, str) or not re.fullmatch("[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", value):
+        raise UsageError(f"{name} is {value!r}, but must be a language's code of ISO 639, such as sw.")
+    return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Credits(Settings):
+    """What the model says of itself."""
+
+    language: str | None = option(None, Range(str, "CODE", _language_code), "The model's language, such as sw.")
+    author: str | None = option(None, Range(str, "TEXT"), "Who made the model, for `info` to show.")
+    licence: str | None = option(None, Range(str, "TEXT"), "The terms on which others may use it.")
+
+
 def options_of(command: str) -> dict[str, Option]:
-    parts = Sources, METHODS[command], ModelSettings, Execution, Reading
+    parts = Sources, METHODS[command], ModelSettings, Credits, Execution, Reading
     options = {name: option for part in parts for name, option in part.options().items()}
     return {name: option for name, option in options.items() if command in option.only_for or not option.only_for}
 
@@ -117,6 +133,7 @@ class Specification:
     sources: Sources
     reading: Reading
     execution: Execution
+    credits: Credits
     teacher: ModelSettings | None = None
 
     @classmethod
@@ -132,7 +149,7 @@ class Specification:
         model = ModelSettings.for_training(given, start)
         if isinstance(method, Stacking) and given.get("parser"):
             raise UsageError("Stacking has three parsers of its own. Leave out --parser.")
-        return cls(method, model, Sources.of(given), Reading.of(given), Execution.of(given), teacher)
+        return cls(method, model, Sources.of(given), Reading.of(given), Execution.of(given), Credits.of(given), teacher)
 
     def __post_init__(self) -> None:
         of_kind = self.model.of_kind

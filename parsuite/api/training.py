@@ -16,23 +16,27 @@ from parsuite.adapt.recipe import adapted, the_better
 from parsuite.adapt.settings import Adapt, PseudoLabelling, Stacking, Supervised
 from parsuite.adapt.teacher.distillation import Distillation, Unlabelled
 from parsuite.adapt.weights.training import train_weighted
+from parsuite.api.cross_validation import cross_validated
 from parsuite.api.inputs.resolving import resolved
 from parsuite.api.inputs.training import Inputs
 from parsuite.api.specification import Specification, options_of
 from parsuite.base import keywords
+from parsuite.base.arrays import Longs
 from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
 from parsuite.corpus.sources import Source
 from parsuite.errors import UsageError
 from parsuite.forecast.against import with_expected_gain
 from parsuite.forecast.correction import corrected_for
+from parsuite.model.info import CROSS_VALIDATION
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
+from parsuite.model.provenance import provenance_in
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.lexicon import with_lexicon
-from parsuite.model.training.trainer import prepared
+from parsuite.model.training.trainer import Trainer, prepared
 from parsuite.runtime.dask_cluster import on_cluster
 from parsuite.runtime.progress import progress_bars
 
@@ -182,7 +186,7 @@ def run_command(
         trainer = inputs.trainer()
         match method:
             case Supervised():
-                model = train_weighted(trainer, settings, method, inputs.sentence_weights(method))
+                model = _supervised(inputs, trainer, settings, method)
             case PseudoLabelling():
                 model, plain = train_with_pseudo_labels(trainer, settings, method, inputs.target_text)
                 model = corrected_for(model, inputs.target_text, settings.seed, trainer.jobs)
@@ -191,6 +195,21 @@ def run_command(
                 pool = inputs.target_sample(method.max_words) if method.needs_target else None
                 model = train_stack(trainer, settings, pool, method.method)
         return inputs.scored(model, start)
+
+
+def _supervised(inputs: Inputs, trainer: Trainer, settings: ModelSettings, method: Supervised) -> TrainedModel:
+    weights = inputs.sentence_weights(method)
+
+    def train_on(sentences: Longs) -> TrainedModel:
+        own = {name: values[sentences] for name, values in weights.items()}
+        return train_weighted(inputs.on_part(sentences).trainer(), settings, method, own)
+
+    facts = {}
+    if method.folds:
+        if trainer.start:
+            trainer.start.warn_if_trained_on(trainer.treebank, "the treebank")
+        facts[CROSS_VALIDATION] = cross_validated(trainer.treebank, train_on, method.folds, settings.seed, trainer.jobs)
+    return train_weighted(trainer, settings, method, weights).noting(data=facts)
 
 
 def _with_lexicon_alone(start: TrainedModel | None, options: Mapping[str, Any]) -> TrainedModel:
@@ -224,7 +243,7 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)
     if inputs.dev is not None:
-        plain = replace(trainer, vocabulary=None, embeddings=None, about={}).train(settings)
+        plain = replace(trainer, vocabulary=None, embeddings=None, about=provenance_in(trainer.about)).train(settings)
         model = with_expected_gain(model, plain, _PLAIN, target, settings.seed, trainer.jobs) if target else model
         model = the_better(inputs.scored(model, plain), inputs.scored(plain))
     elif before and target:

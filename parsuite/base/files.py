@@ -19,7 +19,7 @@ PathLike = str | os.PathLike[str]
 PathOrFile = PathLike | IO[Any]
 NAMELESS = "the given file"
 CHECKPOINT_SUFFIX = ".checkpoint"
-CORPUS_FORMATS = ("conllu", "csv", "tsv", "jsonl", "parquet")
+CORPUS_FORMATS = ("conllu", "csv", "tsv", "jsonl", "parquet", "xlsx")
 DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
 

@@ -96,7 +96,7 @@ class Result(ABC):
             return as_csv(self._tables()[0])
         draw, escape = {
             "table": (_as_text, visible),
-            "markdown": (_as_markdown, _escape_markdown),
+            "markdown": (as_markdown, escape_markdown),
             "latex": (as_latex, escape_latex),
         }[format]
         blocks = [draw(table) for table in self._tables()]
@@ -217,18 +217,18 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and guarded(cell[1:]) == cell else cell
 
 
-def _escape_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return html.escape(re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", visible(text)), quote=False)
 
 
 def _markdown_cell(cell: Cell) -> str:
-    return cell.written("**", "**") if isinstance(cell, Score) else _escape_markdown(_shown(cell))
+    return cell.written("**", "**") if isinstance(cell, Score) else escape_markdown(_shown(cell))
 
 
-def _as_markdown(table: Table) -> str:
+def as_markdown(table: Table) -> str:
     rows = [list(map(_markdown_cell, row)) for row in (table.header, *table.rows)]
     rows.insert(1, ["---:" if numeric else "---" for numeric in _numeric_columns(table)])
-    title = [f"**{_escape_markdown(table.title)}**", ""] if table.title else []
+    title = [f"**{escape_markdown(table.title)}**", ""] if table.title else []
     return "\n".join([*title, *(f"| {' | '.join(row)} |" for row in rows)])
 
 

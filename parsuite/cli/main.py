@@ -35,6 +35,7 @@ _COMMANDS = {
     "vote": ("models.vote", "Combine parsed files by votes."),
     "parse": ("models.parse", "Parse raw text or a treebank."),
     "tag": ("models.tag", "Tag without parsing."),
+    "serve": ("serving.serve", "Parse for other programs, over HTTP."),
     "eval": ("scoring.evaluate", "Score tags and trees, overall and by domain."),
     "compare": ("comparing.compare", "Test systems against a baseline."),
     "meta": ("comparing.meta", "Pool a table of effects."),

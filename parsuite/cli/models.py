@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import parsuite
-from parsuite.base.files import CORPUS_FORMATS, output_format
+from parsuite.base.files import CORPUS_FORMATS, output_format, write_text
 from parsuite.base.guard import claim_outputs
 from parsuite.base.options import SWITCH, Option, Range
 from parsuite.cli.flags import with_flags
@@ -63,8 +63,12 @@ def _annotating(use: Literal["parse", "tag"], summary: str) -> Callable[..., Non
         Option("keep", None, Range(str, "NAMES"), "Keep some of lemma,upos,xpos,feats and, in `tag`, tree."),
         Option("confidence", False, SWITCH, "Add calibrated probabilities to MISC."),
         Option(
-            "output_format", None, Range(str, "NAME"), "conllu, or a row for each word: csv, tsv, jsonl or parquet."
+            "output_format",
+            None,
+            Range(str, "NAME"),
+            "conllu, or a row for each word: csv, tsv, jsonl, parquet or xlsx.",
         ),
+        Option("keep_columns", None, Range(str, "NAMES"), "Repeat these columns of a table beside each word."),
         Option("offsets", False, SWITCH, "Add to CoNLL-U where each word stands in the raw text."),
         *(*TABLE_COLUMNS, *READING, JOBS, DEVICE, SCHEDULER),
         defaults=False,
@@ -90,12 +94,18 @@ parse = _annotating("parse", "Parse raw text or a treebank. Its annotation is ne
 tag = _annotating("tag", "Tag without parsing.")
 
 
-def info(model: ModelPath, format: Format = "table") -> None:
+def info(
+    model: ModelPath,
+    card: Annotated[bool, typer.Option("--card", help="Print a model card, in Markdown.")] = False,
+    format: Format = "table",
+) -> None:
     """Describe a model and its training data, or show the findings in a study's folder."""
     from parsuite.api.loading import load_for
     from parsuite.model.archive import CLASSIFIER, CLUSTERS, kind_of
 
-    if Path(model).is_dir():
+    if card:
+        write_text("-", [load_for("info", model).info.card])
+    elif Path(model).is_dir():
         show(parsuite.load_study(model), format)
     elif (kind := kind_of(model)) == CLUSTERS:
         show(parsuite.load_clusters(model), format)

@@ -18,7 +18,7 @@ def _known_format(value: str) -> str:
 
 
 ModelPath = Annotated[
-    str, typer.Argument(metavar="MODEL", help="A file that `parsuite train` wrote, or a language's code such as en.")
+    str, typer.Argument(metavar="MODEL", help="A model's file or address, or a language's code such as en.")
 ]
 ModelOutput = Annotated[str, typer.Option("-o", "--output", metavar="MODEL", help="The file to write.")]
 Format = Annotated[

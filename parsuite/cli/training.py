@@ -40,7 +40,7 @@ def _training(name: str) -> Callable[..., None]:
         claim_outputs(output, given.get("save_teacher"))
         model = train_into(output, name, treebanks or None, given)
         _log.info("Wrote %s.", output)
-        if output != "-" and (name != "train" or "dev" in given):
+        if output != "-" and (name != "train" or given.keys() & {"dev", "folds"}):
             show(TrainingOutcome(model.info) if format == "table" else model.info, format)
         if not is_stream(output):
             verb = "parse" if "head" in model.info.predicts else "tag"

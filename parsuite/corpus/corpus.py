@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, cast, overload
 
 import numpy as np
@@ -9,14 +10,18 @@ import numpy as np
 from parsuite.base.checks import require_choice
 from parsuite.base.files import PathOrFile, write_text
 from parsuite.base.messages import counted
+from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import read_confidences
 from parsuite.corpus.conll.layout import CONLLU_NAMES, Layout
-from parsuite.corpus.documents import DocumentPlace
+from parsuite.corpus.documents import DocumentPlace, has_domains
 from parsuite.corpus.frame import Frame
+from parsuite.corpus.noun_phrases import NO_PHRASE, phrase_heads
 from parsuite.corpus.output import Format
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
-from parsuite.corpus.tables.words import cells_of, numbered_cells, to_pandas
+from parsuite.corpus.tables.typed_files import to_pandas
+from parsuite.corpus.tables.words import numbered_cells
 from parsuite.corpus.text.spans import spans_in
+from parsuite.corpus.text.surface import Written, written_tokens
 from parsuite.corpus.universal import feature_values
 from parsuite.errors import UsageError
 
@@ -115,6 +120,29 @@ class MultiwordToken(NamedTuple):
     words: tuple[Word, ...]
 
 
+class NounPhrase(NamedTuple):
+    """A noun or a pronoun with the modifiers next to it, such as `the old ferry`.
+
+    Attributes:
+        text: The phrase as it is written, with single spaces.
+        words: Its words, in order.
+        head: The noun or the pronoun.
+    """
+
+    text: str
+    words: tuple[Word, ...]
+    head: Word
+
+    @property
+    def start(self) -> int | None:
+        """Where it starts in the text that it was cut from, in characters. None if that is not known."""
+        return self.words[0].start
+
+    @property
+    def end(self) -> int | None:
+        return self.words[-1].end
+
+
 class Origin(NamedTuple):
     """What a sentence's words and comments leave out: its multiword tokens, empty nodes and further columns."""
 
@@ -159,6 +187,23 @@ class Sentence(Sequence[Word]):
         return [MultiwordToken(form, self.words[start:end]) for start, end, form in ranges]
 
     @property
+    def noun_phrases(self) -> list[NounPhrase]:
+        """Its base noun phrases, in order. They need UD's tags and relations."""
+        cells = {
+            name: Column.of([getattr(word, name) for word in self.words]) for name in ("form", "upos", "deprel", "misc")
+        }
+        heads = np.array([NO_HEAD if word.head is None else word.head for word in self.words], np.int32)
+        frame = self._origin.frame if self._origin else Frame(self.comments, (), "", 0)
+        alone = Sentences(cells, heads, np.array([0, len(self)]), [frame], Layout())
+        (tokens,) = written_tokens(alone)
+        phrases = []
+        for head, members in groupby(range(len(self)), phrase_heads(alone).tolist().__getitem__):
+            if head != NO_PHRASE:
+                words = tuple(self.words[at] for at in members)
+                phrases.append(NounPhrase(_text_of(words, tokens), words, self.words[head]))
+        return phrases
+
+    @property
     def confidence(self) -> float | None:
         """The chance that the whole tree is right, if MISC has it."""
         return read_confidences(self.words[0].misc).get("sentence")
@@ -176,6 +221,17 @@ class Sentence(Sequence[Word]):
         import parsuite  # drawing is a layer above this one, so it is reached as a user would reach it
 
         return parsuite.show([self]).svg
+
+
+def _text_of(words: Sequence[Word], tokens: Iterable[Written]) -> str:
+    """Of a token that lies partly outside, such as `zum`, only the words inside are written."""
+    inside = range(words[0].id - 1, words[-1].id)
+    text = ""
+    for token in tokens:
+        if own := [word for at, word in enumerate(token.words, token.first_word) if at in inside]:
+            joint = "" if "".join(token.words) == token.form else " "
+            text += (token.form if len(own) == len(token.words) else joint.join(own)) + " " * token.spaced
+    return text.rstrip()
 
 
 class Corpus(Sequence[Sentence]):
@@ -215,6 +271,7 @@ class Corpus(Sequence[Sentence]):
         """
         format = Format.of(path, confidence=self._has_confidences)
         if format.is_table:
+            format = format._replace(has_domains=has_domains(self._sentences.frames))
             format.write([format.formatted(self._sentences, DocumentPlace())], path)
         else:
             write_text(path, self._sentences.formatted())
@@ -225,9 +282,8 @@ class Corpus(Sequence[Sentence]):
 
     def to_pandas(self) -> "DataFrame":
         """Return a table with a row for each word, and with the confidences if it has any."""
-        return to_pandas(
-            numbered_cells(cells_of(self._sentences, DocumentPlace(), confidence=self._has_confidences), 1)
-        )
+        format = Format("parquet", confidence=self._has_confidences, has_domains=has_domains(self._sentences.frames))
+        return to_pandas(numbered_cells(format.cells(self._sentences, DocumentPlace()), 1))
 
     @property
     def _has_confidences(self) -> bool:

@@ -1,7 +1,7 @@
 """Where documents and paragraphs start."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -10,23 +10,35 @@ import numpy as np
 from parsuite.base.arrays import Longs
 from parsuite.corpus.frame import Frame
 
+DOMAIN_KEYS = ("domain", "genre", "meta::genre")
+
 _NEW_DOCUMENT = re.compile(r"^#[ \t]*newdoc(?:[ _]id)?[ \t]*(?:=[ \t]*(.*)|$)", re.MULTILINE)
 
 
 class DocumentPlace(NamedTuple):
-    """The document that a reader is in: its file, its name, and its number among the input's texts."""
+    """The document that a reader is in: its file, its name, its number among the input's texts, and its domain."""
 
     file: str = ""
     name: str = ""
     row: int = 0
+    domain: str = ""
 
-    def after(self, frame: Frame) -> "DocumentPlace":
+    def after(self, frame: Frame, with_domain: bool = False) -> "DocumentPlace":
         """Return the place of the next sentence. A document without an id has its file's name."""
-        if frame.document is not None:
-            return DocumentPlace(frame.file, frame.document, frame.row or self.row)
-        if (mark := document_mark(frame)) is None and frame.file == self.file:
-            return self
-        return DocumentPlace(frame.file, mark or PurePath(frame.file).name, self.row + 1)
+        if frame.text is not None:
+            return DocumentPlace(frame.file, frame.text.id, frame.text.row or self.row, frame.text.domain)
+        place = self
+        if (mark := document_mark(frame)) is not None or frame.file != self.file:
+            place = DocumentPlace(frame.file, mark or PurePath(frame.file).name, self.row + 1)
+        return place._replace(domain=domain) if with_domain and (domain := _domain_of(frame)) else place
+
+
+def has_domains(frames: Iterable[Frame]) -> bool:
+    return any(map(_domain_of, frames))
+
+
+def _domain_of(frame: Frame) -> str | None:
+    return frame.text.domain if frame.text else next(filter(None, map(frame.comment, DOMAIN_KEYS)), None)
 
 
 def document_numbers(frames: Sequence[Frame]) -> Longs:

@@ -12,12 +12,11 @@ from parsuite.base.arrays import Longs
 from parsuite.base.files import without_suffixes
 from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.column import Column
-from parsuite.corpus.documents import document_mark, document_numbers
+from parsuite.corpus.documents import DOMAIN_KEYS, document_mark, document_numbers
 from parsuite.corpus.frame import Frame
 from parsuite.errors import InputError, UsageError
 
 UNNAMED = "(none)"
-DOMAIN_KEYS = ("domain", "genre", "meta::genre")
 
 _LEADING_NAME = re.compile(r"^[^\W\d_]+")
 _REMEDY = (

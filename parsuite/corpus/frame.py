@@ -15,11 +15,25 @@ class Insert(NamedTuple):
     line: str
 
 
+class Text(NamedTuple):
+    """One of many, such as a table's cell. `line` is its place in a file, and `row` its number among the file's texts.
+
+    `kept` has the cells of its row that are to be written beside its words.
+    """
+
+    id: str
+    content: str
+    line: int
+    row: int
+    domain: str = ""
+    kept: tuple[str, ...] = ()
+
+
 class Frame(NamedTuple):
     """`line` is the number of the first line after the comments.
 
-    A text from a table has its id as `document`, and its number among the input's texts as `row`. A sentence
-    that was cut from raw text has as `doubts` the errors of words and of sentence ends that its segmenter expects.
+    A sentence from one of many texts has that `text`, without its content. One that was cut from raw text has
+    as `doubts` the errors of words and of sentence ends that its segmenter expects.
     """
 
     comments: tuple[str, ...]
@@ -27,8 +41,7 @@ class Frame(NamedTuple):
     file: str
     line: int
     line_per_word: bool = True
-    document: str | None = None
-    row: int | None = None
+    text: Text | None = None
     doubts: tuple[float, float] | None = None
 
     def line_of(self, word: int) -> int:

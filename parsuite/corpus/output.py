@@ -14,13 +14,15 @@ from parsuite.corpus.documents import DocumentPlace
 from parsuite.corpus.numbering import NUMBER_TO_COME, Template
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables import words
+from parsuite.corpus.tables.typed_files import write_parquet, write_workbook
 from parsuite.corpus.text.spans import with_token_ranges
 
 _log = logging.getLogger(__name__)
+_WRITERS = {"parquet": write_parquet, "xlsx": write_workbook}
 
 
 class Formatted(NamedTuple):
-    """One batch as it will be written. Parquet's cells stay columns, as only the writer can encode them."""
+    """One batch as it will be written. For Parquet and XLSX it stays columns, which only the writer can encode."""
 
     content: Template | words.Cells
     sentence_count: int
@@ -31,11 +33,16 @@ class Formatted(NamedTuple):
 
 
 class Format(NamedTuple):
-    """With `offsets`, CoNLL-U says where each word stood in the text. A table always does."""
+    """With `offsets`, CoNLL-U says where each word stood in the text. A table always does.
+
+    A table may also have a column of domains, and the `kept` ones of its input.
+    """
 
     name: str
     offsets: bool = False
     confidence: bool = False
+    has_domains: bool = False
+    kept: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, file: PathOrFile, chosen: str | None = None, *, offsets: bool = False, confidence: bool) -> "Format":
@@ -45,6 +52,11 @@ class Format(NamedTuple):
     def is_table(self) -> bool:
         return self.name != "conllu"
 
+    def cells(self, sentences: Sentences, place: DocumentPlace) -> words.Cells:
+        return words.cells_of(
+            sentences, place, confidence=self.confidence, has_domains=self.has_domains, kept=self.kept
+        )
+
     def formatted(self, sentences: Sentences, place: DocumentPlace) -> Formatted:
         """`place` is where the documents stood before this batch."""
         sizes = len(sentences), sentences.word_count, sentences.layout
@@ -53,17 +65,17 @@ class Format(NamedTuple):
             unnumbered = np.arange(len(sentences) if NUMBER_TO_COME in text else 0)
             declares = bool(sentences) and sentences.frames[0].comment("global.columns") is not None
             return Formatted(Template.of(text, unnumbered), *sizes, declares)
-        cells = words.cells_of(sentences, place, confidence=self.confidence)
-        if self.name == "parquet":
+        cells = self.cells(sentences, place)
+        if self.name in _WRITERS:
             return Formatted(cells, *sizes)
         escaped = () if self.name == "jsonl" else words.rows_with_escaped_ids(cells)
         return Formatted(words.as_template(cells, self.name), *sizes, escaped_rows=escaped)
 
     def write(self, batches: Iterable[Formatted], file: PathOrFile) -> None:
-        empty = words.cells_of(Sentences.join([]), DocumentPlace(), confidence=self.confidence)
-        if self.name == "parquet":
+        empty = self.cells(Sentences.join([]), DocumentPlace())
+        if self.name in _WRITERS:
             tables = (words.numbered_cells(batch.content, first) for first, batch in _with_first_numbers(batches))  # type: ignore[arg-type]
-            words.write_parquet(tables, empty, file)
+            _WRITERS[self.name](tables, empty, file)
         else:
             write_text(file, self._texts(batches, words.header(empty, self.name)))
 

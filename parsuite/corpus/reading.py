@@ -28,6 +28,7 @@ from parsuite.corpus.file_lists import (
     named_files,
     without_page_assets,
 )
+from parsuite.corpus.frame import Text
 from parsuite.corpus.limits import whole_text
 from parsuite.corpus.named import newsgroups
 from parsuite.corpus.numbering import NUMBER_TO_COME, numbered
@@ -38,7 +39,7 @@ from parsuite.corpus.tables.treebanks import WORDS, holds_words, read_word_table
 from parsuite.corpus.text.pieces import TextPiece, cut_into_pieces, view_in_pieces
 from parsuite.corpus.text.rules import Segmenter
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
-from parsuite.corpus.text.texts import Text, TextStream
+from parsuite.corpus.text.texts import TextStream
 from parsuite.corpus.view.markup import LONGEST_DOCUMENT, READERS, markup_of, view_of
 from parsuite.errors import InputError, UsageError
 
@@ -60,6 +61,7 @@ class Reader:
     `unannotated`, once `skip_invalid` allows it; or `ignored`, for input whose trees are not needed.
     `segmenter` cuts raw text. The `unread` columns of a file are left blank. With `columns` every file is a
     table of texts. With `finds_spans`, the words of raw text know their places in it, as those of a table always do.
+    One that `is_quiet` gives no warning about the text itself.
     """
 
     input_format: str = "auto"
@@ -70,6 +72,7 @@ class Reader:
     unread: Collection[str] = ()
     columns: TextColumns | None = None
     finds_spans: bool = False
+    is_quiet: bool = False
     problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     beside_treebanks: bool = field(default=False, init=False)
@@ -104,7 +107,7 @@ class Reader:
             first += len(sentences)
 
     def warn_of_run_on(self, warning: str | None) -> None:
-        if warning and not self._warned_of_run_ons:
+        if warning and not self._warned_of_run_ons and not self.is_quiet:
             self._warned_of_run_ons = True
             _log.warning("%s", warning)
 
@@ -233,7 +236,7 @@ class Reader:
             tables = opened.tables(WORDS)
             if all(map(holds_words, tables)):
                 for table in tables:
-                    is_escaped = opened.format != "json" and opened.format != "parquet"
+                    is_escaped = opened.format == "text"
                     yield from map(
                         self._accept, read_word_table(table, BATCH_WORDS, self.unread, is_escaped=is_escaped)
                     )

@@ -8,8 +8,7 @@ import numpy as np
 from parsuite.base.arrays import Doubles
 from parsuite.corpus.column import Column
 from parsuite.corpus.conll.layout import Layout
-from parsuite.corpus.documents import document_mark
-from parsuite.corpus.domains import DOMAIN_KEYS
+from parsuite.corpus.documents import DOMAIN_KEYS, document_mark
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 

@@ -18,6 +18,7 @@ from parsuite.experiment.data import Data, located
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.schemas import DataSchema
 from parsuite.experiment.validation import Place
+from parsuite.model.addresses import fetched_model, is_address
 from parsuite.model.kind_settings import ENCODER
 
 _TABLES = {WORD_FILE: "clusters", MODEL: "models"}
@@ -76,6 +77,8 @@ class StudyFiles:
             return self._inputs(place, value)
         if kind is WEIGHTED_CORPORA:
             return [(self._inputs(place, name), weight) for name, weight in weighted_sources(value)]
+        if kind in (MODEL, TEACHER) and is_address(value):
+            return File(fetched_model(value))
         if kind is TEACHER and ("models", value) not in self.made and _is_language(place, value):
             raise InputError(f"{value!r} stands for a model in this machine's cache, which may change. Give a file.")
         if kind is TEACHER and (("models", value) in self.made or _is_model_file(place, value)):

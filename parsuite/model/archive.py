@@ -19,6 +19,7 @@ from parsuite.base.guard import note_input
 from parsuite.errors import ModelError, OutputError, ParsuiteError, UsageError
 
 FORMAT_VERSION = 3
+LARGEST_BYTES = 4 << 30  # unpacked
 MODEL, CLUSTERS, CLASSIFIER, LABELS = "model", "clusters", "classifier", "labels"
 
 _KINDS = {
@@ -29,7 +30,6 @@ _KINDS = {
 }
 _HEADER, _CONTENT, _DIGEST = "parsuite.json", "content.json", "sha256"
 _ARRAY_TYPES = ("|i1", "|u1", "<f2", "<f4", "<u4", "<i4")
-_MAX_UNPACKED_BYTES = 4 << 30
 _SAMPLE_BYTES = 1 << 16
 _DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError),
@@ -45,7 +45,7 @@ def write_archive(path: PathOrFile, content: dict[str, Any], kind: str = MODEL) 
     """The same content gives the same bytes."""
     members = {_HEADER: json.dumps({"format_version": FORMAT_VERSION, "kind": kind}).encode(), **_members(content)}
     members[_DIGEST] = _digest(members)
-    if sum(map(len, members.values())) > _MAX_UNPACKED_BYTES:
+    if sum(map(len, members.values())) > LARGEST_BYTES:
         raise OutputError(
             f"Cannot write {name_of_file(path)}: a {_KINDS[kind][0]} may have 4 GB at most. Use a smaller one."
         )
@@ -131,7 +131,7 @@ def is_archive(path: PathLike) -> bool:
 
 
 def _header(archive: zipfile.ZipFile) -> dict[str, Any]:
-    if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+    if sum(member.file_size for member in archive.infolist()) > LARGEST_BYTES:
         raise ValueError("it would unpack to more than 4 GB")
     if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
         raise ValueError("it is compressed in an unknown way")

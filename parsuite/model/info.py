@@ -6,9 +6,20 @@ from typing import Any
 from parsuite.base.results import Cell, Figure, Result, Table, presented
 from parsuite.eval.counts import METRICS
 from parsuite.model.annotation_record import ANNOTATED, AnnotationRecord
-from parsuite.model.appraisal import APPRAISAL
+from parsuite.model.appraisal import OF_CONFIDENCE
+from parsuite.model.card import card_of
+from parsuite.model.provenance import PROVENANCE
 
-_APART = ("rounds", "stopped", "steps", ANNOTATED, APPRAISAL)
+CROSS_VALIDATION = "cross_validation"  # the key, among a model's data, of the scores from `--folds`
+
+_IN_SUMMARY = (*PROVENANCE, "kind", "teacher", "encoder", "files", "words")
+_APART = (*_IN_SUMMARY, "rounds", "stopped", "steps", "layer_share", ANNOTATED, CROSS_VALIDATION, *OF_CONFIDENCE)
+_NEEDS = {
+    "em_weight": ("em",),
+    "em_iterations": ("em",),
+    "rlrs_share": ("tagger_rlrs", "parser_rlrs"),
+    "effective_sample_size": ("weights", "bagging"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,22 +40,51 @@ class ModelInfo(Result):
     settings: dict[str, Any]
     data: dict[str, Any]
 
+    @property
+    def card(self) -> str:
+        """A model card in Markdown, to publish beside the file."""
+        language = self.data.get("language")
+        return card_of(language and str(language), self._summary(), _score_tables(self), self.data.get("steps", []))
+
     def _tables(self) -> list[Table]:
-        facts = {
-            "format version": self.format_version,
-            "made by parsuite": self.parsuite_version,
-            "predicts": [name.upper() for name in self.predicts],
-            **self.settings,
-            **{name: value for name, value in self.data.items() if not name.startswith("dev_") and name not in _APART},
+        summary = self._summary()
+        details = {
+            name: value
+            for name, value in {**self.settings, **self.data}.items()
+            if not name.startswith("dev_") and name not in _APART and self._applies(name, value)
         }
         if members := self.settings.get("members"):
-            facts |= {f"member {number}": _member(member) for number, member in enumerate(members, 1)}
+            details |= {f"member {number}": _member(member) for number, member in enumerate(members, 1)}
         for number, extra in enumerate(self.data.get("extra", []), 1):
-            facts[f"extra {number}"] = (
+            details[f"extra {number}"] = (
                 f"{', '.join(extra['files'])}: {extra['words']:,} words at weight {extra['weight']:g}"
             )
-        rows: list[list[Cell]] = [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
-        return [Table(["property", "value"], rows), *_outcome_tables(self)]
+        details |= {"format version": self.format_version}
+        return [Table(summary.header, [*summary.rows, *_rows(details)]), *_outcome_tables(self)]
+
+    def _summary(self) -> Table:
+        scores = {title: self.data.get(f"dev_{metric}") for metric, title in METRICS.items()}
+        facts = {
+            **{name: self.data.get(name) for name in ("language", "author", "licence")},
+            **{f"licence of {name}": licence for name, licence in self.data.get("treebank_licences", {}).items()},
+            "licence of the encoder": self.data.get("encoder_licence"),
+            "dev scores": {title: score for title, score in scores.items() if score is not None} or None,
+            "kind": self.settings.get("kind"),
+            "predicts": [name.upper() for name in self.predicts],
+            "teacher": self.settings.get("teacher"),
+            "encoder": self.settings.get("encoder"),
+            "files": self.data["files"],
+            "words": self.data["words"],
+            "made by parsuite": self.parsuite_version,
+        }
+        return Table(["property", "value"], _rows({name: value for name, value in facts.items() if value is not None}))
+
+    def _applies(self, name: str, value: object) -> bool:
+        """A setting that is off is not shown, nor is one that only has a meaning beside it."""
+        needed = _NEEDS.get(name)
+        is_idle = bool(needed) and all(self.settings.get(other) in (None, "none") for other in needed or ())
+        is_off = value is None or value == "none" or (not value and name not in ("seed", "features", "lemmas"))
+        return name == "parser" or not (is_idle or is_off)
 
     def _notes(self) -> list[str]:
         stopped = [f"Teaching stopped: {self.data['stopped']}."] if self.data.get("stopped") else []
@@ -54,17 +94,33 @@ class ModelInfo(Result):
         return notes
 
 
+def _rows(facts: dict[str, Any]) -> list[list[Cell]]:
+    return [[name.replace("_", " "), _in_words(value)] for name, value in facts.items()]
+
+
 def _outcome_tables(info: ModelInfo) -> list[Table]:
+    rounds = info.data.get("rounds") or [{}]
+    history = Table([name.replace("_", " ") for name in rounds[0]], [list(facts.values()) for facts in rounds if facts])
+    return [history, *_score_tables(info)] if history.rows else _score_tables(info)
+
+
+def _score_tables(info: ModelInfo) -> list[Table]:
     times = {"before": "_before", "now": ""} if "dev_las_before" in info.data else {"now": ""}
     scores = [
         [title, *(info.data[f"dev_{key}{time}"] for time in times.values())]
         for key, title in METRICS.items()
         if f"dev_{key}" in info.data
     ]
-    rounds = info.data.get("rounds") or [{}]
-    history = Table([name.replace("_", " ") for name in rounds[0]], [list(facts.values()) for facts in rounds if facts])
-    tables = history, _cross_validation(info), Table(["on the dev data", *times], scores)
+    tables = _by_folds(info), _cross_validation(info), Table(["on the dev data", *times], scores)
     return [table for table in tables if table.rows]
+
+
+def _by_folds(info: ModelInfo) -> Table:
+    if not (record := info.data.get(CROSS_VALIDATION)):
+        return Table([], [])
+    title = f"Cross-validated in {record['folds']} folds, with 95 % intervals from resampling {record['unit']}s"
+    rows = [[METRICS[metric], *figures] for metric, figures in record["scores"].items()]
+    return Table(["metric", "score", "low", "high"], rows, title)
 
 
 def _cross_validation(info: ModelInfo) -> Table:

@@ -166,4 +166,5 @@ class TransformerSettings(KindSettings):
         inherited=True,
     )
     encoder_revision: str | None = None
+    encoder_licence: str | None = None
     layer_share: float = 2 / 3  # that is used by default: leaving out the top third saves a third of the time

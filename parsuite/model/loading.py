@@ -10,6 +10,7 @@ from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
+from parsuite.model.addresses import fetched_model, is_address
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.appraisal import Appraisal, Corrections
 from parsuite.model.archive import open_archive
@@ -26,12 +27,14 @@ _ABOUT = ("format_version", "parsuite_version", "settings", "data")
 
 
 def as_trained(given: Handle | PathLike) -> TrainedModel:
-    """Take a public `TrainedModel`, a file's path or a language's code."""
+    """Take a public `Model`, a file's path or address, or a language's code."""
     return trained_of(given) if isinstance(given, Handle) else load_model(given)
 
 
 def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
     """Only what the `use` needs is tried out, as that compiles its kernels."""
+    if is_address(path):
+        path = fetched_model(path)
     if names_a_language(path):  # training is a layer above this one
         languages = resolve_name("parsuite.api.languages")
         with suppress(ModelError):  # building finds the cause, and mends a missing or damaged file

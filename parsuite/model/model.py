@@ -108,7 +108,7 @@ class Model(Handle):
     ) -> Corpus:
         """Parse many strings, such as a column of a data frame. `to_pandas` then gives each word with its text's id.
 
-        Ids become strings. By default they are a mapping's keys, or count from 1. A missing or empty text has no words.
+        Ids keep their type. By default they are a mapping's keys, or count from 1. An empty text has no words.
 
         Args:
             texts: The strings, or a mapping from ids to strings.
@@ -164,6 +164,7 @@ class Model(Handle):
         text_column: str | None = None,
         id_column: str | None = None,
         domain_column: str | None = None,
+        keep_columns: Iterable[str] = (),
         quoting: str | None = None,
         output_format: str | None = None,
         offsets: bool = False,
@@ -178,7 +179,7 @@ class Model(Handle):
         With the address of a Dask `scheduler`, its workers do the parsing.
         With a `text_column`, the input is a table of texts. `quoting` is `minimal` or `none`, for one that can be
         read both ways. The output's suffix gives its format, or else `output_format` does: `conllu`, or for a table of
-        words `csv`, `tsv`, `jsonl` or `parquet`. `offsets` adds `TokenRange` to CoNLL-U.
+        words `csv`, `tsv`, `jsonl`, `parquet` or `xlsx`. `offsets` adds `TokenRange` to CoNLL-U.
 
         Args:
             source: A corpus, as `parsuite.read` takes it.
@@ -187,13 +188,14 @@ class Model(Handle):
             skip_invalid: Whether to go on past invalid input, and count it.
             id_column: The table's column of ids; by default its rows are numbered.
             domain_column: The table's column of domains.
+            keep_columns: Further columns of the table, which a table of words repeats for each word.
             keep_tags: Whether to keep and use the input's LEMMA, UPOS, XPOS and FEATS.
             keep: The columns of the input to keep, among `lemma`, `upos`, `xpos`, `feats` and, in tagging, `tree`.
             confidence: Whether to add calibrated probabilities to MISC.
             jobs: How many cores to use; by default all, up to 8.
         """
         request = _request(keep, keep_tags, confidence, parse=True)
-        columns = TextColumns.of(text_column, id_column, domain_column, quoting)
+        columns = TextColumns.of(text_column, id_column, domain_column, quoting, keep_columns)
         reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
         format = Format.of(output, output_format, offsets=offsets, confidence=confidence)
         self._write(source, output, format, self._parsing(request, reader, jobs), scheduler)
@@ -209,6 +211,7 @@ class Model(Handle):
         text_column: str | None = None,
         id_column: str | None = None,
         domain_column: str | None = None,
+        keep_columns: Iterable[str] = (),
         quoting: str | None = None,
         output_format: str | None = None,
         offsets: bool = False,
@@ -229,8 +232,9 @@ class Model(Handle):
             text_column: The table's column of texts.
             id_column: The table's column of ids; by default its rows are numbered.
             domain_column: The table's column of domains.
+            keep_columns: Further columns of the table, which a table of words repeats for each word.
             quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
-            output_format: `conllu`, `csv`, `tsv`, `jsonl` or `parquet`, where the output's suffix names none.
+            output_format: `conllu`, `csv`, `tsv`, `jsonl`, `parquet` or `xlsx`, where the output's suffix names none.
             offsets: Whether CoNLL-U says where each word stood in the text.
             keep_tags: Whether to keep and use the input's LEMMA, UPOS, XPOS and FEATS.
             keep: The columns of the input to keep, among `lemma`, `upos`, `xpos`, `feats` and, in tagging, `tree`.
@@ -239,7 +243,7 @@ class Model(Handle):
             scheduler: The address or the file of a Dask scheduler, whose workers then do the work.
         """
         request = _request(keep, keep_tags, confidence, parse=False)
-        columns = TextColumns.of(text_column, id_column, domain_column, quoting)
+        columns = TextColumns.of(text_column, id_column, domain_column, quoting, keep_columns)
         reader = replace(self._reader(request, input_format, encoding, skip_invalid), columns=columns)
         format = Format.of(output, output_format, offsets=offsets, confidence=confidence)
         self._write(source, output, format, self._parsing(request, reader, jobs), scheduler)
@@ -282,6 +286,10 @@ class Model(Handle):
     def _write(
         self, source: Source, output: PathOrFile, format: Format, parsing: Parsing, scheduler: str | None
     ) -> None:
+        if columns := parsing.reader.columns:
+            if columns.kept and not format.is_table:
+                raise UsageError("CoNLL-U has no place for --keep-columns. Write a table, such as -o words.csv.")
+            format = format._replace(has_domains=columns.domain is not None, kept=columns.kept)
         parsing.reader.finds_spans = format.offsets or format.is_table
         with guarding(), on_cluster(scheduler):
             claim_outputs(output)

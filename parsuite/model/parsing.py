@@ -7,14 +7,16 @@ read ─ cut into pieces ─▶ │ segment ▶ tag and parse ▶ lemmas ▶ for
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from parsuite.base.files import PathOrFile
-from parsuite.corpus.documents import DocumentPlace
+from parsuite.corpus.documents import DocumentPlace, has_domains
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.output import Format
 from parsuite.corpus.reading import Piece, Reader
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.tables.typed_files import check_sheet_holds
 from parsuite.corpus.text.pieces import Segmented, TextPiece
 from parsuite.model.appraisal import Corrections
 from parsuite.model.foreign_text import foreign_text_warning
@@ -25,6 +27,7 @@ from parsuite.runtime.progress import task
 from parsuite.runtime.workers import run_jobs
 
 _log = logging.getLogger(__name__)
+_SAFE_SHARE = 0.8  # of an estimate of the words, which are then counted as they are parsed
 
 
 class _Job(NamedTuple):
@@ -81,7 +84,30 @@ class Parsing:
     workers: int | None
 
     def write(self, pieces: Iterable[Piece], format: Format, file: PathOrFile) -> None:
-        format.write(self._outputs(pieces, format), file)
+        if format.name == "xlsx":
+            pieces = self._within_a_sheet(pieces, file)
+        pieces = iter(pieces)
+        first = list(islice(pieces, 1))
+        if format.is_table and first and isinstance(first[0], Sentences):
+            format = format._replace(has_domains=has_domains(first[0].frames))
+        format.write(self._outputs(chain(first, pieces), format), file)
+
+    def _within_a_sheet(self, pieces: Iterable[Piece], file: PathOrFile) -> list[Piece]:
+        """Read all the input, and refuse it as soon as it is plain that it has too many words."""
+        held = []
+        words = 0.0
+        words_per_character = None
+        for piece in pieces:
+            held.append(piece)
+            if isinstance(piece, TextPiece):
+                size = len("".join(piece.text.split()))
+                if words_per_character is None and size:
+                    words_per_character = piece.segmented(self.predictor.segmenter).sentences.word_count / size
+                words += _SAFE_SHARE * (words_per_character or 0) * size
+            else:
+                words += piece.word_count
+            check_sheet_holds(words, file)
+        return held
 
     def sentences(self, pieces: Iterable[Piece], *, only_threads: bool = False) -> Iterator[Sentences]:
         """Sentences that are in memory need `only_threads`: sending them both ways would cost what processes gain."""
@@ -95,7 +121,7 @@ class Parsing:
             if not self.predictor.segmenter.is_slow:  # then the pieces are far larger than its batches
                 pieces = self.reader.segmented(pieces)
             pieces = (part for piece in pieces for part in self._in_batches(piece))
-        jobs = _jobs(pieces, follows_documents=bool(format and format.is_table))
+        jobs = _jobs(pieces, format)
         results = run_jobs(
             _Work(self.request, self.corrections, format),
             shared_by_workers(self.predictor),
@@ -104,7 +130,7 @@ class Parsing:
             None if only_threads else _words_in,
         )
         with task("Parsing, words" if self.request.parse else "Tagging, words") as advance:
-            has_warned = False
+            has_warned = self.reader.is_quiet
             for output, word_count, run_on, foreign in results:
                 self.reader.warn_of_run_on(run_on)
                 if foreign and not has_warned:
@@ -117,17 +143,17 @@ class Parsing:
         return [piece] if isinstance(piece, TextPiece) else in_suitable_batches(self.predictor, [piece])
 
 
-def _jobs(pieces: Iterable[Piece], *, follows_documents: bool) -> Iterator[_Job]:
+def _jobs(pieces: Iterable[Piece], format: Format | None) -> Iterator[_Job]:
     """A table names each word's document, which may have begun in an earlier piece."""
     place = DocumentPlace()
     file = None
     for piece in pieces:
         before, file = file, piece.file if isinstance(piece, TextPiece) else piece.frames[0].file
         yield _Job(piece if isinstance(piece, TextPiece) else piece.compacted(), place, file != before)
-        if follows_documents:
+        if format and format.is_table:
             frames = [Frame((piece.document,), (), piece.file, 0)] if isinstance(piece, TextPiece) else piece.frames
             for frame in frames:
-                place = place.after(frame)
+                place = place.after(frame, format.has_domains)
 
 
 def _words_in(job: _Job) -> int:

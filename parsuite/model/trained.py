@@ -12,10 +12,11 @@ from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.appraisal import OF_CONFIDENCE, Appraisal, Corrections
 from parsuite.model.archive import FORMAT_VERSION, write_archive
-from parsuite.model.info import ModelInfo
+from parsuite.model.info import CROSS_VALIDATION, ModelInfo
 from parsuite.model.kinds.ensemble import Ensemble
 from parsuite.model.predictor import Predictor
 from parsuite.model.profile import MOST_OVERLAP, words_as_seen
+from parsuite.model.provenance import joined_provenance
 from parsuite.version import __version__
 
 _log = logging.getLogger(__name__)
@@ -70,6 +71,8 @@ def joined_models(members: Sequence[TrainedModel], weights: Sequence[float] | No
     settings = {"kind": "ensemble", "parser": "ensemble", "votes": votes}
     data = {key: value for key, value in first.data.items() if not key.startswith("dev_") and key not in OF_CONFIDENCE}
     facts = [member.data for member in members]
+    data |= joined_provenance(facts)
+    data.pop(CROSS_VALIDATION, None)
     data |= Corrections.of_ensemble(facts, votes).state()
     if appraisal := Appraisal.of_ensemble(facts, votes):
         data |= appraisal.state()

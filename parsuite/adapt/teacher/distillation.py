@@ -21,6 +21,7 @@ from parsuite.errors import UsageError
 from parsuite.forecast.appraising import Judge, with_part_held_out
 from parsuite.model.kinds.word_vectors import pretrained_vectors
 from parsuite.model.prediction import COLUMNS
+from parsuite.model.provenance import PROVENANCE, inherited_terms
 from parsuite.model.registry import kind_in
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
@@ -77,6 +78,7 @@ class Distillation:
         if self.settings.of_kind.reads_vectors and not trainer.embeddings:
             forms = Sentences.join([self._gold, target, general])["form"]
             trainer = replace(trainer, embeddings=pretrained_vectors(teacher, forms))
+        terms = inherited_terms(trainer.about, ready.data)
         del ready, teacher, labels  # to free their memory
         added = [Extra(labelled, 1.0, self._teacher_name) for labelled in (target, general, copies) if labelled]
         trainer = replace(trainer, taught=TaughtText(cut, Sentences.join([target, general])))
@@ -86,7 +88,7 @@ class Distillation:
             f"Had {self._teacher_name} label {text}.",
             f"Trained a {self.settings.kind} on the treebank and on those labels.",
         ]
-        model = model.noting(settings={"teacher": self._teacher_name}, data=text.sizes | {"steps": steps})
+        model = model.noting(settings={"teacher": self._teacher_name}, data=text.sizes | terms | {"steps": steps})
         model = self.annotated.learnt_by_student(model, scores) if self.annotated else model
         return judge.appraised(model, "a teacher") if judge else model
 
@@ -161,7 +163,7 @@ class Distillation:
     def _trained_teacher(self) -> TrainedModel:
         if isinstance(self.teacher, TrainedModel):
             return with_lexicon(self.teacher, self.trainer.lexicon)
-        about = {key: value for key, value in self.trainer.about.items() if key == "extra"}
+        about = {key: value for key, value in self.trainer.about.items() if key in ("extra", *PROVENANCE)}
         trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=about)
         teacher = trainer.train(self._teacher_settings(self.teacher))
         if self.method.save_teacher is not None:

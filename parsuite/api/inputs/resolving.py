@@ -7,6 +7,7 @@ from typing import Any
 from parsuite.adapt.settings import WEIGHTERS, Encoder, TrainedTeacher, weighters_in
 from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.errors import UsageError
+from parsuite.model.addresses import is_address
 from parsuite.model.handle import Handle
 
 
@@ -26,6 +27,8 @@ def _teacher(given: object) -> Encoder | TrainedTeacher:
     if not isinstance(given, str | os.PathLike):
         raise UsageError(f"teacher is a {type(given).__name__}, but must be a name, a path or a Model.")
     name = os.fspath(given)
+    if is_address(name):
+        return TrainedTeacher(name)
     is_model = os.path.exists(name) or name.endswith(".parsuite") or names_a_language(name)  # noqa: PTH110 (it never raises)
     return TrainedTeacher(name) if is_model and not os.path.isdir(name) else Encoder(name)  # noqa: PTH112
 

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from dataclasses import replace
+from copy import copy
+from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ from parsuite.api.inputs.extra_treebanks import weighted_sources
 from parsuite.api.inputs.unlabelled import read_unlabelled
 from parsuite.api.scoring import evaluate
 from parsuite.api.specification import Specification
-from parsuite.base.arrays import Doubles
+from parsuite.base.arrays import Doubles, Longs
 from parsuite.base.files import PathLike, check_writable, make_folder
 from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.decoding import display_name
@@ -36,6 +37,7 @@ from parsuite.forecast.drafts import refuse_unchanged_drafts
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
+from parsuite.model.provenance import provenance_of
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
@@ -77,7 +79,9 @@ class Inputs:
         treebank = self.treebank
         reads_vectors = self._settings.of_kind.reads_vectors
         vocabulary = None if reads_vectors else self.words.vocabulary(treebank, self._treebanks)
-        about = self.words.about(vocabulary)
+        files = dict.fromkeys(frame.file for frame in self._treebanks.frames)
+        about = provenance_of(files, asdict(self._specification.credits), self._start.data if self._start else {})
+        about |= self.words.about(vocabulary)
         if self._extras:
             about["extra"] = [describe_data(extra.sentences) | {"weight": extra.weight} for extra in self._extras]
         target = self.any_target_text if self._specification.reads_target else None
@@ -96,6 +100,13 @@ class Inputs:
             checkpoints=folder,
             about=about,
         )
+
+    def on_part(self, sentences: Longs) -> "Inputs":
+        """Return the same inputs, with only these sentences of the treebank."""
+        part = copy(self)
+        vars(part).pop("_segmenter", None)
+        part.treebank = self.treebank.select(sentences)
+        return part
 
     def scored(self, model: TrainedModel, before: TrainedModel | None = None) -> TrainedModel:
         """Note the scores on the dev data, if there is any."""

@@ -5,13 +5,15 @@ import logging
 import math
 import os
 import time
+from collections.abc import Callable, Iterator
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from parsuite.base.messages import counted
 
 _log = logging.getLogger(__name__)
 _TIMEOUT_SECONDS = 30
+_BLOCK_BYTES = 1 << 20
 _RETRIES = 2
 _BACKOFF_SECONDS = 1.5
 _LONGEST_WAIT = 60  # seconds; a longer one is named, and not kept
@@ -52,6 +54,32 @@ def downloaded(url: str, checksum: str | None) -> bytes:
     if checksum and checksum_of(response.content, checksum.partition(":")[0]) != checksum:
         raise OSError("what arrived has the wrong checksum")
     return response.content
+
+
+def streamed(url: str, limit: int, check_route: Callable[[str], None]) -> Iterator[bytes]:
+    """Yield a file of at most `limit` bytes. `check_route` sees each redirection before it is followed.
+
+    A failure is an OSError, whose message never holds the address.
+    """
+    import requests
+
+    def check(response: Any, **_: Any) -> None:
+        if response.is_redirect:
+            check_route(urljoin(response.url, response.headers["Location"]))
+
+    too_large = OSError(f"it has more than {limit >> 30} GB")
+    try:
+        with requests.get(url, stream=True, timeout=_TIMEOUT_SECONDS, hooks={"response": check}) as response:
+            if not response.ok:
+                raise OSError(f"the server answers with the status {response.status_code}")
+            if (declared := response.headers.get("Content-Length", "")).isdecimal() and int(declared) > limit:
+                raise too_large
+            for block in response.iter_content(_BLOCK_BYTES):
+                if (limit := limit - len(block)) < 0:
+                    raise too_large
+                yield block
+    except requests.RequestException as error:
+        raise OSError(f"the connection failed, or ended early ({type(error).__name__})") from None
 
 
 def _asked_to_wait(seconds: float) -> str:

@@ -37,8 +37,12 @@ class Treebank:
     default: str  # `yes` if its language's code stands for it
 
     @property
+    def name(self) -> str:
+        return self.repository.replace("_", " ")
+
+    @property
     def title(self) -> str:
-        return f"{self.repository.replace('_', ' ')} 2.16"
+        return f"{self.name} 2.16"
 
     def files(self, part: str) -> list[Path]:
         """Return a part's files, fetching them on first use."""
@@ -140,6 +144,12 @@ def ud_treebank(name: str) -> Treebank:
         names = ", ".join(each.prefix for each in found)
         raise InputError(f"{found[0].language} has several treebanks, and no default. Name one of: {names}.")
     return chosen[0]
+
+
+def treebank_of_file(name: str) -> Treebank | None:
+    """Return the treebank whose files have names like this one."""
+    prefix, mark, _ = Path(name).name.partition("-ud-")
+    return next((treebank for treebank in _candidates(prefix) if mark and treebank.prefix == prefix), None)
 
 
 def ud_names() -> list[str]:

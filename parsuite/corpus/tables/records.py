@@ -8,9 +8,10 @@ from typing import IO, Any
 from parsuite.base.extras import from_extra
 from parsuite.corpus.decoding import normalised, numbered_lines
 from parsuite.corpus.limits import whole_text
-from parsuite.corpus.tables.rows import Row, Table, UnreadableRow, as_cell
+from parsuite.corpus.tables.rows import Row, Table, Typed, Unreadable, UnreadableRow, as_cell
 from parsuite.errors import InputError
 
+_MOST_DIGITS = 18  # that always fit
 _PARQUET_ROWS = 32  # at a time: the file's size says nothing of its texts', as a repeated one is stored once
 
 
@@ -22,14 +23,18 @@ def json_table(blocks: Callable[[], Iterator[str]], name: str, *, is_one_value: 
             return _objects([(1, whole_text(blocks(), name, "Write it as JSON Lines."))])
         return _objects(numbered_lines(normalised(blocks())))
 
-    keys = list({key: None for _, fields in objects() if isinstance(fields, dict) for key in fields})
+    is_whole: dict[str, bool] = {}  # whether a column has only whole numbers
+    for _, fields in objects():
+        for key, value in fields.items() if isinstance(fields, dict) else ():
+            is_whole[key] = is_whole.get(key, True) and (value is None or isinstance(value, _Whole))
+    keys = list(is_whole)
     if not keys and (first := next((row for row in objects() if isinstance(row[1], UnreadableRow)), None)):
         raise InputError(f"{name}:{first[0]}: {first[1]}. Give an object on each line.")
 
     def rows(places: Collection[int]) -> Iterator[Row]:
         for line, fields in objects():
             yield (
-                Row(line, [_json_cell(fields.get(key)) for key in keys])
+                Row(line, [_json_cell(fields.get(key), is_whole[key]) for key in keys])
                 if isinstance(fields, dict)
                 else Row(line, [fields])
             )
@@ -41,7 +46,9 @@ def _objects(pieces: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[str,
     """Numbers stay as they are written. The objects of one array count as lines."""
     for line, text in pieces:
         try:
-            value = json.loads(text, strict=False, parse_int=str, parse_float=lambda number: number.removesuffix(".0"))
+            value = json.loads(
+                text, strict=False, parse_int=_whole, parse_float=lambda number: number.removesuffix(".0")
+            )
         except (ValueError, RecursionError) as error:
             yield (
                 line + getattr(error, "lineno", 1) - 1,
@@ -55,7 +62,17 @@ def _objects(pieces: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[str,
             yield number, fields if isinstance(fields, dict) else UnreadableRow("this is not a JSON object")
 
 
-def _json_cell(value: Any) -> str:
+class _Whole(str):
+    """A whole number of 64 bits, as it is written."""
+
+
+def _whole(number: str) -> str:
+    return _Whole(number) if len(number) <= _MOST_DIGITS or abs(int(number[: _MOST_DIGITS + 3])) < 2**63 else number
+
+
+def _json_cell(value: Any, is_whole: bool) -> str:
+    if is_whole:
+        return Typed.of(value or "", value and int(value), "int64")
     return json.dumps(value) if isinstance(value, bool) else as_cell(value)
 
 
@@ -74,12 +91,18 @@ def parquet_table(file: IO[bytes], name: str) -> Table:
             file, pre_buffer=False, buffer_size=1 << 20
         )
         names = parquet.schema_arrow.names
+        kinds = [kind.value_type if arrow.types.is_dictionary(kind) else kind for kind in parquet.schema_arrow.types]
+    are_text = [str(kind).endswith(("string", "string_view", "binary", "null")) for kind in kinds]
+
+    def cell(value: Any, place: int) -> str:
+        text = as_cell(value)
+        return text if are_text[place] or isinstance(text, Unreadable) else Typed.of(text, value, kinds[place])
 
     def rows(places: Collection[int]) -> Iterator[Row]:
         line, wanted = 0, list({names[at]: None for at in places})
         with explaining_damage():
             for batch in parquet.iter_batches(_PARQUET_ROWS, columns=wanted, use_threads=False):
                 for line, fields in enumerate(batch.to_pylist(), line + 1):  # noqa: B020
-                    yield Row(line, [as_cell(fields.get(column)) for column in names])
+                    yield Row(line, [cell(fields[name], at) if name in fields else "" for at, name in enumerate(names)])
 
     return Table(name, Row(1, names), rows)

@@ -29,6 +29,20 @@ class UnreadableRow(str):
     """The only cell of a row that cannot be read at all, with the reason."""
 
 
+class Typed(str):
+    """A cell whose `value` is no text. The `kind` is its column's type in Arrow, or a name for that, if it is known."""
+
+    value: Any
+    kind: Any
+
+    @classmethod
+    def of(cls, text: str, value: Any, kind: Any = None) -> "Typed":
+        cell = cls(text)
+        cell.value = value
+        cell.kind = kind
+        return cell
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]

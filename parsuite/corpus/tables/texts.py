@@ -1,13 +1,13 @@
 """The texts in one column of a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from parsuite.corpus.decoding import File
+from parsuite.corpus.frame import Text
 from parsuite.corpus.tables.reader import open_table
 from parsuite.corpus.tables.rows import Wanted
-from parsuite.corpus.text.texts import Text
 from parsuite.errors import UsageError
 
 
@@ -18,14 +18,23 @@ class TextColumns(NamedTuple):
     id: str | None = None
     domain: str | None = None
     quoting: str | None = None
+    kept: tuple[str, ...] = ()
 
     @classmethod
     def of(
-        cls, text: str | None, id: str | None = None, domain: str | None = None, quoting: str | None = None
+        cls,
+        text: str | None,
+        id: str | None = None,
+        domain: str | None = None,
+        quoting: str | None = None,
+        kept: Iterable[str] = (),
     ) -> "TextColumns | None":
+        names = tuple(dict.fromkeys(filter(None, map(str.strip, kept.split(",") if isinstance(kept, str) else kept))))
+        if text is None and names:
+            raise UsageError("--keep-columns is for a table. Name its --text-column too.")
         if text is None and (id, domain, quoting) != (None, None, None):
             raise UsageError("--id-column, --domain-column and --quoting are for a table. Name its --text-column too.")
-        return None if text is None else cls(text, id, domain, quoting)
+        return None if text is None else cls(text, id, domain, quoting, names)
 
     def texts(
         self, file: File, name: str, encoding: str | None, invalid: Callable[[str, int, str], None], id_prefix: str
@@ -34,9 +43,12 @@ class TextColumns(NamedTuple):
         before = 0  # the rows of earlier sheets
         with open_table(file, name, encoding, self.quoting) as opened:
             for table in opened.tables(Wanted([self.text])):
-                places = [table.place_of(column) for column in (self.text, self.id, self.domain) if column is not None]
+                names = *(self.text if name is None else name for name in (self.text, self.id, self.domain)), *self.kept
+                places = list(map(table.place_of, names))
                 number = 0
-                for number, (line, cells) in table.select(places, partial(invalid, table.name)):
-                    text_id = f"{id_prefix}{before + number}" if self.id is None else cells[1]
-                    yield Text(text_id, cells[0], line, before + number, "" if self.domain is None else cells[-1])
+                for number, (line, (text, text_id, domain, *kept)) in table.select(
+                    places, partial(invalid, table.name)
+                ):
+                    text_id = f"{id_prefix}{before + number}" if self.id is None else text_id
+                    yield Text(text_id, text, line, before + number, "" if self.domain is None else domain, tuple(kept))
                 before += number

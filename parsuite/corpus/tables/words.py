@@ -1,24 +1,23 @@
-"""Sentences as a table with a row for each word: as CSV, TSV, JSON Lines, Parquet or a data frame."""
+"""Sentences as a table with a row for each word: its columns, and how CSV, TSV and JSON Lines have them."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 
-from parsuite.base.arrays import Array
-from parsuite.base.extras import from_extra
-from parsuite.base.files import PathOrFile, is_compressed_name, name_of_file, replacing
+from parsuite.base.arrays import Array, Longs
 from parsuite.base.results import guarded
-from parsuite.corpus.column import Column
+from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.confidence import KEYS, read_confidences
 from parsuite.corpus.documents import DocumentPlace
+from parsuite.corpus.noun_phrases import phrase_numbers
 from parsuite.corpus.numbering import NUMBER_TO_COME, Template, numbered_names
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.tables.rows import folded
 from parsuite.corpus.text.spans import spans_in
-from parsuite.errors import UsageError
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
 
@@ -26,13 +25,15 @@ _SEPARATORS = {"csv": ",", "tsv": "\t"}
 Cells = dict[str, Any]
 
 
-def cells_of(sentences: Sentences, place: DocumentPlace, *, confidence: bool) -> Cells:
+def cells_of(
+    sentences: Sentences, place: DocumentPlace, *, confidence: bool, has_domains: bool, kept: Sequence[str] = ()
+) -> Cells:
     """`sent_id` has a value for each sentence, in order. One without an id is to get its number."""
     owners, spans = sentences.sentence_of_words(), spans_in(sentences)
-    places = [(place := place.after(frame)) for frame in sentences.frames]
+    places = [(place := place.after(frame, has_domains)) for frame in sentences.frames]
     ids = tuple(frame.comment("sent_id") or NUMBER_TO_COME for frame in sentences.frames)
     cells: Cells = {
-        "doc_id": Column.of([place.name for place in places]).take(owners),
+        "doc_id": _of_sentences([place.name for place in places], owners),
         "sent_id": Column(ids, owners.astype(np.int32)),
         "id": sentences.word_ids(),
     }
@@ -45,7 +46,25 @@ def cells_of(sentences: Sentences, place: DocumentPlace, *, confidence: bool) ->
             chances = np.array([by_name.get(name, np.nan) for by_name in confidences], np.float64)[misc.codes]
             cells[f"{name}_confidence"] = chances[sentences.offsets[owners]] if name == "sentence" else chances
     cells["row"] = np.array([place.row for place in places], np.int64)[owners]
+    heads = sentences.head_indices()
+    for name in ("form", "lemma", "upos"):
+        column = sentences[name]
+        codes = np.where(heads >= 0, column.codes[heads.clip(0)], len(column.values))
+        cells[f"head_{name}"] = Column((*column.values, BLANK), codes.astype(np.int32))
+    cells["phrase"] = phrase_numbers(sentences)
+    if has_domains:
+        cells["domain"] = _of_sentences([place.domain for place in places], owners)
+    for at, name in enumerate(kept):
+        while folded(name) in map(folded, cells):
+            name = f"input_{name}"
+        cells[name] = _of_sentences([frame.text.kept[at] if frame.text else "" for frame in sentences.frames], owners)
     return cells
+
+
+def _of_sentences(cells: Sequence[str], owners: Longs) -> Column:
+    """The sentences of one text share their cell. Equal ones of other texts stay apart, as their types may differ."""
+    is_new = [not at or cell is not cells[at - 1] for at, cell in enumerate(cells)]
+    return Column(tuple(compress(cells, is_new)), (np.cumsum(is_new, dtype=np.int32) - np.int32(1))[owners])
 
 
 def numbered_cells(cells: Cells, first: int) -> Cells:
@@ -54,7 +73,9 @@ def numbered_cells(cells: Cells, first: int) -> Cells:
 
 
 def header(cells: Cells, table_format: str) -> str:
-    return _SEPARATORS[table_format].join(cells) + "\n" if table_format in _SEPARATORS else ""
+    if not (separator := _SEPARATORS.get(table_format)):
+        return ""
+    return separator.join(_delimited_cell(separator, name) for name in cells) + "\n"
 
 
 def as_template(cells: Cells, table_format: str) -> Template:
@@ -62,7 +83,8 @@ def as_template(cells: Cells, table_format: str) -> Template:
     if separator := _SEPARATORS.get(table_format):
         as_text, missing, row = partial(_delimited_cell, separator), "", separator.join(["%s"] * len(cells))
     else:
-        as_text, missing, row = _json_cell, "null", "{" + ", ".join(f'"{name}": %s' for name in cells) + "}"
+        keys = (_json_cell(name).replace("%", "%%") for name in cells)
+        as_text, missing, row = _json_cell, "null", "{" + ", ".join(f"{key}: %s" for key in keys) + "}"
     columns = [
         _written(column, partial(_id_cell, as_text) if name == "sent_id" else as_text, missing)
         for name, column in cells.items()
@@ -78,47 +100,17 @@ def rows_with_escaped_ids(cells: Cells) -> tuple[int, ...]:
     return tuple(np.unique(cells["row"][is_escaped]).tolist())
 
 
-def to_pandas(cells: Cells) -> Any:
-    pandas = from_extra("pandas", "tables", "A data frame")
-
-    def series(column: Column | Array) -> Any:
-        if isinstance(column, Column):
-            return pandas.Series(column.tolist(), dtype=str)
-        return column if column.dtype.kind == "f" else pandas.arrays.IntegerArray(column.astype(np.int64), column < 0)
-
-    return pandas.DataFrame({name: series(column) for name, column in cells.items()})
-
-
-def write_parquet(batches: Iterable[Cells], empty: Cells, output: PathOrFile) -> None:
-    """The `empty` cells give the columns, as there may be no batch."""
-    if is_compressed_name(name := name_of_file(output)):
-        raise UsageError(f"Cannot write {name}: Parquet is compressed within. End the name with .parquet.")
-    arrow, parquet = (from_extra(name, "tables", "Parquet") for name in ("pyarrow", "pyarrow.parquet"))
-
-    def array(column: Column | Array) -> Any:
-        if isinstance(column, Column):
-            return arrow.array(column.values, arrow.string()).take(column.codes)
-        return arrow.array(column if column.dtype.kind == "f" else column.astype(np.int64), mask=_is_missing(column))
-
-    def table(cells: Cells) -> Any:
-        return arrow.table({name: array(column) for name, column in cells.items()})
-
-    with replacing(output) as file, parquet.ParquetWriter(file, table(empty).schema) as writer:
-        for cells in batches:
-            writer.write_table(table(cells))
-
-
 def _written(column: Column | Array, as_text: Callable[[str], str], missing: str) -> list[str]:
     if isinstance(column, Column):
         return Column(tuple(map(as_text, column.values)), column.codes).tolist()
     values, codes = np.unique(column, return_inverse=True)
     numbers = (
-        missing if is_gap else str(value) for value, is_gap in zip(values.tolist(), _is_missing(values), strict=True)
+        missing if is_gap else str(value) for value, is_gap in zip(values.tolist(), is_missing(values), strict=True)
     )
     return Column(tuple(numbers), codes.astype(np.int32)).tolist()
 
 
-def _is_missing(numbers: Array) -> Array:
+def is_missing(numbers: Array) -> Array:
     return ~(numbers >= 0)
 
 

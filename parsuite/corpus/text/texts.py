@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parsuite.base.messages import counted
+from parsuite.corpus.frame import Text
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.tables.rows import Unreadable, as_cell
+from parsuite.corpus.tables.rows import Typed, Unreadable, as_cell
 from parsuite.corpus.text.atoms import TEXT_SEPARATOR
 from parsuite.corpus.text.composition import composed
 from parsuite.corpus.view.markup import view_of
@@ -24,16 +25,6 @@ _log = logging.getLogger(__name__)
 _BLOCK_CHARACTERS = 1 << 16
 _FIRST_WORD = re.compile(r"[^\s\ufeff]|(?<=[^\r\n\ufeff])\ufeff")  # a byte-order mark is dropped at a line's start
 _NO_MORE = object()
-
-
-class Text(NamedTuple):
-    """`line` is its place in a file, and `row` its number among the file's texts. In a list they are the same."""
-
-    id: str
-    content: str
-    line: int
-    row: int
-    domain: str = ""
 
 
 class Owner(NamedTuple):
@@ -72,7 +63,7 @@ class TextStream:
                 continue
             self._lines.append(text.line)
             self._id_hashes.append(hash(text.id))
-            owner = Text(text.id, "", text.line, text.row, text.domain)
+            owner = text._replace(content="")
             self._waiting.append(Owner(owner, end, end + first_word.start(), origins))
             parts += content, TEXT_SEPARATOR
             end += len(content) + len(TEXT_SEPARATOR)
@@ -119,7 +110,7 @@ def tied_to_owners(sentences: Sentences, owners: Sequence[Owner], offset: int) -
         if is_first and owners[number].first_word >= offset:
             domain = [f"# domain = {_in_one_line(text.domain)}"] if text.domain.strip() else []
             comments = (f"# newdoc id = {_in_one_line(text.id, '_') or '_'}", *domain, *comments)
-        frames.append(frame._replace(comments=comments, line=text.line, document=text.id, row=text.row))
+        frames.append(frame._replace(comments=comments, line=text.line, text=text))
     spans = sentences.spans - np.repeat(starts[numbers], sentences.lengths)[:, None]
     used, firsts = np.unique(numbers, return_index=True)
     for number, (start, end) in zip(used.tolist(), pairwise([*sentences.offsets[firsts], len(spans)]), strict=True):
@@ -174,8 +165,14 @@ def _numbered(texts: Iterator[Any], ids: Iterator[Any], *, is_exact: bool) -> It
             raise InputError(f"There is no id for text {number:,}. Give as many ids as texts.")
         if isinstance(content := as_cell(given), Unreadable):
             raise InputError(f"Text {number:,} is {content}. Give strings; for tokens use parse.")
-        cell = as_cell(name)
-        yield Text(as_cell(str(name)) if isinstance(cell, Unreadable) else cell, content, number, number)
+        cell = as_cell(str(name)) if isinstance(cell := as_cell(name), Unreadable) else cell
+        keeps_type = is_exact and not isinstance(name, str)
+        yield Text(
+            Typed.of(cell, name.as_py() if hasattr(name, "as_py") else name) if keeps_type else cell,
+            content,
+            number,
+            number,
+        )
     if is_exact and next(ids, _NO_MORE) is not _NO_MORE:
         raise InputError(f"There are more ids than the {counted(number, 'text')}. Give as many of each.")
 

@@ -32,7 +32,7 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
     """Refuse what is known to fail, and settle the encoder, its revision and its layers."""
     require_extra("A transformer")
     from parsuite.neural.devices import choose_device, require_memory
-    from parsuite.neural.transformer.pretrained import read_architecture, revision_of
+    from parsuite.neural.transformer.pretrained import licence_of, read_architecture, revision_of
 
     own = settings.of_kind
     chosen = choose_device(device)
@@ -47,7 +47,8 @@ def prepare(settings: ModelSettings, treebank: Sentences | None, device: str) ->
         raise UsageError(f"--encoder-layers is {layers}, but {name} has {whole.layers}. Give at most that many.")
     if treebank:  # or else it is only being planned, perhaps for another machine
         require_memory(chosen, replace(whole, layers=layers).training_bytes, f"Fine-tuning {name}")
-    return replace(settings, of_kind=replace(own, encoder=name, encoder_layers=layers, encoder_revision=revision))
+    own = replace(own, encoder=name, encoder_layers=layers, encoder_revision=revision, encoder_licence=licence_of(name))
+    return replace(settings, of_kind=own)
 
 
 def train_transformer(data: TrainingData, settings: ModelSettings, run: TrainingRun) -> Transformer:

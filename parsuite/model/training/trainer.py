@@ -102,6 +102,8 @@ class Trainer:
         segmenter = self._segmenter_for(settings, self.treebank if bootstrap else treebank)
         run = TrainingRun(segmenter, start, self.jobs, self.device)
         facts = self._facts(treebank, weights, added)
+        if licence := settings.flat().get("encoder_licence"):
+            facts["encoder_licence"] = licence
 
         checkpoint = self.checkpoints and self.checkpoints / (_digest(data, settings, run) + CHECKPOINT_SUFFIX)
         if checkpoint and (finished := _resumed(checkpoint)):

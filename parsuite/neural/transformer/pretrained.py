@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import transformers
-from huggingface_hub import errors, hf_hub_download
+from huggingface_hub import errors, hf_hub_download, metadata_load
 
 from parsuite.base.arrays import Array
 from parsuite.base.files import content_hash
@@ -20,6 +20,7 @@ from parsuite.neural.transformer.subwords import Subwords
 from parsuite.neural.transformer.weights import TransformerWeights
 from parsuite.runtime.progress import is_showing_progress
 
+_CARD = "README.md"
 _CONFIG = "config.json"
 _LONGEST_WINDOW = 512
 _GIVE_AN_ENCODER = "Give an encoder of the BERT, RoBERTa or XLM-R family, such as FacebookAI/roberta-base."
@@ -65,6 +66,16 @@ def revision_of(name: str) -> str:
                 "spelling; for a private or gated model, log in with `hf auth login`."
             ) from error
         raise InputError(f"Cannot fetch {name} from the Hugging Face hub ({_cause(error)}). {_FETCH_AGAIN}") from error
+
+
+def licence_of(name: str) -> str | None:
+    """Return the licence that an encoder's model card names, if there is a card to be had."""
+    try:
+        card = Path(name, _CARD) if Path(name).exists() else Path(hf_hub_download(name, _CARD))
+        licence = (metadata_load(card) or {}).get("license")
+    except Exception:  # each HTTP library has errors of its own, and so has YAML
+        return None
+    return licence if isinstance(licence, str) else None
 
 
 def read_architecture(name: str) -> Architecture:

@@ -1,0 +1,1 @@
+"""A server that speaks the REST protocol of UDPipe. It needs the extra `server`."""
