@@ -50,6 +50,8 @@ test-lowest:
 	grep -oE '"[a-z][^" ]*>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest/pins.txt
 	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/pins.txt --editable '.[test,server,spacy,tables]'
 	build/lowest/bin/python -m pytest
+	build/lowest/bin/python -m pip install --quiet --constraint build/lowest/pins.txt --editable '.[neural]'
+	OMP_WAIT_POLICY=passive build/lowest/bin/python -m pytest --numprocesses=0 tests/neural
 
 clean:
 	rm -rf .venv build demo-output dist

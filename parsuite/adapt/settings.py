@@ -172,6 +172,7 @@ class Effort(NamedTuple):
     """The first two are for a vote of perceptrons, and the rest for a teacher.
 
     The shares are of the encoder's layers, and of the usual epochs of the teacher and of the student.
+    `source_words` are taken from the treebanks of other languages, for one that has none.
     """
 
     rounds: int
@@ -180,12 +181,13 @@ class Effort(NamedTuple):
     layer_share: float
     teacher_epoch_share: float
     student_epoch_share: float
+    source_words: int
 
 
 EFFORTS = {
-    "low": Effort(0, 0, 600_000, 1 / 2, 0.5, 0.6),
-    "medium": Effort(1, 600_000, 2_000_000, 2 / 3, 1, 1),
-    "high": Effort(2, 1_200_000, 4_000_000, 1, 1.5, 1),
+    "low": Effort(0, 0, 600_000, 1 / 2, 0.5, 0.6, 70_000),
+    "medium": Effort(1, 600_000, 2_000_000, 2 / 3, 1, 1, 150_000),
+    "high": Effort(2, 1_200_000, 4_000_000, 1, 1.5, 1, 300_000),
 }
 
 

@@ -35,6 +35,7 @@ from parsuite.forecast.gain import KnownLead, Rivalry, shared_metric
 from parsuite.forecast.known_scores import Scored, measured_scores, recorded_scores
 from parsuite.forecast.worth_annotating import worth_annotating
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
+from parsuite.model.appraisal import ABROAD
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.profile import MOST_OVERLAP
@@ -223,6 +224,10 @@ def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText, *, is_aided:
     ]
     if len(lost) > _MOST_WARNINGS:
         lost[_MOST_WARNINGS:] = [f"The same holds for {counted(len(lost) - _MOST_WARNINGS, 'more domain')}."]
+    if parsed.appraisal and parsed.appraisal.abroad == ABROAD[1]:
+        lost.append(
+            "The model's teacher hardly knew this script or these words. Check it with a few sentences as --annotated."
+        )
     if (seen := parsed.overlap) > MOST_OVERLAP:
         lost.append(f"{100 * seen:.0f} % of this text is in the model's treebank. New text will score lower.")
     return lost

@@ -113,7 +113,11 @@ def _language_code(name: str, value: str) -> str:
 class Credits(Settings):
     """What the model says of itself."""
 
-    language: str | None = option(None, Range(str, "CODE", _language_code), "The model's language, such as sw.")
+    language: str | None = option(
+        None,
+        Range(str, "CODE", _language_code),
+        "The model's language, such as sw. With --teacher, it needs no treebank.",
+    )
     author: str | None = option(None, Range(str, "TEXT"), "Who made the model, for `info` to show.")
     licence: str | None = option(None, Range(str, "TEXT"), "The terms on which others may use it.")
 

@@ -19,11 +19,13 @@ from parsuite.adapt.weights.training import train_weighted
 from parsuite.api.cross_validation import cross_validated
 from parsuite.api.inputs.resolving import resolved
 from parsuite.api.inputs.training import Inputs
+from parsuite.api.inputs.transfer import TransferInputs
 from parsuite.api.specification import Specification, options_of
 from parsuite.base import keywords
 from parsuite.base.arrays import Longs
 from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
+from parsuite.corpus.named.ud_treebanks import how_to_transfer
 from parsuite.corpus.sources import Source
 from parsuite.errors import UsageError
 from parsuite.forecast.against import with_expected_gain
@@ -35,6 +37,7 @@ from parsuite.model.provenance import provenance_in
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
+from parsuite.model.training.encoders import suitable_encoder
 from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainer import Trainer, prepared
 from parsuite.runtime.dask_cluster import on_cluster
@@ -134,7 +137,11 @@ def stack(source: Source, *, progress: bool = False, **options: Unpack[keywords.
 
 @takes(options_of("adapt"))
 def adapt(
-    source: Source, *, target: "Source | None" = None, progress: bool = False, **options: Unpack[keywords.AdaptKeywords]
+    source: "Source | None" = None,
+    *,
+    target: "Source | None" = None,
+    progress: bool = False,
+    **options: Unpack[keywords.AdaptKeywords],
 ) -> Model:
     """Train a model for the target text by the best recipe known. `model.info` says what was done.
 
@@ -143,6 +150,7 @@ def adapt(
     `perceptron`. `encoder_layers`, `device` and `save_teacher` are the teacher's options.
     Without a teacher, perceptrons vote, and `ensemble` keeps all three, which is slower and more accurate.
     `annotated` is a few sentences of the target, whole or partly annotated. Their conventions win over the treebank's.
+    With a `language` that the treebanks are not of, the teacher carries them over to it. Without any, it chooses some.
     `effort` is `low`, `medium` or `high`.
     With `dev`, a treebank of the target's kind, the unadapted model is returned if it scores higher.
 
@@ -166,7 +174,10 @@ def run_command(
     """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
     claim_outputs(options.get("save_teacher"))
     start = None if options.get("from_model") is None else as_trained(options["from_model"])
-    if source is None:
+    transfers = command == "adapt" and options.get("language") is not None and options.get("teacher") is not None
+    if source is None and command == "adapt" and not transfers:
+        raise UsageError(f"Give a treebank to train on. {how_to_transfer(options.get('language') or 'CODE')}")
+    if source is None and not transfers:
         return _with_lexicon_alone(start, options)
     specification = Specification.of(command, resolved(options), start.settings if start else None)
     for file in specification.sources.files:  # some are read only after slow steps
@@ -178,7 +189,7 @@ def run_command(
         _log.warning("The target text is not used. Add --weights, or use `parsuite adapt`.")
     checkpoints = execution.checkpoints or (steps if keeps_steps(command, specification.model.kind) else None)
     start = start.on(execution.device) if start else None
-    inputs = Inputs(source, specification, start, checkpoints)
+    inputs = (TransferInputs if transfers else Inputs)(source, specification, start, checkpoints)
     with progress_bars(progress), on_cluster(execution.scheduler):
         if isinstance(method, Adapt):
             return _adapt(inputs, specification, method)
@@ -230,7 +241,7 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
     if specification.teacher:
         teacher = prepared(specification.teacher, inputs.treebank, device)
     if teacher is None:
-        _log.info("A pretrained teacher gains more: add --teacher FacebookAI/roberta-base, for English.")
+        _log.info("A pretrained teacher gains more: add --teacher %s.", suitable_encoder(inputs.treebank))
     trainer = inputs.trainer()
     target = inputs.any_target_text
     before = None
@@ -239,10 +250,13 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
     else:
         (weights,) = inputs.sentence_weights(method).values()
         own, general = map(Unlabelled, (target, inputs.general_text), inputs.passages)
-        model = Distillation(trainer, settings, method, teacher, own, general, inputs.annotated).student(weights)
+        distillation = Distillation(trainer, settings, method, teacher, own, general, inputs.annotated, inputs.transfer)
+        model = distillation.student(weights)
     if target:
         model = corrected_for(model, target, settings.seed, trainer.jobs)
-    if inputs.dev is not None:
+    if inputs.transfer:  # no model could be trained without the teacher
+        model = inputs.scored(model)
+    elif inputs.dev is not None:
         plain = replace(trainer, vocabulary=None, embeddings=None, about=provenance_in(trainer.about)).train(settings)
         model = with_expected_gain(model, plain, _PLAIN, target, settings.seed, trainer.jobs) if target else model
         model = the_better(inputs.scored(model, plain), inputs.scored(plain))

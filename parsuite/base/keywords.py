@@ -26,6 +26,9 @@ class _TrainingKeywords(TypedDict, total=False):
     tagger: str | None
     fast: bool | None
     encoder_layers: int | None
+    language: str | None
+    author: str | None
+    licence: str | None
     checkpoints: Any
     jobs: int | None
     device: str
@@ -46,6 +49,7 @@ class TrainKeywords(_TrainingKeywords, total=False):
     wh_words: Any
     target_tags: bool
     bagging: int | None
+    folds: int | None
     delexicalize: bool | None
     em: str
     em_weight: float

@@ -47,7 +47,7 @@ class Judge:
         taught = ParsedText.of(model, sample_sentences([labelled], _TAUGHT_WORDS, seed), jobs)
         return cls(taught, ParsedText.of(model, held_out, jobs) if held_out else taught, jobs)
 
-    def appraised(self, student: TrainedModel, taught_by: str) -> TrainedModel:
+    def appraised(self, student: TrainedModel, taught_by: str, abroad: str | None = None) -> TrainedModel:
         if not len(student.predictor.profile.pseudo_labelled):
             return student
         taught = ParsedText.of(student, self.taught.sentences, self.jobs)
@@ -61,6 +61,7 @@ class Judge:
             taught_share=float(taught.is_taught.mean()),
             common_words=taught.profile.common_shares(taught.forms).round(5).tolist(),
             strata={metric: stratum_shares(self.taught.confidences[metric]).round(4).tolist() for metric in metrics},
+            abroad=abroad,
         )
         return student.noting(data=appraisal.state())
 

@@ -39,6 +39,7 @@ class Evidence(NamedTuple):
     held_out_words: int
     unknown_short: float = 0.0  # of the shorter words in lower case
     is_vote: bool = False
+    abroad: str | None = None
     appraisal: Appraisal | None = None
     likeness: float = 1.0  # to the appraised target, from 0 for text like the treebank
 
@@ -138,6 +139,7 @@ class ParsedText:
         return evidence._replace(
             unknown_short=int(unknown) / max(len(short), _FEWEST_SHORT_WORDS),
             is_vote=self.is_vote,
+            abroad=self.appraisal.abroad if self.appraisal else None,
             appraisal=self.appraisal,
             likeness=self._likeness(self.forms[words]),
         )

@@ -38,6 +38,11 @@ _TREES = Prior((0.03, 0.0, 0.23, -0.1), 0.14, 2.0)
 _NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6)
 _TAGS = Prior((0.11, 0.64, 0.0, -0.1), 0.18, 1.0)
 STUDENTS_LEADS = {"itself": 0.05, "peers": 0.05, "a vote": 0.1, "a teacher": -0.3}
+# The mean and the standard deviation of the further log odds in a language of which the teacher had no treebank.
+ABROAD: dict[str | None, tuple[float, float]] = {
+    "known to its encoder": (0.3, 0.35),
+    "unknown to its encoder": (0.9, 0.7),
+}
 
 _LEAD_DOUBT = 0.1
 # The log odds by which a taught model without an appraisal may flatter itself: always, and for each bit of divergence.
@@ -119,12 +124,13 @@ def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior, widening:
     evidence = [text.evidence for text in texts]
     traits = np.array(list(map(traits_of, evidence)))
     strange = np.array(list(map(strangeness, evidence)))
+    abroad, doubts_abroad = np.array([ABROAD.get(one.abroad, (0.0, 0.0)) for one in evidence]).T
     odds, doubts = np.array([fair_odds(one, metric) for one in evidence]).T
-    means = odds + traits @ prior.weights + strange
+    means = odds + traits @ prior.weights + strange + abroad
     sizes = np.array([(one.words, max(1, one.held_out_words)) for one in evidence]).T
     by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
     of_model = np.sqrt(_SHARED * prior.spread**2 + of_calibration + widening**2)
-    shared = np.column_stack([of_model, traits[:, 1:] * _SLOPE_DOUBTS, strange, doubts])
+    shared = np.column_stack([of_model, traits[:, 1:] * _SLOPE_DOUBTS, strange, doubts, doubts_abroad])
     return Posterior(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
 
 

@@ -15,6 +15,7 @@ APPRAISAL = "appraisal"  # its key among a model's data
 CORRECTIONS = "confidence_corrections"
 TAUGHT_CORRECTIONS = "confidence_corrections_on_taught_text"
 OF_CONFIDENCE = (APPRAISAL, CORRECTIONS, TAUGHT_CORRECTIONS)
+ABROAD = ("known to its encoder", "unknown to its encoder")
 TEACHERS = ("itself", "peers", "a vote", "a teacher")
 
 _LARGEST_CORRECTION = 20
@@ -48,6 +49,7 @@ class Appraisal:
     taught_share: float
     common_words: list[float]
     strata: dict[str, list[float]]
+    abroad: str | None = None  # one of ABROAD, if the judge learnt from other languages
 
     @classmethod
     def among(cls, data: Mapping[str, Any]) -> "Appraisal | None":
@@ -63,6 +65,7 @@ class Appraisal:
             *(x for row in appraisal.strata.values() for x in row),
         ]
         fits = appraisal.taught.keys() == appraisal.new.keys() == appraisal.strata.keys()
+        fits &= appraisal.abroad in (None, *ABROAD)
         if appraisal.taught_by not in TEACHERS or not fits or not all(0 <= share <= 1 for share in shares):
             raise ValueError("its appraisal is wrong")
         return appraisal

@@ -12,6 +12,7 @@ _PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
 _TAGGERS = ("perceptron", "hmm", "stacked")
 _TRAIN = ("train",)
 _FINE_TUNING = ("train", "self-train", "co-train", "tri-train", "stack")
+_MOST_WORDS_SHOWN = 40_000
 
 
 class Pass(NamedTuple):
@@ -19,6 +20,10 @@ class Pass(NamedTuple):
 
     epochs: int
     step_size: float
+
+    def epochs_over(self, words: int) -> int:
+        """A whole small treebank needs fewer than a handful of sentences does."""
+        return max(min(self.epochs, 3), min(self.epochs, _MOST_WORDS_SHOWN // words))
 
 
 @dataclass(frozen=True, kw_only=True)

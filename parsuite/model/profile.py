@@ -75,6 +75,11 @@ class Profile:
         classes = self._own_classes if forms is None else self._classes(forms, None)
         return classes / classes.sum()
 
+    def recurring_share(self, forms: Hashes) -> float:
+        """Return how much of the use of its commonest words a text has too. In another language, little but marks."""
+        own, other = self.common_shares()[:-1], self.common_shares(forms)[:-1]
+        return float(np.minimum(own, 3 * other).sum() / own.sum())
+
     def common_share(self, forms: Hashes | None = None) -> float:
         """Return the share of the treebank's commonest words among these, or else in the treebank itself."""
         return float(1 - self.common_shares(forms)[-1])

@@ -82,6 +82,7 @@ class Lemmatiser:
     lemmas: Mapping[str, WordSet]
     guesser: LemmaGuesser | None = None
     dotted_i: bool = False
+    guesses: bool = True  # or else an unknown word gets no lemma
 
     @classmethod
     def of(
@@ -136,7 +137,7 @@ class Lemmatiser:
             lemmas[at] = lemma
         for at, lower in unlisted.items():
             form, _, coarse = words[at]
-            if lower != form:
+            if lower != form and lemmas[at] != BLANK:
                 casing = self.casings.get(coarse, {}).get(_casing(form), "kept")
                 lemmas[at] = _recased(lemmas[at], form, casing, self.dotted_i)
             lemmas[at] = composed(lemmas[at])
@@ -149,6 +150,8 @@ class Lemmatiser:
         return "" if rewrite is None else form if rewrite == _UNCHANGED else rewrite.apply(form)
 
     def _guesses(self, words: Sequence[Word]) -> list[str]:
+        if not self.guesses:
+            return [BLANK] * len(words)
         if self.guesser:
             return self.guesser.lemmas([word._replace(listed=self.under_other_tags(word)) for word in words])
         return [
@@ -200,6 +203,7 @@ class Lemmatiser:
             "lemmas": {tag: sorted(some.keys) for tag, some in self.lemmas.items()},
             "guesser": self.guesser and self.guesser.state(),
             "dotted_i": self.dotted_i,
+            "guesses": self.guesses,
         }
 
     @classmethod
@@ -221,6 +225,7 @@ class Lemmatiser:
             {tag: WordSet(frozenset(keys)) for tag, keys in lemmas.items()},
             LemmaGuesser.restore(state["guesser"]) if state.get("guesser") else None,
             bool(state.get("dotted_i")),
+            bool(state.get("guesses", True)),
         )
 
 

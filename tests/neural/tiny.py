@@ -7,7 +7,7 @@ from tokenizers import models, normalizers, pre_tokenizers, trainers
 
 import parsuite
 
-FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
+FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta", "electra")
 WINDOW = 32
 
 _BERT_MARKS = {"cls": "[CLS]", "pad": "[PAD]", "sep": "[SEP]", "unk": "[UNK]", "mask": "[MASK]"}
@@ -18,6 +18,7 @@ def save_encoder(folder, family="roberta", **changes):
     tokenizer = _tokenizer(family)
     positions = WINDOW + (2 if "roberta" in family else 0)
     sizes = {"hidden_dim" if family == "distilbert" else "intermediate_size": 64, "initializer_range": 0.1}
+    sizes |= {"embedding_size": 16} if family == "electra" else {}
     config = transformers.AutoConfig.for_model(
         family, vocab_size=len(tokenizer), max_position_embeddings=positions, pad_token_id=1, **sizes, **changes
     )

@@ -4,13 +4,14 @@ import logging
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from parsuite.adapt.annotated import AnnotatedTarget, Scores
 from parsuite.adapt.settings import EFFORTS, Adapt
 from parsuite.adapt.teacher.cuts import TeacherCuts
 from parsuite.adapt.teacher.labels import TeacherLabels
 from parsuite.adapt.teacher.text import TeachingText
+from parsuite.adapt.transfer.student import Transfer
 from parsuite.base.arrays import Doubles
 from parsuite.base.messages import counted
 from parsuite.base.seeds import derived_seed
@@ -26,11 +27,13 @@ from parsuite.model.registry import kind_in
 from parsuite.model.settings import ModelSettings
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
-from parsuite.model.training.data import Extra
+from parsuite.model.training.data import Extra, describe_data
+from parsuite.model.training.encoders import encoders_ignorance
 from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainer import Trainer
 from parsuite.segment.running_text import running_text_of
 from parsuite.segment.training import TaughtText
+from parsuite.words.embeddings import Embeddings
 
 _log = logging.getLogger(__name__)
 _CUT_SHARE = 0.15  # of the teaching text, where the treebank's own segmenter finds nearly all words
@@ -44,6 +47,19 @@ class Unlabelled(NamedTuple):
     passages: Passages
 
 
+class _Lesson(NamedTuple):
+    """All that a student gets from its teacher. The `treebank` is labelled text that stands in for one, or is empty."""
+
+    text: TeachingText
+    treebank: Sentences
+    added: list[Extra]
+    taught: TaughtText
+    embeddings: Embeddings | None
+    judge: Judge | None
+    scores: Scores
+    terms: dict[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class Distillation:
     """The `teacher` is a trained model, or the prepared settings of one. `settings` are the student's."""
@@ -55,42 +71,90 @@ class Distillation:
     target: Unlabelled
     general: Unlabelled
     annotated: AnnotatedTarget | None = None
+    transfer: Transfer | None = None
 
     def student(self, weights: Doubles) -> TrainedModel:
         """`weights` are those of the treebank's sentences. The model's data lists the `steps` taken."""
         if isinstance(self.teacher, TrainedModel):
             self._check(self.teacher)
-        text = self._text
-        trainer = self.trainer
-        text.warn_if_unsuitable()
+        is_ignorant = self._warn_of_text()
         _log.info("%s", self._plan())
-        ready, scores = self._ready_teacher()
-        teacher = ready.predictor
-        cut = Sentences.join([])
-        if teacher.segmenter.is_slow and (self.target.passages or self.general.passages):
-            text, cut = self._cut_again(TeacherCuts(teacher, trainer.checkpoints, trainer.jobs))
-        text, judge = self._with_judge(ready, text)
-        columns = [name for name in self._wanted_columns if name in teacher.columns]
-        labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
-        target = labels.of(text.target)
-        general = labels.of(text.general)
-        copies = labels.of(text.copies(target, derived_seed(self.settings.seed, 14)))
-        if self.settings.of_kind.reads_vectors and not trainer.embeddings:
-            forms = Sentences.join([self._gold, target, general])["form"]
-            trainer = replace(trainer, embeddings=pretrained_vectors(teacher, forms))
-        terms = inherited_terms(trainer.about, ready.data)
-        del ready, teacher, labels  # to free their memory
-        added = [Extra(labelled, 1.0, self._teacher_name) for labelled in (target, general, copies) if labelled]
-        trainer = replace(trainer, taught=TaughtText(cut, Sentences.join([target, general])))
-        model = trainer.train(self._student_settings(text), weights, added=added)
+        lesson = self._lesson()
+        text = lesson.text
+        trainer = replace(self.trainer, embeddings=lesson.embeddings, taught=lesson.taught)
+        if lesson.treebank:
+            segmenter = replace(trainer.segmenter, treebank=lesson.treebank)
+            trainer = replace(trainer, treebank=lesson.treebank, segmenter=segmenter, extras=())
+        model = trainer.train(self._student_settings(text), None if lesson.treebank else weights, added=lesson.added)
+        cut = lesson.taught.cut
         steps = [
             *([f"Had {self._teacher_name} cut {counted(cut.word_count, 'word')} of raw text."] if cut else []),
             f"Had {self._teacher_name} label {text}.",
-            f"Trained a {self.settings.kind} on the treebank and on those labels.",
+            f"Trained a {self.settings.kind} on {'the treebank and on ' * (not self.transfer)}those labels.",
         ]
-        model = model.noting(settings={"teacher": self._teacher_name}, data=text.sizes | terms | {"steps": steps})
-        model = self.annotated.learnt_by_student(model, scores) if self.annotated else model
-        return judge.appraised(model, "a teacher") if judge else model
+        model = model.noting(
+            settings={"teacher": self._teacher_name}, data=text.sizes | lesson.terms | {"steps": steps}
+        )
+        if self.transfer:
+            model = self.transfer.finished(model, self.trainer.treebank, trainer.lexicon)
+            model = model.noting(data=describe_data(self.trainer.treebank))
+        model = self.annotated.learnt_by_student(model, lesson.scores) if self.annotated else model
+        if not lesson.judge:
+            return model
+        abroad = None if not self.transfer else "unknown to its encoder" if is_ignorant else "known to its encoder"
+        return lesson.judge.appraised(model, "a teacher", abroad)
+
+    def _warn_of_text(self) -> bool:
+        """Return whether the encoder hardly knows the text."""
+        text = self._text
+        text.warn_if_scarce(EFFORTS[self.method.effort].taught_words)
+        if not self.transfer:
+            text.warn_if_foreign()
+        ignorance = (
+            encoders_ignorance(self.teacher, text.target or text.general) if text.target or text.general else None
+        )
+        if ignorance:
+            _log.warning(
+                "%s hardly knows %s. Its labels may be poor. Look for an encoder that was pretrained on this language.",
+                self._teacher_name,
+                ignorance,
+            )
+        return bool(ignorance)
+
+    def _lesson(self) -> _Lesson:
+        """The teacher is needed only in here, and so leaves memory before its student is trained."""
+        trainer = self.trainer
+        seed = self.settings.seed
+        ready, scores = self._ready_teacher()
+        teacher = ready.predictor
+        text, cut = self._text, Sentences.join([])
+        if teacher.segmenter.is_slow and (self.target.passages or self.general.passages):
+            text, cut = self._cut_again(TeacherCuts(teacher, trainer.checkpoints, trainer.jobs))
+        text, judge = self._with_judge(ready, text)
+        rest, own = self.transfer.with_treebank_apart(text, cut, seed) if self.transfer else (text, Sentences.join([]))
+        columns = [name for name in self._wanted_columns if name in teacher.columns]
+        labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
+
+        def labelled(sentences: Sentences) -> Sentences:
+            parsed = labels.of(sentences)
+            return self.transfer.labels.kept_in(parsed) if self.transfer and parsed else parsed
+
+        own = replace(labelled(own), frames=own.frames)
+        target, general = labelled(rest.target), labelled(rest.general)
+        copies = labelled(text.copies(Sentences.join([own, target]), derived_seed(seed, 14)))
+        embeddings = trainer.embeddings
+        if self.settings.of_kind.reads_vectors and not embeddings:
+            embeddings = pretrained_vectors(teacher, Sentences.join([own or self._gold, target, general])["form"])
+        return _Lesson(
+            text=text,
+            treebank=own,
+            added=[Extra(sentences, 1.0, self._teacher_name) for sentences in (target, general, copies) if sentences],
+            taught=TaughtText(cut, Sentences.join([target, general])),
+            embeddings=embeddings,
+            judge=judge,
+            scores=scores,
+            terms=inherited_terms(trainer.about, ready.data),
+        )
 
     def _with_judge(self, teacher: TrainedModel, text: TeachingText) -> tuple[TeachingText, Judge | None]:
         """Hold out a part of the target, or else of the general text, on which the teacher judges the student."""
@@ -158,6 +222,7 @@ class Distillation:
     def _ready_teacher(self) -> tuple[TrainedModel, Scores]:
         """The teacher is saved before it learns from the annotated sentences, so that it serves later rounds too."""
         teacher = self._trained_teacher()
+        teacher = self.transfer.teacher(teacher) if self.transfer else teacher
         return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else (teacher, {})
 
     def _trained_teacher(self) -> TrainedModel:
@@ -201,6 +266,7 @@ class Distillation:
             words=EFFORTS[self.method.effort].taught_words,
             by_perplexity=self.method.select_text == "ppl",
             seed=self.settings.seed,
+            copies_treebank=not self.transfer,
         )
 
     @cached_property

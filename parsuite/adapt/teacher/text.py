@@ -19,6 +19,7 @@ from parsuite.words.normal import normal_forms
 _log = logging.getLogger(__name__)
 _LONGEST_GENERAL_SENTENCE = 45  # longer ones are slow to learn from, and often no sentences
 _TINY_TARGET = 2_000  # words
+_SCARCE_SHARE = 0.15
 _MOST_TARGET_COPIES, _MOST_TREEBANK_COPIES = 20, 4
 
 
@@ -41,13 +42,14 @@ class TeachingText:
         words: int,
         by_perplexity: bool,
         seed: int,
+        copies_treebank: bool = True,
     ) -> "TeachingText":
         """Choose at most about so many `words`."""
         own = sample_sentences([target] if target else [], words, seed)
         general = general_sample(general, words - own.word_count, seed, like=own if by_perplexity else None)
         room = max(0, words - own.word_count - general.word_count)
         of_target = min(_MOST_TARGET_COPIES * own.word_count, room // 2)
-        of_treebank = min(_MOST_TREEBANK_COPIES * treebank.word_count, room - of_target)
+        of_treebank = min(_MOST_TREEBANK_COPIES * treebank.word_count, room - of_target) * copies_treebank
         return cls(treebank, own, general, (of_target, of_treebank))
 
     @property
@@ -68,10 +70,22 @@ class TeachingText:
         usable = self.treebank.select(np.flatnonzero(~kept_from_networks(self.treebank.offsets)))
         return altered_copies([parsed_target, usable], self.copy_sizes, seed)
 
-    def warn_if_unsuitable(self) -> None:
+    def warn_if_scarce(self, wanted: int) -> None:
+        """A teacher can label the `wanted` words."""
+        words = self.target.word_count + self.general.word_count
+        if words < _SCARCE_SHARE * wanted:
+            _log.warning(
+                "There are %s of text, and this effort can use %s. More would gain up to several points of LAS, and it "
+                "need not be like the target. Give it as --text: 20news for English, or for any language a file of the "
+                "Leipzig Corpora Collection or of OPUS, or the text of a Wikipedia dump.",
+                counted(words, "word"),
+                f"{wanted:,}",
+            )
         if 0 < self.target.word_count < _TINY_TARGET:
-            words = counted(self.target.word_count, "word")
-            _log.warning("The target has only %s, too few to learn much from. Give more of it if you can.", words)
+            size = counted(self.target.word_count, "word")
+            _log.warning("The target has only %s, too few to learn much from. Give more of it if you can.", size)
+
+    def warn_if_foreign(self) -> None:
         profile = Profile.of(words_as_seen(self.treebank, False), self.treebank.offsets, len(self.treebank), 0)
         for name, text in (("target", self.target), ("general text", self.general)):
             if text and is_foreign(evidence := Evidence.of(profile, words_as_seen(text, False), {}, 0.0)):

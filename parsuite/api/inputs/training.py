@@ -12,6 +12,7 @@ import numpy as np
 
 from parsuite.adapt.annotated import AnnotatedTarget
 from parsuite.adapt.settings import Adapt, ClusterSettings, Supervised, TrainedTeacher, WeighterSettings
+from parsuite.adapt.transfer.student import Transfer
 from parsuite.adapt.weights.given import given_weights
 from parsuite.adapt.weights.sentences import SentenceWeighter
 from parsuite.adapt.words.knowledge import WordKnowledge
@@ -59,7 +60,11 @@ class Inputs:
     """Each input is read once, when it is first needed. `trainer` reads those that are quick to refuse first."""
 
     def __init__(
-        self, source: Source, specification: Specification, start: TrainedModel | None, checkpoints: PathLike | None
+        self,
+        source: "Source | None",
+        specification: Specification,
+        start: TrainedModel | None,
+        checkpoints: PathLike | None,
     ) -> None:
         self._source = source
         self._specification = specification
@@ -146,6 +151,24 @@ class Inputs:
         return {name: given_weights(method.weights, treebank, encoding, self._sources.quoting)}
 
     @cached_property
+    def transfer(self) -> Transfer | None:
+        """It is set only where the treebanks are of other languages than the target."""
+        return None
+
+    def _given_treebank(self) -> Sentences:
+        assert self._source is not None
+        return load_sentences(self._source, self._reader)
+
+    def _given_annotation(self) -> Sentences | None:
+        return None if self._sources.annotated is None else self._annotated(self._sources.annotated, "--annotated")
+
+    def _given_extras(self) -> list[Extra]:
+        return [
+            Extra(self._annotated(source, "--extra"), weight)
+            for source, weight in weighted_sources(self._sources.extra)
+        ]
+
+    @cached_property
     def dev(self) -> Corpus | None:
         if self._sources.dev is None:
             return None
@@ -154,9 +177,9 @@ class Inputs:
 
     @cached_property
     def annotated(self) -> AnnotatedTarget | None:
-        if self._sources.annotated is None:
+        if (given := self._given_annotation()) is None:
             return None
-        sentences = visible_annotation(self._annotated(self._sources.annotated, "--annotated"), self._settings)
+        sentences = visible_annotation(given, self._settings)
         usable = usable_annotation(sentences, self._treebanks, parses=self._settings.of_kind.parses)
         return AnnotatedTarget(usable, self._settings.seed, self._jobs)
 
@@ -164,9 +187,12 @@ class Inputs:
     def target_text(self) -> Sentences:
         method = self._specification.method
         tags = isinstance(method, Supervised) and method.weighter.target_tags
+        return self._unlabelled(self._sources.target, self._target_columns, tags=tags, passages=self._kept(0))
+
+    @property
+    def _target_columns(self) -> TextColumns | None:
         column = self._sources.text_column
-        columns = None if column is None else TextColumns(column, quoting=self._sources.quoting)
-        return self._unlabelled(self._sources.target, columns, tags=tags, passages=self._kept(0))
+        return None if column is None else TextColumns(column, quoting=self._sources.quoting)
 
     @property
     def any_target_text(self) -> Sentences | None:
@@ -211,23 +237,23 @@ class Inputs:
         has_encoder = trained.predictor.uses_torch if trained else self._specification.teacher is not None
         if self._settings.of_kind.reads_vectors and has_encoder:
             return None
-        texts = forms_alone(self._treebanks), self.any_target_text, self.general_text
+        texts = None if self.transfer else forms_alone(self._treebanks), self.any_target_text, self.general_text
         return Sentences.join([text for text in texts if text])
 
     @cached_property
     def treebank(self) -> Sentences:
-        treebank = visible_annotation(load_sentences(self._source, self._reader), self._settings)
+        treebank = visible_annotation(self._given_treebank(), self._settings)
         start = self._start.predictor if self._start else None
         mention_doubts(treebank)
         treebank = without_foreign_labels(treebank, known_to(start) if start else known_in_largest_file(treebank))
-        check_trainable(treebank, self._settings, name_of(self._source, treebank), start)
+        check_trainable(treebank, self._settings, name_of(self._source or [], treebank), start)
         return treebank
 
     @cached_property
     def _extras(self) -> tuple[Extra, ...]:
         extras = []
-        for source, weight in weighted_sources(self._sources.extra):
-            sentences = visible_annotation(self._annotated(source, "--extra"), self._settings)
+        for given, weight, _ in self._given_extras():
+            sentences = visible_annotation(given, self._settings)
             check_tag_counts(sentences, sentences.name)
             known = known_to(self._start.predictor) if self._start else known_in(self.treebank)
             sentences = without_foreign_labels(sentences, known)

@@ -52,7 +52,7 @@ def entries() -> dict[str, CatalogueEntry]:
 
 def is_name(text: str) -> bool:
     """Tell `ewt:train` from a path. A Windows drive has a single letter. `20news` has only one part."""
-    return text == "20news" or bool(re.fullmatch(r"[a-z0-9][a-z0-9_]+:[a-z]+", text))
+    return text == "20news" or bool(re.fullmatch(r"[a-z0-9][a-z0-9_]+(@[0-9.]+)?:[a-z]+", text))
 
 
 def matching(name: str) -> list[CatalogueEntry]:

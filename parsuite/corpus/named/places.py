@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from parsuite.base.files import cache_folder
@@ -20,6 +21,17 @@ def data_folder() -> Path:
     return Path(chosen).expanduser() if chosen else cache_folder() / "corpora"
 
 
+def data_files() -> Iterator[Path]:
+    return (Path(folder, name) for folder, names in _listings() for name in names)
+
+
+def _listings() -> Iterator[tuple[str, list[str]]]:
+    """A folder such as `th_tud@2.17` holds another release, which must be asked for by name."""
+    for folder, folders, names in os.walk(data_folder(), followlinks=True):
+        folders[:] = sorted(name for name in folders if not re.search(r"^\.|@[0-9]\.[0-9]+$", name))
+        yield folder, names
+
+
 def ud_file_pattern(stem: str) -> re.Pattern[str]:
     """For `de_hdt-ud-train`, match that file and its pieces, such as `de_hdt-ud-train-a-1`, plain or compressed."""
     return re.compile(rf"({re.escape(stem)}(-[a-z](-[0-9]+)?)?)\.conllu(\.gz|\.bz2|\.xz)?")
@@ -31,8 +43,7 @@ def ud_files_here(stem: str, checksum: str | None = None) -> list[Path]:
     Where copies differ, the one with the released file's `checksum` counts.
     """
     pattern, copies = ud_file_pattern(stem), list[list[Path]]()
-    for folder, folders, names in os.walk(data_folder(), followlinks=True):
-        folders[:] = sorted(each for each in folders if not each.startswith("."))
+    for folder, names in _listings():
         found = [(match[1], Path(folder, name)) for name in sorted(names) if (match := pattern.fullmatch(name))]
         copies += [[path] for name, path in found if name == stem]
         pieces = {name: path for name, path in reversed(found) if name != stem}

@@ -4,26 +4,29 @@ import csv
 import functools
 import json
 import logging
+import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from parsuite.base.files import check_writable, make_folder, replacing, write_text
 from parsuite.corpus.decoding import numbered_lines, text_blocks
 from parsuite.corpus.named.downloads import downloaded
-from parsuite.corpus.named.places import BUNDLED, data_folder, ud_file_pattern, ud_files_here
+from parsuite.corpus.named.places import BUNDLED, data_files, data_folder, ud_file_pattern, ud_files_here
 from parsuite.errors import InputError, OutputError
 
+RELEASE = "2.16"  # that parsuite knows; any other is named as in `th_tud@2.17`
 PARTS = ("train", "dev", "test")
 OTHER_CODES = {"nb": "no", "nn": "no_nynorsk"}
 
 _log = logging.getLogger(__name__)
-_FILE_URL = "https://raw.githubusercontent.com/UniversalDependencies/{repository}/r2.16/{file}"
-_LISTING_URL = "https://api.github.com/repos/UniversalDependencies/{repository}/contents?ref=r2.16"
-_LISTING_FILE = ".listing-2.16.json"
+_FILE_URL = "https://raw.githubusercontent.com/UniversalDependencies/{repository}/r{release}/{file}"
+_LISTING_URL = "https://api.github.com/repos/UniversalDependencies/{repository}/contents?ref=r{release}"
 _CODE = re.compile("[a-z]{2,3}(_[a-z0-9]{1,30})?")
+_RELEASE_NAME = re.compile(r"[0-9]\.[0-9]{1,2}")
+_FILE_NAME = re.compile(r"(\w+)-ud-(train|dev)(-a(-1)?)?\.conllu(\.gz|\.bz2|\.xz)?")
 _SAMPLE_LINES = 500
 
 
@@ -35,6 +38,7 @@ class Treebank:
     prefix: str
     licence: str
     default: str  # `yes` if its language's code stands for it
+    release: str = RELEASE
 
     @property
     def name(self) -> str:
@@ -42,7 +46,7 @@ class Treebank:
 
     @property
     def title(self) -> str:
-        return f"{self.name} 2.16"
+        return f"{self.name} {self.release}"
 
     def files(self, part: str) -> list[Path]:
         """Return a part's files, fetching them on first use."""
@@ -61,12 +65,15 @@ class Treebank:
         return list(PARTS) if is_complete else self._parts_among(self._listing(PARTS[0]))
 
     def _files_here(self, part: str) -> list[Path]:
+        if self.release != RELEASE:
+            return [path] if (path := self._path(part)).is_file() else []
         blob = self._shipped_listing.get(self._path(part).name)
         return ud_files_here(self._stem(part), blob and f"git-blob:{blob}")
 
     @property
     def _shipped_listing(self) -> dict[str, str]:
-        return {row["file"]: row["git_blob"] for row in _table("files") if row["repository"] == self.repository}
+        rows = table("files") if self.release == RELEASE else []
+        return {row["file"]: row["git_blob"] for row in rows if row["repository"] == self.repository}
 
     def _fetched(self, part: str) -> Path:
         """The pieces of a part are kept as one file, so that none can be missed."""
@@ -74,13 +81,14 @@ class Treebank:
         pieces = sorted(filter(ud_file_pattern(self._stem(part)).fullmatch, listing))
         if not pieces:
             names = ", ".join(f"{self.prefix}:{each}" for each in self._parts_among(listing))
-            raise InputError(f"{self.title} has no {part} part. It has: {names}.")
+            remedy = f" {how_to_transfer(self.code)}" * (part == "train")
+            raise InputError(f"{self.title} has no {part} part. It has: {names}.{remedy}")
         make_folder(path.parent)
         check_writable(path)
         _log.info("Fetching %s:%s (%s, %s) into %s", self.prefix, part, self.title, self.licence, path.parent)
         contents = []
         for name in pieces:
-            url = _FILE_URL.format(repository=self.repository, file=name)
+            url = _FILE_URL.format(release=self.release, repository=self.repository, file=name)
             try:
                 contents.append(downloaded(url, f"git-blob:{listing[name]}"))
             except OSError as error:
@@ -91,16 +99,18 @@ class Treebank:
 
     def _listing(self, part: str) -> dict[str, str]:
         """Return each file's git blob id: from the table that ships with parsuite, or else from GitHub."""
-        kept = self._path(part).with_name(_LISTING_FILE)  # GitHub answers only 60 requests for these in an hour
+        kept = self._path(part).with_name(f".listing-{self.release}.json")  # GitHub answers only 60 of these an hour
         if self._shipped_listing:
             return self._shipped_listing
         with suppress(OSError, ValueError, TypeError):
             return dict(json.loads(kept.read_bytes()))
         try:
-            entries = json.loads(downloaded(_LISTING_URL.format(repository=self.repository), None))
+            entries = json.loads(
+                downloaded(_LISTING_URL.format(release=self.release, repository=self.repository), None)
+            )
             listing = {str(each["name"]): str(each["sha"]) for each in entries}
         except (OSError, ValueError, LookupError, TypeError) as error:
-            url = _FILE_URL.format(repository=self.repository, file=self._path(part).name)
+            url = _FILE_URL.format(release=self.release, repository=self.repository, file=self._path(part).name)
             raise self._cannot_fetch(part, url, error) from error
         with suppress(OutputError):  # the data folder may be read-only
             write_text(make_folder(kept.parent) / kept.name, [json.dumps(listing)])
@@ -119,7 +129,19 @@ class Treebank:
         return f"{self.prefix}-ud-{part}"
 
     def _path(self, part: str) -> Path:
-        return data_folder() / self.prefix / f"{self._stem(part)}.conllu"
+        folder = self.prefix if self.release == RELEASE else f"{self.prefix}@{self.release}"
+        return data_folder() / folder / f"{self._stem(part)}.conllu"
+
+
+def how_to_transfer(code: str) -> str:
+    return (
+        "A language without a treebank to train on can get a model from those of others, and from raw text of its own: "
+        f"parsuite adapt --language {code} --target TEXT --teacher FacebookAI/xlm-roberta-base -o {code}.parsuite"
+    )
+
+
+def looks_like_a_code(given: object) -> bool:
+    return isinstance(given, str) and re.fullmatch("[a-z]{2,3}", given) is not None and not Path(given).exists()
 
 
 def is_ud_name(name: str) -> bool:
@@ -153,16 +175,43 @@ def treebank_of_file(name: str) -> Treebank | None:
 
 
 def ud_names() -> list[str]:
-    return sorted({row[key] for row in _table("treebanks") for key in ("code", "prefix")})
+    return sorted({row[key] for row in table("treebanks") for key in ("code", "prefix")})
 
 
 def _candidates(name: str) -> list[Treebank]:
+    name, mark, release = name.partition("@")
     name = OTHER_CODES.get(name, name)
-    return [Treebank(**row) for row in _table("treebanks") if name in (row["code"], row["prefix"])]
+    known = [Treebank(**row) for row in table("treebanks") if name in (row["code"], row["prefix"])]
+    if not mark:
+        return known
+    if not _RELEASE_NAME.fullmatch(release):
+        return []
+    return [replace(treebank, release=release) for treebank in known or _newer(name)]
+
+
+def _newer(prefix: str) -> list[Treebank]:
+    """A treebank that the table lacks is found by its language's name, as GitHub ignores the case of the rest."""
+    code, _, name = prefix.partition("_")
+    relative = next((Treebank(**row) for row in table("treebanks") if row["code"] == code), None)
+    if not relative or not name.isalnum():
+        return []
+    repository = f"{relative.repository.partition('-')[0]}-{name.upper()}"
+    return [Treebank(repository, relative.language, code, prefix, "as its README says", "")]
+
+
+def default_treebanks() -> list[Treebank]:
+    return [Treebank(**row) for row in table("treebanks") if row["default"]]
+
+
+def treebanks_here() -> dict[Treebank, str]:
+    """Return those under a PARSUITE_DATA that the user has set, each with `train` or else `dev`, if it has one."""
+    names = (path.name for path in data_files()) if os.environ.get("PARSUITE_DATA") else ()
+    parts = sorted((match[2], name) for name in names if (match := _FILE_NAME.fullmatch(name)))
+    return {treebank: part for part, name in parts if (treebank := treebank_of_file(name))}
 
 
 @functools.cache
-def _table(name: str) -> list[dict[str, str]]:
+def table(name: str) -> list[dict[str, str]]:
     lines = (BUNDLED / "ud" / f"{name}.tsv").read_text("utf-8").splitlines()
     return list(csv.DictReader(lines, delimiter="\t", restval=""))
 

@@ -17,7 +17,7 @@ _MARK, _FLAG, _SYMBOL = "\x01\x03\x04"
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "YI ")
 
 
-def _outline(character: str) -> str:
+def outline_of(character: str) -> str:
     category = unicodedata.category(character)
     if character.isspace():
         return " "
@@ -39,5 +39,5 @@ def _kind(outline: str) -> int:
     return {" ": SPACE, _FLAG: FLAG, _MARK: COMBINING}.get(outline, ALONE)
 
 
-OUTLINES = CharacterTable(lambda character: ord(_outline(character)))
+OUTLINES = CharacterTable(lambda character: ord(outline_of(character)))
 KINDS = np.array([_kind(chr(code)) for code in range(128)], np.uint8)  # by the outline

@@ -15,16 +15,13 @@ from parsuite.model.kinds.transformer import Transformer
 from parsuite.model.settings import ModelSettings
 from parsuite.model.training.costs import usual_epochs
 from parsuite.model.training.data import TrainingData
+from parsuite.model.training.encoders import ENGLISH_ENCODER, suitable_encoder
 from parsuite.model.training.trainer import TrainingRun
 from parsuite.neural.extra import require_extra
 from parsuite.neural.inventory import Inventory
 from parsuite.segment.boundaries import boundaries_in
-from parsuite.words.normal import normal_forms
 
 _log = logging.getLogger(__name__)
-_ENGLISH_ENCODER, _MULTILINGUAL_ENCODER = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
-_ENGLISH_WORDS = ("the", "and", "to", "of", "you", "that", "with", "from", "for")
-_ENGLISH_SHARE = 0.06  # English text has about twice this share of those words
 _FEWEST_USUAL_LAYERS = 6
 
 
@@ -92,7 +89,7 @@ def train_transformer(data: TrainingData, settings: ModelSettings, run: Training
 
 
 def _default_encoder(treebank: Sentences) -> str:
-    is_english = np.mean(normal_forms(treebank["form"]).codes_in(_ENGLISH_WORDS) >= 0) > _ENGLISH_SHARE
-    name, language = (_ENGLISH_ENCODER, "to be") if is_english else (_MULTILINGUAL_ENCODER, "not to be")
+    name = suitable_encoder(treebank)
+    language = "to be" if name == ENGLISH_ENCODER else "not to be"
     _log.info("The treebank seems %s English, so the encoder is %s. --encoder chooses another.", language, name)
     return name

@@ -47,7 +47,7 @@ def after_pass(
     data = TrainingData.of(sentences, np.ones(len(sentences)), ())
 
     def continued(start: Predictor, about: dict[str, Any]) -> Predictor:
-        settings = ModelSettings.for_training({"epochs": chosen.epochs, "seed": seed}, about)
+        settings = ModelSettings.for_training({"epochs": chosen.epochs_over(sentences.word_count), "seed": seed}, about)
         segmenter = start.segmenter
         if segments:
             segmenter = continued_segmenter(segmenter, sentences, segmenter_hyperparameters(settings))

@@ -1,16 +1,20 @@
 """Adding a user's lexicon to a trained model of any kind."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from parsuite.base.messages import excerpt
-from parsuite.corpus.column import BLANK
+from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.lexicons import LexiconRow
 from parsuite.errors import InputError
 from parsuite.model.predictor import Predictor
 from parsuite.model.trained import TrainedModel
+from parsuite.tagger.lemmas import train_lemmatiser
 from parsuite.tagger.listed_words import ListedWords
+
+_FEWEST_EXAMPLES = 300
 
 
 def check_lexicon(rows: Sequence[LexiconRow], tags: Collection[str]) -> None:
@@ -29,10 +33,31 @@ def with_lexicon(model: TrainedModel, rows: Sequence[LexiconRow]) -> TrainedMode
     listed = ListedWords.of(rows)
     lemmas = list(dict.fromkeys((row.upos, row.lemma) for row in rows if row.lemma != BLANK))
 
-    def informed(predictor: Any) -> Predictor:
-        if hasattr(predictor, "members"):
-            return replace(predictor, members=tuple(map(informed, predictor.members)))
-        lemmatiser = predictor.lemmatiser and predictor.lemmatiser.knowing(lemmas)
-        return replace(predictor, listed=predictor.listed | listed, lemmatiser=lemmatiser)
+    def informed(part: Any) -> dict[str, Any]:
+        return {"listed": part.listed | listed, "lemmatiser": part.lemmatiser and part.lemmatiser.knowing(lemmas)}
 
-    return replace(model, predictor=informed(model.predictor)).noting(data={"lexicon_forms": len(listed)})
+    return with_parts(model, informed).noting(data={"lexicon_forms": len(listed)})
+
+
+def with_lemmas_from(model: TrainedModel, annotated: Sentences, rows: Sequence[LexiconRow]) -> TrainedModel:
+    """Give lemmas to a model that has none. From a handful it cannot guess others, and leaves those empty."""
+    cells = {name: annotated[name] for name in ("form", "lemma", "upos")}
+    forms, lemmas, tags = (
+        Column.join([column.take(annotated.is_annotated("lemma")), Column.of([getattr(row, name) for row in rows])])
+        for name, column in cells.items()
+    )
+    if not len(forms):
+        return model
+    lemmatiser = replace(train_lemmatiser(forms, {"upos": tags}, lemmas), guesses=len(forms) >= _FEWEST_EXAMPLES)
+    return with_parts(model, lambda part: {"lemmatiser": lemmatiser})
+
+
+def with_parts(model: TrainedModel, new_parts: Callable[[Any], dict[str, Any]]) -> TrainedModel:
+    """Replace some parts of a model of any kind, or of each of its members."""
+
+    def changed(predictor: Any) -> Predictor:
+        if hasattr(predictor, "members"):
+            return replace(predictor, members=tuple(map(changed, predictor.members)))
+        return replace(predictor, **new_parts(predictor))
+
+    return replace(model, predictor=changed(model.predictor))

@@ -24,6 +24,7 @@ class Architecture:
     vocabulary: int
     activation: str
     norm_epsilon: float
+    embedding_width: int | None = None  # if it is narrower than the layers, as in the small ELECTRA
 
     @property
     def output_widths(self) -> OutputWidths:
@@ -44,8 +45,11 @@ class Architecture:
 
     def shapes(self) -> Shapes:
         width = self.width
-        shapes: Shapes = {"subwords": (self.vocabulary, width), "positions": (self.window, width)}
-        shapes |= _norm("input_norm", width)
+        narrow = self.embedding_width or width
+        shapes: Shapes = {"subwords": (self.vocabulary, narrow), "positions": (self.window, narrow)}
+        shapes |= _norm("input_norm", narrow)
+        if self.embedding_width:
+            shapes |= linear_shapes("input_projection", narrow, width)
         for layer in range(self.layers):
             shapes |= linear_shapes(f"layer.{layer}.attention_in", width, 3 * width)
             shapes |= linear_shapes(f"layer.{layer}.attention_out", width, width)

@@ -49,6 +49,8 @@ class Encoder:
         subwords, positions = (self.network.weights[name] for name in EMBEDDINGS)
         embedded = subwords[ids].astype(np.float32) + positions[np.arange(len(ids)) - offsets[owners_of(offsets)]]
         states = self._norm("input_norm", torch.from_numpy(embedded).to(self.weights["input_norm.bias"].device))
+        if architecture.embedding_width:
+            states = self.linear("input_projection", states)
         for number in range(architecture.layers):
             layer = f"layer.{number}."
             attended = self._attend(self.linear(layer + "attention_in", states), offsets)

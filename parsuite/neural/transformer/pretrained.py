@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,9 @@ from parsuite.runtime.progress import is_showing_progress
 _CARD = "README.md"
 _CONFIG = "config.json"
 _LONGEST_WINDOW = 512
-_GIVE_AN_ENCODER = "Give an encoder of the BERT, RoBERTa or XLM-R family, such as FacebookAI/roberta-base."
+_SPARE_ENTRIES = 8
+_TANH_GELUS = ("gelu_pytorch_tanh", "gelu_fast", "gelu_accurate")  # other names of one function
+_GIVE_AN_ENCODER = "Give an encoder of the BERT, RoBERTa, XLM-R or ELECTRA family, such as FacebookAI/roberta-base."
 _FETCH_AGAIN = "Check the network and the free disk space, or download it elsewhere and give its folder."
 _ROBERTA_TYPES = ("roberta", "xlm-roberta", "camembert")  # their positions start after the padding's id
 _BERT_LAYER = {
@@ -80,33 +83,50 @@ def licence_of(name: str) -> str | None:
 
 def read_architecture(name: str) -> Architecture:
     with _reading(name):
+        if "model_type" not in transformers.PretrainedConfig.get_config_dict(name)[0]:
+            raise InputError(
+                f"The {_CONFIG} of {name} does not say what it is. In a copy of its folder, add the line "
+                '`"model_type": "bert",` to that file, or name `roberta`, `xlm-roberta`, `camembert` or `electra`.'
+            )
         return _architecture(name, transformers.AutoConfig.from_pretrained(name, trust_remote_code=False))
 
 
-def load_pretrained(name: str, layers: int) -> TransformerWeights:
-    """Return the encoder's lowest `layers`."""
+def load_subwords(name: str) -> Subwords:
+    vocabulary = read_architecture(name).vocabulary
     with _reading(name):
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         if _loses_case(tokenizer):
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False, do_lower_case=False)
-        model, report = transformers.AutoModel.from_pretrained(
-            name, trust_remote_code=False, weights_only=True, output_loading_info=True, num_hidden_layers=layers
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise InputError(
+            f"The tokeniser of {name}, {type(tokenizer).__name__}, exists only as a program in Python, so a model "
+            "cannot store it. Give an encoder that has a tokenizer.json, such as FacebookAI/xlm-roberta-base."
         )
-    architecture = _architecture(name, model.config)
-    # `transformers` fills what a folder lacks with random weights, and with a tokeniser that knows no words.
-    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):
-        raise InputError(f"The encoder {name} lacks the weights {missing[0]}. Download or save it again.")
+    # `transformers` fills a folder's lack with a tokeniser that knows no words. CamemBERT's has a spare entry.
     marks = tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.unk_token_id
-    fits = architecture.vocabulary / 2 < len(tokenizer) <= architecture.vocabulary and None not in marks
-    if not fits or not hasattr(tokenizer, "backend_tokenizer"):
+    if not vocabulary / 2 < len(tokenizer) <= vocabulary + _SPARE_ENTRIES or None in marks or max(marks) >= vocabulary:
         raise InputError(
             f"The encoder {name} has no tokenizer.json that fits its weights. Save its tokeniser beside them."
         )
+    return Subwords(tokenizer.backend_tokenizer.to_str(), *marks)
+
+
+def load_pretrained(name: str, layers: int) -> TransformerWeights:
+    """Return the encoder's lowest `layers`."""
+    subwords = load_subwords(name)
+    with _reading(name):
+        model, report = transformers.AutoModel.from_pretrained(
+            name, trust_remote_code=False, weights_only=True, output_loading_info=True, num_hidden_layers=layers
+        )
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler")):  # they would be random
+        raise InputError(f"The encoder {name} lacks the weights {missing[0]}. Download or save it again.")
+    architecture = _architecture(name, model.config)
     stored = {key: tensor.float().numpy() for key, tensor in model.state_dict().items()}
     weights = {key: tensor.astype(np.float16) for key, tensor in _renamed(stored, model.config, architecture)}
-    return TransformerWeights(
-        architecture, Subwords(tokenizer.backend_tokenizer.to_str(), *marks), Inventory({}, {}), weights
-    )
+    if (spare := subwords.size - architecture.vocabulary) > 0:
+        weights["subwords"] = np.vstack([weights["subwords"], *[weights["subwords"][subwords.unknown]] * spare])
+        architecture = replace(architecture, vocabulary=subwords.size)
+    return TransformerWeights(architecture, subwords, Inventory({}, {}), weights)
 
 
 def _loses_case(tokenizer: Any) -> bool:
@@ -117,7 +137,9 @@ def _loses_case(tokenizer: Any) -> bool:
 
 
 def _architecture(name: str, config: Any) -> Architecture:
-    if config.model_type not in ("bert", "distilbert", *_ROBERTA_TYPES) or getattr(config, "is_decoder", False):
+    if config.model_type not in ("bert", "distilbert", "electra", *_ROBERTA_TYPES) or getattr(
+        config, "is_decoder", False
+    ):
         is_decoder = re.search("CausalLM|LMHead", str(config.architectures)) or getattr(config, "is_decoder", False)
         cause = (
             "a decoder, which never sees the words after the one that it reads" if is_decoder else "of another design"
@@ -125,6 +147,8 @@ def _architecture(name: str, config: Any) -> Architecture:
         raise InputError(f"{name} is {cause} ({config.model_type}). {_GIVE_AN_ENCODER}")
     is_distilbert = config.model_type == "distilbert"
     activation = config.activation if is_distilbert else config.hidden_act
+    activation = "gelu_new" if activation in _TANH_GELUS else activation
+    embedding_width = config.embedding_size if config.model_type == "electra" else config.hidden_size
     if activation not in ACTIVATIONS or getattr(config, "position_embedding_type", "absolute") != "absolute":
         raise InputError(f"{name} departs from BERT's design in its activation or its positions. {_GIVE_AN_ENCODER}")
     return Architecture(
@@ -136,6 +160,7 @@ def _architecture(name: str, config: Any) -> Architecture:
         vocabulary=config.vocab_size,
         activation=activation,
         norm_epsilon=1e-12 if is_distilbert else config.layer_norm_eps,
+        embedding_width=None if embedding_width == config.hidden_size else embedding_width,
     )
 
 
@@ -151,6 +176,8 @@ def _renamed(stored: dict[str, Array], config: Any, architecture: Architecture) 
     stack, parts = ("transformer", _DISTILBERT_LAYER) if config.model_type == "distilbert" else ("encoder", _BERT_LAYER)
     for kind in ("weight", "bias"):
         yield f"input_norm.{kind}", stored[f"embeddings.LayerNorm.{kind}"]
+        if architecture.embedding_width:
+            yield f"input_projection.{kind}", stored[f"embeddings_project.{kind}"]
         for layer in range(architecture.layers):
             for ours, theirs in parts.items():
                 arrays = [stored[f"{stack}.layer.{layer}.{their}.{kind}"] for their in theirs]

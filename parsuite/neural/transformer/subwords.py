@@ -41,6 +41,10 @@ class Subwords:
     end: int
     unknown: int
 
+    @property
+    def size(self) -> int:
+        return max(self._tokenizer.get_vocab().values()) + 1
+
     def split(self, forms: Column) -> tuple[Longs, Longs]:
         """Return the ids of all subwords, and each word's offset among them. Every word gets at least one."""
         forms = forms.compact()

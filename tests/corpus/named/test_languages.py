@@ -196,3 +196,27 @@ def test_a_teacher_replaces_the_plain_model_but_never_one_of_the_users_choice(cl
     assert "general text in German" in cli("models", "build", "de_hdt", "--teacher", "an/encoder").err
     assert "Add --teacher" in cli("models", "build", "en_lines", "--effort", "low").err
     assert len(taught) == 2
+
+
+def test_a_treebank_of_a_later_release_is_fetched_and_kept_apart(requests, monkeypatch, tmp_path):
+    monkeypatch.setitem(FILES, "UD_Thai-TUD@2.17", {"th_tud-ud-train.conllu": conllu("ไป/VERB/0/root")})
+    monkeypatch.setitem(FILES, "UD_English-LinES@2.17", {"en_lines-ud-train.conllu": conllu("New/ADJ/0/root")})
+    older = parsuite.read("en_lines:train").column("form")
+    with monkeypatch.context() as patch:
+        for name in ("_FILE_URL", "_LISTING_URL"):
+            patch.setattr(
+                ud_treebanks, name, getattr(ud_treebanks, name).replace("{repository}", "{repository}@{release}")
+            )
+        assert parsuite.read("th_tud@2.17:train").column("form") == ["ไป"]
+        assert parsuite.read("en_lines@2.17:train").column("form") == ["New"]
+        with pytest.raises(parsuite.InputError, match="Cannot fetch th_tud:train"):
+            parsuite.read("th_tud@2.18:train")
+    requests.clear()
+    assert parsuite.read("th_tud@2.17:train").column("form") == ["ไป"]
+    assert parsuite.read("en_lines:train").column("form") == older
+    assert not requests
+
+
+def test_a_language_without_a_treebank_is_told_how_to_get_a_model(cli, write):
+    for code in ("sw", "abq"):
+        assert f"parsuite adapt --language {code} --target" in cli("parse", code, write("Habari.")).err
