@@ -1,200 +1,193 @@
-"""Fit the prior of `forecast` on dev files, and judge it on the test domains, each left out of its own fit.
+"""Fit the constants of `forecast`, and judge it on test files, each with its language left out of the fit.
 
-python benchmarks/forecasts.py FOLDER [--prior NAME]   # the models are kept there
-python benchmarks/forecasts.py FOLDER --unusual        # on a narrow domain, and on misspelt text
+python benchmarks/forecasts.py FOLDER                        # the models are kept there
+python benchmarks/forecasts.py --models TEST MODEL OTHER     # the shipped constants, on any two models
 """
 
 import argparse
 import logging
-import re
-from functools import cache
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import lsq_linear
-from study_models import model_named, text_adapted_to, treebank_of
+from forecast_cases import PLAIN, Case, cases_in, cases_on
+from scipy.optimize import least_squares
 
 import parsuite
-from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import sentences_of
-from parsuite.corpus.domains import find_domains
-from parsuite.corpus.named.catalogue import files_named
-from parsuite.corpus.sampling import sample_with_domains
-from parsuite.eval.counts import tally
-from parsuite.experiment.data import Data
 from parsuite.forecast.evidence import ParsedText
+from parsuite.forecast.gain import BETTER, LEAD, LeadPrior, Rivalry
 from parsuite.forecast.posterior import (
     Prior,
     TextEvidence,
     chance_variance,
-    expected_odds,
+    fair_odds,
     posterior,
+    prior_for,
     smoothed_odds,
+    strangeness,
     traits_of,
 )
 from parsuite.model.handle import trained_of
 
-# Models of a single domain show what happens far from home.
-ENGLISH_PERCEPTRONS = ("gum", "ewt", "gum-news", "gum-conversation", "gum-academic", "ewt-reviews")
-WITH_GENERAL_TEXT, TARGET_ALONE = ("gum-adapted", "ewt-adapted"), ("gum-target-alone", "ewt-target-alone")
-FITTED_ON = {
-    "perceptron": (*ENGLISH_PERCEPTRONS, "szeged", *WITH_GENERAL_TEXT, *TARGET_ALONE),
-    "neural": ("gum-teacher", "szeged-teacher", "web-20k", "hungarian"),
-}
-# Each group has a table of its own. A model of GUM is forecast on EWT, and one of EWT on GUM.
-JUDGED_ON = {
-    "perceptron": [("gum", "ewt"), WITH_GENERAL_TEXT, TARGET_ALONE],
-    "neural": [("gum-teacher",), ("web-20k",)],
-}
-ENGLISH = {"gum": "ewt", "ewt": "gum"}
-LEAST_SPREAD = 0.14  # that of the many perceptrons; a few models cannot show how much models differ
-OTHER_LANGUAGES = ("pt_bosque", "hu_szeged", "da_ddt", "nl_alpino", "de_gsd", "sv_talbanken")
+FITTED_TEACHERS = ("itself", "peers", "a vote")
+NEVER_FITTED = ("flights", "swedish")  # one has other conventions, and the other's text is its test file
+SAME_LANGUAGE = {"flights": "web"}
+LEAST_SPREAD = 0.14  # the study's domains are close to their treebanks; a single genre's model errs by this much
+NO_GAIN = 0.2
+LEVEL = 0.9
 
 
-class Text(NamedTuple):
-    """A named corpus, or a `sample` of its sentences as a study draws it."""
-
-    files: str
-    sample: int | None = None
-
-    def read(self) -> parsuite.Corpus:
-        return parsuite.Corpus(Data(tuple(files_named(self.files)), sample=self.sample).sentences)
+class Fit(NamedTuple):
+    priors: dict[str, Prior]
+    lead: LeadPrior
 
 
-class Row(NamedTuple):
-    text: TextEvidence
-    errors: dict[str, float]
-    clustering: dict[str, float]
+class Outcome(NamedTuple):
+    case: Case
+    truth: float
+    expected: float
+    low: float
+    high: float
 
 
-def domains_of(corpus: parsuite.Corpus) -> dict[str, np.ndarray]:
-    return find_domains(sentences_of(corpus).frames).groups() or {"all": np.arange(len(corpus))}
+def fit_on(cases: list[Case], left_out: str | None = None) -> Fit:
+    left_out = SAME_LANGUAGE.get(left_out, left_out)
+    cases = [case for case in cases if case.text != "test" and case.target not in (*NEVER_FITTED, left_out)]
+    priors = {metric: fitted_prior(cases, metric) for metric in ("las", "upos")}
+    return Fit(priors, fitted_lead(cases, priors["las"]))
 
 
-@cache
-def model_of(name: str) -> parsuite.Model:
-    return model_named(name, FOLDER)
+def shares_of(cases: list[Case]) -> np.ndarray:
+    """A text counts the same, however many domains it has."""
+    domains = Counter(case[:3] for case in cases)
+    return np.array([1 / domains[case[:3]] for case in cases])
 
 
-def home_of(model: str) -> str:
-    return treebank_of(model)["files"].partition(":")[0]
+def fitted_prior(cases: list[Case], metric: str) -> Prior:
+    """The slopes for novelty and divergence may not be negative: a stranger text must not seem an easier one."""
+    shipped, shares = prior_for(metric, neural=False), shares_of(cases)
+    evidence = [case.evidence for case in cases]
+    traits, strange = np.array(list(map(traits_of, evidence))), np.array(list(map(strangeness, evidence)))
+    truth = np.array([smoothed_odds(case.errors[metric], case.evidence.words) for case in cases])
+
+    def prior_of(values: np.ndarray) -> Prior:
+        leads = {**shipped.leads, **dict(zip(FITTED_TEACHERS, values[4:].tolist(), strict=True))}
+        return shipped._replace(weights=tuple(values[:4].tolist()), leads=leads)
+
+    def excess(values: np.ndarray) -> np.ndarray:
+        prior = prior_of(values)
+        return truth - [fair_odds(one, metric, prior.leads)[0] for one in evidence] - traits @ prior.weights - strange
+
+    lowest = [-np.inf, 0, 0, -np.inf, -1, -1, -1]
+    values = least_squares(lambda values: excess(values) * shares**0.5, np.full(7, 0.01), bounds=(lowest, np.inf)).x
+    clustering = np.average([case.clustering[metric] for case in cases], weights=shares)
+    sizes = np.array([(one.words, one.held_out_words) for one in evidence]).T
+    variance = np.average(excess(values) ** 2 - chance_variance(truth, sizes, clustering).sum(axis=0), weights=shares)
+    spread = max(variance, LEAST_SPREAD**2) ** 0.5
+    return prior_of(values.round(2))._replace(spread=round(float(spread), 2), clustering=round(float(clustering), 1))
 
 
-def texts_to_fit_on(model: str) -> list[Text]:
-    """The dev files in the model's language, and the text that it was adapted to."""
-    home = home_of(model)
-    target = (table := text_adapted_to(model)) and Text(**table)
-    dev = [Text(f"{name}:dev") for name in (ENGLISH if home in ENGLISH else [home])]
-    return [*dev, target] if target and target not in dev else dev
+def forecast_of(case: Case, metric: str, prior: Prior) -> Outcome:
+    found = posterior(metric, [TextEvidence(None, case.evidence)], case.scored.get(metric, []), prior)
+    expected, interval = found.score(np.zeros(1, int), np.ones(1), LEVEL)
+    return Outcome(case, 100 * (1 - case.errors[metric]), expected, *interval)
 
 
-@cache
-def rows_of(model: str, text: Text) -> list[Row]:
-    gold = text.read()
-    if text.files.endswith(":train"):
-        gold = parsuite.Corpus(sample_with_domains([sentences_of(gold)], 25_000, 0, None))
-    parsed = ParsedText.of(trained_of(model_of(model)), sentences_of(gold), None)
-    counts, rows = tally(sentences_of(gold), parsed.sentences).counts, []
-    for domain, members in domains_of(gold).items():
-        row = Row(TextEvidence(domain, parsed.evidence(members)), {}, {})
-        for metric in ("las", "upos"):
-            right, words, _ = counts[metric][members].T
-            surprises = right - np.add.reduceat(parsed.confidences[metric], parsed.sentences.offsets[:-1])[members]
-            surprises -= surprises.sum() * words / words.sum()
-            row.errors[metric] = errors = 1 - right.sum() / words.sum()
-            row.clustering[metric] = (surprises**2).sum() / (words.sum() * errors * (1 - errors))
-        rows.append(row)
-    return rows
+def beside_the_plain(cases: list[Case]) -> list[tuple[Case, Case]]:
+    plain = {(case.target, case.text, case.domain): case for case in cases if case.method == PLAIN}
+    return [(case, plain[case.target, case.text, case.domain]) for case in cases if case.differs.any()]
 
 
-def fitted(metric: str, left_out: str | None = None) -> Prior:
-    """Slopes may not be negative: beyond the data, a stranger text must not seem an easier one."""
-    parts = [rows_of(model, text) for model in FITTED_ON[PRIOR] for text in texts_to_fit_on(model)]
-    rows = [row for part in parts for row in part if row.text.domain != left_out]
-    evidence, clustering = [row.text.evidence for row in rows], np.mean([row.clustering[metric] for row in rows])
-    expected, traits = (
-        np.array([expected_odds(each, metric) for each in evidence]),
-        np.array([*map(traits_of, evidence)]),
+def fitted_lead(cases: list[Case], prior: Prior) -> LeadPrior:
+    pairs = [[forecast_of(case, "las", prior) for case in pair] for pair in beside_the_plain(cases)]
+    gaps = np.array([(own.expected - plain.expected, own.truth - plain.truth) for own, plain in pairs])
+    implied, leads = gaps.T / [100 * own.case.differs.mean() for own, _ in pairs]
+    shares = shares_of([own.case for own, _ in pairs])
+    slope = (shares * implied) @ leads / ((shares * implied) @ implied)
+    spread = np.average((leads - slope * implied) ** 2, weights=shares) ** 0.5
+    return LeadPrior(round(float(slope), 2), round(float(spread), 2))
+
+
+def gain_of(own: Outcome, other: Outcome, lead: LeadPrior) -> tuple[Outcome, str]:
+    rivalry = Rivalry(np.array([0, len(own.case.differs)]), own.case.differs, "las", prior=lead)
+    found = rivalry.gain(np.zeros(1, np.int64), own.expected - other.expected, LEVEL)
+    return Outcome(own.case, own.truth - other.truth, found.gain, *found.interval), found.verdict
+
+
+def summary(name: str, outcomes: list[Outcome]) -> None:
+    if outcomes:
+        truth, expected, low, high = np.transpose([outcome[1:] for outcome in outcomes])
+        covered = f"{np.sum((low <= truth) & (truth <= high))} of {len(outcomes)}"
+        errors = f"{np.mean(abs(expected - truth)):.2f} | {np.mean(expected - truth):+.2f}"
+        print(f"| {name} | {errors} | {covered} | ±{np.mean(high - low) / 2:.1f} |")
+
+
+def listed(outcome: Outcome, verdict: str = "") -> None:
+    case, (truth, expected, low, high) = outcome.case, outcome[1:]
+    print(
+        f"{case.target} {case.method} {case.domain}: {truth:.1f}, forecast {expected:.1f} ({low:.1f} to {high:.1f})",
+        verdict,
     )
-    excess = np.array([smoothed_odds(row.errors[metric], row.text.evidence.words) for row in rows]) - expected
-    weights = lsq_linear(traits, excess, bounds=([-np.inf, 0, 0, 0, 0], np.inf)).x
-    chance = chance_variance(expected + traits @ weights, np.array([each.words for each in evidence]), clustering)
-    chance += chance_variance(expected, np.array([each.held_out_words for each in evidence]), clustering)
-    spread = np.sqrt(max(np.mean((excess - traits @ weights) ** 2 - chance), LEAST_SPREAD**2))
-    return Prior(tuple(weights.round(2).tolist()), round(float(spread), 2), round(float(clustering), 1))
 
 
-def judge(metric: str, models: tuple[str, ...]) -> None:
-    print(f"\n{metric} of {' and '.join(models)}: fitted on all dev files, {fitted(metric)}")
-    results = {name: [] for name in ("in-domain score", "confidence", "forecast", "with other domains", "with its own")}
-    for model in models:
-        home, target = home_of(model), ENGLISH[home_of(model)]
-        at_home = parsuite.evaluate(f"{home}:dev", model=model_of(model)).overall
-        for row in rows_of(model, Text(f"{target}:test")):
-            score, prior = 100 * (1 - row.errors[metric]), fitted(metric, row.text.domain)
-            results["in-domain score"].append((score, getattr(at_home, metric), np.nan, np.nan))
-            results["confidence"].append((score, 100 * row.text.evidence.confidence[metric], np.nan, np.nan))
-            every = [(each.text, each.errors[metric]) for each in rows_of(model, Text(f"{target}:dev"))]
-            others = [each for each in every if each[0].domain != row.text.domain]
-            for name, scored in (("forecast", []), ("with other domains", others), ("with its own", every)):
-                expected, interval = posterior(metric, [row.text], scored, prior).score(
-                    np.zeros(1, int), np.ones(1), 0.9
-                )
-                results[name].append((score, expected, *interval))
-            print(f"{row.text.domain:13}", *(f"{each:5.1f}" for each in results["forecast"][-1]))
-    for name, rows in results.items():
-        score, expected, low, high = np.transpose(rows)
-        covered, width = np.sum((low <= score) & (score <= high)), np.mean(high - low) / 2
-        intervals = "|" if np.isnan(width) else f"{covered} of {len(rows)} | ±{width:.1f}"
-        print(f"| {name} | {np.mean(abs(expected - score)):.2f} | {intervals} |")
+def judge(cases: list[Case]) -> None:
+    print("Fitted on all:", fit_on(cases))
+    fits = {target: fit_on(cases, target) for target in {case.target for case in cases}}
+    tests = [case for case in cases if case.text == "test"]
+
+    def outcome(case: Case, metric: str = "las") -> Outcome:
+        return forecast_of(case, metric, fits[case.target].priors[metric])
+
+    usual = [case for case in tests if case.target != "flights"]
+    taught = [case for case in usual if case.evidence.appraisal]
+    groups = {
+        "Not adapted": [case for case in usual if not case.evidence.appraisal],
+        "Adapted": taught,
+        "Adapted, and stored without an appraisal": [
+            case._replace(evidence=case.evidence._replace(appraisal=None)) for case in taught
+        ],
+    }
+    for metric in ("las", "upos"):
+        print(f"\n| {metric} | Mean error | Bias | Covered | Width |")
+        for name, group in groups.items():
+            summary(name, [outcome(case, metric) for case in group])
+    for case in tests:
+        if case.target == "flights":
+            listed(outcome(case))
+    pairs = beside_the_plain(usual)
+    gains = [gain_of(outcome(own), outcome(plain), fits[own.target].lead) for own, plain in pairs]
+    summary("The gain", [gain for gain, _ in gains])
+    for name, is_real in (("none", False), ("one", True)):
+        verdicts = [verdict for gain, verdict in gains if (gain.truth > NO_GAIN) == is_real]
+        print(f"A gain is claimed in {verdicts.count(BETTER)} of the {len(verdicts)} cases with {name}.")
+    for gain, verdict in gains:
+        if gain.case.target == "medical" and gain.case.domain.startswith("emea"):
+            listed(gain, verdict)
 
 
-def ranges() -> None:
-    """The limits of `out_of_range` must part the two lines."""
-    near, far = (
-        [row for model in models for name in names for row in rows_of(model, Text(f"{name}:dev"))]
-        for models, names in ((ENGLISH_PERCEPTRONS, ENGLISH), (("ewt", "gum-conversation"), OTHER_LANGUAGES))
-    )
-    for name, rows, extreme in (("English, at most", near, max), ("other languages, at least", far, min)):
-        novelty, divergence = (
-            extreme(getattr(row.text.evidence, key) for row in rows) for key in ("novelty", "divergence")
-        )
-        print(f"{name}: novelty {novelty:.2f}, divergence {divergence:.2f}")
-
-
-def misspelt(corpus: parsuite.Corpus, share: float) -> parsuite.Corpus:
-    """Put the text in lower case. In a share of its words, drop, swap or double a letter, or drop the vowels."""
-    random, forms = np.random.default_rng(0), [form.lower() for form in corpus.column("form")]
-    for word, form in enumerate(forms):
-        if form.isalpha() and len(form) > 1 and random.random() < share:
-            at = random.integers(len(form) - 1)
-            slips = form[at + 1 :], form[at + 1] + form[at] + form[at + 2 :], form[at] + form[at:]
-            forms[word] = str(random.choice([*(form[:at] + each for each in slips), re.sub(r"\B[aeiou]", "", form)]))
-    return parsuite.Corpus(sentences_of(corpus).with_cells({"form": Column.of(forms)}))
-
-
-def unusual() -> None:
-    texts = {f"EWT, {share:.0%} misspelt": misspelt(parsuite.read("ewt:test"), share) for share in (0.1, 0.2, 0.5)}
-    for name, gold in {"Atis": parsuite.read("en_atis:test"), **texts}.items():
-        score, found = parsuite.evaluate(gold, model=model_of("ewt")).overall, parsuite.forecast(model_of("ewt"), gold)
-        expected, warned = found.overall, "yes" if found.warnings else "no"
-        forecast = f"{expected.las:.1f} ({expected.interval[0]:.1f} to {expected.interval[1]:.1f})"
-        print(f"| {name} | {score.las:.1f} | {expected.confidences['las']:.1f} | {forecast} | {warned} |")
+def judge_models(test: str, file: str, other_file: str) -> None:
+    gold = sentences_of(parsuite.read(test))
+    models = [trained_of(parsuite.load(name)) for name in (file, other_file)]
+    other = ParsedText.of(models[1], gold, None)
+    outcomes = []
+    for model, name in zip(models, (file, other_file), strict=True):
+        cases = list(cases_on(gold, model, other, (Path(test).name, Path(name).stem, "test")))
+        prior = prior_for("las", neural=ParsedText.of(model, gold.select(np.arange(1)), 1).is_judged_as_neural)
+        outcomes.append([forecast_of(case, "las", prior) for case in cases])
+        summary(name, outcomes[-1])
+    for own, others in zip(*outcomes, strict=True):
+        listed(own), listed(others), listed(*gain_of(own, others, LEAD))
 
 
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("folder", type=Path)
-    options.add_argument("--prior", choices=FITTED_ON, default="perceptron")
-    options.add_argument("--unusual", action="store_true")
+    options.add_argument("folder", type=Path, nargs="?")
+    options.add_argument("--models", nargs=3, metavar=("TEST", "MODEL", "OTHER"))
     arguments = options.parse_args()
-    FOLDER, PRIOR = arguments.folder, arguments.prior
     logging.disable(logging.WARNING)
-    if arguments.unusual:
-        unusual()
+    if arguments.models:
+        judge_models(*arguments.models)
     else:
-        for models in JUDGED_ON[PRIOR]:
-            judge("las", models), judge("upos", models)
-        if PRIOR == "perceptron":  # the limits do not depend on the kind
-            ranges()
+        judge(cases_in(arguments.folder))

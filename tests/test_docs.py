@@ -29,6 +29,7 @@ RUN_ELSEWHERE = {
     "languages.md": {"console"},
     "network.md": {"console"},
     "parsing.md": {"console"},
+    "serving.md": {"console", "r"},
     "transformer.md": {"console"},
 }
 EXAMPLES = {

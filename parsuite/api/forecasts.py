@@ -13,6 +13,7 @@ from parsuite.base.files import PathLike
 from parsuite.base.messages import counted
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
+from parsuite.corpus.review_marks import is_unchecked
 from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, read_filled
@@ -136,7 +137,7 @@ def forecast(
     settings = {
         "level": level,
         "domains_from": found.source,
-        "annotated_words": recorded + (int(new.has_tag_or_head().sum()) if new else 0),
+        "annotated_words": recorded + (int((new.has_tag_or_head() & ~is_unchecked(new)).sum()) if new else 0),
         "usual_unknown_rate": usual,
         "cross_validated": bool(recorded),
         **({"gain_metric": rivalry.metric} if rivalry else {}),

@@ -33,9 +33,9 @@ from parsuite.forecast.correction import corrected_for
 from parsuite.model.info import CROSS_VALIDATION
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
-from parsuite.model.provenance import provenance_in
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
+from parsuite.model.sharing.provenance import provenance_in
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.encoders import suitable_encoder
 from parsuite.model.training.lexicon import with_lexicon

@@ -27,8 +27,8 @@ def serve(
     for module in ("starlette", "uvicorn", "python_multipart"):
         from_extra(module, "server", "The server")
     from parsuite.api.loading import load
-    from parsuite.model.addresses import is_address
     from parsuite.model.handle import trained_of
+    from parsuite.model.sharing.addresses import is_address
     from parsuite.runtime.threads import thread_count
     from parsuite.server.running import run_server
 

@@ -18,8 +18,8 @@ from parsuite.experiment.data import Data, located
 from parsuite.experiment.jobs import File, Job
 from parsuite.experiment.schemas import DataSchema
 from parsuite.experiment.validation import Place
-from parsuite.model.addresses import fetched_model, is_address
 from parsuite.model.kind_settings import ENCODER
+from parsuite.model.sharing.addresses import fetched_model, is_address
 
 _TABLES = {WORD_FILE: "clusters", MODEL: "models"}
 

@@ -31,13 +31,14 @@ class Prior(NamedTuple):
     weights: tuple[float, ...]
     spread: float
     clustering: float  # errors come together, so a score varies this many times as much as independent ones would
+    leads: Mapping[str, float]  # of a student over its judge, by who taught it
 
 
 # Fitted on dev files by benchmarks/forecasts.py.
-_TREES = Prior((0.03, 0.0, 0.23, -0.1), 0.14, 2.0)
-_NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6)
-_TAGS = Prior((0.11, 0.64, 0.0, -0.1), 0.18, 1.0)
-STUDENTS_LEADS = {"itself": 0.05, "peers": 0.05, "a vote": 0.1, "a teacher": -0.3}
+_LEADS = {"itself": 0.05, "peers": 0.05, "a vote": 0.1, "a teacher": -0.3}
+_TREES = Prior((0.03, 0.0, 0.23, -0.1), 0.14, 2.0, _LEADS)
+_NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6, _LEADS)
+_TAGS = Prior((0.11, 0.64, 0.0, -0.1), 0.18, 1.0, _LEADS)
 # The mean and the standard deviation of the further log odds in a language of which the teacher had no treebank.
 ABROAD: dict[str | None, tuple[float, float]] = {
     "known to its encoder": (0.3, 0.35),
@@ -95,15 +96,16 @@ def posterior(
 ) -> Posterior:
     """`scored` has annotated texts, each with its share of errors."""
     if not scored:
-        return _unaided(metric, texts, prior, 0)
+        return _unaided(metric, texts, prior)
     annotated = [text for text, _ in scored]
     truth = np.array([smoothed_odds(errors, text.evidence.words) for text, errors in scored])
-    known = _unaided(metric, annotated, prior, 0)
+    known = _unaided(metric, annotated, prior)
     surprises = truth - known.means
     # Annotators with other conventions surprise the prior. It then gives way, by as much as it was wrong.
     weights = np.linalg.solve(_covariance(known), np.ones(len(scored)))
     widening = np.sqrt(max(0, (weights @ surprises / weights.sum()) ** 2 - 1 / weights.sum()))
-    before, known = (_unaided(metric, some, prior, widening) for some in (texts, annotated))
+    prior = prior._replace(spread=math.hypot(prior.spread, widening))
+    before, known = (_unaided(metric, some, prior) for some in (texts, annotated))
     alike = np.array([[_are_alike(one, other, len(scored)) for other in annotated] for one in texts])
     across = before.shared @ known.shared.T + (1 - _SHARED) * prior.spread**2 * alike
     root = np.linalg.cholesky(_covariance(known))
@@ -120,16 +122,16 @@ def _covariance(known: Posterior) -> Doubles:
     return known.shared @ known.shared.T + np.diag(known.own)
 
 
-def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior, widening: float) -> Posterior:
+def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior) -> Posterior:
     evidence = [text.evidence for text in texts]
     traits = np.array(list(map(traits_of, evidence)))
     strange = np.array(list(map(strangeness, evidence)))
     abroad, doubts_abroad = np.array([ABROAD.get(one.abroad, (0.0, 0.0)) for one in evidence]).T
-    odds, doubts = np.array([fair_odds(one, metric) for one in evidence]).T
+    odds, doubts = np.array([fair_odds(one, metric, prior.leads) for one in evidence]).T
     means = odds + traits @ prior.weights + strange + abroad
     sizes = np.array([(one.words, max(1, one.held_out_words)) for one in evidence]).T
     by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
-    of_model = np.sqrt(_SHARED * prior.spread**2 + of_calibration + widening**2)
+    of_model = np.sqrt(_SHARED * prior.spread**2 + of_calibration)
     shared = np.column_stack([of_model, traits[:, 1:] * _SLOPE_DOUBTS, strange, doubts, doubts_abroad])
     return Posterior(means, shared, (1 - _SHARED) * prior.spread**2 + by_chance, np.zeros((len(texts), 0)))
 
@@ -138,7 +140,7 @@ def traits_of(evidence: Evidence) -> tuple[float, ...]:
     return 1.0, evidence.novelty, evidence.divergence**0.5, float(evidence.is_vote)
 
 
-def fair_odds(evidence: Evidence, metric: str, leads: Mapping[str, float] = STUDENTS_LEADS) -> tuple[float, float]:
+def fair_odds(evidence: Evidence, metric: str, leads: Mapping[str, float]) -> tuple[float, float]:
     """Return the log odds of an error that the fair confidence stands for, and their standard deviation."""
     own = _error_odds(evidence.confidence[metric])
     appraisal = evidence.appraisal
@@ -161,7 +163,7 @@ def fair_odds(evidence: Evidence, metric: str, leads: Mapping[str, float] = STUD
 
 
 def fair_confidence(evidence: Evidence, metric: str) -> float:
-    return float(special.expit(-fair_odds(evidence, metric)[0]))
+    return float(special.expit(-fair_odds(evidence, metric, prior_for(metric, neural=False).leads)[0]))
 
 
 def strangeness(evidence: Evidence) -> float:

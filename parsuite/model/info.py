@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from parsuite.base.results import Cell, Figure, Result, Table, presented
+from parsuite.errors import UsageError
 from parsuite.eval.counts import METRICS
 from parsuite.model.annotation_record import ANNOTATED, AnnotationRecord
 from parsuite.model.appraisal import OF_CONFIDENCE
-from parsuite.model.card import card_of
-from parsuite.model.provenance import PROVENANCE
+from parsuite.model.sharing.card import card_of
+from parsuite.model.sharing.provenance import PROVENANCE
 
 CROSS_VALIDATION = "cross_validation"  # the key, among a model's data, of the scores from `--folds`
 
@@ -43,6 +44,8 @@ class ModelInfo(Result):
     @property
     def card(self) -> str:
         """A model card in Markdown, to publish beside the file."""
+        if self.predicts == ["label"]:
+            raise UsageError("A classifier has no model card. Leave out --card.")
         language = self.data.get("language")
         return card_of(language and str(language), self._summary(), _score_tables(self), self.data.get("steps", []))
 
@@ -73,8 +76,8 @@ class ModelInfo(Result):
             "predicts": [name.upper() for name in self.predicts],
             "teacher": self.settings.get("teacher"),
             "encoder": self.settings.get("encoder"),
-            "files": self.data["files"],
-            "words": self.data["words"],
+            "files": self.data.get("files"),
+            "words": self.data.get("words"),
             "made by parsuite": self.parsuite_version,
         }
         return Table(["property", "value"], _rows({name: value for name, value in facts.items() if value is not None}))

@@ -68,7 +68,7 @@ class KindSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class PerceptronSettings(KindSettings):
-    last_passes = (Pass(3, 1), Pass(3, 4))
+    last_passes = (Pass(8, 1), Pass(8, 2))  # the first is that of `train --from`
     parser: str = option(
         "mst2", one_of(_PARSERS), "The perceptron's parser. With none, the model only tags.", inherited=True
     )

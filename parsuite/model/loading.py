@@ -10,13 +10,13 @@ from parsuite.corpus.named.ud_treebanks import how_to_transfer, looks_like_a_cod
 from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
-from parsuite.model.addresses import fetched_model, is_address
 from parsuite.model.annotation_record import AnnotationRecord
 from parsuite.model.appraisal import Appraisal, Corrections
 from parsuite.model.archive import open_archive
 from parsuite.model.handle import Handle, trained_of
 from parsuite.model.prediction import Request
 from parsuite.model.registry import UnknownKind, restore_predictor
+from parsuite.model.sharing.addresses import fetched_model, is_address
 from parsuite.model.trained import TrainedModel
 from parsuite.segment.registry import UnknownSegmenter
 from parsuite.words.spelling import spelling_attributes

@@ -16,7 +16,7 @@ from parsuite.model.info import CROSS_VALIDATION, ModelInfo
 from parsuite.model.kinds.ensemble import Ensemble
 from parsuite.model.predictor import Predictor
 from parsuite.model.profile import MOST_OVERLAP, words_as_seen
-from parsuite.model.provenance import joined_provenance
+from parsuite.model.sharing.provenance import joined_provenance
 from parsuite.version import __version__
 
 _log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from parsuite.corpus.text.abbreviations import Abbreviations
-from parsuite.corpus.text.cues import Typography
+from parsuite.corpus.text.cues.typography import Typography
 from parsuite.corpus.text.multiword import Expander, Expansion, Split
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.word_keys import Rewrite, WordSet

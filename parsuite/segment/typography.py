@@ -6,7 +6,7 @@ import numpy as np
 
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text.cues import Typography
+from parsuite.corpus.text.cues.typography import Typography
 from parsuite.corpus.text.word_keys import WordSet
 
 _ALIKE_STOPS = (".。।۔։።", "?？؟", "!！")

@@ -12,6 +12,7 @@ from parsuite.adapt.teacher import text as teaching_text
 from parsuite.adapt.teacher.altered_copies import altered_copies
 from parsuite.adapt.teacher.text import TeachingText, general_sample
 from parsuite.corpus.corpus import Corpus
+from parsuite.model.appraisal import CORRECTIONS, TAUGHT_CORRECTIONS
 from parsuite.model.training import costs
 from parsuite.model.training.data import kept_from_networks
 from parsuite.runtime import processor
@@ -96,11 +97,11 @@ def test_stored_labels_are_not_taken_for_another_teachers(model, gold, tmp_path)
 
 
 def test_confidences_are_lowered_for_the_target_but_the_forecast_stays(gold, tmp_path):
-    taught = parsuite.self_train("sample:dev", target="sample:raw", threshold=0, **QUICK)
+    taught = parsuite.self_train("sample:dev", target=gold, threshold=0, **QUICK)
     taught.save(tmp_path / "taught")
     taught, plain = (
         parsuite.load(tmp_path / "taught"),
-        parsuite.Model(taught._trained.noting(data={"confidence_corrections": {}})),
+        parsuite.Model(taught._trained.noting(data={CORRECTIONS: {}, TAUGHT_CORRECTIONS: {}})),
     )
     lowered, raw = (
         np.mean([word.confidence["arc"] for sentence in each.parse(gold, confidence=True) for word in sentence])
@@ -127,7 +128,8 @@ def test_unsuitable_text_gets_a_warning(caplog, target, general, warnings):
         return given and parsuite.read(given)._sentences
 
     text = TeachingText.of(read("sample:train"), read(target), read(general), words=10**6, by_perplexity=False, seed=0)
-    text.warn_if_unsuitable()
+    text.warn_if_scarce(1)
+    text.warn_if_foreign()
     assert len(caplog.messages) == len(warnings)
     assert all(map(str.startswith, caplog.messages, warnings))
 

@@ -160,7 +160,14 @@ def test_adapt_ends_in_one_model_and_says_what_it_did(cli, tmp_path):
     (tmp_path / "target").write_text("great food , we will be back .\nnot so good\n" * 5)
     info = cli("adapt", "treebank", "--target", "target", "--epochs", 1, "--format", "json").json
     assert (info["settings"]["parser"], info["settings"]["respell"]) == ("mst2", 0.2)
-    assert [step.split()[0] for step in info["data"]["steps"]] == ["Learnt", "That", "Respelt", "Had", "Trained"]
+    assert [step.split()[0] for step in info["data"]["steps"]] == [
+        "Learnt",
+        "That",
+        "Respelt",
+        "Had",
+        "Trained",
+        "Against",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_an_ensemble_is_forecast_as_neural_only_if_all_its_members_are(model):
 def test_a_network_is_forecast_with_the_neural_prior_and_a_perceptron_is_not(model, gold, monkeypatch):
     models = model, parsuite.load(NETWORK)
     before = [parsuite.forecast(each, gold).overall.las for each in models]
-    gloomy = prior_for("las", neural=True)._replace(weights=(3.0, 0.0, 0.0, 0.0, 0.0))
+    gloomy = prior_for("las", neural=True)._replace(weights=(3.0, 0.0, 0.0, 0.0))
     monkeypatch.setattr(sys.modules[Prior.__module__], "_NEURAL_TREES", gloomy)
     after = [parsuite.forecast(each, gold).overall.las for each in models]
     assert after[0] == before[0]

@@ -9,7 +9,7 @@ import pytest
 
 import parsuite
 from parsuite.corpus.named.catalogue import locate
-from parsuite.model import addresses
+from parsuite.model.sharing import addresses
 
 
 class Handler(http.server.BaseHTTPRequestHandler):

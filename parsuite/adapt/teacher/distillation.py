@@ -22,9 +22,9 @@ from parsuite.errors import UsageError
 from parsuite.forecast.appraising import Judge, with_part_held_out
 from parsuite.model.kinds.word_vectors import pretrained_vectors
 from parsuite.model.prediction import COLUMNS
-from parsuite.model.provenance import PROVENANCE, inherited_terms
 from parsuite.model.registry import kind_in
 from parsuite.model.settings import ModelSettings
+from parsuite.model.sharing.provenance import PROVENANCE, inherited_terms
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
 from parsuite.model.training.data import Extra, describe_data

@@ -7,8 +7,8 @@ from typing import Any
 from parsuite.adapt.settings import WEIGHTERS, Encoder, TrainedTeacher, weighters_in
 from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.errors import UsageError
-from parsuite.model.addresses import is_address
 from parsuite.model.handle import Handle
+from parsuite.model.sharing.addresses import is_address
 
 
 def resolved(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -38,9 +38,9 @@ from parsuite.forecast.drafts import refuse_unchanged_drafts
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
-from parsuite.model.provenance import provenance_of
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
+from parsuite.model.sharing.provenance import provenance_of
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import Extra, describe_data
 from parsuite.model.training.foreign_labels import known_in, known_in_largest_file, known_to, without_foreign_labels

@@ -12,7 +12,7 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, following, previous
 from parsuite.corpus.text.atoms import Atoms
-from parsuite.corpus.text.cues import CERTAIN
+from parsuite.corpus.text.cues.typography import CERTAIN
 from parsuite.corpus.text.rules import Tokens
 from parsuite.corpus.text.word_keys import WordSet
 

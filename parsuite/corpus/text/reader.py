@@ -15,7 +15,7 @@ from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.numbering import NUMBER_TO_COME
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.corpus.text.atoms import MAX_TOKEN_CHARACTERS, TEXT_SEPARATOR, Atoms
-from parsuite.corpus.text.cues import Token, cued_token_ends
+from parsuite.corpus.text.cues.typography import Token, cued_token_ends
 from parsuite.corpus.text.line_breaks import deliberate_breaks, unwrapped
 from parsuite.corpus.text.rules import Grouping, Segmenter, Tokens
 from parsuite.corpus.text.surface import NO_SPACE

@@ -13,12 +13,12 @@ import numpy as np
 from parsuite.base.arrays import Bools, Hashes, following, is_among
 from parsuite.corpus.text.abbreviations import Abbreviations
 from parsuite.corpus.text.atoms import atoms_of
-from parsuite.corpus.text.cues import Typography, cued_endings, cued_token_ends
+from parsuite.corpus.text.cues.sentences import SentenceCues
+from parsuite.corpus.text.cues.tokens import addresses, clitics, emphasis
+from parsuite.corpus.text.cues.typography import Typography, cued_endings, cued_token_ends
 from parsuite.corpus.text.folding import Folding, is_optional_mark
 from parsuite.corpus.text.multiword import Expansion, cut_like
 from parsuite.corpus.text.rules import BaseSegmenter, Cut, Grouping, Rules, Tokens, ruled_endings
-from parsuite.corpus.text.sentence_cues import SentenceCues
-from parsuite.corpus.text.token_cues import addresses, clitics, emphasis
 
 _FORMER_LONGEST_SENTENCE = 200  # in formats 1 and 2
 # Unlike that of `'em`, this apostrophe has another to close it.

@@ -74,7 +74,9 @@ def test_every_word_comes_back_under_its_id_with_its_place(cli, model_file, writ
     run = cli("parse", model_file, write(table, "posts"), *COLUMNS, "-o", "words.jsonl")
     assert (run.code, "no words in 1 of 4 texts" in run.err) == (0, True)
     rows = rows_in(tmp_path / "words.jsonl")
-    assert " ".join(rows[0]) == "doc_id sent_id id form lemma upos xpos feats head deprel start end row"
+    assert " ".join(rows[0]) == (
+        "doc_id sent_id id form lemma upos xpos feats head deprel start end row head_form head_lemma head_upos phrase"
+    )
     assert [nfc(TEXTS[row["doc_id"]][row["start"] : row["end"]]) for row in rows] == [row["form"] for row in rows]
     assert "".join(row["form"] for row in rows) == nfc("".join("".join(TEXTS.values()).split()))
 
@@ -97,7 +99,7 @@ def test_the_formats_hold_the_same_table(cli, model, model_file, write, tmp_path
     written = list(csv.DictReader((tmp_path / "words.csv").open(encoding="utf-8", newline="")))
     assert not any(cell.startswith(tuple("=+-@")) for row in written for cell in row.values())
     unescaped = [{name: re.sub(r"^'(?='*[-=+@])", "", cell) for name, cell in row.items()} for row in written]
-    assert unescaped == [{name: str(cell) for name, cell in row.items()} for row in rows]
+    assert unescaped == [{name: "" if cell is None else str(cell) for name, cell in row.items()} for row in rows]
     assert_valid(tmp_path / "words.conllu")
     assert parsuite.read("words.conllu").to_pandas()["end"].tolist() == [row["end"] for row in rows]
 
@@ -107,12 +109,12 @@ def test_the_suffix_names_the_format_after_any_input(cli, model_file, write, tmp
     for name, start in (("words.csv", "doc_id,sent_id"), ("words.tsv", "doc_id\tsent_id"), ("words.out", "# newdoc")):
         assert cli("parse", model_file, text, "-o", name).code == 0
         assert (tmp_path / name).read_text("utf-8").startswith(start)
-    for options in (["-o", "w.xlsx"], ["-o", "w.json"], ["-o", "w.parquet", "--output-format", "csv"]):
+    for options in (["-o", "w.xls"], ["-o", "w.json"], ["-o", "w.parquet", "--output-format", "csv"]):
         assert (cli("parse", model_file, text, *options).code, list(tmp_path.glob("w.*"))) == (2, [])
     cli("vote", write(TREEBANK, "a"), write(TREEBANK, "b"), "-o", "votes.jsonl")
     assert rows_in(tmp_path / "votes.jsonl")[0]["form"] == "Dogs"
     tagged = cli("tag", model_file, write(TREEBANK), "--output-format", "csv").out.splitlines()
-    assert re.fullmatch("one,news-1,1,Dogs,.*,,_,,,1", tagged[1])
+    assert re.fullmatch("one,news-1,1,Dogs,.*,,_,,,1,_,_,_,.*", tagged[1])
 
 
 @pytest.mark.parametrize(
@@ -161,7 +163,7 @@ def test_quotes_are_text_in_a_table_that_quotes_nothing(model, table):
 )
 def test_each_text_gets_the_number_of_its_own_row(table, expected):
     reader = Reader("lines", skip_invalid=True, columns=TextColumns("body"))
-    assert {frame.document: frame.comment("text") for frame in reader.read([io.StringIO(table)]).frames} == expected
+    assert {frame.text.id: frame.comment("text") for frame in reader.read([io.StringIO(table)]).frames} == expected
 
 
 def test_missing_and_repeated_ids_are_named_with_their_lines(caplog):
@@ -177,7 +179,7 @@ def test_missing_and_repeated_ids_are_named_with_their_lines(caplog):
 
 def test_rows_of_several_tables_are_told_apart(write):
     files = [write("body\none\n", name) for name in ("a.csv", "b.csv")]
-    assert [frame.document for frame in Reader(columns=TextColumns("body")).read(files).frames] == [
+    assert [frame.text.id for frame in Reader(columns=TextColumns("body")).read(files).frames] == [
         "a.csv:1",
         "b.csv:1",
     ]
@@ -227,8 +229,8 @@ def test_the_cells_of_a_data_frame_may_be_missing_or_numbers(model):
         {"id": [1.0, 2.0, None, 4.0], "body": ["Hi \ud83d", float("nan"), 42, pandas.NA]}, dtype=object
     )
     words = model.parse_texts(frame["body"], ids=frame["id"]).to_pandas()
-    assert list(zip(words["doc_id"], words["form"], strict=True)) == [("1", "Hi"), ("1", "\ufffd"), ("", "42")]
-    assert model.parse_texts([]).to_pandas().shape == (0, 13)
+    assert list(zip(words["doc_id"].fillna(0), words["form"], strict=True)) == [(1, "Hi"), (1, "\ufffd"), (0, "42")]
+    assert model.parse_texts([]).to_pandas().shape == (0, 17)
     for texts, ids in (("One text", None), (frame, None), (["a", "b"], [1]), (["a"], [1, 2]), ([["a"]], None)):
         with pytest.raises(parsuite.InputError):
             model.parse_texts(texts, ids=ids)

@@ -39,7 +39,7 @@ def edited(content, pattern, replacement):
 
 def texts_in(content, id_column=None):
     frames = Reader("lines", columns=TextColumns("body", id_column)).read([io.BytesIO(content)]).frames
-    return [(frame.document, frame.comment("text")) for frame in frames]
+    return [(frame.text.id, frame.comment("text")) for frame in frames]
 
 
 @pytest.mark.parametrize(

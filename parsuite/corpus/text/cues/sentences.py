@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from parsuite.corpus.text.abbreviations import Abbreviations, key_of
-from parsuite.corpus.text.cues import GAP, Cue, Token, Typography, Unbroken
+from parsuite.corpus.text.cues.typography import GAP, Cue, Token, Typography, Unbroken
 
 _STOPS = ".!?…。！？।॥۔։።؟"
 _STOPS_BEFORE_SPACES = "।॥۔։።؟"  # of scripts that have spaces, though writers may leave out this one

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from parsuite.corpus.text.atoms import MAX_TOKEN_CHARACTERS, Atoms
-from parsuite.corpus.text.cues import Token, Typography
+from parsuite.corpus.text.cues.typography import Token, Typography
 
 _PATH = rb"[!#-;=?-~\x01]*"
 # It reads a text's outline, in which any letter of a script with spaces is a Latin one.
