@@ -33,7 +33,7 @@ class ExpectedScores:
 
     Where `out_of_range` is set, the text is too far from the treebank: the scores mean little, and the intervals
     reach down to 0. Where `unusual` is set, it is unlike the texts on which the forecast was fitted, and the intervals
-    are wider. `confidences` has the model's own mean for each metric.
+    are wider. `confidences` has the mean, for each metric, of those that parsing gives.
 
     Attributes:
         sentences: How many sentences the forecast is for.

@@ -59,12 +59,12 @@ class Profile:
         )
 
     def knows(self, forms: Hashes) -> Bools:
-        return np.isin(forms, self.forms)
+        return places_in(self.forms, forms) >= 0
 
     def overlap(self, forms: Hashes, offsets: Longs) -> float:
         """Return the share of these sentences that the treebank has. Short ones recur by chance, and do not count."""
         long = sentence_hashes(forms, offsets)[np.diff(offsets) >= _FEWEST_WORDS]
-        return float(np.isin(long, self.annotated).mean()) if len(long) else 0.0
+        return float(np.mean(places_in(self.annotated, long) >= 0)) if len(long) else 0.0
 
     def are_taught(self, forms: Hashes, offsets: Longs) -> Bools:
         """Return, for each word, whether the model learnt its sentence from other models' labels."""
@@ -102,7 +102,7 @@ class Profile:
         return self._classes(self.forms, self.counts)
 
     def _classes(self, forms: Hashes, counts: Hashes | None) -> Array:
-        classes = np.where(np.isin(forms, self._common), np.searchsorted(self._common, forms), len(self._common))
+        classes = places_in(self._common, forms) % (len(self._common) + 1)
         return np.bincount(classes, counts, len(self._common) + 1)
 
     def state(self) -> State:

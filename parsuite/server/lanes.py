@@ -13,6 +13,7 @@ from parsuite.server.processing import can_share_a_batch, results_of
 from parsuite.server.protocol import Task
 
 _log = logging.getLogger(__name__)
+_PAUSE_SECONDS = 0.0005
 
 
 class Failure(Exception):
@@ -52,6 +53,7 @@ class Lane:
 
     async def _work(self) -> None:
         while self._waiting:
+            await self._gather()
             taken = [request for request in self._waiting[: self._batch] if not request.answer.cancelled()]
             del self._waiting[: self._batch]
             outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, self._outcomes, taken)
@@ -62,6 +64,12 @@ class Lane:
                     request.answer.set_result(outcome)
                 else:
                     request.answer.set_exception(outcome)
+
+    async def _gather(self) -> None:
+        """A batch costs little more than one request, so wait for as long as more keep coming."""
+        count = 0
+        while count < (count := len(self._waiting)) < self._batch:
+            await asyncio.sleep(_PAUSE_SECONDS)
 
     def _outcomes(self, requests: list[_Waiting]) -> list[tuple[_Waiting, str | Exception]]:
         groups: defaultdict[tuple[Task, int | None], list[_Waiting]] = defaultdict(list)

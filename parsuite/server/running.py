@@ -40,7 +40,7 @@ def run_server(models: Mapping[str, TrainedModel], host: str, port: int, origins
         _log.warning("Whoever can reach %s can use this server: it has no login and no encryption.", host)
     _log.info("Serving %s at http://%s:%d/", ", ".join(models), f"[{bound}]" if ":" in bound else bound, port)
     sys.setswitchinterval(_SWITCH_SECONDS)
-    logging.getLogger("python_multipart").disabled = True  # its warnings quote the request
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the request
     config = uvicorn.Config(
         application(models, hosts=hosts, origins=origins, jobs=jobs),
         http="h11",  # which limits the size of the head

@@ -2,6 +2,7 @@
 
 import io
 import tarfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -110,7 +111,8 @@ def test_confidences_are_lowered_for_the_target_but_the_forecast_stays(gold, tmp
     expected = parsuite.forecast(taught, gold).overall
     assert lowered < raw - 0.02
     assert 100 * lowered == pytest.approx(expected.las, abs=1.5)
-    assert expected == parsuite.forecast(plain, gold).overall
+    assert expected.confidences["las"] == pytest.approx(100 * lowered, abs=0.1)
+    assert expected == replace(parsuite.forecast(plain, gold).overall, confidences=expected.confidences)
     assert parsuite.train(TINY, from_model=taught)._trained.corrections == taught._trained.corrections
 
 
