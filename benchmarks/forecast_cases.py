@@ -3,6 +3,7 @@
 import pickle
 import tomllib
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from parsuite.corpus.named.catalogue import files_named
 from parsuite.corpus.sentences import Sentences
 from parsuite.eval.counts import tally
 from parsuite.experiment.data import Data
+from parsuite.experiment.design import Design, read_design
 from parsuite.experiment.studies import train_method
 from parsuite.forecast.evidence import Evidence, ParsedText
 from parsuite.forecast.known_scores import Scored, recorded_scores
@@ -71,8 +73,13 @@ def _cases_of(target: str, folder: Path) -> Iterator[Case]:
             yield from cases_on(gold, model, plain, (target, method, name))
 
 
+@cache
+def _design() -> Design:
+    return read_design(STUDY)
+
+
 def _model(target: str, method: str, folder: Path) -> TrainedModel:
-    first, *others = train_method(STUDY, folder, method, target=target)
+    first, *others = train_method(_design(), folder, method, target=target)
     return trained_of(parsuite.ensemble([first, *others]) if others else parsuite.load(first))
 
 

@@ -58,7 +58,10 @@ async def load(name: str, port: int, small: list[bytes], count: int, large: byte
 
 
 def megabytes(process: subprocess.Popen) -> int:
-    return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0]) >> 10
+    """Pages that its workers share count once."""
+    members = [process.pid, *Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+    sizes = (re.findall(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0] for pid in members)
+    return sum(map(int, sizes)) >> 10
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import parsuite
+from parsuite.experiment.design import read_design
 from parsuite.experiment.studies import train_method
 
 STUDY = Path(__file__).parent.parent / "experiments" / "models.toml"
@@ -13,7 +14,7 @@ NAMES = [name for name, method in TABLES["methods"].items() if "targets" in meth
 
 
 def model_named(name: str, folder: Path, jobs: int | None = None) -> parsuite.Model:
-    first, *others = train_method(STUDY, folder, name, jobs)
+    first, *others = train_method(read_design(STUDY), folder, name, jobs)
     return parsuite.ensemble([first, *others]) if others else parsuite.load(first)
 
 

@@ -80,10 +80,10 @@ def run_study(
 
 
 def train_method(
-    file: PathLike, folder: PathLike, method: str, jobs: int | None = None, target: str | None = None
+    design: Design, folder: PathLike, method: str, jobs: int | None = None, target: str | None = None
 ) -> list[Path]:
     """Run only the jobs that the first run of one method needs. Return its model's file, or those of its voters."""
-    design, place = read_design(Path(file)), Folder(Path(folder).absolute())
+    place = Folder(Path(folder).absolute())
     problems = (problem for problem in design.contents.problems if target in (None, problem.target))
     key = next(key for problem in problems for key in problem.runs.get(method, {}).values())
     run = next(job for job in design.goals if job.key == key)

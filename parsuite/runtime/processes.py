@@ -69,6 +69,24 @@ def in_processes(
 
 
 @contextmanager
+def forked(make_work: Callable[[], Callable[[Item], Result]]) -> Iterator[Callable[[Item], Result]]:
+    """Yield a function that has one process do the work. If that process dies, the caller's own takes over."""
+    with _started(make_work, 1, fork=True) as (worker,):
+
+        def call(item: Item) -> Result:
+            try:
+                worker.send(item)
+                result, error = worker.recv()
+            except (EOFError, OSError):
+                return make_work()(item)
+            if error:
+                raise error
+            return result
+
+        yield call
+
+
+@contextmanager
 def _started(make_work: Callable[[], Any], count: int, *, fork: bool) -> Iterator[list[Connection]]:
     context: Any
     if fork:

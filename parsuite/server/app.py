@@ -18,7 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.model.trained import TrainedModel
-from parsuite.server.lanes import Failure, Lane
+from parsuite.server.lanes import Failure, Lane, Work
 from parsuite.server.page import LONGEST_TEXT, POLICY, page
 from parsuite.server.protocol import Task
 
@@ -32,10 +32,10 @@ _HEADERS = {"X-Content-Type-Options": "nosniff"}
 
 
 def application(
-    models: Mapping[str, TrainedModel], *, hosts: Collection[str], origins: Collection[str], jobs: int
+    models: Mapping[str, TrainedModel], small: Work, large: Work, *, hosts: Collection[str], origins: Collection[str]
 ) -> Starlette:
     """A request must name one of the `hosts`, if there are any. Pages of the other `origins` may call it too."""
-    service = _Service(models, jobs)
+    service = _Service(models, small, large)
     routes = [
         Route(path, answer, methods=["GET", "POST"])
         for path, answer in (("/", service.page), ("/models", service.models), ("/process", service.process))
@@ -75,11 +75,11 @@ class _Gate:
 
 
 class _Service:
-    def __init__(self, models: Mapping[str, TrainedModel], jobs: int) -> None:
+    def __init__(self, models: Mapping[str, TrainedModel], small: Work, large: Work) -> None:
         self._models = models
         self._languages = {name: model.data.get("language") for name, model in models.items()}
-        self._small = Lane(models, room=_SMALL_ROOM, batch=_SMALL_BATCH, jobs=1)
-        self._large = Lane(models, room=_LARGE_ROOM, batch=1, jobs=jobs)
+        self._small = Lane(small, room=_SMALL_ROOM, batch=_SMALL_BATCH)
+        self._large = Lane(large, room=_LARGE_ROOM, batch=1)
         self._uploads = 0  # large requests that are still being sent
 
     async def models(self, request: Request) -> Response:

@@ -3,17 +3,17 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from parsuite.errors import ParsuiteError
-from parsuite.model.trained import TrainedModel
-from parsuite.server.processing import can_share_a_batch, results_of
+from parsuite.server.processing import can_share_a_batch
 from parsuite.server.protocol import Task
 
 _log = logging.getLogger(__name__)
-_PAUSE_SECONDS = 0.0005
+
+Work = Callable[[tuple[Task, list[str]]], list[str]]
 
 
 class Failure(Exception):
@@ -27,13 +27,12 @@ class _Waiting(NamedTuple):
 
 
 class Lane:
-    """It has `room` for so many requests, takes a `batch` of them at a time, and parses on so many `jobs`."""
+    """It has `room` for so many requests, and gives the `work` a `batch` of them at a time."""
 
-    def __init__(self, models: Mapping[str, TrainedModel], *, room: int, batch: int, jobs: int) -> None:
-        self._models = models
+    def __init__(self, work: Work, *, room: int, batch: int) -> None:
+        self._work = work
         self._room = room
         self._batch = batch
-        self._jobs = jobs
         self._waiting: list[_Waiting] = []
         self._thread = ThreadPoolExecutor(1)
         self._working: asyncio.Task[None] | None = None
@@ -48,12 +47,11 @@ class Lane:
         answer = asyncio.get_running_loop().create_future()
         self._waiting.append(_Waiting(task, data, answer))
         if self._working is None or self._working.done():
-            self._working = asyncio.create_task(self._work())
+            self._working = asyncio.create_task(self._empty())
         return answer
 
-    async def _work(self) -> None:
+    async def _empty(self) -> None:
         while self._waiting:
-            await self._gather()
             taken = [request for request in self._waiting[: self._batch] if not request.answer.cancelled()]
             del self._waiting[: self._batch]
             outcomes = await asyncio.get_running_loop().run_in_executor(self._thread, self._outcomes, taken)
@@ -65,12 +63,6 @@ class Lane:
                 else:
                     request.answer.set_exception(outcome)
 
-    async def _gather(self) -> None:
-        """A batch costs little more than one request, so wait for as long as more keep coming."""
-        count = 0
-        while count < (count := len(self._waiting)) < self._batch:
-            await asyncio.sleep(_PAUSE_SECONDS)
-
     def _outcomes(self, requests: list[_Waiting]) -> list[tuple[_Waiting, str | Exception]]:
         groups: defaultdict[tuple[Task, int | None], list[_Waiting]] = defaultdict(list)
         for number, request in enumerate(requests):
@@ -81,7 +73,7 @@ class Lane:
         """If one request has a fault, each is done alone."""
         task = group[0].task
         try:
-            return list(results_of(self._models[task.model], task, [request.data for request in group], self._jobs))
+            return list(self._work((task, [request.data for request in group])))
         except Exception as error:
             if len(group) > 1:
                 return [outcome for request in group for outcome in self._together([request])]

@@ -2,21 +2,28 @@
 
 import ipaddress
 import logging
+import os
 import socket
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
 import uvicorn
+from starlette.applications import Starlette
 
 from parsuite.errors import UsageError
 from parsuite.model.trained import TrainedModel
+from parsuite.runtime.processes import can_fork, forked
 from parsuite.server.app import application
+from parsuite.server.lanes import Work
 from parsuite.server.processing import results_of
 from parsuite.server.protocol import Task
 
 _log = logging.getLogger(__name__)
 _SWITCH_SECONDS = 0.0002  # a small request gives up the GIL at each kernel, and must get it back soon
 _MOST_CONNECTIONS = 1_000
+_NICENESS_OF_LARGE = 10
 _LONGEST_HEAD = 1 << 17  # bytes, with the query
 # Some of these are run together, and some parse badly, so that every kernel is needed.
 _WARMING_TEXTS = ("A b-c.", "of of the , and and ( to a the", "we saw them it was late " * 20)
@@ -27,6 +34,27 @@ def run_server(models: Mapping[str, TrainedModel], host: str, port: int, origins
     for name, model in models.items():
         task = Task(name, "text", tags=True, parses="head" in model.predictor.columns, output="conllu")
         results_of(model, task, [text.strip() for text in _WARMING_TEXTS], 1)
+    with _worker(models, 1, 0) as small, _worker(models, jobs, _NICENESS_OF_LARGE) as large:
+        _listen(partial(application, models, small, large, origins=origins), host, port, ", ".join(models))
+
+
+def _worker(models: Mapping[str, TrainedModel], jobs: int, niceness: int) -> AbstractContextManager[Work]:
+    """In a process of its own, parsing leaves the GIL to the connections. PyTorch's threads do not survive a fork."""
+    server = os.getpid()
+
+    def work(batch: tuple[Task, list[str]]) -> list[str]:
+        task, data = batch
+        return results_of(models[task.model], task, data, jobs)
+
+    def prepared() -> Work:
+        if os.getpid() != server:
+            os.nice(niceness)
+        return work
+
+    return forked(prepared) if can_fork() and "torch" not in sys.modules else nullcontext(work)
+
+
+def _listen(application_for: Callable[..., Starlette], host: str, port: int, names: str) -> None:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family)
@@ -38,11 +66,11 @@ def run_server(models: Mapping[str, TrainedModel], host: str, port: int, origins
     hosts = {"localhost", "127.0.0.1", "::1", bound, host.lower()} if is_local else set()
     if not is_local:
         _log.warning("Whoever can reach %s can use this server: it has no login and no encryption.", host)
-    _log.info("Serving %s at http://%s:%d/", ", ".join(models), f"[{bound}]" if ":" in bound else bound, port)
+    _log.info("Serving %s at http://%s:%d/", names, f"[{bound}]" if ":" in bound else bound, port)
     sys.setswitchinterval(_SWITCH_SECONDS)
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the request
     config = uvicorn.Config(
-        application(models, hosts=hosts, origins=origins, jobs=jobs),
+        application_for(hosts=hosts),
         http="h11",  # which limits the size of the head
         h11_max_incomplete_event_size=_LONGEST_HEAD,
         limit_concurrency=_MOST_CONNECTIONS,

@@ -9,6 +9,7 @@ import parsuite
 from parsuite.experiment.design import read_design
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.steps import WorkItem, carry_out
+from parsuite.experiment.design import read_design
 from parsuite.experiment.studies import train_method
 from parsuite.model.registry import KINDS
 
@@ -253,7 +254,7 @@ def test_one_method_can_be_trained_alone_and_is_kept(tmp_path):
         'sources.a = "tiny.conllu"\ntargets.b.test = "sample:test"\n'
         'methods.one.epochs = 1\nmethods.two.epochs = 2\nmethods.both.vote = ["one", "two"]\n',
     )
-    (one,) = train_method(study, tmp_path / "out", "one", 1)
+    (one,) = train_method(read_design(study), tmp_path / "out", "one", 1)
     assert (parsuite.load(one).info.settings["epochs"], len(list(tmp_path.glob("out/jobs/*")))) == (1, 1)
     written = one.stat().st_mtime_ns
-    assert (train_method(study, tmp_path / "out", "both", 1)[0], one.stat().st_mtime_ns) == (one, written)
+    assert (train_method(read_design(study), tmp_path / "out", "both", 1)[0], one.stat().st_mtime_ns) == (one, written)
