@@ -32,6 +32,10 @@ DEV_FILES = {
     "medical": "fr_sequoia:dev",
     "european": "pt_bosque:dev",
     "hungarian": "hu_szeged:dev",
+    "from-gum": "ewt:dev",
+    "from-ewt": "gum:dev",
+    "from-news": "gum:dev",
+    "from-conversation": "ewt:dev",
     "vietnamese": "vi_vtb:dev",
 }
 FEWEST_WORDS = 1000
@@ -62,7 +66,7 @@ def cases_in(folder: Path) -> list[Case]:
 
 
 def _cases_of(target: str, folder: Path) -> Iterator[Case]:
-    texts = {name: TABLES["targets"][target][name] for name in ("unlabelled", "test")}
+    texts = {name: text for name, text in TABLES["targets"][target].items() if name in ("unlabelled", "test")}
     texts |= {"dev": DEV_FILES[target]} if target in DEV_FILES else {}
     methods = [name for name, method in TABLES["methods"].items() if target in method.get("targets", [target])]
     models = {method: _model(target, method, folder) for method in methods}
@@ -85,7 +89,8 @@ def _model(target: str, method: str, folder: Path) -> TrainedModel:
 
 def _read(corpus: str | dict[str, Any]) -> Sentences:
     table = {"files": corpus} if isinstance(corpus, str) else dict(corpus)
-    return Data(tuple(files_named(table.pop("files"))), **table).sentences
+    domain = (table.pop("domain"),) if "domain" in table else ()
+    return Data(tuple(files_named(table.pop("files"))), domain=domain, **table).sentences
 
 
 def cases_on(gold: Sentences, model: TrainedModel, plain: ParsedText, names: tuple[str, str, str]) -> Iterator[Case]:

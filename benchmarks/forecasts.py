@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 from forecast_cases import PLAIN, Case, cases_in, cases_on
-from scipy.optimize import least_squares
+from scipy.optimize import least_squares, minimize
 
 import parsuite
 from parsuite.corpus.corpus import sentences_of
 from parsuite.forecast.evidence import ParsedText
-from parsuite.forecast.gain import BETTER, LEAD, LeadPrior, Rivalry
+from parsuite.forecast.gain import BETTER, LEAD, VARIANCE_OF_A_WORD, LeadPrior, Rivalry
 from parsuite.forecast.posterior import (
     Prior,
     TextEvidence,
@@ -33,8 +33,8 @@ from parsuite.model.handle import trained_of
 
 FITTED_TEACHERS = ("itself", "peers", "a vote")
 NEVER_FITTED = ("flights", "swedish")  # one has other conventions, and the other's text is its test file
-SAME_LANGUAGE = {"flights": "web"}
-LEAST_SPREAD = 0.14  # the study's domains are close to their treebanks; a single genre's model errs by this much
+ENGLISH = ("web", "flights", "from-gum", "from-ewt", "from-news", "from-conversation")
+LEAST_LEAD_SPREAD = 0.05
 NO_GAIN = 0.2
 LEVEL = 0.9
 
@@ -53,8 +53,8 @@ class Outcome(NamedTuple):
 
 
 def fit_on(cases: list[Case], left_out: str | None = None) -> Fit:
-    left_out = SAME_LANGUAGE.get(left_out, left_out)
-    cases = [case for case in cases if case.text != "test" and case.target not in (*NEVER_FITTED, left_out)]
+    unseen = (*NEVER_FITTED, *(ENGLISH if left_out in ENGLISH else [left_out]))
+    cases = [case for case in cases if case.text != "test" and case.target not in unseen]
     priors = {metric: fitted_prior(cases, metric) for metric in ("las", "upos")}
     return Fit(priors, fitted_lead(cases, priors["las"]))
 
@@ -85,7 +85,7 @@ def fitted_prior(cases: list[Case], metric: str) -> Prior:
     clustering = np.average([case.clustering[metric] for case in cases], weights=shares)
     sizes = np.array([(one.words, one.held_out_words) for one in evidence]).T
     variance = np.average(excess(values) ** 2 - chance_variance(truth, sizes, clustering).sum(axis=0), weights=shares)
-    spread = max(variance, LEAST_SPREAD**2) ** 0.5
+    spread = max(variance, 0) ** 0.5
     return prior_of(values.round(2))._replace(spread=round(float(spread), 2), clustering=round(float(clustering), 1))
 
 
@@ -105,13 +105,26 @@ def fitted_lead(cases: list[Case], prior: Prior) -> LeadPrior:
     gaps = np.array([(own.expected - plain.expected, own.truth - plain.truth) for own, plain in pairs])
     implied, leads = gaps.T / [100 * own.case.differs.mean() for own, _ in pairs]
     shares = shares_of([own.case for own, _ in pairs])
-    slope = (shares * implied) @ leads / ((shares * implied) @ implied)
-    spread = np.average((leads - slope * implied) ** 2, weights=shares) ** 0.5
-    return LeadPrior(round(float(slope), 2), round(float(spread), 2))
+    sizes = [(own.case.differs.mean(), calibrated_words(own, plain)) for own, plain in pairs]
+    by_chance = VARIANCE_OF_A_WORD / np.array([own.case.differs.sum() for own, _ in pairs])
+
+    def misfit(values: np.ndarray) -> float:
+        means, variances = np.transpose(
+            [LeadPrior(*values).lead(one, *size) for one, size in zip(implied, sizes, strict=True)]
+        )
+        return shares @ (np.log(variances + by_chance) + (leads - means) ** 2 / (variances + by_chance))
+
+    return LeadPrior(*minimize(misfit, [0.1, 0.05, 0.2], bounds=[(LEAST_LEAD_SPREAD, 1)] * 3).x.round(2).tolist())
+
+
+def calibrated_words(own: Outcome, other: Outcome) -> int:
+    return min(own.case.evidence.held_out_words, other.case.evidence.held_out_words)
 
 
 def gain_of(own: Outcome, other: Outcome, lead: LeadPrior) -> tuple[Outcome, str]:
-    rivalry = Rivalry(np.array([0, len(own.case.differs)]), own.case.differs, "las", prior=lead)
+    rivalry = Rivalry(
+        np.array([0, len(own.case.differs)]), own.case.differs, "las", calibrated_words(own, other), prior=lead
+    )
     found = rivalry.gain(np.zeros(1, np.int64), own.expected - other.expected, LEVEL)
     return Outcome(own.case, own.truth - other.truth, found.gain, *found.interval), found.verdict
 

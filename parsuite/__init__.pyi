@@ -66,6 +66,7 @@ from .eval.shift import Shift as Shift
 from .eval.stats.meta import MetaAnalysis as MetaAnalysis
 from .eval.stats.sample_size import GainSampleSize as GainSampleSize
 from .eval.stats.sample_size import HoeffdingBound as HoeffdingBound
+from .experiment.results import PublishedScore as PublishedScore
 from .experiment.results import StudyJob as StudyJob
 from .experiment.results import StudyPlan as StudyPlan
 from .experiment.results import StudyProblem as StudyProblem

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from parsuite.base.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_least, one_of, option
 from parsuite.errors import UsageError
+from parsuite.model.kind_settings import PARSERS
 
 OVER_TAGS = ("ppl", "ppl-ratio", "classifier")  # the weighters that can read tags in place of words
 WEIGHTERS = (*OVER_TAGS, "wh", "commas", "lsi", "kmm", "kliep", "random", *(f"{name}-tags" for name in OVER_TAGS))
@@ -27,6 +28,8 @@ _KEPT_SHARE = _between("SHARE", math.ulp(0), 1, "above 0 and at most 1, such as 
 _MULTIPLE = _between("C", 1, math.nextafter(math.inf, 0), "1 or more: it is a multiple of the mean weight")
 WEIGHTS = Range(str, "NAME|FILE")
 WORDS = Range(str, "LIST|FILE")
+LEARNER = Range(str, "PARSER|KIND|MODEL")
+LEARNERS = {"network": {"kind": "network"}} | {parser: {"parser": parser} for parser in PARSERS if parser != "none"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,6 +157,12 @@ class TriTrain(CoTrain):
     command = "tri-train"
     disagreement: bool = option(False, SWITCH, "Teach a model only where it disagrees with the other two.")
     diversity: str = option("kind", one_of(("kind", "bootstrap")), "How the learners differ.")
+    second: Any = option(None, LEARNER, "The second learner: a perceptron's parser, network, or a saved model.")
+    third: Any = option(None, LEARNER, "The third learner.")
+
+    def check(self) -> None:
+        if self.diversity == "bootstrap" and (self.second is not None or self.third is not None):
+            raise UsageError("--second and --third say how the learners differ. Leave out --diversity.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Forecasting a model's scores on unannotated text."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -180,7 +181,7 @@ def _rivalry(own: _Judged, other: _Judged, gold: Sentences | None) -> Rivalry:
     if not (metric := shared_metric(own.text.confidences, other.text.confidences)):
         raise UsageError("The two models predict no column in common. Give another model as --against.")
     known = KnownLead.on(gold, own.gold, other.gold, metric) if gold and own.gold and other.gold else KnownLead()
-    return Rivalry(own.text.sentences.offsets, own.text.differs_from(other.text, metric), metric, known)
+    return replace(Rivalry.of(own.text, other.text, metric), known=known)
 
 
 def _new_to(model: TrainedModel, gold: Sentences) -> Sentences:

@@ -55,6 +55,8 @@ class TrainKeywords(_TrainingKeywords, total=False):
     em_weight: float
     em_iterations: int
     update: str
+    runs: int
+    few_features: bool
     rlrs: int | None
     tagger_rlrs: int | None
     parser_rlrs: int | None
@@ -106,6 +108,8 @@ class TriTrainKeywords(_TrainingKeywords, total=False):
     ensemble: bool
     disagreement: bool
     diversity: str
+    second: Any
+    third: Any
     encoder: Any
     scheduler: str | None
 

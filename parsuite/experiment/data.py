@@ -34,7 +34,7 @@ class Data:
     skip_invalid: bool = False
     part: tuple[float, ...] = (0, 1)
     sample: int | None = None
-    domain: str | None = None
+    domain: tuple[str, ...] = ()  # the names of those to keep, unless all are
     domain_key: str | None = None
     domain_pattern: str | None = None
 
@@ -83,7 +83,7 @@ class Data:
 
     @property
     def _is_copied(self) -> bool:
-        return self.domain is not None or self.part != (0, 1) or bool(self.sample) or self.skip_invalid
+        return bool(self.domain) or self.part != (0, 1) or bool(self.sample) or self.skip_invalid
 
     @cached_property
     def _found(self) -> Domains:
@@ -107,13 +107,13 @@ class Data:
     @cached_property
     def chosen(self) -> Longs:
         chosen = np.arange(len(self.whole))
-        if self.domain is not None:
-            if self.domain not in (names := self._domain_names):
+        for domain in self.domain:
+            if domain not in (names := self._domain_names):
                 raise InputError(
-                    f"{self.whole.name} has no domain {excerpt(self.domain)}. "
-                    + suggestion(self.domain, sorted(set(names)))
+                    f"{self.whole.name} has no domain {excerpt(domain)}. " + suggestion(domain, sorted(set(names)))
                 )
-            chosen = chosen[np.array(names) == self.domain]
+        if self.domain:
+            chosen = chosen[np.isin(self._domain_names, self.domain)]
         if not len(chosen := chosen[slice(*(round(share * len(chosen)) for share in self.part))]):
             raise InputError(f"That part of {self.whole.name} has no sentences. Widen it.")
         return np.sort(np.random.default_rng(0).permutation(chosen)[: self.sample])

@@ -14,6 +14,7 @@ from parsuite.experiment.data import Data
 from parsuite.experiment.folder import Contents, StoredProblem
 from parsuite.experiment.jobs import Job, in_order
 from parsuite.experiment.methods import Method, SavedModel, Training, Vote, read_curves, read_methods
+from parsuite.experiment.published import checked_published
 from parsuite.experiment.ready_outputs import ReadyOutputs
 from parsuite.experiment.schemas import CurveSchema, StudySchema, TargetSchema
 from parsuite.experiment.study_files import StudyFiles
@@ -79,11 +80,20 @@ def read_design(file: Path) -> Design:
         (top / "baseline").fault(f"there is no method {excerpt(baseline)}. {suggestion(baseline, methods)}")
     top.raise_faults()
     problems, goals = zip(*(grid.problem(source, target) for source, target in grid.pairs()), strict=True)
-    top.raise_faults()  # of outputs that do not fit their test data
+    places = [*targets, *(domain for problem in problems for domain, _ in problem.domains)]
+    published = checked_published(top / "published", study.published, methods, dict.fromkeys(places))
+    top.raise_faults()  # also of outputs that do not fit their test data
     scoring = {"no_punct": study.no_punct, "full_labels": study.full_labels}
     sizes = {name: each.sentences for name, each in curves.items()}
     contents = Contents(
-        study.title or file.stem, baseline, study.metric, scoring, list(problems), metrics=study.metrics, curves=sizes
+        study.title or file.stem,
+        baseline,
+        study.metric,
+        scoring,
+        list(problems),
+        metrics=study.metrics,
+        curves=sizes,
+        published=published,
     )
     return Design(contents, [job for each in goals for job in each])
 

@@ -22,6 +22,7 @@ from parsuite.eval.shift import Distance, Shift, with_scores
 from parsuite.experiment.across import METHOD, Part, compare_across, parts_of
 from parsuite.experiment.curves import curve_of
 from parsuite.experiment.folder import Contents, Folder, StoredProblem
+from parsuite.experiment.published import published_scores
 from parsuite.experiment.results import TABLES, StudyProblem, StudyResult, paper_tables, tables_for_files
 from parsuite.report.page import write_report
 
@@ -42,7 +43,8 @@ def findings_in(folder: Folder) -> StudyResult:
     goals = {key for each in contents.problems for key in each.goals}
     jobs = [folder.job(key, title, key in goals, contents.failures.get(key)) for key, title in contents.titles.items()]
     curves = [curve for each in problems for pair in contents.curves.items() if (curve := curve_of(each, *pair))]
-    return StudyResult(contents.title, contents.baseline, problems, across, jobs, notes, curves)
+    published = published_scores(contents.published, problems, contents.baseline)
+    return StudyResult(contents.title, contents.baseline, problems, across, jobs, notes, curves, published)
 
 
 def write_findings(result: StudyResult, folder: Folder) -> None:

@@ -17,7 +17,7 @@ from parsuite.errors import InputError
 from parsuite.experiment.provenance import code_digest
 from parsuite.experiment.results import StudyJob
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _INDEX, _RECORD = "study.json", "job.json"
 _OUTPUTS = {
@@ -64,6 +64,7 @@ class Contents:
     failures: dict[str, str] = field(default_factory=dict)
     metrics: list[str] = field(default_factory=list)  # of the table for a paper
     curves: dict[str, list[int]] = field(default_factory=dict)  # the numbers of sentences, by method
+    published: dict[str, dict[str, float]] = field(default_factory=dict)  # by method, and by target or domain
 
 
 @dataclass(frozen=True)

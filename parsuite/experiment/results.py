@@ -13,7 +13,7 @@ from parsuite.eval.learning_curve import LearningCurve
 from parsuite.eval.scores import Evaluation, Scores
 from parsuite.eval.shift import Shift
 
-TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across", "curves")
+TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across", "curves", "published")
 
 _PLACE = ["source", "target"]
 _SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens are given
@@ -127,6 +127,25 @@ def _summary_row(problem: StudyProblem, method: str, metrics: list[str]) -> list
     return [*cells, Figure(gain, "+.2f"), wins, p_figure(found.p_holm), found.outcome]
 
 
+@dataclass(frozen=True)
+class PublishedScore:
+    """A figure from the study's table `published`, beside the study's own. Gains are over the baseline.
+
+    Attributes:
+        method: The method's name in the study.
+        place: A target, or a domain of one.
+        published, published_gain: What others found.
+        score, gain: What the study found, as means over its seeds.
+    """
+
+    method: str
+    place: str
+    published: float
+    published_gain: float | None
+    score: float | None
+    gain: float | None
+
+
 @dataclass(frozen=True, repr=False)
 class StudyResult(Result):
     """What `parsuite.run_study` returns. With several problems, `across` pools all their domains.
@@ -138,6 +157,7 @@ class StudyResult(Result):
         jobs: How each job stands.
         notes: What was left out or assumed, in sentences.
         curves: The learning curves of the methods that have one.
+        published: The figures of others, beside the study's own.
     """
 
     title: str
@@ -147,6 +167,7 @@ class StudyResult(Result):
     jobs: list[StudyJob]
     notes: list[str]
     curves: list[LearningCurve] = field(default_factory=list)
+    published: list[PublishedScore] = field(default_factory=list)
 
     @property
     def failed(self) -> list[StudyJob]:
@@ -166,7 +187,8 @@ class StudyResult(Result):
         rows = [_summary_row(each, method, metrics) for each, method in runs]
         failed: list[list[Cell]] = [[each.title, each.error] for each in self.failed]
         summary = Table([*header, "outcome"], rows, f"Means over seeds, against {self.baseline}")
-        return [summary, Table(["job", "cause"], failed, "Failed jobs")] if failed else [summary]
+        others = _published_table(self), Table(["job", "cause"], failed, "Failed jobs")
+        return [summary, *(table for table in others if table.rows)]
 
     def _notes(self) -> list[str]:
         judged = " or ".join(dict.fromkeys(METRICS[each.metric] for each in self.problems))
@@ -230,8 +252,17 @@ def tables_for_files(study: StudyResult) -> dict[str, Table]:
         _joined_tables(study, lambda each: presented(each.shift).tables[1:] if each.shift else []),
         table_across(study.across) if study.across else Table([], []),
         _curves_table(study),
+        _published_table(study),
     )
     return dict(zip(TABLES, tables, strict=True))
+
+
+def _published_table(study: StudyResult) -> Table:
+    rows: list[list[Cell]] = [
+        [row.method, row.place, row.published, Figure(row.published_gain, "+.2f"), row.score, Figure(row.gain, "+.2f")]
+        for row in study.published
+    ]
+    return Table(["method", "on", "published", "its gain", "here", "gain"], rows, "Beside the published figures")
 
 
 def _curves_table(study: StudyResult) -> Table:

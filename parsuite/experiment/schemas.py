@@ -59,6 +59,7 @@ class StudySchema(Schema):
     full_labels: bool = False
     from_text: bool = False
     defaults: dict[str, Any] = {}
+    published: dict[str, Any] = {}
     clusters: dict[str, Any] = {}
     models: dict[str, Any] = {}
     sources: dict[str, Any] = {}
@@ -74,7 +75,7 @@ class DataSchema(Schema):
     skip_invalid: bool = False
     part: Annotated[list[Any], AfterValidator(_part)] = [0, 1]
     sample: Annotated[int, AfterValidator(lambda size: whole_number("sample", size, 1))] | None = None
-    domain: str | None = None
+    domain: OneOrMore[str] = []
     domain_key: str | None = None
     domain_pattern: str | None = None
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from parsuite.adapt.settings import TEACHER, WEIGHTERS, WEIGHTS, WORDS, weighters_in
+from parsuite.adapt.settings import LEARNER, LEARNERS, TEACHER, WEIGHTERS, WEIGHTS, WORDS, weighters_in
 from parsuite.api.inputs.extra_treebanks import weighted_sources
 from parsuite.api.specification import MODEL, WEIGHTED_CORPORA, WORD_FILE
 from parsuite.base.messages import suggestion
@@ -41,7 +41,12 @@ class StudyFiles:
         with place.noting_faults():
             reader = Reader(table.input_format, table.encoding)
             paths = tuple(path for name in table.files for path in located(name, place.file.parent, reader))
-            data = Data(paths, part=tuple(table.part), **table.model_dump(exclude={"files", "part"}))
+            data = Data(
+                paths,
+                part=tuple(table.part),
+                domain=tuple(table.domain),
+                **table.model_dump(exclude={"files", "part", "domain"}),
+            )
             if data.encoding:
                 next(text_blocks(paths[0], data.encoding), None)
             if not any(path.stat().st_size for path in paths):
@@ -77,6 +82,8 @@ class StudyFiles:
             return self._inputs(place, value)
         if kind is WEIGHTED_CORPORA:
             return [(self._inputs(place, name), weight) for name, weight in weighted_sources(value)]
+        if kind is LEARNER and value not in LEARNERS:
+            kind = MODEL
         if kind in (MODEL, TEACHER) and is_address(value):
             return File(fetched_model(value))
         if kind is TEACHER and ("models", value) not in self.made and _is_language(place, value):

@@ -27,7 +27,7 @@ def with_expected_gain(
         expected_scores(text, {}, recorded_scores(one, text), _LEVEL)[0]
         for one, text in ((model, parsed), (other, others))
     )
-    rivalry = Rivalry(sample.offsets, parsed.differs_from(others, metric), metric)
+    rivalry = Rivalry.of(parsed, others, metric)
     scores = with_gain(own_scores, other_scores, rivalry, np.arange(len(sample)), _LEVEL)
     assert scores.gain_interval
     low, high = scores.gain_interval

@@ -7,6 +7,7 @@ import numpy as np
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.forecast.evidence import ParsedText
+from parsuite.forecast.gain import shared_metric
 from parsuite.forecast.known_scores import stratum_shares
 from parsuite.forecast.posterior import fair_confidence
 from parsuite.model.appraisal import Appraisal, Comparison
@@ -16,6 +17,7 @@ from parsuite.model.trained import TrainedModel
 _HELD_OUT_WORDS, _HELD_OUT_SHARE = 3_000, 0.05  # at most
 _FEWEST_HELD_OUT = 100  # words; fewer tell nothing, so none are held out
 _TAUGHT_WORDS = 6_000
+_TEACHERS_ERRORS = 0.75  # beside those of a learner. With more, it is a peer
 
 
 def with_part_held_out(target: Sentences, seed: int) -> tuple[Sentences, Sentences]:
@@ -46,6 +48,13 @@ class Judge:
     def of(cls, model: TrainedModel, labelled: Sentences, held_out: Sentences, seed: int, jobs: int) -> "Judge":
         taught = ParsedText.of(model, sample_sentences([labelled], _TAUGHT_WORDS, seed), jobs)
         return cls(taught, ParsedText.of(model, held_out, jobs) if held_out else taught, jobs)
+
+    def is_far_surer_than(self, other: "Judge") -> bool:
+        metric = shared_metric(self.taught.confidences, other.taught.confidences)
+        if metric is None:
+            return False
+        own, others = (1 - fair_confidence(judge.taught.whole, metric) for judge in (self, other))
+        return own < _TEACHERS_ERRORS * others
 
     def appraised(self, student: TrainedModel, taught_by: str, abroad: str | None = None) -> TrainedModel:
         if not len(student.predictor.profile.pseudo_labelled):

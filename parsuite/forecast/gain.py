@@ -21,14 +21,30 @@ BETTER, WORSE, NOT_SHOWN = "a gain is shown", "a loss is shown", "no gain is sho
 
 
 class LeadPrior(NamedTuple):
-    """The lead is `slope` times that which the forecasts imply, give or take the `spread`."""
+    """Most pairs of models are `close`: that is the standard deviation of their lead. The others are far apart.
 
-    slope: float
+    The lead that the forecasts imply is off by the `spread`, and by chance in the `calibration` of the two models.
+    """
+
+    close: float
     spread: float
+    calibration: float  # the variance of a mean confidence, times the words on which it was calibrated
+
+    def lead(self, implied: float, disagreement: float, calibrated_words: float) -> tuple[float, float]:
+        """Return its mean and its variance."""
+        noise = self.spread**2 + self.calibration / (calibrated_words * disagreement**2)
+        variances = np.array([self.close, _FAR]) ** 2
+        chances = special.softmax(
+            np.log([1 - _FAR_SHARE, _FAR_SHARE]) - (np.log(variances + noise) + implied**2 / (variances + noise)) / 2
+        )
+        trust = variances / (variances + noise)
+        mean = chances @ trust * implied
+        return float(mean), float(chances @ (trust * noise + (trust * implied - mean) ** 2))
 
 
-LEAD = LeadPrior(0.8, 0.1)  # fitted on dev files by benchmarks/forecasts.py
-_VARIANCE_OF_A_WORD = 1.4  # it counts 1, −1 or 0, and such words come together
+LEAD = LeadPrior(0.08, 0.05, 0.2)  # fitted on dev files by benchmarks/forecasts.py
+_FAR, _FAR_SHARE = 0.35, 0.1  # as a teacher's student is from a perceptron
+VARIANCE_OF_A_WORD = 1.4  # it counts 1, −1 or 0, and such words come together
 _LARGEST_LEAD = 0.9
 
 
@@ -63,8 +79,14 @@ class Rivalry:
     offsets: Longs
     differs: Bools
     metric: str
+    calibrated_words: float
     known: KnownLead = KnownLead()  # noqa: RUF009 (it is a tuple)
     prior: LeadPrior = LEAD
+
+    @classmethod
+    def of(cls, parsed: ParsedText, other: ParsedText, metric: str) -> "Rivalry":
+        words = min(text.profile.held_out_words for text in (parsed, other))
+        return cls(parsed.sentences.offsets, parsed.differs_from(other, metric), metric, max(words, 1))
 
     def gain(self, sentences: Longs, forecast_gap: float, level: float) -> Gain:
         """`forecast_gap` is the model's forecast for these sentences less the other's, in points."""
@@ -72,15 +94,15 @@ class Rivalry:
         if not differs.any():
             return Gain(0.0, (0.0, 0.0), 0.0, NOT_SHOWN)
         disagreement = 100 * float(differs.mean())
-        lead = float(np.clip(self.prior.slope * forecast_gap / disagreement, -_LARGEST_LEAD, _LARGEST_LEAD))
-        variance = self.prior.spread**2
+        lead, variance = self.prior.lead(forecast_gap / disagreement, disagreement / 100, self.calibrated_words)
+        lead = min(max(lead, -_LARGEST_LEAD), _LARGEST_LEAD)
         if self.known.words:
-            noise = _VARIANCE_OF_A_WORD / self.known.words
+            noise = VARIANCE_OF_A_WORD / self.known.words
             surprise = self.known.net / self.known.words - lead
             variance = max(variance, surprise**2 - noise)  # a guess that is plainly wrong gives way
             lead += surprise * variance / (variance + noise)
             variance *= noise / (variance + noise)
-        margin = float(special.ndtri((1 + level) / 2) * np.sqrt(variance + _VARIANCE_OF_A_WORD / differs.sum()))
+        margin = float(special.ndtri((1 + level) / 2) * np.sqrt(variance + VARIANCE_OF_A_WORD / differs.sum()))
         low, high = (disagreement * min(max(end, -1), 1) for end in (lead - margin, lead + margin))
         return Gain(
             disagreement * lead, (low, high), disagreement, BETTER if low > 0 else WORSE if high < 0 else NOT_SHOWN

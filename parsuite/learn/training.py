@@ -85,14 +85,17 @@ def fit_with_held_out_model(
 ) -> tuple[WeightTable, WeightTable]:
     """Return the mean of all runs, and that of the half of them which never saw the `held_out` sentences.
 
-    The held-out model shows how often the model is wrong on new text, at no cost in time. `train` takes weights,
-    hyperparameters and a number of threads.
+    The held-out model shows how often the model is wrong on new text, at no cost in time unless there is only one run.
+    `train` takes weights, hyperparameters and a number of threads.
     """
     if not held_out.any():
         table = train(weights, params, thread_count(jobs))
         return table, table
-    runs, threads = max(1, params.runs // 2), max(1, thread_count(jobs) // 2)
-    others = max(1, params.runs - runs)
+    if params.runs == 1:
+        whole, held_out_model = in_threads(lambda own: train(own, params, 1), [weights, weights * ~held_out], jobs)
+        return whole, held_out_model
+    runs, threads = params.runs // 2, max(1, thread_count(jobs) // 2)
+    others = params.runs - runs
     halves = [
         (weights * ~held_out, replace(params, runs=runs, seed=derived_seed(params.seed, 1, 0))),
         (weights, replace(params, runs=others, seed=derived_seed(params.seed, 1, 1))),

@@ -8,7 +8,7 @@ from parsuite.base.options import SHARE, SWITCH, WEIGHT, Range, Settings, at_lea
 from parsuite.errors import UsageError
 from parsuite.learn.hyperparameters import CORRUPTIONS, UPDATE_RULES
 
-_PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
+PARSERS = ("mst2", "mst1", "transition", "stacked", "stacked-mst1", "none")
 _TAGGERS = ("perceptron", "hmm", "stacked")
 _TRAIN = ("train",)
 _FINE_TUNING = ("train", "self-train", "co-train", "tri-train", "stack")
@@ -70,7 +70,7 @@ class KindSettings(Settings):
 class PerceptronSettings(KindSettings):
     last_passes = (Pass(8, 1), Pass(8, 2))  # the first is that of `train --from`
     parser: str = option(
-        "mst2", one_of(_PARSERS), "The perceptron's parser. With none, the model only tags.", inherited=True
+        "mst2", one_of(PARSERS), "The perceptron's parser. With none, the model only tags.", inherited=True
     )
     tagger: str = option(
         "perceptron",
@@ -86,6 +86,8 @@ class PerceptronSettings(KindSettings):
     em_weight: float = option(0.1, WEIGHT, "What a count from unlabelled text weighs.", only_for=_TRAIN)
     em_iterations: int = option(3, at_least(1), "Passes of EM.", only_for=_TRAIN)
     update: str = option("pa", one_of(UPDATE_RULES), "The learning rule.", only_for=_TRAIN)
+    runs: int = option(2, at_least(1), "Average N runs of each learner, unless --rlrs does.", only_for=_TRAIN)
+    few_features: bool = option(False, SWITCH, "Use few features, as the lectures' baselines do.", only_for=_TRAIN)
     rlrs: int | None = option(
         None,
         at_least(2),

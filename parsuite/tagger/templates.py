@@ -31,6 +31,8 @@ FIRST_LAYER = TemplateSet(
     """,
 )
 
+FEW_FEATURES = FIRST_LAYER._replace(core="bias, word.form, word.shape, word.suffix3, word-1.form, word+1.form", fine="")
+
 # These refine the tag of the layer before, which they see as `coarse`.
 LATER_LAYER = TemplateSet(
     core="""

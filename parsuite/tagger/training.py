@@ -12,6 +12,7 @@ from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import Fold, fold_numbers, jackknife
 from parsuite.learn.labels import LabelSet
 from parsuite.learn.lexicon import Lexicon, held_out_entries
+from parsuite.learn.templates import TemplateSet
 from parsuite.learn.vocabulary import has_classes
 from parsuite.tagger import templates
 from parsuite.tagger.hmm import Hmm
@@ -36,6 +37,7 @@ def train_tagger(
     like: Tagger | None = None,
     hmm: Em | None = None,
     fast: bool = False,
+    first_layer: TemplateSet = templates.FIRST_LAYER,
 ) -> Tagger:
     """Train on whichever of the tag columns are annotated, or else with the layers of `start` or `like`.
 
@@ -57,7 +59,7 @@ def train_tagger(
             if isinstance(before, ChainModel):
                 untrained = before.widened(labels)
             else:
-                template_set = templates.LATER_LAYER if number else templates.FIRST_LAYER
+                template_set = templates.LATER_LAYER if number else first_layer
                 chosen = template_set.chosen(fast=fast, classes=has_classes(grid), stacked="hmm" in grid.attributes)
                 untrained = ChainModel.untrained(WORD, chosen, labels, grid.word_count)
             layers.append(Layer(names, untrained.trained(chains, weights, params, name=name, jobs=jobs)))
@@ -76,6 +78,7 @@ def jackknife_tags(
     like: Tagger,
     hmm: Em | None,
     fast: bool,
+    first_layer: TemplateSet,
     jobs: int | None,
 ) -> Tagging:
     """Tag each fold with a tagger trained on the others, so that the parser learns from realistic errors."""
@@ -84,7 +87,16 @@ def jackknife_tags(
         gold = {name: column.take(fold.words) for name, column in tags.items()}
         rest, name = grid.select(fold.sentences), f"Tagger, fold {fold.number}"
         tagger = train_tagger(
-            rest, gold, weights[fold.sentences], fold.params, start, name=name, like=like, hmm=hmm, fast=fast
+            rest,
+            gold,
+            weights[fold.sentences],
+            fold.params,
+            start,
+            name=name,
+            like=like,
+            hmm=hmm,
+            fast=fast,
+            first_layer=first_layer,
         )
         return tagger.tag(grid.select(fold.held_out), {})
 

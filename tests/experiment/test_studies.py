@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import parsuite
 from parsuite.experiment.design import read_design
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.steps import WorkItem, carry_out
-from parsuite.experiment.design import read_design
 from parsuite.experiment.studies import train_method
 from parsuite.model.registry import KINDS
 
@@ -233,8 +233,9 @@ def test_every_ready_made_study_is_valid(name, tmp_path, monkeypatch):
     for kind in ("network", "transformer"):  # nor PyTorch
         monkeypatch.setitem(KINDS, kind, KINDS[kind]._replace(preparer=None))
     text = (EXPERIMENTS / name).read_text("utf-8")
-    for domain in ("answers", "newsgroup", "reviews", "weblog", "conversation", "academic"):
-        text = text.replace(f'domain = "{domain}"', 'domain = "email"')
+    text = re.sub(r'domain = ("\w+"|\[.*?\])', 'domain = "email"', text)
+    text = re.sub(r"\b(answers|newsgroup|reviews|weblog) = (?=\d)", r"\1_ = ", text)
+    text = re.sub(r"\w+_ = [\d.]+(, )?", "", text).replace(",  }", " }")  # figures for domains that the sample lacks
     assert read_design(study_in(tmp_path, text)).goals
 
 

@@ -30,10 +30,14 @@ _DIGITS = (2**20,) * 3  # a label is three codes in one number: those of the tag
 
 
 class Student(NamedTuple):
-    """A learner that is trained anew in each round. With several `members` it is an ensemble of them."""
+    """A learner that is trained anew in each round. With several `members` it is an ensemble of them.
+
+    A `saved` model has no members. It teaches, and stays as it is.
+    """
 
     members: tuple[ModelSettings, ...]
     bootstrap: bool = False
+    saved: TrainedModel | None = None
 
 
 def with_own_seeds(settings: ModelSettings, variants: Sequence[KindSettings], part: int) -> tuple[ModelSettings, ...]:
@@ -83,6 +87,8 @@ class SemiSupervisedTrainer:
         return {"unlabelled_words": self.pool.word_count, "rounds": rounds, "stopped": history.stopped}
 
     def _members(self, student: Student, pseudo_labels: Longs | None) -> list[TrainedModel]:
+        if student.saved:
+            return [student.saved]
         added = []
         if pseudo_labels is not None and np.any(pseudo_labels != UNLABELLED):
             added = [Extra(self._sentences(pseudo_labels), self.weight, labelled_by=self.source)]

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from parsuite.adapt.settings import WeighterSettings
+from parsuite.adapt.weights.resemblance import Resemblance, resemblance
 from parsuite.adapt.weights.weighters import WEIGHTERS, WH_WORDS, Texts, WeighterOptions
 from parsuite.base.arrays import Doubles
 from parsuite.base.seeds import derived_seed
@@ -63,6 +64,10 @@ class SentenceWeighter:
         source, target = Texts(tokens[0], self.source.offsets), Texts(tokens[1], self.target.offsets)
         weights = WEIGHTERS[method.removesuffix(_TAGS)](source, target, self.options)
         return weights if method in _WITHOUT_CONTEXT else self._in_context(weights)
+
+    def resemblance(self) -> Resemblance | None:
+        source, target = (Texts(normal_forms(text["form"]), text.offsets) for text in (self.source, self.target))
+        return resemblance(source, target, self._in_context)
 
     def _in_context(self, weights: Doubles) -> Doubles:
         """A dozen words say little of their domain, so a weight is blended with its document's geometric mean."""

@@ -47,7 +47,7 @@ class PerceptronHyperparameters:
             corruption=perceptron.corruption,
             dropout=dropout if perceptron.corruption_rate is None else perceptron.corruption_rate,
             subspace=perceptron.rlrs_share if subspaces else 0,
-            runs=subspaces or 2,
+            runs=subspaces or perceptron.runs,
             seed=derived_seed(self.settings.seed, part),
         )
 

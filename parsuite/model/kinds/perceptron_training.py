@@ -21,6 +21,7 @@ from parsuite.tagger.hmm_training import Em
 from parsuite.tagger.listed_words import ListedWords
 from parsuite.tagger.tagger import Tagging
 from parsuite.tagger.tagset import tags_to_learn
+from parsuite.tagger.templates import FEW_FEATURES, FIRST_LAYER
 from parsuite.tagger.training import jackknife_tags, train_hmm_features, train_tagger
 from parsuite.words.respelling import respelt
 
@@ -48,16 +49,18 @@ def train_perceptron(data: TrainingData, settings: ModelSettings, run: TrainingR
         grid = grid.adding(features)
     for_tagger = grid, gold, weights, params.tagger, first_tagger
     as_hmm = em if own.tagger == "hmm" else None
-    tagger = train_tagger(*for_tagger, name="Tagger", hmm=as_hmm, fast=own.fast, jobs=jobs)
+    fast = own.fast or own.few_features
+    first_layer = FEW_FEATURES if own.few_features else FIRST_LAYER
+    tagger = train_tagger(*for_tagger, name="Tagger", hmm=as_hmm, fast=fast, first_layer=first_layer, jobs=jobs)
     if own.delexicalize:
         grid, tagging = delexicalized_view(treebank)
     else:
-        tagging = jackknife_tags(*for_tagger, like=tagger, hmm=as_hmm, fast=own.fast, jobs=jobs)
+        tagging = jackknife_tags(*for_tagger, like=tagger, hmm=as_hmm, fast=fast, first_layer=first_layer, jobs=jobs)
     held_out = data.to_calibrate_perceptron()[order] & in_first_fold(len(order)) & (start is None)
     parser = held_out_parser = start.parser if start else None
     if (parser or not start) and own.parses and treebank.is_annotated("head").any():
         parser, held_out_parser = train_parser(
-            treebank, grid, tagging, weights, held_out, params.parser, parser, kind=own.parser, fast=own.fast, jobs=jobs
+            treebank, grid, tagging, weights, held_out, params.parser, parser, kind=own.parser, fast=fast, jobs=jobs
         )
     judged = np.flatnonzero(held_out if held_out.any() else order < data.own)  # a tiny treebank holds none out
     confidence = start.confidence if start else _calibrate(treebank, grid, tagging, held_out_parser, judged)
