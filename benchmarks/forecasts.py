@@ -7,6 +7,7 @@ python benchmarks/forecasts.py --models TEST MODEL OTHER     # the shipped const
 import argparse
 import logging
 from collections import Counter
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,8 +54,8 @@ class Outcome(NamedTuple):
 
 
 def fit_on(cases: list[Case], left_out: str | None = None) -> Fit:
-    unseen = (*NEVER_FITTED, *(ENGLISH if left_out in ENGLISH else [left_out]))
-    cases = [case for case in cases if case.text != "test" and case.target not in unseen]
+    cases = [case for case in cases if case.text != "test" and case.target not in NEVER_FITTED]
+    cases = [case for case in cases if language_of(case.target) != left_out]
     priors = {metric: fitted_prior(cases, metric) for metric in ("las", "upos")}
     return Fit(priors, fitted_lead(cases, priors["las"]))
 
@@ -65,28 +66,66 @@ def shares_of(cases: list[Case]) -> np.ndarray:
     return np.array([1 / domains[case[:3]] for case in cases])
 
 
-def fitted_prior(cases: list[Case], metric: str) -> Prior:
+def excess_of(cases: list[Case], metric: str, prior: Prior) -> np.ndarray:
+    """Return the log odds of an error that the prior leaves unexplained."""
+    return np.array(
+        [
+            smoothed_odds(case.errors[metric], case.evidence.words)
+            - fair_odds(case.evidence, metric, prior)[0]
+            - np.dot(traits_of(case.evidence), prior.weights)
+            - strangeness(case.evidence)
+            for case in cases
+        ]
+    )
+
+
+def fitted_means(cases: list[Case], metric: str) -> Prior:
     """The slopes for novelty and divergence may not be negative: a stranger text must not seem an easier one."""
-    shipped, shares = prior_for(metric, neural=False), shares_of(cases)
-    evidence = [case.evidence for case in cases]
-    traits, strange = np.array(list(map(traits_of, evidence))), np.array(list(map(strangeness, evidence)))
-    truth = np.array([smoothed_odds(case.errors[metric], case.evidence.words) for case in cases])
+    shipped = prior_for(metric, neural=False)
+    cases = cases + without_appraisals(cases)
+    scales = shares_of(cases) ** 0.5 * [0.3 if is_unjudged(case) else 1 for case in cases]  # those are far noisier
 
     def prior_of(values: np.ndarray) -> Prior:
-        leads = {**shipped.leads, **dict(zip(FITTED_TEACHERS, values[4:].tolist(), strict=True))}
-        return shipped._replace(weights=tuple(values[:4].tolist()), leads=leads)
+        leads = {**shipped.leads, **dict(zip(FITTED_TEACHERS, values[4:7].tolist(), strict=True))}
+        return shipped._replace(weights=tuple(values[:4].tolist()), leads=leads, flattery=float(values[7]))
 
-    def excess(values: np.ndarray) -> np.ndarray:
-        prior = prior_of(values)
-        return truth - [fair_odds(one, metric, prior.leads)[0] for one in evidence] - traits @ prior.weights - strange
+    bounds = [-np.inf, 0, 0, -np.inf, -1, -1, -1, 0], np.inf
+    found = least_squares(
+        lambda values: excess_of(cases, metric, prior_of(values)) * scales, np.full(8, 0.01), bounds=bounds, ftol=1e-4
+    )
+    return prior_of(found.x.round(2))
 
-    lowest = [-np.inf, 0, 0, -np.inf, -1, -1, -1]
-    values = least_squares(lambda values: excess(values) * shares**0.5, np.full(7, 0.01), bounds=(lowest, np.inf)).x
+
+def fitted_prior(cases: list[Case], metric: str) -> Prior:
+    """The spread is that of each language's cases under the weights of the others."""
+    excess, shares = np.zeros(len(cases)), shares_of(cases)
+    languages = np.array([language_of(case.target) for case in cases])
+    for language in np.unique(languages):
+        own, others = (list(compress(cases, chosen)) for chosen in (languages == language, languages != language))
+        excess[languages == language] = excess_of(own, metric, fitted_means(others, metric))
     clustering = np.average([case.clustering[metric] for case in cases], weights=shares)
-    sizes = np.array([(one.words, one.held_out_words) for one in evidence]).T
-    variance = np.average(excess(values) ** 2 - chance_variance(truth, sizes, clustering).sum(axis=0), weights=shares)
-    spread = max(variance, 0) ** 0.5
-    return prior_of(values.round(2))._replace(spread=round(float(spread), 2), clustering=round(float(clustering), 1))
+    odds = np.array([smoothed_odds(case.errors[metric], case.evidence.words) for case in cases])
+    sizes = np.array([(case.evidence.words, case.evidence.held_out_words) for case in cases]).T
+    variance = np.average(excess**2 - chance_variance(odds, sizes, clustering).sum(axis=0), weights=shares)
+    spread = round(float(max(variance, 0) ** 0.5), 2)
+    return fitted_means(cases, metric)._replace(spread=spread, clustering=round(float(clustering), 1))
+
+
+def without_appraisals(cases: list[Case]) -> list[Case]:
+    """Return the taught models' cases as format 2 would have stored them."""
+    taught = (case for case in cases if case.evidence.appraisal)
+    return [
+        case._replace(method=f"{case.method}, unjudged", evidence=case.evidence._replace(appraisal=None))
+        for case in taught
+    ]
+
+
+def is_unjudged(case: Case) -> bool:
+    return case.evidence.pseudo_labelled_share > 0 and not case.evidence.appraisal
+
+
+def language_of(target: str) -> str:
+    return "English" if target in ENGLISH else target
 
 
 def forecast_of(case: Case, metric: str, prior: Prior) -> Outcome:
@@ -147,20 +186,18 @@ def listed(outcome: Outcome, verdict: str = "") -> None:
 
 def judge(cases: list[Case]) -> None:
     print("Fitted on all:", fit_on(cases))
-    fits = {target: fit_on(cases, target) for target in {case.target for case in cases}}
+    fits = {language: fit_on(cases, language) for language in {language_of(case.target) for case in cases}}
     tests = [case for case in cases if case.text == "test"]
 
     def outcome(case: Case, metric: str = "las") -> Outcome:
-        return forecast_of(case, metric, fits[case.target].priors[metric])
+        return forecast_of(case, metric, fits[language_of(case.target)].priors[metric])
 
     usual = [case for case in tests if case.target != "flights"]
     taught = [case for case in usual if case.evidence.appraisal]
     groups = {
         "Not adapted": [case for case in usual if not case.evidence.appraisal],
         "Adapted": taught,
-        "Adapted, and stored without an appraisal": [
-            case._replace(evidence=case.evidence._replace(appraisal=None)) for case in taught
-        ],
+        "Adapted, and stored without an appraisal": without_appraisals(taught),
     }
     for metric in ("las", "upos"):
         print(f"\n| {metric} | Mean error | Bias | Covered | Width |")
@@ -170,7 +207,7 @@ def judge(cases: list[Case]) -> None:
         if case.target == "flights":
             listed(outcome(case))
     pairs = beside_the_plain(usual)
-    gains = [gain_of(outcome(own), outcome(plain), fits[own.target].lead) for own, plain in pairs]
+    gains = [gain_of(outcome(own), outcome(plain), fits[language_of(own.target)].lead) for own, plain in pairs]
     summary("The gain", [gain for gain, _ in gains])
     for name, is_real in (("none", False), ("one", True)):
         verdicts = [verdict for gain, verdict in gains if (gain.truth > NO_GAIN) == is_real]

@@ -1,19 +1,28 @@
 """Read, tag, parse and write one treebank with parsuite and with UDPipe 1, on one core, in one run.
 
 python benchmarks/speed.py MODEL.udpipe MODEL.parsuite... [--corpus CORPUS] [--long CORPUS...] [--plot FILE.svg]
+
+parsuite is timed on gold tokens and on raw text, and UDPipe on gold tokens. Each ratio is the median of five rounds.
+spaCy joins if its `en_core_web_sm` is installed. Its labels are of another scheme, so only its speed is given.
 """
 
 import argparse
+import importlib.util
 import os
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from speed_plot import PEER, Point, save_plot
 from timing import best_times, use_one_core
 from ufal import udpipe
 
 import parsuite
+from parsuite.corpus.corpus import sentences_of
+from parsuite.corpus.text.rebuilding import text_of
+
+RAW = ", from raw text"
 
 
 def name_of(model: parsuite.Model) -> str:
@@ -56,13 +65,25 @@ def main() -> None:
         use_one_core()
         gold.write(source)
         runs = {name: partial(model.parse_file, source, outputs[name], jobs=1) for name, model in ours.items()}
+        raw = Path(folder, "input.txt")
+        raw.write_text(text_of(sentences_of(gold)), "utf-8")
+        for name, model in ours.items():
+            outputs[name + RAW] = Path(folder, name + RAW)
+            runs[name + RAW] = partial(model.parse_file, raw, outputs[name + RAW], jobs=1)
+        if importlib.util.find_spec("en_core_web_sm"):
+            nlp = importlib.import_module("en_core_web_sm").load(exclude=["ner"])
+            runs["spaCy" + RAW] = lambda: list(nlp.pipe(raw.read_text("utf-8").split("\n\n")))
         runs[PEER] = lambda: outputs[PEER].write_text(pipeline.process(source.read_text("utf-8")), "utf-8")
-        seconds, points = best_times(runs, rounds=5), {}
-        for name, output in outputs.items():
-            scores, ratio = parsuite.evaluate(gold, output).overall, seconds[PEER] / seconds[name]
-            points[name] = Point(gold.word_count / seconds[name], scores.las)
-            speed = f"{points[name].speed:,.0f} words/s, {ratio:.1f} times {PEER}"
-            print(f"{name}: {speed}, UPOS {scores.upos:.2f}, LAS {scores.las:.2f}")
+        rounds, points = [best_times(runs, rounds=1) for _ in range(6)][1:], {}  # the first warms up
+        for name in runs:
+            speed = gold.word_count / median(seconds[name] for seconds in rounds)
+            ratio = median(seconds[PEER] / seconds[name] for seconds in rounds)
+            line = f"{name}: {speed:,.0f} words/s, {ratio:.1f} times {PEER}"
+            if name in outputs:
+                scores = parsuite.evaluate(gold, outputs[name]).overall
+                line += f", UPOS {scores.upos:.2f}, LAS {scores.las:.2f}"
+                points |= {} if name.endswith(RAW) else {name: Point(speed, scores.las)}
+            print(line)
     if arguments.plot:
         save_plot(points, arguments.plot)
 

@@ -32,14 +32,17 @@ class Prior(NamedTuple):
     spread: float
     clustering: float  # errors come together, so a score varies this many times as much as independent ones would
     leads: Mapping[str, float]  # of a student over its judge, by who taught it
+    flattery: float = 1.0  # scales that of a taught model without an appraisal
 
 
-# Fitted on dev files by benchmarks/forecasts.py.
-_LEADS = {"itself": 0.05, "peers": 0.05, "a vote": 0.1, "a teacher": -0.3}
-_TREES = Prior((0.03, 0.0, 0.23, -0.1), 0.14, 2.0, _LEADS)
-_NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6, _LEADS)
-_TAGS = Prior((0.11, 0.64, 0.0, -0.1), 0.18, 1.0, _LEADS)
-# The mean and the standard deviation of the further log odds in a language of which the teacher had no treebank.
+# The perceptron's were fitted on dev files by benchmarks/forecasts.py. The neural weights rest on four models, of
+# English and Hungarian. A teacher's student is behind it on about a third of the words where they differ.
+_LEADS_IN_TREES = {"itself": 0.07, "peers": 0.17, "a vote": 0.08, "a teacher": -0.3}
+_LEADS_IN_TAGS = {"itself": -0.02, "peers": 0.11, "a vote": 0.24, "a teacher": -0.3}
+_TREES = Prior((0.05, 0.13, 0.0, -0.1), 0.07, 1.8, _LEADS_IN_TREES, 1.19)
+_NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6, _LEADS_IN_TREES)
+_TAGS = Prior((-0.06, 0.57, 0.61, -0.03), 0.17, 1.0, _LEADS_IN_TAGS, 3.19)
+# The further log odds in a language of which the teacher had no treebank: a mean and a standard deviation, not fitted.
 ABROAD: dict[str | None, tuple[float, float]] = {
     "known to its encoder": (0.3, 0.35),
     "unknown to its encoder": (0.9, 0.7),
@@ -127,7 +130,7 @@ def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior) -> Poster
     traits = np.array(list(map(traits_of, evidence)))
     strange = np.array(list(map(strangeness, evidence)))
     abroad, doubts_abroad = np.array([ABROAD.get(one.abroad, (0.0, 0.0)) for one in evidence]).T
-    odds, doubts = np.array([fair_odds(one, metric, prior.leads) for one in evidence]).T
+    odds, doubts = np.array([fair_odds(one, metric, prior) for one in evidence]).T
     means = odds + traits @ prior.weights + strange + abroad
     sizes = np.array([(one.words, max(1, one.held_out_words)) for one in evidence]).T
     by_chance, of_calibration = chance_variance(means, sizes, prior.clustering)
@@ -140,17 +143,17 @@ def traits_of(evidence: Evidence) -> tuple[float, ...]:
     return 1.0, evidence.novelty, evidence.divergence**0.5, float(evidence.is_vote)
 
 
-def fair_odds(evidence: Evidence, metric: str, leads: Mapping[str, float]) -> tuple[float, float]:
+def fair_odds(evidence: Evidence, metric: str, prior: Prior) -> tuple[float, float]:
     """Return the log odds of an error that the fair confidence stands for, and their standard deviation."""
     own = _error_odds(evidence.confidence[metric])
     appraisal = evidence.appraisal
     if not appraisal or metric not in appraisal.new:
         flattery = _UNJUDGED + _UNJUDGED_PER_BIT * evidence.divergence
         flattery = flattery * evidence.pseudo_labelled_share + _UNJUDGED_ON_TAUGHT_TEXT * evidence.trained_on_share
-        return own + flattery, flattery
+        return own + prior.flattery * flattery, prior.flattery * flattery
 
     def flattery_on(text: Comparison, more_lead: float) -> float:
-        lead = leads[appraisal.taught_by] + more_lead
+        lead = prior.leads[appraisal.taught_by] + more_lead
         return _error_odds(text.judges_confidence + lead * text.disagreement) - _error_odds(text.confidence)
 
     taught = min(1, evidence.trained_on_share / appraisal.taught_share) if appraisal.taught_share else 0
@@ -163,7 +166,7 @@ def fair_odds(evidence: Evidence, metric: str, leads: Mapping[str, float]) -> tu
 
 
 def fair_confidence(evidence: Evidence, metric: str) -> float:
-    return float(special.expit(-fair_odds(evidence, metric, prior_for(metric, neural=False).leads)[0]))
+    return float(special.expit(-fair_odds(evidence, metric, prior_for(metric, neural=False))[0]))
 
 
 def strangeness(evidence: Evidence) -> float:
