@@ -89,7 +89,7 @@ def fitted_means(cases: list[Case], metric: str) -> Prior:
         leads = {**shipped.leads, **dict(zip(FITTED_TEACHERS, values[4:7].tolist(), strict=True))}
         return shipped._replace(weights=tuple(values[:4].tolist()), leads=leads, flattery=float(values[7]))
 
-    bounds = [-np.inf, 0, 0, -np.inf, -1, -1, -1, 0], np.inf
+    bounds = [-1, 0, 0, -1, -1, -1, -1, 0], [1, 1, 1, 1, 1, 1, 1, 10]
     found = least_squares(
         lambda values: excess_of(cases, metric, prior_of(values)) * scales, np.full(8, 0.01), bounds=bounds, ftol=1e-4
     )
