@@ -89,7 +89,7 @@ def main() -> None:
     loss = parsuite.evaluate(gold, model=model).overall.las - scores.las
     expected = parsuite.forecast(model, io.StringIO(text_of(sentences_of(gold)))).overall.segmenting_losses
     print(f"Segmenting costs {loss:.2f} LAS, and was forecast to cost {expected.get('las', 0):.2f}")
-    scores = parsuite.evaluate(gold, model.parse_text(running_text(gold, ("# newdoc",)))).overall
+    scores = parsuite.evaluate(gold, model.parse_text(running_text(gold, ("# newdoc",)), input_format="text")).overall
     print(
         f"With documents alone: words {scores.words_f1:.2f}, sentences {scores.sentences_f1:.2f}, LAS {scores.las:.2f}"
     )
