@@ -137,13 +137,18 @@ def with_wildcards_expanded(arguments: list[str]) -> list[str]:
 
 def run() -> NoReturn:
     # A polite kill or a closed terminal unwinds like Ctrl-C, so that temporary files are removed.
-    for number in filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None))):
-        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    kills = filter(None, (signal.SIGTERM, getattr(signal, "SIGHUP", None)))
+    caught = [number for number in kills if signal.getsignal(number) is not signal.SIG_IGN]  # as under nohup
+    for number in caught:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for help on a terminal that lacks some of its letters
     gc.set_threshold(100_000)  # imports and models make many objects that last, and looking them over is slow
-    code = main(with_wildcards_expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
+    try:
+        code = main(with_wildcards_expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
+    finally:
+        for number in caught:  # nothing is left to unwind, and an exception would only print a traceback
+            signal.signal(number, signal.SIG_DFL)
     gc.freeze()
     try:
         sys.stdout.flush()

@@ -77,7 +77,7 @@ def test_teachers_learn_the_convention_before_they_label(teacher, model, gold, m
     assert share_of_adjectives(student, gold) > 0.8
     ((before_its_own_pass, scores),) = seen
     assert share_of_adjectives(student, gold) >= share_of_adjectives(before_its_own_pass, gold)
-    assert bool(scores) == bool(student.info.data["annotated"]["scores"]) == (teacher == "vote")
+    assert student.info.data["annotated"]["scores"]["las"]["after"] == scores["las"].after > scores["las"].before
 
 
 def test_forecast_takes_the_stored_score_for_the_sentences_that_were_learnt(adapted, gold):
