@@ -32,7 +32,7 @@ class LeadPrior(NamedTuple):
 
     def lead(self, implied: float, disagreement: float, calibrated_words: float) -> tuple[float, float]:
         """Return its mean and its variance."""
-        noise = self.spread**2 + self.calibration / (calibrated_words * disagreement**2)
+        noise = self.spread**2 + np.array([self.calibration, _FAR_CALIBRATION]) / (calibrated_words * disagreement**2)
         variances = np.array([self.close, _FAR]) ** 2
         chances = special.softmax(
             np.log([1 - _FAR_SHARE, _FAR_SHARE]) - (np.log(variances + noise) + implied**2 / (variances + noise)) / 2
@@ -44,6 +44,7 @@ class LeadPrior(NamedTuple):
 
 LEAD = LeadPrior(0.08, 0.05, 0.11)  # fitted on dev files by benchmarks/forecasts.py
 _FAR, _FAR_SHARE = 0.35, 0.1  # as a teacher's student is from a perceptron
+_FAR_CALIBRATION = 0.6  # two errors of calibration, which cancel only between close models
 VARIANCE_OF_A_WORD = 1.4  # it counts 1, −1 or 0, and such words come together
 _LARGEST_LEAD = 0.9
 

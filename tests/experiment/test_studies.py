@@ -151,7 +151,7 @@ def test_the_folder_opens_without_the_study_or_its_data(copy, done, cli):
     (copy / "study.toml").unlink(), (copy / "tiny.conllu").unlink()
     assert cli("info", "out", "--format", "json").json == json.loads(done[1].render("json"))
     index = copy / "out/study.json"
-    index.write_text(index.read_text().replace('"format_version": 2', '"format_version": 3'))
+    index.write_text(index.read_text().replace('"format_version": 3', '"format_version": 4'))
     assert "Upgrade parsuite" in cli("run", done[0] / "study.toml", "-o", "out").err
     index.write_text('{"mine": 1}')
     assert "not parsuite's" in cli("run", done[0] / "study.toml", "-o", "out").err
