@@ -42,7 +42,7 @@ class LeadPrior(NamedTuple):
         return float(mean), float(chances @ (trust * noise + (trust * implied - mean) ** 2))
 
 
-LEAD = LeadPrior(0.08, 0.05, 0.11)  # fitted on dev files by benchmarks/forecasts.py
+LEAD = LeadPrior(0.08, 0.05, 0.09)  # fitted on dev files by benchmarks/forecasts.py
 _FAR, _FAR_SHARE = 0.35, 0.1  # as a teacher's student is from a perceptron
 _FAR_CALIBRATION = 0.6  # two errors of calibration, which cancel only between close models
 VARIANCE_OF_A_WORD = 1.4  # it counts 1, −1 or 0, and such words come together

@@ -41,7 +41,7 @@ _LEADS_IN_TREES = {"itself": 0.07, "peers": 0.17, "a vote": 0.08, "a teacher": -
 _LEADS_IN_TAGS = {"itself": -0.02, "peers": 0.11, "a vote": 0.24, "a teacher": -0.3}
 _TREES = Prior((0.05, 0.13, 0.0, -0.1), 0.07, 1.8, _LEADS_IN_TREES, 1.19)
 _NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6, _LEADS_IN_TREES)
-_TAGS = Prior((-0.06, 0.57, 0.61, -0.03), 0.17, 1.0, _LEADS_IN_TAGS, 3.19)
+_TAGS = Prior((-0.06, 0.57, 0.61, -0.03), 0.16, 1.0, _LEADS_IN_TAGS, 3.19)
 # The further log odds in a language of which the teacher had no treebank: a mean and a standard deviation, not fitted.
 ABROAD: dict[str | None, tuple[float, float]] = {
     "known to its encoder": (0.3, 0.35),
