@@ -107,7 +107,7 @@ def test_tanh_is_close_and_bounded():
 @pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="`make test-bounds` runs this")
 def test_a_tile_checks_its_indices_when_numba_does(path):
     with pytest.raises(IndexError):
-        multiplied(unit_matrix(np.ones((3, 8))), unit_inputs(np.ones((2, 4))), np.arange(2))
+        multiplied(unit_matrix(np.ones((3, 2 * STEP))), unit_inputs(np.ones((2, STEP))), np.arange(2))
 
 
 def test_a_path_that_does_not_exist_or_that_the_processor_lacks_is_refused(monkeypatch):
