@@ -47,11 +47,10 @@ def train_with_pseudo_labels(
             learners, rule = learners[:2], Agreed(units, 2, student_votes=True)
     loop = SemiSupervisedTrainer(trainer, pool, method.weight, f"the learners of {method.command}")
     (untaught,) = loop.untaught(learners[0])
-    judge, taught_by = (
-        Judge.of(untaught, pool, held_out, settings.seed, trainer.jobs),
-        "peers" if learners[1:] else "itself",
-    )
-    for saved in filter(None, (learner.saved for learner in learners)):
+    saved_models = [learner.saved for learner in learners if learner.saved]
+    judge = Judge.of(untaught, pool, held_out, settings.seed, trainer.jobs)
+    taught_by = "itself" if isinstance(method, SelfTrain) else "peers"
+    for saved in saved_models:
         if (rival := Judge.of(saved, pool, held_out, settings.seed, trainer.jobs)).is_far_surer_than(judge):
             judge, taught_by = rival, "a teacher"
     history = loop.teach(
@@ -60,7 +59,7 @@ def train_with_pseudo_labels(
     kept = learners if isinstance(method, CoTrain) and method.ensemble else [Student((settings,))]
     model = joined_models(list(map(loop.train, kept, history.rounds[-1])))
     model = model.noting(settings=about | {"random": method.random}, data=loop.record(history))
-    for saved in filter(None, (learner.saved for learner in learners)):
+    for saved in saved_models:
         model = model.noting(data=inherited_terms(model.data, saved.data))
     return judge.appraised(model, taught_by), untaught
 
