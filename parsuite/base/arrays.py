@@ -20,13 +20,17 @@ Interval = tuple[float, float]
 def offsets_of(lengths: Array | list[int]) -> Longs:
     """Return where each run starts, and where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
+    offsets[1:] = lengths
+    return np.add.accumulate(offsets, out=offsets)
+
+
+def lengths_of(offsets: Longs) -> Longs:
+    return offsets[1:] - offsets[:-1]
 
 
 def owners_of(offsets: Longs) -> Longs:
     """Return, for each item, the number of the run that holds it."""
-    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
+    return np.arange(len(offsets) - 1).repeat(lengths_of(offsets))
 
 
 def items_of(offsets: Longs, runs: Array) -> Longs:
@@ -36,8 +40,8 @@ def items_of(offsets: Longs, runs: Array) -> Longs:
 
 def spanned(starts: Longs, ends: Longs) -> Longs:
     """Return the numbers from each start up to its end, one span after another."""
-    offsets = offsets_of(ends - starts)
-    return np.repeat(starts - offsets[:-1], ends - starts) + np.arange(offsets[-1])
+    offsets = offsets_of(lengths := ends - starts)
+    return (starts - offsets[:-1]).repeat(lengths) + np.arange(offsets[-1])
 
 
 def batch_bounds(offsets: Longs, items: int) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,9 @@ class Column:
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "Column":
-        builder = ColumnBuilder()
-        builder.extend(cells)
-        return builder.finish()
+        code_of: defaultdict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
+        return cls(tuple(code_of), codes)
 
     @classmethod
     def blank(cls, length: int) -> "Column":
@@ -58,13 +58,12 @@ class Column:
 
     def compact(self) -> "Column":
         """Drop the unused values."""
-        used = np.bincount(self.codes, minlength=len(self.values)) > 0
-        if used.all():
+        (used,) = np.bincount(self.codes).nonzero()
+        if len(used) == len(self.values):
             return self
-        return Column(
-            tuple(self.values[code] for code in np.flatnonzero(used).tolist()),
-            (np.cumsum(used, dtype=np.int32) - np.int32(1))[self.codes],
-        )
+        new_codes = np.empty(len(self.values), np.int32)
+        new_codes[used] = np.arange(len(used))
+        return Column(tuple(map(self.values.__getitem__, used.tolist())), new_codes[self.codes])
 
     def map(self, change: Callable[[str], str]) -> "Column":
         changed = Column.of([change(value) for value in self.values])
@@ -79,7 +78,8 @@ class Column:
     def codes_in(self, values: Sequence[str]) -> Ints:
         """Return each cell's index in `values`, or -1."""
         index = {value: code for code, value in enumerate(values)}
-        return self.compute(lambda value: index.get(value, -1), np.int32)
+        used = self.compact() if len(self.codes) < len(self.values) else self
+        return np.fromiter(map(index.get, used.values, repeat(-1)), np.int32, len(used.values))[used.codes]
 
     def equals(self, other: "Column") -> Bools:
         codes = Column.join([self, other]).codes

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Bools, Ints, Longs, batch_bounds, items_of, offsets_of, owners_of
+from parsuite.base.arrays import Array, Bools, Ints, Longs, batch_bounds, items_of, lengths_of, offsets_of, owners_of
 from parsuite.base.messages import counted
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.conll.layout import Layout
@@ -45,7 +45,7 @@ class Sentences:
 
     @property
     def lengths(self) -> Longs:
-        return np.diff(self.offsets)
+        return lengths_of(self.offsets)
 
     @property
     def name(self) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Floats, Hashes, Ints, Longs, items_of, offsets_of
+from parsuite.base.arrays import Floats, Hashes, Ints, Longs, items_of, lengths_of, offsets_of
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.multiword import Expander, Expansion, fold, spelt_like
@@ -84,7 +84,7 @@ class InnerWords:
     def candidates(self, forms: Column) -> Candidates:
         of_forms = list(map(self._splits, forms.values))
         offsets = offsets_of(list(map(len, of_forms)))
-        tokens = np.repeat(np.arange(len(forms)), np.diff(offsets)[forms.codes])
+        tokens = np.repeat(np.arange(len(forms)), lengths_of(offsets)[forms.codes])
         return Candidates([split for splits in of_forms for split in splits], items_of(offsets, forms.codes), tokens)
 
     def odds(self, grid: Grid, candidates: Candidates) -> Floats:
@@ -133,7 +133,7 @@ class InnerWords:
         absent = np.zeros(count, np.uint32)
         names = [name for name in self.model.attributes if name in hosts]
         attributes: dict[str, Hashes] = {
-            name: np.append(grid.attributes.get(name, absent), hosts[name]) for name in names
+            name: np.concatenate((grid.attributes.get(name, absent), hosts[name])) for name in names
         }
         if self.text_counts:
             attributes["uses"] = cohesion_in(self.text_counts.look_up(attributes["form"]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Bools, Floats, Hashes, Ints
+from parsuite.base.arrays import Array, Bools, Floats, Hashes, Ints, lengths_of
 from parsuite.corpus.column import Column
 from parsuite.learn.chain import NONE
 from parsuite.learn.chain_model import ChainModel, Chains
@@ -109,6 +109,6 @@ def word_chains(grid: Grid, groups: Column, annotation: list[Column]) -> Chains:
 def with_casing(grid: Grid) -> Grid:
     """Add how much of each sentence is capitalised: a capital means little in a title."""
     capitals = np.add.reduceat((grid["cased"] != grid["form"]).astype(np.int32), grid.offsets[:-1])
-    lengths = np.diff(grid.offsets)
+    lengths = lengths_of(grid.offsets)
     casing = np.ceil(3 * capitals / lengths).astype(np.uint32)
     return grid.adding({"casing": np.repeat(casing, lengths)})

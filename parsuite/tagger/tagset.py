@@ -40,7 +40,7 @@ def tags_to_keep(sentences: Sentences, names: list[str]) -> dict[str, Column]:
 def as_written(tags: dict[str, Column]) -> dict[str, Column]:
     if "feats" not in tags:
         return tags
-    return tags | {"feats": tags["feats"].map(lambda feats: BLANK if feats == NO_FEATURES else feats)}
+    return tags | {"feats": tags["feats"].compact().map(lambda feats: BLANK if feats == NO_FEATURES else feats)}
 
 
 def _features(sentences: Sentences, scopes: Array) -> Column:

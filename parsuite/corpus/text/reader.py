@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.base.arrays import Bools, Floats, Ints, Longs, offsets_of
+from parsuite.base.arrays import Bools, Floats, Ints, Longs, lengths_of, offsets_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.problems import MAX_SENTENCE_WORDS, sentence_too_long
@@ -76,7 +76,7 @@ class TextReader:
         grouping = group(Tokens(forms, atoms.spaced[last_atoms], stretches, last_atoms))
         if codes:
             grouping.expanded[np.isin(starts, [code.start for code in codes])] = -1
-        for first in stretches[:-1][np.diff(stretches) > 1].tolist():
+        for first in stretches[:-1][lengths_of(stretches) > 1].tolist():
             if mark := _LIST_MARK.match(text, starts[first]):  # it is no sentence of its own
                 grouping.endings[first : first + 1 + (ends[first] < mark.end())] = -1
         offsets = (
@@ -84,7 +84,7 @@ class TextReader:
             if self.by_line
             else self._bounded(atoms.are_symbols(starts), grouping.endings, certain, lines, longest)
         )
-        if (too_long := np.flatnonzero(np.diff(offsets) > MAX_SENTENCE_WORDS)).size:
+        if (too_long := np.flatnonzero(lengths_of(offsets) > MAX_SENTENCE_WORDS)).size:
             remedy = "Add line breaks, or pass --input-format text."
             raise sentence_too_long(self.file, int(lines[offsets[too_long[0]]]), remedy)
 
@@ -103,13 +103,13 @@ class TextReader:
         ends = certain | (endings > 0)
         offsets = _offsets(ends)
         unpunctuated = _offsets(certain | marks)
-        long = np.diff(offsets) > np.where(np.add.reduceat(marks, offsets[:-1]), longest, _LONGEST_UNPUNCTUATED)
+        long = lengths_of(offsets) > np.where(np.add.reduceat(marks, offsets[:-1]), longest, _LONGEST_UNPUNCTUATED)
         for start, end in zip(offsets[:-1][long], offsets[1:][long], strict=True):
             while end - start >= _PIECE.start + _PIECE.stop:
                 window = slice(start + _PIECE.start - 1, start + _PIECE.stop)
                 start = window.stop - int((endings[window] + marks[window])[::-1].argmax())
                 ends[start - 1] = True
-        if len(run_ons := unpunctuated[:-1][np.diff(unpunctuated) > _LONGEST_UNPUNCTUATED]):
+        if len(run_ons := unpunctuated[:-1][lengths_of(unpunctuated) > _LONGEST_UNPUNCTUATED]):
             self.run_on = (
                 f"{self._place(lines[run_ons[0]])}: the text runs on without punctuation, so the ends of its sentences "
                 "are guesses. If each line is a sentence, pass --input-format lines."
@@ -149,7 +149,7 @@ def _without_token_marks(text: str) -> tuple[str, list[Token]]:
 
 
 def _offsets(ends: Bools) -> Longs:
-    return np.append(0, np.flatnonzero(ends) + 1)
+    return np.concatenate(([True], ends)).nonzero()[0]
 
 
 def _token_offsets(atoms: Atoms, ends: Bools) -> Longs:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Floats, Ints, items_of, offsets_of
+from parsuite.base.arrays import Floats, Ints, items_of, lengths_of, offsets_of
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.integer.matrix import Matrix, pack
@@ -50,7 +50,7 @@ class Inference:
         packed = self._packed
         forms = sentences["form"].compact()
         pieces = pieces_of(sentences)
-        lengths = pieces[1:] - pieces[:-1]
+        lengths = lengths_of(pieces)
         order = (-lengths).argsort(kind="stable")
         offsets = offsets_of(lengths[order])
         words = items_of(pieces, order)
