@@ -47,7 +47,7 @@ class KindSettings(Settings):
 
     @property
     def reads_vectors(self) -> bool:
-        """Whether it takes word vectors as they are, and not through clusters."""
+        """Whether it takes word vectors as they are, and not through clusters, and can imitate a teacher's."""
         return False
 
     @property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Doubles, Ints
+from parsuite.base.arrays import Doubles, Floats, Ints
 from parsuite.corpus.column import Column
 from parsuite.corpus.confidence import with_confidences, without_confidences
 from parsuite.corpus.sentences import TREE_COLUMNS, Sentences
@@ -24,12 +24,13 @@ _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfea
 class Request:
     """What to predict. `keep` names the columns of the input that stay.
 
-    `corrections` are log odds to add to each word's confidences, by their names.
+    `corrections` are log odds to add to each word's confidences, by their names. Only a transformer has `vectors`.
     """
 
     parse: bool = True
     keep: Collection[str] = ()
     confidence: bool = False
+    vectors: bool = False
     corrections: Mapping[str, Doubles] = field(default_factory=dict)
 
     @property
@@ -52,6 +53,7 @@ class Prediction(NamedTuple):
     cells: Mapping[str, Column]
     heads: Ints | None
     confidences: Mapping[str, Doubles]
+    vectors: Floats | None = None  # [word, dimension]
 
     @classmethod
     def of(
@@ -79,7 +81,7 @@ class Prediction(NamedTuple):
         }
         if confidences := {name: chances for name, chances in confidences.items() if name not in request.kept_tags}:
             confidences["sentence"] = confidence.of_sentences(confidences, offsets)
-        return cls(cells, parse.heads if parse else None, confidences)
+        return cls(cells, parse.heads if parse else None, confidences, tagging.vectors if request.vectors else None)
 
     def constrained(self, constraints: Constraints | None, sentences: Sentences, request: Request) -> "Prediction":
         """Make a vote keep the constraints, as it may break some that each voter kept."""

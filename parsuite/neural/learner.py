@@ -3,7 +3,7 @@
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -27,7 +27,7 @@ class Learner(ABC):
     """Weights and their optimisers, as they change from step to step. An optimiser's groups have a `peak` rate."""
 
     work: str  # its name in messages
-    parameters: Mapping[str, Tensor]
+    parameters: dict[str, Tensor]
     optimisers: Sequence[Optimizer]
 
     @abstractmethod

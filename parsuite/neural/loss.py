@@ -11,6 +11,7 @@ from parsuite.neural.inventory import Inventory, gold_labels
 from parsuite.neural.scorer import Scorer
 
 _TAG_SHARE = 0.5  # what a tag column's loss counts beside that of heads or relations
+_IMITATION_WEIGHT = 4
 
 
 class Loss:
@@ -39,6 +40,23 @@ class Loss:
             head_indices = np.where(heads > 0, np.repeat(offsets[:-1], lengths) + heads - 1, -1)
             losses.append(_cross_entropy(scorer.relations(words, head_indices), self._gold["deprel"][items]))
         return (torch.stack(losses) * torch.from_numpy(self._word_weights[items]).to(words.device)).sum()
+
+
+class Imitation:
+    """The squared distance from a teacher's `vectors` of the last words, which tell more than its labels do."""
+
+    def __init__(self, sentences: Sentences, weights: Floats, vectors: Array) -> None:
+        self._offsets = sentences.offsets
+        self._first = sentences.word_count - len(vectors)
+        self._vectors = vectors
+        self._word_weights = _IMITATION_WEIGHT * np.repeat(weights, sentences.lengths)
+
+    def __call__(self, guesses: Tensor, batch: Longs) -> Tensor:
+        """Return the sum over a `batch` of the sentences, given a guess at each word's vector."""
+        items = items_of(self._offsets, batch)
+        wanted = torch.from_numpy(self._vectors[np.maximum(items - self._first, 0)]).float()
+        weights = torch.from_numpy(self._word_weights[items] * (items >= self._first))
+        return ((guesses.float() - wanted).square().mean(dim=1) * weights).sum()
 
 
 def _cross_entropy(scores: Tensor, gold: Array) -> Tensor:

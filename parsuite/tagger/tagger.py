@@ -30,6 +30,7 @@ class Tagging(NamedTuple):
     doubt: Hashes
     margins: dict[str, Floats]  # by how much each tag beat the next best
     known: Bools
+    vectors: Floats | None = None  # from which an encoder chose the tags
 
     def take(self, words: Array) -> "Tagging":
         tags = {name: column.take(words) for name, column in self.tags.items()}

@@ -93,7 +93,7 @@ def test_stored_labels_are_not_taken_for_another_teachers(model, gold, tmp_path)
     text, other = gold._sentences, parsuite.train(TINY, **QUICK)
     for teacher in (model, other, model):
         labelled = teacher_labels.TeacherLabels(teacher._trained.predictor, ["upos", "head"], tmp_path, 1).of(text)
-        assert labelled.strings("head") == teacher.parse(gold).column("head")
+        assert labelled.sentences.strings("head") == teacher.parse(gold).column("head")
     assert len(list(tmp_path.iterdir())) == 2
 
 

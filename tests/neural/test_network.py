@@ -8,7 +8,8 @@ from parsuite.adapt.teacher import text as teaching_text
 from parsuite.model.prediction import Request
 from parsuite.neural import learner
 from parsuite.neural.integer.matrix import ZERO
-from parsuite.neural.network import lstm, twin
+from parsuite.neural.loss import Imitation
+from parsuite.neural.network import lstm, training, twin
 from parsuite.neural.network.architecture import Architecture
 from parsuite.neural.network.lexicon import keys_of
 from parsuite.neural.scorer import Scorer
@@ -132,6 +133,29 @@ def test_a_network_gains_from_a_trained_teacher(model, gold):
     student = parsuite.adapt(FEW, teacher=model, weights="ppl", **options)
     assert student.info.settings["kind"] == "network"
     assert student.info.data["dev_las"] > student.info.data["dev_las_before"] + 10
+
+
+def test_a_student_is_given_its_teachers_vector_of_each_labelled_word(transformer, monkeypatch):
+    given, train_weights = [], training.train_weights
+    monkeypatch.setattr(training, "train_weights", lambda *each: given.append(each) or train_weights(*each))
+    parsuite.adapt(FEW, target="sample:dev", teacher=transformer, epochs=1, jobs=1)
+    ((_, sentences, _, _, vectors),) = given
+    assert len(vectors) > 2 * FEW._sentences.word_count
+    whole = transformer._trained.predictor.predict(sentences, Request(vectors=True)).vectors[-len(vectors) :]
+    inputs = np.column_stack([whole, np.ones(len(whole))])
+    fitted = inputs @ np.linalg.lstsq(inputs, vectors.astype(float), rcond=None)[0]
+    assert np.abs(fitted - vectors).max() < 0.05  # each is a projection of its own word's
+    assert vectors.astype(float).std() == pytest.approx(1, abs=0.2)
+
+
+def test_only_words_with_a_teachers_vector_are_drawn_to_it():
+    sentences = parsuite.read([["a", "b"], ["c"], ["d", "e"]])._sentences
+    imitation = Imitation(sentences, np.array([1, 1, 0.5], np.float32), np.array([[1, 1], [2, 0], [0, 4]], np.float16))
+    of_first, of_second, of_last_and_first = (
+        float(imitation(torch.zeros(words, 2), np.array(batch))) for words, batch in ((2, [0]), (1, [1]), (4, [2, 0]))
+    )
+    assert of_first == 0
+    assert of_last_and_first / of_second == pytest.approx(0.5 * (2 + 8))
 
 
 @pytest.mark.parametrize("work", ["Fine-tuning", "Training the network"])

@@ -11,6 +11,7 @@ from parsuite.adapt.settings import EFFORTS, Adapt
 from parsuite.adapt.teacher.cuts import TeacherCuts
 from parsuite.adapt.teacher.labels import TeacherLabels
 from parsuite.adapt.teacher.text import TeachingText
+from parsuite.adapt.teacher.vectors import principal_components
 from parsuite.adapt.transfer.student import Transfer
 from parsuite.base.arrays import Doubles
 from parsuite.base.messages import counted
@@ -133,23 +134,26 @@ class Distillation:
         text, judge = self._with_judge(ready, text)
         rest, own = self.transfer.with_treebank_apart(text, cut, seed) if self.transfer else (text, Sentences.join([]))
         columns = [name for name in self._wanted_columns if name in teacher.columns]
-        labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs)
+        projection = principal_components(teacher, own or self._gold) if self.settings.of_kind.reads_vectors else None
+        labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs, projection)
 
-        def labelled(sentences: Sentences) -> Sentences:
-            parsed = labels.of(sentences)
-            return self.transfer.labels.kept_in(parsed) if self.transfer and parsed else parsed
+        def labelled(sentences: Sentences) -> Extra:
+            parsed, vectors = labels.of(sentences)
+            parsed = self.transfer.labels.kept_in(parsed) if self.transfer and parsed else parsed
+            return Extra(parsed, 1.0, self._teacher_name, vectors)
 
-        own = replace(labelled(own), frames=own.frames)
+        own = replace(labelled(own).sentences, frames=own.frames)
         target, general = labelled(rest.target), labelled(rest.general)
-        copies = labelled(text.copies(Sentences.join([own, target]), derived_seed(seed, 14)))
+        copies = labelled(text.copies(Sentences.join([own, target.sentences]), derived_seed(seed, 14)))
+        real = Sentences.join([target.sentences, general.sentences])
         embeddings = trainer.embeddings
         if self.settings.of_kind.reads_vectors and not embeddings:
-            embeddings = pretrained_vectors(teacher, Sentences.join([own or self._gold, target, general])["form"])
+            embeddings = pretrained_vectors(teacher, Sentences.join([own or self._gold, real])["form"])
         return _Lesson(
             text=text,
             treebank=own,
-            added=[Extra(sentences, 1.0, self._teacher_name) for sentences in (target, general, copies) if sentences],
-            taught=TaughtText(cut, Sentences.join([target, general])),
+            added=[extra for extra in (target, general, copies) if extra.sentences],
+            taught=TaughtText(cut, real),
             embeddings=embeddings,
             judge=judge,
             scores=scores,

@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from parsuite.adapt.teacher.vectors import Projection
+from parsuite.base.arrays import Array
 from parsuite.base.files import CHECKPOINT_SUFFIX
 from parsuite.base.messages import counted
 from parsuite.corpus.column import Column
@@ -24,16 +28,22 @@ _FILE_WORDS = 100_000
 _FRAME = Frame((), (), "the teacher's labels", 1, line_per_word=False)
 
 
+class Labelled(NamedTuple):
+    sentences: Sentences
+    vectors: Array | None  # [word, dimension]
+
+
 @dataclass(frozen=True, eq=False)
 class TeacherLabels:
-    """Only these `columns` are kept. Without a `folder`, the labels stay in memory."""
+    """Only these `columns` are kept, and with a `projection` the vectors. Without a `folder`, they stay in memory."""
 
     teacher: Predictor
     columns: Sequence[str]
     folder: Path | None
     jobs: int
+    projection: Projection | None = None
 
-    def of(self, text: Sentences) -> Sentences:
+    def of(self, text: Sentences) -> Labelled:
         parts = list(text.batches(_FILE_WORDS))
         paths = [self._path(part) for part in parts]
         labels = [stored_labels(path) for path in paths]
@@ -46,26 +56,34 @@ class TeacherLabels:
                 write_archive(path, new, LABELS)
             done += parts[at].word_count
             _log.info("The teacher has labelled %s of %s.", f"{done:,}", counted(text.word_count, "word"))
-        return Sentences.join([_written_into(part, label) for part, label in zip(parts, labels, strict=True) if label])
+        ready = [label for label in labels if label]
+        vectors = np.concatenate([label["vectors"] for label in ready]) if self.projection and ready else None
+        return Labelled(Sentences.join(list(map(_written_into, parts, ready))), vectors)
 
     def _new_labels(self, parts: Sequence[Sentences]) -> Iterator[dict[str, Any]]:
         """All parts are one stream of batches, so that a cluster is sent the teacher only once."""
         batches = (batch for part in parts for batch in part.batches(BATCH_WORDS))
         sizes = [part.word_count for part in parts]
-        parsed = []
-        for batch, prediction in predicted(self.teacher, batches, Request(parse="head" in self.columns), self.jobs):
+        request = Request(parse="head" in self.columns, vectors=bool(self.projection))
+        parsed, vectors = [], []
+        for batch, prediction in predicted(self.teacher, batches, request, self.jobs):
             parsed.append(prediction.written_into(batch))
+            if self.projection and prediction.vectors is not None:
+                vectors.append(self.projection.of(prediction.vectors))
             if sum(sentences.word_count for sentences in parsed) == sizes[0]:
                 whole = Sentences.join(parsed)
-                parsed = []
-                sizes = sizes[1:]
                 cells = {name: whole[name].compact() for name in self.columns if name != "head"}
-                yield {"heads": whole.heads, "cells": {name: (cell.values, cell.codes) for name, cell in cells.items()}}
+                yield {
+                    "heads": whole.heads,
+                    "cells": {name: (cell.values, cell.codes) for name, cell in cells.items()},
+                    "vectors": np.concatenate(vectors) if vectors else None,
+                }
+                parsed, vectors, sizes = [], [], sizes[1:]
 
     def _path(self, part: Sentences) -> Path | None:
         if not self.folder:
             return None
-        name = content_digest([self._teacher_digest, self.columns, fingerprint(part)])[:32]
+        name = content_digest([self._teacher_digest, self.columns, self.projection, fingerprint(part)])[:32]
         return self.folder / f"{name}.labels{CHECKPOINT_SUFFIX}"
 
     @cached_property

@@ -254,13 +254,13 @@ class Inputs:
     @cached_property
     def _extras(self) -> tuple[Extra, ...]:
         extras = []
-        for given, weight, _ in self._given_extras():
-            sentences = visible_annotation(given, self._settings)
+        for extra in self._given_extras():
+            sentences = visible_annotation(extra.sentences, self._settings)
             check_tag_counts(sentences, sentences.name)
             known = known_to(self._start.predictor) if self._start else known_in(self.treebank)
             sentences = without_foreign_labels(sentences, known)
-            if weight:
-                extras.append(Extra(sentences, weight))
+            if extra.weight:
+                extras.append(Extra(sentences, extra.weight))
         return tuple(extras)
 
     @property

@@ -50,7 +50,7 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
         checkpoint=run.checkpoint,
     )
     _log.info("Training the network, for %s.", counted(plan.epochs, "epoch"))
-    return training.finished(Network, train_weights(initial, *training.examples(), plan))
+    return training.finished(Network, train_weights(initial, *training.examples(), plan, data.teacher_vectors))
 
 
 def _usual_dropout(words: int) -> float:

@@ -25,12 +25,14 @@ _CALIBRATION_WORDS, _CALIBRATION_SHARE = 4_000, 1 / 16  # at most
 class Extra(NamedTuple):
     """Each of these sentences counts `weight` times as much as an average one of the treebank.
 
-    Pseudo-labels name the models that they were `labelled_by`, and are never taken for gold.
+    Pseudo-labels name the models that they were `labelled_by`, and are never taken for gold. A teacher may add its
+    `vectors` of their words.
     """
 
     sentences: Sentences
     weight: float
     labelled_by: str | None = None
+    vectors: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class TrainingData:
     weights: Floats  # all above zero
     own: int
     gold: int
+    teacher_vectors: Array | None = None  # of the last words
     vocabulary: Vocabulary | None = None
     embeddings: Embeddings | None = None
     unlabelled: Sentences | None = None  # for EM
@@ -48,11 +51,13 @@ class TrainingData:
 
     @classmethod
     def of(cls, treebank: Sentences, weights: Doubles, extras: Sequence[Extra], **rest: Any) -> "TrainingData":
-        extras = sorted(extras, key=lambda each: each.labelled_by is not None)
+        extras = sorted(extras, key=lambda each: (each.labelled_by is not None, each.vectors is not None))
         sentences = Sentences.join([treebank, *(extra.sentences for extra in extras)])
         shares = [weights / weights.mean(), *(np.full(len(extra.sentences), extra.weight) for extra in extras)]
         gold = len(treebank) + sum(len(extra.sentences) for extra in extras if extra.labelled_by is None)
-        return cls(sentences, np.concatenate(shares).astype(np.float32), len(treebank), gold, **rest)
+        vectors = [extra.vectors for extra in extras if extra.vectors is not None]
+        all_weights = np.concatenate(shares).astype(np.float32)
+        return cls(sentences, all_weights, len(treebank), gold, np.concatenate(vectors) if vectors else None, **rest)
 
     def never_learnt(self) -> Bools:
         """Return the sentences that a neural kind keeps for its calibration, and never learns from."""

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.base.arrays import Floats, Longs, batch_bounds, items_of, offsets_of
+from parsuite.base.arrays import Array, Floats, Longs, batch_bounds, items_of, offsets_of
 from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import low_precision, torch_work
 from parsuite.neural.integer.matrix import rounded_for_runs
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.learner import Learner
-from parsuite.neural.loss import Loss
+from parsuite.neural.loss import Imitation, Loss
+from parsuite.neural.network.architecture import USUAL
 from parsuite.neural.network.initial import Initial
 from parsuite.neural.network.lexicon import FORM, keys_of
 from parsuite.neural.network.optimisers import Muon, RowRmsProp
@@ -26,8 +27,8 @@ from parsuite.neural.scorer import Scorer
 _FEWEST_STEPS = 1_500  # batches are as large as this allows
 _LARGEST_BATCH = 2_000  # in words
 _SORTED_BATCHES = 12  # so many are sorted by length together, to save padding
-_MATRIX_RATE, _MATRIX_DECAY, _TABLE_RATE, _OTHER_RATE = 6e-3, 0.05, 0.03, 3e-3
-_HIDDEN_FORMS, _HIDDEN_VECTORS = 0.15, 0.05  # the shares of the words that are taken for unknown ones
+_MATRIX_RATE, _MATRIX_DECAY, _TABLE_RATE, _OTHER_RATE = 7e-3, 0.05, 0.015, 5e-3
+_HIDDEN_FORMS, _HIDDEN_VECTORS = 0.3, 0.05  # the shares of the words that are taken for unknown ones
 _MULTIPLIED = (".input", ".state", ".weight")
 _HIDDEN_MATRICES = ("input", "state", "arc_dependent", "arc_head", "label_dependent", "label_head")
 
@@ -45,11 +46,16 @@ class Training:
     checkpoint: Path | None
 
 
-def train_weights(initial: Initial, sentences: Sentences, weights: Floats, plan: Training) -> NetworkWeights:
-    """Learn from whatever is annotated. Each sentence's loss counts by its weight."""
+def train_weights(
+    initial: Initial, sentences: Sentences, weights: Floats, plan: Training, teacher_vectors: Array | None = None
+) -> NetworkWeights:
+    """Learn from whatever is annotated, and from a teacher's vectors of the last words.
+
+    Each sentence's loss counts by its weight.
+    """
     size = int(np.clip(plan.epochs * sentences.word_count / _FEWEST_STEPS, plan.smallest_batch, _LARGEST_BATCH))
     with torch_work(plan.threads, "Close other programs, or train on less text."):
-        learner = _NetworkLearner(initial, sentences, weights / np.float32(size), plan)
+        learner = _NetworkLearner(initial, sentences, weights / np.float32(size), plan, teacher_vectors)
         learner.run(_batches(sentences.lengths, size, plan), plan.seed, plan.checkpoint)
         return learner.trained()
 
@@ -69,7 +75,9 @@ def _batches(lengths: Longs, size: int, plan: Training) -> list[Longs]:
 class _NetworkLearner(Learner):
     work = "Training the network"
 
-    def __init__(self, initial: Initial, sentences: Sentences, weights: Floats, plan: Training) -> None:
+    def __init__(
+        self, initial: Initial, sentences: Sentences, weights: Floats, plan: Training, teacher_vectors: Array | None
+    ) -> None:
         self._initial = initial
         self._offsets = sentences.offsets
         self._dropout = plan.dropout
@@ -81,12 +89,17 @@ class _NetworkLearner(Learner):
         self._vectors = torch.from_numpy(initial.vectors)
         self._loss = Loss(sentences, weights, initial.inventory, parses="output.root" in initial.weights)
         self.parameters = {name: torch.tensor(array, requires_grad=True) for name, array in initial.weights.items()}
+        self._imitation = None if teacher_vectors is None else Imitation(sentences, weights, teacher_vectors)
+        if teacher_vectors is not None:
+            shape = teacher_vectors.shape[1], initial.architecture.output_widths.word
+            self.parameters["imitation"] = torch.zeros(shape, requires_grad=True)
         self._scorer = Scorer(self.parameters, initial.inventory, functional.relu)
         others = {name: parameter for name, parameter in self.parameters.items() if name != "table"}
         hidden = [name for name in others if name.removesuffix(".weight").endswith(_HIDDEN_MATRICES)]
+        narrowness = (USUAL.state_width / initial.architecture.state_width) ** 0.5
         self.optimisers = [
             RowRmsProp(self.parameters["table"], plan.rate_share * _TABLE_RATE),
-            Muon([others.pop(name) for name in hidden], plan.rate_share * _MATRIX_RATE, _MATRIX_DECAY),
+            Muon([others.pop(name) for name in hidden], plan.rate_share * narrowness * _MATRIX_RATE, _MATRIX_DECAY),
             torch.optim.Adam(
                 [{"params": list(others.values()), "peak": plan.rate_share * _OTHER_RATE}],
                 betas=(0.9, 0.98),
@@ -111,12 +124,14 @@ class _NetworkLearner(Learner):
         offsets = offsets_of(self._offsets[batch + 1] - self._offsets[batch])
         with low_precision(inputs.device):
             words = word_vectors(self._initial.architecture, self.parameters, inputs, offsets, dropout)
-            return self._loss(self._scorer, words, batch)
+            loss = self._loss(self._scorer, words, batch)
+            return loss + self._imitation(words @ self.parameters["imitation"].T, batch) if self._imitation else loss
 
     def trained(self) -> NetworkWeights:
         """Word vectors are added to the table, and the weights of features to those of FEATS, for good."""
         initial = self._initial
         weights = {name: parameter.detach().clone() for name, parameter in self.parameters.items()}
+        weights.pop("imitation", None)
         rows = torch.from_numpy(initial.lexicon.rows_in(initial.trained_lexicon)).long()
         weights["table"] = weights["table"][rows] + self._vectors @ weights.pop("projection")
         if "feats" in initial.inventory.labels:

@@ -84,7 +84,8 @@ class Inference:
             allowed = inventory.allowed(name, next(iter(tags.values()), Column.blank(count)))
             best, margins[name] = best_labels(_array(self._scorer.tags(name, words)), inventory.labels[name], allowed)
             tags[name] = given[name].where(given[name].is_annotated(), best) if name in given else best
-        return Tagging(as_written(tags), np.zeros(count, np.uint32), margins, np.ones(count, np.bool_))
+        doubt, known = np.zeros(count, np.uint32), np.ones(count, np.bool_)
+        return Tagging(as_written(tags), doubt, margins, known, words.cpu().numpy())
 
     def _parse(self, words: Tensor, sentences: Sentences) -> Parse:
         pieces = pieces_of(sentences)
