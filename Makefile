@@ -6,7 +6,7 @@ TORCH ?= torch
 KERNEL_TESTS := tests/auditing tests/learn tests/network tests/parser tests/tagger tests/segment tests/words tests/model tests/released \
 	tests/classify/test_learners.py tests/corpus/text/test_kernels.py
 
-.PHONY: demo test lint test-slow test-neural test-bounds test-arm test-wheel test-git test-lowest clean
+.PHONY: demo test lint docs test-slow test-neural test-bounds test-arm test-wheel test-git test-lowest clean
 
 demo: .venv/installed
 	$(BIN)/parsuite demo
@@ -19,6 +19,9 @@ lint: .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-docs
+	$(BIN)/mkdocs build --strict
 
 test-slow: .venv/installed-test .venv/installed-server .venv/installed-spacy .venv/installed-tables
 	$(BIN)/python -m pytest -m slow

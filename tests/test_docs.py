@@ -18,9 +18,10 @@ from tests.released.surface import commands
 from tests.support import real_corpus
 
 ROOT = Path(__file__).parent.parent
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {page.name: page for page in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
 RUN_ELSEWHERE = {
     "README.md": {"console", "text"},
+    "CONTRIBUTING.md": {"console"},
     "architecture.md": {"text"},
     "studies.md": {"console", "bash"},
     "adapting.md": {"console"},

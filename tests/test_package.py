@@ -11,6 +11,7 @@ import pytest
 
 import parsuite
 from tests import keywords_module
+from tests.released.surface import commands
 
 MADE_BY_THE_LIBRARY = ("Model", "Corpus", "Classifier", "Documents")
 
@@ -62,3 +63,14 @@ def test_every_public_function_and_class_documents_its_parameters():
 
 def test_type_checkers_are_shown_todays_keywords():
     assert keywords_module.PATH.read_text("utf-8") == keywords_module.module(), "see tests/keywords_module.py"
+
+
+def test_the_help_lists_each_command_once_and_the_everyday_ones_first(cli):
+    listed = re.findall(r"(?m)^  ([a-z-]+)  ", shown := cli("--help").out.partition("Everyday:")[2])
+    assert sorted(listed) == sorted({name.split()[1] for name, _ in commands() if " " in name})
+    assert listed[:3] == ["parse", "train", "adapt"]
+    assert shown.index("Research:") > shown.index("  eval ")
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {parsuite.__version__}\n" in (Path(__file__).parents[1] / "CITATION.cff").read_text("utf-8")

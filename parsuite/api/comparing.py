@@ -177,7 +177,8 @@ def gain_sample_size(
 
     Args:
         gold: The annotated corpus to score against.
-        baseline, system: Two outputs for the gold corpus.
+        baseline: The baseline's output for the gold corpus.
+        system: That of the system.
         power: The wanted chance of showing the gain.
         level: The level of intervals and tests, such as 0.95.
         metric: The score to use, such as `las`, `uas` or `upos`.

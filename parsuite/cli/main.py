@@ -10,9 +10,10 @@ import sys
 from collections.abc import Collection
 from itertools import pairwise
 from pkgutil import resolve_name
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from parsuite.base.files import is_out_of_room
 from parsuite.base.guard import claim_outputs, guarding
@@ -20,43 +21,63 @@ from parsuite.base.results import visible
 from parsuite.errors import ParsuiteError, UsageError
 from parsuite.version import __version__
 
-# Each command's function and summary. Only the one that is asked for is imported.
-_COMMANDS = {
-    "demo": ("models.demo", "Try parsuite on the sample corpus, offline."),
-    "train": ("training.train", "Train a model on a treebank."),
-    "adapt": ("training.adapt", "Train a model for your own text."),
-    "clusters": ("training.learn_clusters", "Learn word clusters and vectors from raw text."),
-    "self-train": ("training.self_train", "Train anew with what a model is sure of."),
-    "co-train": ("training.co_train", "Let two parsers teach each other."),
-    "tri-train": ("training.tri_train", "Let three models teach each other."),
-    "stack": ("training.stack", "Stack token classifiers on three parsers."),
-    "weights": ("training.weigh", "Weigh sentences by their likeness to a text."),
-    "ensemble": ("models.ensemble", "Join models into one that lets them vote."),
-    "vote": ("models.vote", "Combine parsed files by votes."),
-    "parse": ("models.parse", "Parse raw text or a treebank."),
-    "tag": ("models.tag", "Tag without parsing."),
-    "serve": ("serving.serve", "Parse for other programs, over HTTP."),
-    "eval": ("scoring.evaluate", "Score tags and trees, overall and by domain."),
-    "compare": ("comparing.compare", "Test systems against a baseline."),
-    "meta": ("comparing.meta", "Pool a table of effects."),
-    "shift": ("scoring.shift", "Measure how far a text is from the source."),
-    "forecast": ("scoring.forecast", "Estimate the scores on unannotated text."),
-    "run": ("studies.run", "Run a study: a grid of methods."),
-    "sample-size": ("comparing.sample_size", "Say how large a test set must be."),
-    "show": ("corpora.show_trees", "Draw parses as trees."),
-    "info": ("models.info", "Describe a model or a study."),
-    "check": ("corpora.check", "List the faults in treebanks."),
-    "audit": ("corpora.audit", "Find likely annotation errors, or compare conventions."),
-    "split": ("corpora.split", "Split a treebank by document."),
-    "classify": ("classifying.app", "Classify documents across domains."),
-    "models": ("languages.app", "List, build or choose the models of languages."),
-    "corpora": ("corpora.catalogue", "List or download the corpora that have names."),
+# Each command's function and summary, by job. Only the one that is asked for is imported.
+_JOBS = {
+    "Everyday": {
+        "parse": ("models.parse", "Parse raw text or a treebank."),
+        "train": ("training.train", "Train a model on a treebank."),
+        "adapt": ("training.adapt", "Train a model for your own text."),
+        "eval": ("scoring.evaluate", "Score tags and trees, overall and by domain."),
+        "compare": ("comparing.compare", "Test systems against a baseline."),
+        "forecast": ("scoring.forecast", "Estimate the scores on unannotated text."),
+        "show": ("corpora.show_trees", "Draw parses as trees."),
+        "demo": ("models.demo", "Try parsuite on the sample corpus, offline."),
+    },
+    "Files and models": {
+        "check": ("corpora.check", "List the faults in treebanks."),
+        "audit": ("corpora.audit", "Find likely annotation errors, or compare conventions."),
+        "split": ("corpora.split", "Split a treebank by document."),
+        "corpora": ("corpora.catalogue", "List or download the corpora that have names."),
+        "models": ("languages.app", "List, build or choose the models of languages."),
+        "info": ("models.info", "Describe a model or a study."),
+    },
+    "Other ways to parse": {
+        "tag": ("models.tag", "Tag without parsing."),
+        "serve": ("serving.serve", "Parse for other programs, over HTTP."),
+        "ensemble": ("models.ensemble", "Join models into one that lets them vote."),
+        "vote": ("models.vote", "Combine parsed files by votes."),
+    },
+    "Other methods of adaptation": {
+        "weights": ("training.weigh", "Weigh sentences by their likeness to a text."),
+        "clusters": ("training.learn_clusters", "Learn word clusters and vectors from raw text."),
+        "self-train": ("training.self_train", "Train anew with what a model is sure of."),
+        "co-train": ("training.co_train", "Let two parsers teach each other."),
+        "tri-train": ("training.tri_train", "Let three models teach each other."),
+        "stack": ("training.stack", "Stack token classifiers on three parsers."),
+    },
+    "Research": {
+        "run": ("studies.run", "Run a study: a grid of methods."),
+        "shift": ("scoring.shift", "Measure how far a text is from the source."),
+        "meta": ("comparing.meta", "Pool a table of effects."),
+        "sample-size": ("comparing.sample_size", "Say how large a test set must be."),
+        "classify": ("classifying.app", "Classify documents across domains."),
+    },
 }
+_COMMANDS = {name: command for commands in _JOBS.values() for name, command in commands.items()}
+
+
+class _ListedByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, commands in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in commands.items()])
 
 
 def application(wanted: Collection[str] = _COMMANDS) -> typer.Typer:
     """Return the command line with the `wanted` commands. The others are only listed."""
     app = typer.Typer(
+        cls=_ListedByJob,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -64,12 +85,12 @@ def application(wanted: Collection[str] = _COMMANDS) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     app.callback()(_main)
-    for name, (function, summary) in _COMMANDS.items():
+    for name, (function, _) in _COMMANDS.items():
         command = resolve_name(f"parsuite.cli.{function.replace('.', ':')}") if name in wanted else lambda: None
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name, short_help=summary)(command)
+            app.command(name)(command)
     return app
 
 

@@ -144,7 +144,9 @@ def binomial_test(wins: int, losses: int, *, ties: int = 0, chance: float = 0.5)
     """The exact test of whether a win has this `chance`.
 
     Args:
-        wins, losses, ties: How often a system was better, worse and the same.
+        wins: How often a system was better.
+        losses: How often it was worse.
+        ties: How often it was the same.
     """
     if not wins + losses:
         return BinomialTest(0.0, 1.0, 1.0, 1.0, 0, 0, ties, (0.0, 1.0))
@@ -183,7 +185,8 @@ def mcnemar(only_first: int, only_second: int) -> McNemarTest:
     """Test two counts of the items that only one system got right. The items must be independent.
 
     Args:
-        only_first, only_second: The two counts.
+        only_first: How many items the first system alone has right.
+        only_second: How many the second alone has right.
     """
     gap, total = abs(only_first - only_second), max(1, only_first + only_second)
     corrected, plain = max(0, gap - 1) ** 2 / total, gap**2 / total
@@ -230,7 +233,8 @@ def pearson(x: ArrayLike, y: ArrayLike) -> Correlation:
     """Linear correlation. It is undefined for fewer than three pairs, or if either side is constant.
 
     Args:
-        x, y: Two lists of paired values.
+        x: A list of values.
+        y: The values that are paired with those.
     """
     x, y = _pair(x, y)
     if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
@@ -245,7 +249,8 @@ def spearman(x: ArrayLike, y: ArrayLike, *, exact: bool | None = None) -> Correl
     """Rank correlation. By default `p` is exact up to nine pairs, where the t approximation is too bold.
 
     Args:
-        x, y: Two lists of paired values.
+        x: A list of values.
+        y: The values that are paired with those.
         exact: Whether `p` is exact, and not an approximation.
     """
     ranks = [stats.rankdata(each) for each in _pair(x, y)]
