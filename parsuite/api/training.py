@@ -16,7 +16,7 @@ from parsuite.adapt.recipe import adapted, the_better
 from parsuite.adapt.settings import Adapt, PseudoLabelling, Stacking, Supervised
 from parsuite.adapt.teacher.distillation import Distillation, Unlabelled
 from parsuite.adapt.weights.training import train_weighted
-from parsuite.api.cross_validation import cross_validated
+from parsuite.api.held_out import cross_validated
 from parsuite.api.inputs.resolving import resolved
 from parsuite.api.inputs.training import Inputs
 from parsuite.api.inputs.transfer import TransferInputs

@@ -82,7 +82,9 @@ class Conventions(Result):
         yield "Examples", _Examples(self.differences)
 
     def _notes(self) -> list[str]:
-        shown = f", of which these are the {len(self.differences):,} largest" * (len(self.differences) < self.total)
+        shown = (
+            f", of which these are the {len(self.differences):,} largest" if len(self.differences) < self.total else ""
+        )
         return [
             f"`here` means {self.treebank}, and `there` {self.other}. Found {counted(self.total, 'difference')}{shown}."
             " Some may come from the kind of text, not from the annotators: read the examples.",

@@ -60,7 +60,8 @@ def compare(
                 f"{unused[0]} is for comparing parsers' outputs, and does nothing with --scores. Leave it out."
             )
         result = parsuite.compare_scores(scores, baseline, metric=metric, lower_is_better=lower_is_better, **shared)
-    elif corpora and len(corpora) > 2 and not (scores or baseline or lower_is_better or given.pop("quoting")):
+    elif corpora and len(corpora) > 2 and not (scores or baseline or lower_is_better or given["quoting"]):
+        del given["quoting"]
         result = parsuite.compare(*corpora, metric=metric or _main_metric(metrics), metrics=metrics or (), **given)
     elif scores and not corpora:
         raise UsageError(f"Name the baseline among the systems of {scores}: add --baseline NAME.")

@@ -230,7 +230,7 @@ def _text_of(words: Sequence[Word], tokens: Iterable[Written]) -> str:
     for token in tokens:
         if own := [word for at, word in enumerate(token.words, token.first_word) if at in inside]:
             joint = "" if "".join(token.words) == token.form else " "
-            text += (token.form if len(own) == len(token.words) else joint.join(own)) + " " * token.spaced
+            text += (token.form if len(own) == len(token.words) else joint.join(own)) + token.space
     return text.rstrip()
 
 

@@ -243,7 +243,11 @@ class Reader:
             elif opened.format == "text" and len(tables[0].header.cells) < 2:
                 yield from self._read_lines(file, name, document)
             else:
-                remedy = " To read it as running text, pass --input-format text." * (opened.format in ("text", "json"))
+                remedy = (
+                    " To read it as running text, pass --input-format text."
+                    if opened.format in ("text", "json")
+                    else ""
+                )
                 raise InputError(
                     f"{name} is a table. Name its texts with --text-column, one of: {tables[0].listed_columns}.{remedy}"
                 )

@@ -109,7 +109,7 @@ def _arc_lengths(sentences: Sentences) -> Column:
     return lengths.where(sentences.is_annotated("head"), Column.blank(sentences.word_count))
 
 
-def _share(part: int, whole: int) -> float | None:
+def _percentage(part: int, whole: int) -> float | None:
     return 100 * part / whole if whole else None
 
 
@@ -121,9 +121,9 @@ def _arc_scores(marks: Marks, gold: Column, system: Column) -> dict[str, ArcScor
             expected[kind],
             found[kind],
             # Where tokens differ, a right arc can be of another length in the system's file.
-            _share(min(right[kind], found[kind]), found[kind]),
-            _share(right[kind], expected[kind]),
-            _share(2 * min(right[kind], found[kind]), expected[kind] + found[kind]),
+            _percentage(min(right[kind], found[kind]), found[kind]),
+            _percentage(right[kind], expected[kind]),
+            _percentage(2 * min(right[kind], found[kind]), expected[kind] + found[kind]),
         )
         for kind in dict.fromkeys(gold.values + system.values)
         if kind != BLANK and expected[kind] + found[kind]
@@ -133,7 +133,7 @@ def _arc_scores(marks: Marks, gold: Column, system: Column) -> dict[str, ArcScor
 def _word_scores(tally: Tally, kinds: Column) -> dict[str, WordScores]:
     def score(metric: str, among: Bools) -> float | None:
         marks = tally.marks.get(metric)
-        return _share(int(marks.right[among].sum()), int(marks.in_gold[among].sum())) if marks else None
+        return _percentage(int(marks.right[among].sum()), int(marks.in_gold[among].sum())) if marks else None
 
     groups = {kind: kinds.codes == code for code, kind in enumerate(kinds.values)}
     return {

@@ -113,14 +113,17 @@ class _Grid:
     def check_texts(self) -> None:
         """Check that each method gets the text that it needs."""
         for source, name in self.pairs():
-            place, _, text, names_text, *_, names_pool = self.targets[name]
-            for curve in () if names_pool else self.curves.keys() & self._tried(source, name):
-                place.fault(f"the curve of {excerpt(curve)} needs a treebank to draw sentences from. Add `pool`.")
+            target = self.targets[name]
+            for curve in () if target.names_pool else self.curves.keys() & self._tried(source, name):
+                target.place.fault(
+                    f"the curve of {excerpt(curve)} needs a treebank to draw sentences from. Add `pool`."
+                )
+            text = target.unlabelled
             for method_name, method in self._trained(source, name).items():
-                if method.needs_target and not names_text:
-                    place.fault(f"the method {excerpt(method_name)} needs text to adapt to. Add `unlabelled`.")
+                if method.needs_target and not target.names_unlabelled:
+                    target.place.fault(f"the method {excerpt(method_name)} needs text to adapt to. Add `unlabelled`.")
                 if text and method.options.get("input_format", text.format_of_inputs) != text.format_of_inputs:
-                    (place / "unlabelled").fault(
+                    (target.place / "unlabelled").fault(
                         f"it and the `text` of {excerpt(method_name)} must have one input_format."
                     )
 
@@ -168,13 +171,13 @@ class _Grid:
 
     def _output(self, source: str, target: str, name: str, seed: int) -> Job:
         """Return the job that gives the method's parse of the test data."""
-        method, title = self.methods[name], f"{name}, seed {seed}" + f", from {source}" * bool(source)
+        method, title = self.methods[name], f"{name}, seed {seed}" + (f", from {source}" if source else "")
         if isinstance(method, Vote):
             outputs = [
                 self._output(source, target, voter, seed if own is None else own) for voter, own in method.voters
             ]
             return Job("vote", f"vote {title} on {target}", {"outputs": outputs})
-        treebank, (_, test, text, *_) = self.sources.get(source), self.targets[target]
+        treebank, test, text = self.sources.get(source), self.targets[target].test, self.targets[target].unlabelled
         assert test
         if isinstance(method, SavedModel):
             return self._parse(f"parse {target} with {name}", method.model, test)
@@ -182,7 +185,7 @@ class _Grid:
         arguments = {**method.options, "command": method.command, "source": treebank.inputs, "seed": seed}
         if method.reads_target and text:
             arguments |= {"target": text.inputs, "input_format": text.format_of_inputs}
-        model = Job("train", f"train {title}" + f" for {target}" * ("target" in arguments), arguments)
+        model = Job("train", f"train {title}" + (f" for {target}" if "target" in arguments else ""), arguments)
         return self._parse(f"parse {target} with {title}", model, test)
 
     def _parse(self, title: str, model: object, test: Data) -> Job:

@@ -134,8 +134,10 @@ class PublishedScore:
     Attributes:
         method: The method's name in the study.
         place: A target, or a domain of one.
-        published, published_gain: What others found.
-        score, gain: What the study found, as means over its seeds.
+        published: The score that others found.
+        published_gain: The gain that they found.
+        score: The study's score, as a mean over its seeds.
+        gain: The study's gain.
     """
 
     method: str

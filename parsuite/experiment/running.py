@@ -13,7 +13,7 @@ _log = logging.getLogger(__name__)
 _SLOW_STEPS = ("clusters", "train", "learn")
 
 
-def run_jobs(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> dict[str, str]:
+def run_in_order(jobs: list[Job], folder: Folder, workers: Workers, cores: int) -> dict[str, str]:
     """Return why each failed job failed. `jobs` must be in order, and whatever else they need must be done."""
     waiting, unfinished = list(jobs), {job.key: job for job in jobs}
     running: dict[Future[None], Job] = {}

@@ -14,7 +14,7 @@ from parsuite.experiment.findings import REPORT, findings_in, remove_findings, w
 from parsuite.experiment.folder import Folder
 from parsuite.experiment.jobs import Job, in_order
 from parsuite.experiment.results import StudyJob, StudyPlan, StudyResult, outdated_note
-from parsuite.experiment.running import run_jobs
+from parsuite.experiment.running import run_in_order
 from parsuite.experiment.workers import workers_for
 from parsuite.runtime.threads import thread_count
 
@@ -71,7 +71,7 @@ def run_study(
             len(left),
             counted(len(contents.titles), "job"),
         )
-        failures = run_jobs(left, place, workers, cores)
+        failures = run_in_order(left, place, workers, cores)
     place.write_contents(replace(contents, failures=failures))
     result = findings_in(place)
     write_findings(result, place)
@@ -93,7 +93,7 @@ def train_method(
     place.write_contents(replace(design.contents, titles={job.key: job.title for job in design.jobs}))
     left = in_order([model for model in models if isinstance(model, Job)], lambda job: place.is_done(job.key))
     with workers_for(cores := thread_count(jobs), None) as workers:
-        if failures := run_jobs(left, place, workers, cores):
+        if failures := run_in_order(left, place, workers, cores):
             raise InputError(next(iter(failures.values())))
     return [place.output(model.key) if isinstance(model, Job) else model.path for model in models]
 

@@ -37,7 +37,7 @@ def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: f
         name = frame.comment("sent_id")
         name = name if name and name not in used else f"draft-{digest:08x}"
         used.add(name)
-        text = frame.comment("text") or "".join(each.form + " " * each.spaced for each in tokens).strip()
+        text = frame.comment("text") or "".join(each.form + each.space for each in tokens).strip()
         domain = [f"# domain = {domains.names[at]}"] if domains.names else []
         comments = [
             *domain,

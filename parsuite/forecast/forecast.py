@@ -174,7 +174,7 @@ class Forecast(Result):
         if settings["domains_from"]:
             notes.append(f"Domains come from {settings['domains_from']}.")
         if settings["annotated_words"]:
-            stored = ", among them those on which the model was cross-validated" * settings["cross_validated"]
+            stored = ", among them those on which the model was cross-validated" if settings["cross_validated"] else ""
             notes.append(f"{settings['annotated_words']:,} annotated words sharpen this{stored}.")
         else:
             notes.append(

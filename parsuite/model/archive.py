@@ -90,7 +90,7 @@ def open_archive(
         raise UsageError(f"{path} is not open for reading bytes, as a {noun} must be. Open it with the mode 'rb'.")
     note_input(file)
     source = io.BytesIO(file.read()) if is_open(file) else as_path(file)
-    wanted = f"a file that `parsuite {command}` wrote" + ", or a language's code such as en" * (kind == MODEL)
+    wanted = f"a file that `parsuite {command}` wrote" + (", or a language's code such as en" if kind == MODEL else "")
     foreign = DamagedFile(f"{path} is not a parsuite {noun}. Give {wanted}.")
     try:
         with ThreadPoolExecutor(1) as pool:

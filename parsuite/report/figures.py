@@ -74,39 +74,27 @@ def domain_scores(series: Mapping[str, Mapping[str, Point]], measure: str) -> Fi
 
 def score_against_shift(shift: Shift, measures: Sequence[str]) -> Figure:
     """A panel for each measure."""
-    scored = {name: each for name, each in shift.domains.items() if each.score is not None}
-    columns = min(2, len(measures))
-    rows = -(-len(measures) // columns)
-    figure = _figure(_COLUMN * columns, 2.9 * rows)
-    for number, measure in enumerate(measures, 1):
-        axes = figure.add_subplot(rows, columns, number)
-        points = [(getattr(each, measure), each.score or 0.0) for each in scored.values()]
-        axes.scatter([x for x, _ in points], [y for _, y in points], color=_COLOURS[0], s=22)
-        for name, point in zip(scored, points if len(points) <= 30 else (), strict=False):
-            axes.annotate(_label(name, 20), point, (0, 4), textcoords="offset points", ha="center", fontsize=7.5)
+    figure, panels = _panels(len(measures))
+    for axes, measure in zip(panels, measures, strict=True):
+        points = {
+            name: (getattr(row, measure), row.score) for name, row in shift.domains.items() if row.score is not None
+        }
+        _draw_scatter(axes, points, MEASURES[measure], shift.settings["metric"], most_names=30)
         found = shift.correlations.get(measure)
         if found and found.pearson.r is not None:
             axes.set_title(f"Pearson {found.pearson.r:.2f}, Spearman {found.spearman.r:.2f}", loc="left", fontsize=9)
-        axes.set(xlabel=MEASURES[measure], ylabel=_label(shift.settings["metric"]))
-        axes.margins(0.13)
     return figure
 
 
 def scatter_plots(points: Mapping[str, Mapping[str, float | None]], pairs: Sequence[tuple[str, str]]) -> Figure:
     """A panel for each pair of measures. Where the second is named after the first, a line shows no change."""
-    columns = min(2, len(pairs))
-    rows = -(-len(pairs) // columns)
-    figure = _figure(_COLUMN * columns, 2.9 * rows)
-    for number, (across, up) in enumerate(pairs, 1):
-        axes = figure.add_subplot(rows, columns, number)
-        xs, ys = ([each[key] or 0.0 for each in points.values()] for key in (across, up))
-        axes.scatter(xs, ys, color=_COLOURS[0], s=22)
+    figure, panels = _panels(len(pairs))
+    for axes, (across, up) in zip(panels, pairs, strict=True):
+        places = {name: (row[across] or 0.0, row[up] or 0.0) for name, row in points.items()}
+        _draw_scatter(axes, places, across, up, most_names=10)
         if up.startswith(across + ","):
-            axes.axline((xs[0], xs[0]), slope=1, color=_GREY, linewidth=0.8)
-        for name, x, y in zip(points, xs if len(points) <= 10 else (), ys, strict=False):
-            axes.annotate(_label(name, 20), (x, y), (0, 4), textcoords="offset points", ha="center", fontsize=7.5)
-        axes.set(xlabel=_label(across), ylabel=_label(up))
-        axes.margins(0.13)
+            start, _ = next(iter(places.values()))
+            axes.axline((start, start), slope=1, color=_GREY, linewidth=0.8)
     return figure
 
 
@@ -125,6 +113,24 @@ def learning_curve(curve: LearningCurve) -> Figure:
     axes.grid(axis="y", color="#DDDDDD")
     axes.legend(frameon=False, loc="lower right")
     return figure
+
+
+def _panels(count: int) -> tuple[Figure, list[Axes]]:
+    columns = min(2, count)
+    rows = -(-count // columns)
+    figure = _figure(_COLUMN * columns, 2.9 * rows)
+    return figure, [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+
+
+def _draw_scatter(
+    axes: Axes, points: Mapping[str, tuple[float, float]], across: str, up: str, *, most_names: int
+) -> None:
+    axes.scatter([x for x, _ in points.values()], [y for _, y in points.values()], color=_COLOURS[0], s=22)
+    if len(points) <= most_names:
+        for name, point in points.items():
+            axes.annotate(_label(name, 20), point, (0, 4), textcoords="offset points", ha="center", fontsize=7.5)
+    axes.set(xlabel=_label(across), ylabel=_label(up))
+    axes.margins(0.13)
 
 
 def _draw_forest(axes: Axes, analysis: MetaAnalysis) -> None:

@@ -89,7 +89,7 @@ def _arrow(start: float, end: float, base: int, far: int, colour: str) -> Iterat
     if start != end:
         path = f"M{start:.1f} {base}V{far + inwards}q0 {-inwards} {turn} {-inwards}"
         path += f"H{end - turn:.1f}q{turn} 0 {turn} {inwards}"
-    dashes = ' stroke-dasharray="4 2"' * (colour == _WRONG)
+    dashes = ' stroke-dasharray="4 2"' if colour == _WRONG else ""
     yield f'<path d="{path}V{base - inwards}" fill="none" stroke="{colour}"{dashes}/>'
     yield f'<path d="M{end:.1f} {base}l-3 {-inwards}h6z" fill="{colour}"/>'
 

@@ -105,7 +105,7 @@ def _laid_out(sentences: Iterable[tuple[list[Written], bool, bool]]) -> RunningT
     marks[-1] = (True, True, marks[-1][2])
     forms = [composed(" ".join(token.form.split())) or "_" for token in tokens]
     spaced = np.array([token.spaced for token in tokens])
-    atoms = atoms_of("".join(form + " " * token.spaced for form, token in zip(forms, tokens, strict=True)))
+    atoms = atoms_of("".join(form + token.space for form, token in zip(forms, tokens, strict=True)))
     ends = np.cumsum(np.array([len(form) for form in forms]) + spaced) - spaced
     lasts = np.flatnonzero(np.isin(ends, atoms.ends))
     firsts = np.append(0, lasts[:-1] + 1)

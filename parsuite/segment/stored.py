@@ -69,7 +69,7 @@ def restore_learnt(state: State) -> LearntSegmenter:
         Tokeniser(
             of_tokens,
             LogisticModel.restore(ATOM, state["tokens"]),
-            " " * bool(state["joins_spaces"]) + "\n" * bool(state.get("joins_lines")),
+            (" " if state["joins_spaces"] else "") + ("\n" if state.get("joins_lines") else ""),
             Grades.restore(state.get("words")),
             Grades.restore(state.get("likely_words")),
         ),

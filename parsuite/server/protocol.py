@@ -123,9 +123,7 @@ def _plain_texts(sentences: Sentences, normalises: bool) -> list[str]:
         text = ""
         for token in tokens:
             recorded = {} if normalises else dict(_SPACES.findall(own.get(token.first_word, misc[token.first_word])))
-            before, after = (
-                recorded.get(side, usual) for side, usual in (("Before", ""), ("After", " " * token.spaced))
-            )
+            before, after = (recorded.get(side, usual) for side, usual in (("Before", ""), ("After", token.space)))
             text += _ESCAPE.sub(_unescaped, before) + token.form + _ESCAPE.sub(_unescaped, after)
         texts.append(text.rstrip(" ") + "\n" if normalises else text)
     return texts

@@ -266,7 +266,9 @@ def _place(ordered: Hashes, key: int) -> int:
 
 def edit_hashes(edits: Sequence[tuple[str, str, str, str, bool]]) -> Hashes:
     """Return the kernel's hash of each edit: its prefix, start, cut and added text, and whether it undoubles."""
-    parts = [(prefix, start, "\x01" * undoubles + cut, added) for prefix, start, cut, added, undoubles in edits]
+    parts = [
+        (prefix, start, ("\x01" if undoubles else "") + cut, added) for prefix, start, cut, added, undoubles in edits
+    ]
     return _edit_hashes(*(Texts.of([edit[at] for edit in parts]) for at in range(4)))
 
 

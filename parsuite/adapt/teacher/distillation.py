@@ -91,7 +91,7 @@ class Distillation:
         steps = [
             *([f"Had {self._teacher_name} cut {counted(cut.word_count, 'word')} of raw text."] if cut else []),
             f"Had {self._teacher_name} label {text}.",
-            f"Trained a {self.settings.kind} on {'the treebank and on ' * (not self.transfer)}those labels.",
+            f"Trained a {self.settings.kind} on {'' if self.transfer else 'the treebank and on '}those labels.",
         ]
         model = model.noting(
             settings={"teacher": self._teacher_name}, data=text.sizes | lesson.terms | {"steps": steps}

@@ -17,14 +17,14 @@ from parsuite.adapt.weights.given import given_weights
 from parsuite.adapt.weights.sentences import SentenceWeighter
 from parsuite.adapt.words.knowledge import WordKnowledge
 from parsuite.api.clusters import read_word_files
+from parsuite.api.held_out import with_dev_scores
 from parsuite.api.inputs.annotated import usable_annotation, without_annotated
 from parsuite.api.inputs.extra_treebanks import weighted_sources
 from parsuite.api.inputs.unlabelled import read_unlabelled
-from parsuite.api.scoring import evaluate
 from parsuite.api.specification import Specification
 from parsuite.base.arrays import Doubles, Longs
 from parsuite.base.files import PathLike, check_writable, make_folder
-from parsuite.corpus.corpus import Corpus, sentences_of
+from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.decoding import display_name
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import forms_alone, sample_sentences
@@ -37,7 +37,6 @@ from parsuite.errors import InputError
 from parsuite.forecast.drafts import refuse_unchanged_drafts
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
 from parsuite.model.loading import as_trained
-from parsuite.model.model import Model
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
 from parsuite.model.sharing.provenance import provenance_of
@@ -52,7 +51,6 @@ from parsuite.segment.listed import given_abbreviations
 from parsuite.segment.training import LazySegmenter
 
 _log = logging.getLogger(__name__)
-_DEV_METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
 _EM_WORDS = 1_000_000
 
 
@@ -115,20 +113,7 @@ class Inputs:
 
     def scored(self, model: TrainedModel, before: TrainedModel | None = None) -> TrainedModel:
         """Note the scores on the dev data, if there is any."""
-        if self.dev is None:
-            return model
-        model.warn_if_trained_on(sentences_of(self.dev), "the dev data")
-        notes = self._dev_scores(before, "_before") if before else {}
-        return model.noting(data=notes | self._dev_scores(model))
-
-    def _dev_scores(self, model: TrainedModel, suffix: str = "") -> dict[str, float | None]:
-        assert self.dev is not None
-        keep_tags = model.predictor.delexicalized
-        parsed = sentences_of(Model(model).parse(self.dev, keep_tags=keep_tags, jobs=self._jobs))
-        scores = evaluate(
-            self.dev, Corpus(parsed.without(("lemma", "upos", "xpos", "feats") if keep_tags else ()))
-        ).overall
-        return {f"dev_{name}{suffix}": getattr(scores, name) for name in _DEV_METRICS}
+        return model if self.dev is None else with_dev_scores(model, before, self.dev, self._jobs)
 
     def _read_small_inputs(self) -> None:
         """Read them now, so that a bad file fails before the slow work."""

@@ -29,7 +29,7 @@ def downloaded(url: str, checksum: str | None) -> bytes:
         def sleep_for_retry(self, response: Any) -> bool:
             if (wait := self.get_retry_after(response) or 0) > _LONGEST_WAIT:
                 raise OSError(_asked_to_wait(wait))
-            _log.info("That failed. Trying again%s.", f" in {wait:.0f} seconds, as the server asks" * bool(wait))
+            _log.info("That failed. Trying again%s.", f" in {wait:.0f} seconds, as the server asks" if wait else "")
             return super().sleep_for_retry(response)
 
     retries = PatientRetry(

@@ -81,7 +81,7 @@ class Treebank:
         pieces = sorted(filter(ud_file_pattern(self._stem(part)).fullmatch, listing))
         if not pieces:
             names = ", ".join(f"{self.prefix}:{each}" for each in self._parts_among(listing))
-            remedy = f" {how_to_transfer(self.code)}" * (part == "train")
+            remedy = f" {how_to_transfer(self.code)}" if part == "train" else ""
             raise InputError(f"{self.title} has no {part} part. It has: {names}.{remedy}")
         make_folder(path.parent)
         check_writable(path)

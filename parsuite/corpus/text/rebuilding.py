@@ -12,6 +12,6 @@ def text_of(treebank: Sentences) -> str:
     parts = []
     closes = [starts_paragraph(after) or after.file != frame.file for frame, after in pairwise(treebank.frames)]
     for tokens, is_last in zip(written_tokens(treebank), [*closes, True], strict=True):
-        parts += [token.form + " " * token.spaced for token in tokens[:-1]]
-        parts += tokens[-1].form, "\n\n" if is_last else " " * tokens[-1].spaced
+        parts += [token.form + token.space for token in tokens[:-1]]
+        parts += tokens[-1].form, "\n\n" if is_last else tokens[-1].space
     return "".join(parts)

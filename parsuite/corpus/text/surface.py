@@ -14,6 +14,10 @@ class Written(NamedTuple):
     spaced: bool
     first_word: int
 
+    @property
+    def space(self) -> str:
+        return " " if self.spaced else ""
+
 
 def written_tokens(sentences: Sentences) -> Iterator[list[Written]]:
     """Yield each sentence's tokens. `# text` shows the spaces where it fits the tokens, and else MISC does."""

@@ -73,7 +73,7 @@ def _characters(text: str) -> Iterator[_Change]:
         if _IS_LIGATURE(match[0]):
             yield _Change(start, end, unicodedata.normalize("NFKC", match[0]).strip())
         elif match[0] not in "\u200c\u200d":
-            yield _Change(start, end, " " * bool(match[0] == "\u200b" and _UNSPACED.match(before)))
+            yield _Change(start, end, " " if match[0] == "\u200b" and _UNSPACED.match(before) else "")
         elif max(before, after) < _NEEDS_NO_JOINER:  # in Persian, in Indic scripts and in emoji it is spelling
             yield _Change(start, end, "")
 

@@ -68,7 +68,7 @@ class _Cursor:
                 self.skip(token.markup)
                 view.start_code()
                 for word in token.content.split():
-                    view.words(" " * (self._view.source[self.at : self.at + 1].isspace()), self.at, self.at)
+                    view.words(" " if self._view.source[self.at : self.at + 1].isspace() else "", self.at, self.at)
                     view.words(word, *self._find(word))
                 view.end_code()
                 self.skip(token.markup)

@@ -110,7 +110,7 @@ class PaperTable(Result):
     def _heading(self, column: _Column) -> str:
         if not any(row.domains for row in self.rows):
             return column.metric
-        return column.group[1] + f" {column.metric}" * (len(self._metrics) > 1)
+        return column.group[1] + (f" {column.metric}" if len(self._metrics) > 1 else "")
 
     def _cell(self, score: PaperScore | None) -> Score | None:
         if not score:

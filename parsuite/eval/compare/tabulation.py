@@ -13,6 +13,11 @@ from parsuite.eval.stats.significance import adjust_p, p_or_1
 
 _MACRO, _OVERALL = 0, 1  # columns that no domain's name can be taken for
 
+_NOTES_ON_SETTINGS = {
+    "no_punct": "Punctuation is left out of the attachment scores",
+    "full_labels": "Relations are compared in full, with their subtypes",
+    "lower_is_better": "Lower is better",
+}
 _Column = str | int
 
 
@@ -111,31 +116,31 @@ def _caption(comparisons: Sequence[Comparison], tests: int) -> str:
         len(runs) for each in systems for _, gain in gains_of(each) for runs in (gain.seeds, gain.baseline_seeds)
     )
     metrics = ", ".join(each.metric for each in comparisons)
-    sentences = [
-        metrics[0].upper() + metrics[1:] + f" on {domains} {kind}" * (domains > 1),
-        "Punctuation is left out of the attachment scores" * bool(settings.get("no_punct")),
-        "Relations are compared in full, with their subtypes" * bool(settings.get("full_labels")),
-        "Lower is better" * bool(settings.get("lower_is_better")),
-        f"Scores are means ± standard deviations over up to {seeds} seeds" * (seeds > 1),
-        (f"Macro is the mean of the {kind}" + f", and All is over all {items_noun(first)}" * bool(tests)) * bool(whole),
-        "The best score is in bold",
-    ]
+    sentences = [metrics[0].upper() + metrics[1:] + (f" on {domains} {kind}" if domains > 1 else "")]
+    sentences += [note for setting, note in _NOTES_ON_SETTINGS.items() if settings.get(setting)]
+    if seeds > 1:
+        sentences.append(f"Scores are means ± standard deviations over up to {seeds} seeds")
+    if whole:
+        overall = f", and All is over all {items_noun(first)}" if tests else ""
+        sentences.append(f"Macro is the mean of the {kind}{overall}")
+    sentences.append("The best score is in bold")
     if tests or pooled:
         level = percent(round(1 - settings["level"], 10))
         sentences.append(
             f"{MARKS['better']} is better and {MARKS['worse']} worse than {first.baseline}, at the {level} level"
         )
     if tests:
-        test = f"a paired permutation test over {settings['unit']}s" + " and a t test that allows for the seeds" * (
-            seeds > 1
-        )
-        sentences[-1] += f", by {test}" + f", with Holm's correction for {counted(tests, 'test')}" * (tests > 1)
+        sentences[-1] += f", by a paired permutation test over {settings['unit']}s"
+        if seeds > 1:
+            sentences[-1] += " and a t test that allows for the seeds"
+        if tests > 1:
+            sentences[-1] += f", with Holm's correction for {counted(tests, 'test')}"
         if tests / (settings["resamples"] + 1) > 1 - settings["level"]:
             sentences.append("There are too few resamples for any of these tests to be significant")
     if pooled:
         test = "a random-effects meta-analysis" if tests else "Wilcoxon's signed-rank test"
-        corrected = f", with Holm's correction for {len(systems)} systems" * (len(systems) > 1)
+        corrected = f", with Holm's correction for {len(systems)} systems" if len(systems) > 1 else ""
         sentences.append(f"In Macro, the marks are by {test} across the {kind}{corrected}")
         if any(each.domains.keys() - weighed_effects(each).keys() for each in pooled):
             sentences.append("It gives very small domains no weight of their own")
-    return " ".join(each + "." for each in sentences if each)
+    return " ".join(sentence + "." for sentence in sentences)

@@ -77,13 +77,13 @@ def _verdict(name: str, system: SystemComparison, direction: float, comparison: 
         "worse": f"{name} is worse than {baseline} {scope}",
         "unclear": f"{name} is not shown to differ from {baseline} {scope}",
     }[system.outcome]
-    p = f"p = {system.p_holm:.2g}" + " after Holm's correction" * (len(comparison.systems) > 1)
+    p = f"p = {system.p_holm:.2g}" + (" after Holm's correction" if len(comparison.systems) > 1 else "")
     if not system.meta or not system.overall:
         sign, mean = system.across.sign, system.across.t.mean
         link = "but its mean gain is" if mean * direction < 0 else "with a mean gain of"
         first = f"{claim}: it wins {sign.wins} and loses {sign.losses}, {link} {mean:+.3g} (Wilcoxon {p})."
         is_hopeless = least_p(sign.wins + sign.losses) > 1 - level
-        return first + " Too few datasets differ for any result to be significant." * is_hopeless
+        return first + (" Too few datasets differ for any result to be significant." if is_hopeless else "")
     change, caveat = f"{metric} changes by {system.overall.gain:+.2f} points", _caveat(system)
     if len(effects) < 2:
         return f"{claim}: {change} ({p}, over {comparison.settings['unit']}s). {caveat}"
@@ -109,7 +109,7 @@ def _scope(system: SystemComparison, comparison: Comparison) -> str:
     if own == len(system.domains):
         return f"across the {own} {kind}"
     larger = counted(own, f"larger {kind.removesuffix('s')}")
-    return f"across the {larger}" + " and the small ones taken as one" * (own < len(weighed))
+    return f"across the {larger}" + (" and the small ones taken as one" if own < len(weighed) else "")
 
 
 def _pooled_effect(system: SystemComparison, metric: str, level: float, p: str) -> str:
@@ -143,9 +143,10 @@ def _limits(systems: Mapping[str, SystemComparison], settings: Mapping[str, Any]
         {name for each in systems.values() for name in each.domains.keys() - weighed_effects(each).keys()}
     ):
         items = "documents" if settings.get("items") == "documents" else "sentences"
+        more = f" and {len(small) - 8:,} more" if len(small) > 8 else ""
         yield (
             f"Too small to weigh alone, with fewer than {FEWEST_SENTENCES} {items}: "
-            f"{', '.join(small[:8])}{f' and {len(small) - 8:,} more' * (len(small) > 8)}. "
+            f"{', '.join(small[:8])}{more}. "
             "The Wilcoxon, sign and t tests count them like any other; the verdict does not."
         )
 

@@ -153,7 +153,7 @@ class MetaAnalysis(Result):
 
 
 def effect_heading(analysis: MetaAnalysis) -> str:
-    return analysis.effect["measure"] + " %" * (analysis.effect["unit"] == "percent")
+    return analysis.effect["measure"] + (" %" if analysis.effect["unit"] == "percent" else "")
 
 
 def _figures(analysis: MetaAnalysis, *values: float) -> list[Figure]:

@@ -1,4 +1,4 @@
-"""Scoring a way of training on its own treebank, each part by a model that never saw it."""
+"""Scoring a model that was just trained on sentences that it did not learn from: dev data, or folds."""
 
 import logging
 from collections.abc import Callable
@@ -17,6 +17,25 @@ from parsuite.model.trained import TrainedModel
 
 _log = logging.getLogger(__name__)
 _FEWEST_DOCUMENTS = 10  # that are worth resampling
+_METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
+
+
+def _parsed(model: TrainedModel, gold: Corpus, jobs: int) -> Sentences:
+    """A delexicalised model is given the gold tags, which must then not pass for its own."""
+    needs_tags = model.predictor.delexicalized
+    parsed = sentences_of(Model(model).parse(gold, keep_tags=needs_tags, jobs=jobs))
+    return parsed.without(("lemma", "upos", "xpos", "feats") if needs_tags else ())
+
+
+def with_dev_scores(model: TrainedModel, before: TrainedModel | None, dev: Corpus, jobs: int) -> TrainedModel:
+    """Note the model's scores, beside those of the one that it is to improve on."""
+    model.warn_if_trained_on(sentences_of(dev), "the dev data")
+    notes: dict[str, float | None] = {}
+    for suffix, scored in (("_before", before), ("", model)):
+        if scored:
+            scores = evaluate(dev, Corpus(_parsed(scored, dev, jobs))).overall
+            notes |= {f"dev_{name}{suffix}": getattr(scores, name) for name in _METRICS}
+    return model.noting(data=notes)
 
 
 def cross_validated(
@@ -28,14 +47,11 @@ def cross_validated(
     for fold in range(folds):
         _log.info("Fold %d of %d.", fold + 1, folds)
         model = train_on(np.flatnonzero(parts != fold))
-        by_tags = model.predictor.delexicalized
-        held_out = Corpus(treebank.select(np.flatnonzero(parts == fold)))
-        own = sentences_of(Model(model).parse(held_out, keep_tags=by_tags, jobs=jobs))
-        parsed.append(own.without(("lemma", "upos", "xpos", "feats") if by_tags else ()))
+        parsed.append(_parsed(model, Corpus(treebank.select(np.flatnonzero(parts == fold))), jobs))
     in_order = Sentences.join(parsed).select(np.argsort(np.argsort(parts, kind="stable")))
     unit = "document" if document_numbers(treebank.frames)[-1] + 1 >= _FEWEST_DOCUMENTS else "sentence"
     scores = evaluate(Corpus(treebank), Corpus(in_order), intervals=True, unit=unit, seed=seed).overall
     intervals = scores.intervals or {}
-    metrics = [metric for metric in ("upos", "xpos", "ufeats", "lemmas", "uas", "las") if metric in intervals]
+    metrics = [metric for metric in _METRICS if metric in intervals]
     by_metric = {metric: [getattr(scores, metric), *intervals[metric]] for metric in metrics}
     return {"folds": folds, "unit": unit, "scores": by_metric}
