@@ -82,7 +82,8 @@ def main() -> None:
             if name in outputs:
                 scores = parsuite.evaluate(gold, outputs[name]).overall
                 line += f", UPOS {scores.upos:.2f}, LAS {scores.las:.2f}"
-                points |= {} if name.endswith(RAW) else {name: Point(speed, scores.las)}
+                if name.endswith(RAW) or name == PEER:
+                    points[name.removesuffix(RAW)] = Point(speed, scores.las)
             print(line)
     if arguments.plot:
         save_plot(points, arguments.plot)

@@ -14,8 +14,10 @@ from parsuite.corpus.text.character_kinds import ALONE, COMBINING, FLAG, JOINER,
 from parsuite.corpus.text.rules import Tokens, ruled_endings
 from parsuite.learn.grid import _OUTSIDE, _ROOT, REACH, Grid
 from parsuite.learn.lexicon import Grades
-from parsuite.segment.evidence import _BINS, _BRACKETS, atom_grid, token_grid
+from parsuite.segment.evidence import _BINS, atom_grid, token_grid
 from parsuite.words.spelling import spelling_attributes
+
+DEPTH_CHANGES = {"(": 1, "[": 1, "“": 1, ")": -1, "]": -1, "”": -1}
 
 PARTS = [*"aB1.,.,'-@(“)! \n  字🇩🇪👩\u0301\u200d", "Mr", "Prof", "Hello", "www.x.org", ". The ", "é"]
 TEXTS = st.lists(st.sampled_from(PARTS), min_size=1, max_size=40).map("".join).filter(str.strip)
@@ -109,7 +111,7 @@ def test_the_context_of_tokens(text, stretch, repeats):
         "until": _BINS.take(following(lasts) - at, mode="clip"),
         "extent": np.repeat(np.log2(lengths).clip(max=8), lengths),
         "opener": attributes["usual"][firsts],
-        "depth": np.sign(so_far(np.array([_BRACKETS.get(form, 0) for form in tokens.forms.tolist()]))),
+        "depth": np.sign(so_far(np.array([DEPTH_CHANGES.get(form, 0) for form in tokens.forms.tolist()]))),
         "habit": capitals[firsts] + 2 * np.ceil(3 * so_far(capitals)[lasts] / (lasts - firsts + 1)),
         "verbs": np.minimum(verbs, 2) + 3 * np.minimum(verbs[lasts] - verbs, 2),
     }
