@@ -23,9 +23,9 @@ class Column:
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> "Column":
-        code_of: defaultdict[str, int] = defaultdict(count().__next__)
-        codes = np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))
-        return cls(tuple(code_of), codes)
+        builder = ColumnBuilder()
+        builder.extend(cells)
+        return builder.finish()
 
     @classmethod
     def blank(cls, length: int) -> "Column":

@@ -18,8 +18,7 @@ _LETTERS = 1  # the makeup of a word that has nothing else
 _WIDEST_EXTENT = 8  # as a power of 2
 _ATOM_CONTEXT = ("place", "tail", "before", "after", "silhouette", "crowd")
 _TOKEN_CONTEXT = ("since", "until", "extent", "opener", "depth", "habit", "verbs")
-_BRACKETS = "([“)]”"
-_DEPTH_CHANGES = np.array([1, 1, 1, -1, -1, -1, 0], np.int32)  # at each of those, and at any other token
+_BRACKETS = {"(": 1, "[": 1, "“": 1, ")": -1, "]": -1, "”": -1}
 
 
 def atom_grid(attributes: Mapping[str, Hashes], atoms: Atoms) -> Grid:
@@ -56,7 +55,7 @@ def _atom_context(forms: Hashes, shapes: Hashes, usual: Hashes, makeups: Hashes,
 
 def token_grid(attributes: Mapping[str, Hashes], tokens: Tokens) -> Grid:
     ruled = ruled_endings(tokens)
-    brackets = _DEPTH_CHANGES[tokens.forms.codes_in(_BRACKETS)]
+    brackets = np.array([_BRACKETS.get(form, 0) for form in tokens.forms.values], np.int32)[tokens.forms.codes]
     capitals = attributes["cased"] != attributes["form"]
     context = _token_context(tokens.offsets, ruled, brackets, capitals, attributes["usual"], attributes["verbal"])
     further = {

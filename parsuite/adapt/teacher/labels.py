@@ -56,9 +56,9 @@ class TeacherLabels:
                 write_archive(path, new, LABELS)
             done += parts[at].word_count
             _log.info("The teacher has labelled %s of %s.", f"{done:,}", counted(text.word_count, "word"))
-        ready = [label for label in labels if label]
-        vectors = np.concatenate([label["vectors"] for label in ready]) if self.projection and ready else None
-        return Labelled(Sentences.join(list(map(_written_into, parts, ready))), vectors)
+        sentences = [_written_into(part, label) for part, label in zip(parts, labels, strict=True) if label]
+        vectors = [label["vectors"] for label in labels if label and self.projection]
+        return Labelled(Sentences.join(sentences), np.concatenate(vectors) if vectors else None)
 
     def _new_labels(self, parts: Sequence[Sentences]) -> Iterator[dict[str, Any]]:
         """All parts are one stream of batches, so that a cluster is sent the teacher only once."""

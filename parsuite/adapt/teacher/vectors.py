@@ -34,6 +34,7 @@ def principal_components(teacher: Predictor, text: Sentences) -> Projection | No
     if vectors is None:
         return None
     mean = vectors.mean(axis=0)
-    variances, components = np.linalg.eigh((vectors - mean).T.astype(np.float64) @ (vectors - mean))
+    centred = vectors - mean
+    variances, components = np.linalg.eigh(centred.T.astype(np.float64) @ centred)
     matrix = components[:, -_DIMENSIONS:] * variances[-_DIMENSIONS:].clip(min=_TINY) ** -_WHITENING
-    return Projection(mean, (matrix / max(((vectors - mean) @ matrix).std(), _TINY)).astype(np.float32))
+    return Projection(mean, (matrix / max((centred @ matrix).std(), _TINY)).astype(np.float32))

@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -43,7 +42,6 @@ _ZEROS = str.maketrans("123456789", "0" * 9)
 _IN_WORD = np.array([chr(code).isalnum() or chr(code) in ".'\x01" for code in range(128)])  # by the outline
 
 
-@lru_cache(maxsize=1 << 16)
 def key_of(word: str) -> str:
     """Return what is stored of a word that stands before a period. `CA` is not `ca`."""
     if word.isalpha():
@@ -102,7 +100,7 @@ class Abbreviations:
         """Correct the log odds that a sentence ends after each token: after an abbreviation, only before a starter."""
         endings = endings.copy()
         forms = tokens.forms
-        lengths = forms.compute(_length_if_dotted, np.int64)
+        lengths = forms.compute(lambda form: len(form) * (form[-1] == "." and form[:-1][-1:].isalpha()), np.int64)
         is_letter = lengths == 2  # one alone may be an initial, or the end of a sentence
         is_dotted = (lengths > 2) | (is_letter & (previous(is_letter) | following(is_letter)))
         for token in np.flatnonzero(is_dotted[:-1] & tokens.spaced[:-1]).tolist():
@@ -128,11 +126,6 @@ class Abbreviations:
         if _WITHOUT_VOWELS.fullmatch(word) and (following := _next_word(text, end)[:1]):
             return word.istitle() or not following.isupper()
         return False
-
-
-@lru_cache(maxsize=1 << 16)
-def _length_if_dotted(form: str) -> int:
-    return len(form) * (form[-1] == "." and form[:-1][-1:].isalpha())
 
 
 def _next_word(text: str, period: int) -> str:

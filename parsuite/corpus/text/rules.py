@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -140,7 +139,6 @@ def ruled_endings(tokens: Tokens) -> Bools:
     return ends & ~((after == _LOWER) & (trailing | (stop == _ELLIPSIS) | (kinds[last - 1] == _NUMBER)))
 
 
-@lru_cache(maxsize=1 << 16)
 def _kind(form: str) -> int:
     first = form[0]
     if first.isalnum():

@@ -89,8 +89,9 @@ class _NetworkLearner(Learner):
         self._vectors = torch.from_numpy(initial.vectors)
         self._loss = Loss(sentences, weights, initial.inventory, parses="output.root" in initial.weights)
         self.parameters = {name: torch.tensor(array, requires_grad=True) for name, array in initial.weights.items()}
-        self._imitation = None if teacher_vectors is None else Imitation(sentences, weights, teacher_vectors)
+        self._imitation = None
         if teacher_vectors is not None:
+            self._imitation = Imitation(sentences, weights, teacher_vectors)
             shape = teacher_vectors.shape[1], initial.architecture.output_widths.word
             self.parameters["imitation"] = torch.zeros(shape, requires_grad=True)
         self._scorer = Scorer(self.parameters, initial.inventory, functional.relu)
