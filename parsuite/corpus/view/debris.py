@@ -52,7 +52,7 @@ def without_debris(text: str, knows: Vocabulary, *, has_markup: bool, has_lines:
         changes += _markup(text, "\n" if has_lines else " ")
     if has_lines:
         pages = {page.start: page for page in _page_breaks(text)}
-        changes += [*_broken_words(text, pages, knows), *pages.values()]
+        changes += [*_joined_words(text, pages, knows), *pages.values()]
     if not changes:
         return None
     view = ViewBuilder(text)
@@ -109,33 +109,60 @@ def _page_breaks(text: str) -> Iterator[_Change]:
         yield _Change(start, end, "\n\n" if is_closed and not text[end : end + 1].islower() else "\n")
 
 
-def _broken_words(text: str, pages: dict[int, _Change], knows: Vocabulary) -> Iterator[_Change]:
+class _BrokenWord(NamedTuple):
+    """`start` is its hyphen's place. It may be known `as_one` word, or `as_two` with the hyphen."""
+
+    start: int
+    first: str
+    rest: re.Match[str]
+    as_one: bool
+    as_two: bool
+    known_parts: int
+
+
+def _joined_words(text: str, pages: dict[int, _Change], knows: Vocabulary) -> Iterator[_Change]:
     """Join each word that a line's end has broken. The break moves behind it, so that the lines keep their lengths."""
-    broken = []
+    if not (breaks := list(_line_end_hyphens(text, pages))):
+        return
+    own_words = _OwnWords(text)
+    broken = list(_looked_up(breaks, own_words, knows))
+    # A text that breaks no known word may have been wrapped at its own hyphens alone.
+    hyphenated = {own_words.text_at(word.start) for word in broken if word.as_one}
+    for start, first, rest, as_one, as_two, known_parts in broken:
+        is_soft = text[start] == "\xad"
+        if not as_one and not is_soft and rest[1].lower() in _CONJUNCTIONS:  # `pre-` and post-war
+            continue
+        are_words = known_parts >= (2 if own_words.text_at(start) in hyphenated else 1)
+        is_compound = (rest[1][0].isupper() and not first.isupper()) or (not as_one and (as_two or are_words))
+        yield _Change(start + (is_compound and not is_soft), rest.start(), "")
+        if rest[2] and not _BROKEN_END.match(text, rest.end(1)):
+            yield _Change(*rest.span(2), "\n")
+
+
+def _line_end_hyphens(text: str, pages: dict[int, _Change]) -> Iterator[tuple[int, str, re.Match[str]]]:
+    """Yield each one's place, the letters before it, and what follows on the next line."""
     for hyphen in _BROKEN_END.finditer(text):
         start = hyphen.start()
         line_break = _LINE_BREAK.match(text, hyphen.end())
         end = pages[start + 1].end if start + 1 in pages else line_break.end() if line_break else start
         before, rest = _WORD_BEFORE.search(text[max(0, start - _LONGEST_WORD) : start]), _REST_OF_WORD.match(text, end)
         if before and rest:
-            broken.append((start, _plain(before[0]), rest))
-    if not broken:
-        return
-    parts = [(first.lower(), _plain(rest[1]).lower()) for _, first, rest in broken]
+            yield start, _plain(before[0]), rest
+
+
+def _looked_up(
+    breaks: Sequence[tuple[int, str, re.Match[str]]], own_words: "_OwnWords", knows: Vocabulary
+) -> Iterator[_BrokenWord]:
+    """How the text itself spells a word counts before how the treebank does."""
+    parts = [(first.lower(), _plain(rest[1]).lower()) for _, first, rest in breaks]
     known = knows([word for first, second in parts for word in (first + second, f"{first}-{second}", first, second)])
-    own_words = _OwnWords(text)
-    for (start, written, rest), (first, second), entries in zip(broken, parts, known.reshape(-1, 4), strict=True):
-        own = own_words.around(start)
+    for place, (first, second), entries in zip(breaks, parts, known.reshape(-1, 4).tolist(), strict=True):
+        own = own_words.around(place[0])
         as_one, as_two = first + second in own, f"{first}-{second}" in own
         if as_one == as_two:
             as_one, as_two = entries[:2]
-        if not as_one and second in _CONJUNCTIONS and text[start] != "\xad":  # `pre-` and post-war
-            continue
-        are_words = entries[2:].all() and min(len(first), len(second)) >= _SHORTEST_PART
-        is_compound = (rest[1][0].isupper() and not written.isupper()) or (not as_one and (as_two or are_words))
-        yield _Change(start + bool(is_compound and text[start] != "\xad"), rest.start(), "")
-        if rest[2] and not _BROKEN_END.match(text, rest.end(1)):
-            yield _Change(*rest.span(2), "\n")
+        is_word = entries[2] and len(first) >= _SHORTEST_PART, entries[3] and len(second) >= _SHORTEST_PART
+        yield _BrokenWord(*place, as_one, as_two, sum(is_word))
 
 
 class _OwnWords:
@@ -146,8 +173,11 @@ class _OwnWords:
         self._starts = [match.end() for match in re.finditer(TEXT_SEPARATOR, joined)]
         self._words: dict[int, set[str]] = {}
 
+    def text_at(self, place: int) -> int:
+        return bisect_right(self._starts, place)
+
     def around(self, place: int) -> set[str]:
-        number = bisect_right(self._starts, place)
+        number = self.text_at(place)
         if number not in self._words:
             self._words[number] = set(_WORDS.findall(_plain(self._texts[number]).lower()))
         return self._words[number]
