@@ -25,7 +25,7 @@ class _Cost(NamedTuple):
 _COSTS = {
     "perceptron": _Cost(12_000, 50_000, 1, 8, 5, 20),
     "network": _Cost(6_500, 50_000, 2, 16, 4, 60),
-    "transformer": _Cost(300, 2_000, 3, 2, 2, 20),
+    "transformer": _Cost(360, 2_000, 3, 2, 2, 20),
 }
 
 

@@ -7,18 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from parsuite.base.arrays import Array, Longs
+from parsuite.base.arrays import Array
 from parsuite.neural.scorer import linear
-from parsuite.neural.transformer.encoder import Encoder
-from parsuite.neural.transformer.raw_windows import RawText, Window
+from parsuite.neural.transformer.raw_windows import RawText, Reading
 
 
-def boundary_odds(
-    encoder: Encoder, weights: Mapping[str, Tensor], text: RawText, windows: list[Window]
-) -> tuple[Longs, Tensor]:
-    """Return the characters that these windows answer for, and their odds[character, kind of end], in logs."""
-    reading = text.reading(windows, encoder.network.subwords)
-    states = encoder.subword_vectors(reading.ids, reading.offsets).float()
+def boundary_odds(weights: Mapping[str, Tensor], text: RawText, reading: Reading, states: Tensor) -> Tensor:
+    """Return odds[character, kind of end], in logs, from the encoder's `states` for the subwords of the `reading`."""
     own, following, rows = (
         torch.from_numpy(indices).to(states.device)
         for indices in (reading.own, reading.next, text.rows[reading.characters])
@@ -26,7 +21,7 @@ def boundary_odds(
     as_own, as_next = linear(weights, "output.boundary_subwords", states).float().chunk(2, dim=1)
     hidden = as_own.index_select(0, own) + as_next.index_select(0, following)
     hidden = hidden + functional.embedding(rows, weights["output.boundary_characters"]).sum(dim=1)
-    return reading.characters, linear(weights, "output.boundary", functional.gelu(hidden)).float()
+    return linear(weights, "output.boundary", functional.gelu(hidden)).float()
 
 
 def boundary_loss(odds: Tensor, truth: Array) -> Tensor:

@@ -5,8 +5,10 @@ and so that no time goes to padding.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -36,15 +38,14 @@ class Encoder:
     linear: Linear
 
     def word_vectors(self, forms: Column, sentences: Longs) -> Tensor:
-        """Return vectors[word, width]: the mean of each word's first and last subword, where its affixes are."""
+        """Return vectors[word, width]."""
         ids, offsets, firsts, lasts = self.network.subwords.windows(forms, sentences, self.network.architecture.window)
         passes = (offsets[start : end + 1] for start, end in batch_bounds(offsets, SUBWORDS_PER_PASS))
         states = torch.cat([self.subword_vectors(ids[bounds[0] : bounds[-1]], bounds - bounds[0]) for bounds in passes])
-        first, last = (states.index_select(0, torch.from_numpy(places).to(states.device)) for places in (firsts, lasts))
-        return (first + last) / 2
+        return words_among(states, firsts, lasts)
 
     def subword_vectors(self, ids: Longs, offsets: Longs) -> Tensor:
-        """Return vectors[subword, width] for windows that are in order of length."""
+        """Return vectors[subword, width]. It is fastest if the windows are in order of length."""
         architecture = self.network.architecture
         subwords, positions = (self.network.weights[name] for name in EMBEDDINGS)
         embedded = subwords[ids].astype(np.float32) + positions[np.arange(len(ids)) - offsets[owners_of(offsets)]]
@@ -60,17 +61,26 @@ class Encoder:
         return states
 
     def _attend(self, projected: Tensor, offsets: Longs) -> Tensor:
-        """Windows of the same length go together, so that none needs a mask."""
-        lengths, counts = np.unique(np.diff(offsets), return_counts=True)
+        """Neighbouring windows of the same length go together, so that none needs a mask."""
+        groups = [(length, len(list(run))) for length, run in groupby(np.diff(offsets).tolist())]
+        parts = projected.float().split([length * count for length, count in groups])
         attended = []
-        for group, count in zip(projected.split((lengths * counts).tolist()), counts.tolist(), strict=True):
-            shaped = group.view(count, len(group) // count, 3, self.network.architecture.attention_heads, -1)
-            queries, keys, values = shaped.permute(2, 0, 3, 1, 4)
-            # On short sentences this is faster than PyTorch's fused attention.
-            mixed = (queries @ keys.mT * queries.shape[-1] ** -0.5).softmax(dim=-1) @ values
-            attended.append(mixed.transpose(1, 2).reshape(len(group), -1))
+        # In bfloat16, PyTorch would compile a product for each new shape, which takes longer than the product.
+        with torch.autocast(projected.device.type, enabled=False) if projected.is_cpu else nullcontext():
+            for part, (length, count) in zip(parts, groups, strict=True):
+                shaped = part.view(count, length, 3, self.network.architecture.attention_heads, -1)
+                queries, keys, values = shaped.permute(2, 0, 3, 1, 4)
+                # On short sentences this is faster than PyTorch's fused attention.
+                mixed = (queries @ keys.mT * queries.shape[-1] ** -0.5).softmax(dim=-1) @ values
+                attended.append(mixed.transpose(1, 2).reshape(len(part), -1))
         return torch.cat(attended)
 
     def _norm(self, name: str, states: Tensor) -> Tensor:
         scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         return functional.layer_norm(states, scale.shape, scale, shift, self.network.architecture.norm_epsilon)
+
+
+def words_among(states: Tensor, firsts: Longs, lasts: Longs) -> Tensor:
+    """A word's vector is the mean of those of its first and last subword, where its affixes are."""
+    first, last = (states.index_select(0, torch.from_numpy(places).to(states.device)) for places in (firsts, lasts))
+    return (first + last) / 2

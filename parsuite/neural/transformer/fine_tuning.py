@@ -21,11 +21,11 @@ from parsuite.neural.outputs import Boundaries
 from parsuite.neural.scorer import Scorer, linear
 from parsuite.neural.transformer.boundaries import boundary_loss, boundary_odds
 from parsuite.neural.transformer.eight_bit import input_statistics
-from parsuite.neural.transformer.encoder import Encoder
+from parsuite.neural.transformer.encoder import Encoder, words_among
 from parsuite.neural.transformer.raw_windows import RawText
 from parsuite.neural.transformer.weights import EMBEDDINGS, TransformerWeights
 
-_BATCH_SUBWORDS = 400
+_BATCH_SUBWORDS, _ROW_MULTIPLE = 400, 16
 _OUTPUT_RATE = 3e-3
 _ENCODER_RATE, _USUAL_WIDTH = 1.5e-4, 768  # a narrower encoder gets a higher rate
 _LAYER_DECAY = 0.9  # each layer learns this much more slowly than the one above it
@@ -144,27 +144,42 @@ class _FineTuner(Learner):
         self.optimisers = [torch.optim.Adam(groups, betas=(0.9, 0.98), eps=1e-6, fused=True)]
 
     def loss(self, batch: Longs, seed: int) -> Tensor:
+        network, raw = self._network, self._raw
         count = len(self._sentences)
+        chosen = batch[batch < count]
+        sentences = self._sentences.select(chosen)
+        windows = []
+        if sentences:
+            ids, offsets, firsts, lasts = network.subwords.windows(
+                sentences["form"], sentences.offsets, network.architecture.window
+            )
+            windows.append((ids, offsets))
+        reading = None
+        if raw and len(chosen) < len(batch):
+            reading = raw.text.reading([raw.text.windows[at] for at in batch[batch >= count] - count], network.subwords)
+            windows.append((reading.ids, reading.offsets))
+        states = self._encoded(windows)
+
         losses = []
-        if len(sentences := batch[batch < count]):
-            losses.append(self._parsing_loss(sentences, seed))
-        if len(windows := batch[batch >= count] - count):
-            losses.append(_BOUNDARY_WEIGHT * self._segmenting_loss(windows))
+        if sentences:
+            words = words_among(states[0], firsts, lasts)
+            kept = torch.from_numpy(np.random.default_rng(seed).random(words.shape, np.float32) >= _DROPOUT)
+            losses.append(self._loss(self._scorer, words * kept.to(self._device) / (1 - _DROPOUT), chosen))
+        if raw and reading:
+            odds = boundary_odds(self.parameters, raw.text, reading, states[-1])
+            losses.append(_BOUNDARY_WEIGHT * boundary_loss(odds, raw.truth[reading.characters]))
         return torch.stack(losses).sum() / _BATCH_SUBWORDS
 
-    def _parsing_loss(self, batch: Longs, seed: int) -> Tensor:
-        sentences = self._sentences.select(batch)
+    def _encoded(self, parts: Sequence[tuple[Longs, Longs]]) -> Sequence[Tensor]:
+        """Return the states for each part's ids and offsets. One pass reads all, as a pass converts every weight."""
+        sizes = [len(ids) for ids, _ in parts]
+        # PyTorch compiles a product for each number of rows, so windows of one subword round that number up.
+        filler = -sum(sizes) % _ROW_MULTIPLE
+        ids = np.concatenate([*(ids for ids, _ in parts), np.zeros(filler, np.int64)])
+        lengths = np.concatenate([*(np.diff(offsets) for _, offsets in parts), np.ones(filler, np.int64)])
         with low_precision(self._device):
-            words = self._encoder.word_vectors(sentences["form"], sentences.offsets).float()
-        kept = torch.from_numpy(np.random.default_rng(seed).random(words.shape, np.float32) >= _DROPOUT)
-        return self._loss(self._scorer, words * kept.to(self._device) / (1 - _DROPOUT), batch)
-
-    def _segmenting_loss(self, numbers: Longs) -> Tensor:
-        assert self._raw is not None
-        text = self._raw.text
-        with low_precision(self._device):
-            characters, odds = boundary_odds(self._encoder, self.parameters, text, [text.windows[at] for at in numbers])
-        return boundary_loss(odds, self._raw.truth[characters])
+            states = self._encoder.subword_vectors(ids, offsets_of(lengths))
+        return states.float().split([*sizes, filler])[:-1]
 
     def trained(self, sample: Longs) -> TransformerWeights:
         """Return the network in the precision of its file. The `sample` of sentences gives its statistics."""

@@ -62,8 +62,10 @@ class Inference:
         offsets = offsets_of([window.end - window.start for window in raw.windows])
         with sole_use(self._device), torch_work(1, _LESS_MEMORY), torch.inference_mode():
             for first, end in batch_bounds(offsets, SUBWORDS_PER_PASS):
-                characters, scores = boundary_odds(self._encoder, self._scorer.weights, raw, raw.windows[first:end])
-                odds[raw.places[characters]] = scores.cpu().numpy()
+                reading = raw.reading(raw.windows[first:end], self._network.subwords)
+                states = self._encoder.subword_vectors(reading.ids, reading.offsets)
+                scores = boundary_odds(self._scorer.weights, raw, reading, states)
+                odds[raw.places[reading.characters]] = scores.cpu().numpy()
         return odds
 
     def analyse(
