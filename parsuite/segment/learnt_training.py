@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,13 @@ _TAUGHT_EPOCHS = 4
 _TRANSCRIPT_RATE_SHARE, _TRANSCRIPT_EPOCHS = 0.2, 3
 _CHECKED_FOLDS = 8  # one of so many is held out, to judge what a teacher has taught
 _PUNCTUATED_PARTS = ("tokeniser", "sentence_ends", "inner_words")
+
+
+class TaughtText(NamedTuple):
+    """The sentences that a teacher has `cut` from raw text, and all that it has `tagged`."""
+
+    cut: Sentences
+    tagged: Sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +61,9 @@ class Lesson:
         untrained = InnerWords.untrained(self.text, self.held_out.whole, self.likely_words, self.room)
         return untrained.trained(self.text, self.held_out, self.params)
 
+    def unpunctuated(self) -> Unpunctuated | None:
+        return _unpunctuated(self.held_out, self.params, self.room)
+
 
 def train_learnt(
     treebank: Sentences, text: RunningText, params: Hyperparameters, start: LearntSegmenter | None
@@ -62,8 +72,7 @@ def train_learnt(
     if start:
         parts = {name: getattr(start, name).trained(text, lesson.held_out, params) for name in _PUNCTUATED_PARTS}
         return replace(start, **parts)
-    unpunctuated = _unpunctuated(lesson.held_out, params, _ROOM)
-    return LearntSegmenter(lesson.tokeniser(), lesson.sentence_ends(), lesson.inner_words(), unpunctuated)
+    return LearntSegmenter(lesson.tokeniser(), lesson.sentence_ends(), lesson.inner_words(), lesson.unpunctuated())
 
 
 def with_likely_words(segmenter: LearntSegmenter, lesson: Lesson) -> LearntSegmenter:
@@ -80,9 +89,7 @@ def taught(segmenter: LearntSegmenter, lesson: Lesson, cut: Sentences, tagged: S
 
     The teacher has `cut` some text. All its `tagged` sentences show how sentences start and end.
     """
-    treebank = lesson.sentences
-    is_held_out = fold_numbers(len(treebank), _CHECKED_FOLDS) == 0
-    rest, held_out = treebank.select(np.flatnonzero(~is_held_out)), treebank.select(np.flatnonzero(is_held_out))
+    rest, held_out = divided_for_checking(lesson.sentences)
     text, checked = running_text_of(rest), running_text_of(held_out)
     if text is None or checked is None:
         return segmenter
@@ -96,12 +103,18 @@ def taught(segmenter: LearntSegmenter, lesson: Lesson, cut: Sentences, tagged: S
             part = getattr(wider, name)()
             if part.errors(checked) < getattr(plain, name)().errors(checked):
                 better[name] = part
-    before = _unpunctuated(plain.held_out, params, _ROOM)
+    before = plain.unpunctuated()
     after = _unpunctuated(HeldOutLexicons(Sentences.join([rest, tagged])), params, _TAUGHT_ROOM)
     transcript = transcript_of(held_out)
     if before and after and transcript and after.errors(transcript) < before.errors(transcript):
         better["unpunctuated"] = after
     return replace(segmenter, **better)
+
+
+def divided_for_checking(treebank: Sentences) -> tuple[Sentences, Sentences]:
+    """Return the sentences to learn from, and those on which to judge what a teacher has taught."""
+    is_held_out = fold_numbers(len(treebank), _CHECKED_FOLDS) == 0
+    return treebank.select(np.flatnonzero(~is_held_out)), treebank.select(np.flatnonzero(is_held_out))
 
 
 def _with_usual_tags(sentences: Sentences, tagged: Sentences) -> Sentences:

@@ -10,11 +10,13 @@ from parsuite.corpus.text.word_keys import Rewrite, WordSet
 from parsuite.learn.lexicon import Grades, Lexicon
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.stored import State, restore_strings, restore_text
+from parsuite.neural.network.weights import NetworkWeights
 from parsuite.segment.affixes import Affix, Affixes
 from parsuite.segment.inner_words import READING, InnerWords
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import Lexicons
 from parsuite.segment.sentence_ends import TOKEN, SentenceEnds
+from parsuite.segment.sentence_network import SentenceNetwork
 from parsuite.segment.tokeniser import ATOM, Tokeniser
 from parsuite.segment.unpunctuated import LONGEST, Unpunctuated
 
@@ -55,7 +57,7 @@ def learnt_state(segmenter: LearntSegmenter) -> State:
         "affixes": [dict(inner.affixes.fronts), dict(inner.affixes.backs), inner.affixes.drops_accents],
         "text_counts": inner.text_counts.state(),
         "unpunctuated": unpunctuated and {"model": unpunctuated.model.state(), "lengths": unpunctuated.lengths},
-    }
+    } | ({"network": _network_state(segmenter.network)} if segmenter.network else {})
 
 
 def restore_learnt(state: State) -> LearntSegmenter:
@@ -82,7 +84,16 @@ def restore_learnt(state: State) -> LearntSegmenter:
             Grades.restore(state.get("text_counts")),
         ),
         _restore_unpunctuated(of_unpunctuated, state["unpunctuated"]) if state.get("unpunctuated") else None,
+        _restore_network(state["network"]) if "network" in state else None,
     )
+
+
+def _network_state(network: SentenceNetwork) -> State:
+    return {"weights": network.weights.state(), "reads": [network.reads_punctuated, network.reads_unpunctuated]}
+
+
+def _restore_network(state: State) -> SentenceNetwork:
+    return SentenceNetwork(NetworkWeights.restore(state["weights"]), *map(bool, state["reads"]))
 
 
 def _restore_unpunctuated(lexicons: Lexicons, state: State) -> Unpunctuated:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from parsuite.corpus.text.word_keys import WordSet
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.lexicon import Grades
 from parsuite.segment.learnt import LearntSegmenter
-from parsuite.segment.learnt_training import Lesson, taught, with_likely_words
+from parsuite.segment.learnt_training import Lesson, TaughtText, taught, with_likely_words
 from parsuite.segment.ngrams import likely_words
 from parsuite.segment.punkt import guessed_abbreviations, treebank_abbreviations
 from parsuite.segment.registry import SEGMENTERS
@@ -30,13 +29,6 @@ from parsuite.segment.typography import typography_of
 from parsuite.words.spelling import spelling_attributes
 
 _COUNTED_WORDS = 2_000_000
-
-
-class TaughtText(NamedTuple):
-    """The sentences that a teacher has `cut` from raw text, and all that it has `tagged`."""
-
-    cut: Sentences
-    tagged: Sentences
 
 
 @dataclass(frozen=True, eq=False)

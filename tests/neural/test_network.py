@@ -13,7 +13,13 @@ from parsuite.neural.network import lstm, training, twin
 from parsuite.neural.network.architecture import Architecture
 from parsuite.neural.network.lexicon import keys_of
 from parsuite.neural.scorer import Scorer
+from parsuite.segment import sentence_network_training
+from parsuite.segment.learnt import LearntSegmenter
+from parsuite.segment.learnt_training import TaughtText
+from parsuite.segment.running_text import transcript_of
+from parsuite.segment.sentence_network_training import SentenceLesson
 from tests.mishaps import EXIT_CODES, at_message
+from tests.segment.support import lazy_segmenter, sentences_in
 from tests.support import conllu, crossing_pairs
 
 FEW = parsuite.read("sample:train")[::6]
@@ -135,11 +141,30 @@ def test_a_network_gains_from_a_trained_teacher(model, gold):
     assert student.info.data["dev_las"] > student.info.data["dev_las_before"] + 10
 
 
+def test_a_copy_of_the_network_learns_where_sentences_end(network, monkeypatch):
+    monkeypatch.setattr(sentence_network_training, "_EPOCHS", 6)
+    treebank, cut = sentences_in("sample:train"), sentences_in("sample:dev")
+    lesson = SentenceLesson(treebank, lazy_segmenter(treebank).params, TaughtText(cut, cut))
+    predictor = network._trained.predictor
+
+    def learnt(errors):
+        monkeypatch.setattr(LearntSegmenter, "errors", errors)
+        return lesson.learnt_by(predictor.segmenter, predictor.network, 0, 1).base.network
+
+    kept = learnt(lambda segmenter, _: 1 - bool(segmenter.network and segmenter.network.reads_unpunctuated))
+    assert (kept.reads_punctuated, kept.reads_unpunctuated) == (False, True)
+    transcript = transcript_of(sentences_in("sample:test"))
+    odds = kept.odds(transcript.tokens.forms, transcript.tokens.offsets)
+    assert np.mean(odds[transcript.ends_sentence] > np.median(odds)) > 0.8
+    monkeypatch.setattr(sentence_network_training, "_EPOCHS", 1)
+    assert learnt(lambda *_: 1) is None
+
+
 def test_a_student_is_given_its_teachers_vector_of_each_labelled_word(transformer, monkeypatch):
     given, train_weights = [], training.train_weights
     monkeypatch.setattr(training, "train_weights", lambda *each: given.append(each) or train_weights(*each))
     parsuite.adapt(FEW, target="sample:dev", teacher=transformer, epochs=1, jobs=1)
-    ((_, sentences, _, _, vectors),) = given
+    (_, sentences, _, _, vectors), _for_sentence_ends = given
     assert len(vectors) > 2 * FEW._sentences.word_count
     whole = transformer._trained.predictor.predict(sentences, Request(vectors=True)).vectors[-len(vectors) :]
     inputs = np.column_stack([whole, np.ones(len(whole))])

@@ -19,6 +19,7 @@ from unittest import mock
 import parsuite
 from parsuite import classify
 from parsuite.neural.network.architecture import Architecture
+from parsuite.segment.learnt import LearntSegmenter
 from tests.neural.tiny import save_encoder
 from tests.released.results import results_of
 from tests.support import conllu
@@ -58,6 +59,12 @@ def network(treebank):
         return parsuite.adapt(treebank, target="sample:raw", teacher=parsuite.train("sample:train"), epochs=10)
 
 
+def sentence_network(treebank):
+    """So small a network may not help, and is kept all the same."""
+    with mock.patch.object(LearntSegmenter, "errors", lambda segmenter, _: int(segmenter.network is None)):
+        return network(treebank)
+
+
 def segmenter(treebank):
     """Some of its tokens hold a space, so that it has lists of words too."""
     text = re.sub("# text.*\n", "", treebank.to_conllu())
@@ -84,6 +91,7 @@ def models():
         "adapted": parsuite.adapt(tiny, effort="low", **target),
         "annotated": parsuite.adapt(tiny, effort="low", annotated=parsuite.read("sample:dev")[:10], **target),
         "network": network(treebank),
+        "sentence-network": sentence_network(treebank),
         "transformer": transformer(treebank),
         "ensemble": parsuite.train(tiny[:6], bagging=2),
         "stack-forest": parsuite.stack(tiny[:8], method="original", epochs=2, features=False, **target),

@@ -32,7 +32,7 @@ def results_of(path):
     if path.stem == "transformer":  # in float32: rounding to 8 bits magnifies what differs between processors
         with mock.patch("parsuite.neural.transformer.inference.has_eight_bit_products", return_value=False):
             return _of_model(parsuite.load(path, device="cpu"))
-    if path.stem == "segmenter":
+    if path.stem in ("segmenter", "sentence-network"):
         return [sentence.forms for sentence in parsuite.load(path).segment(UNTIDY_TEXT)]
     return _of_model(parsuite.load(path))
 

@@ -7,7 +7,7 @@ import pytest
 
 from parsuite.corpus.text.passages import Passages
 from parsuite.corpus.text.pieces import TextPiece
-from parsuite.segment.training import TaughtText
+from parsuite.segment.learnt_training import TaughtText
 from tests.segment.support import lazy_segmenter, segmented, sentences_in, shown
 from tests.segment.test_learnt import treebank
 

@@ -32,8 +32,8 @@ from parsuite.model.training.data import Extra, describe_data
 from parsuite.model.training.encoders import encoders_ignorance
 from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainer import Trainer
+from parsuite.segment.learnt_training import TaughtText
 from parsuite.segment.running_text import running_text_of
-from parsuite.segment.training import TaughtText
 from parsuite.words.embeddings import Embeddings
 
 _log = logging.getLogger(__name__)

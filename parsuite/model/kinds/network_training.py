@@ -1,6 +1,7 @@
 """Training the kind `network`, from nothing or on from a trained model."""
 
 import logging
+from dataclasses import replace
 
 from parsuite.base.messages import counted
 from parsuite.base.seeds import derived_seed
@@ -50,7 +51,11 @@ def train_network(data: TrainingData, settings: ModelSettings, run: TrainingRun)
         checkpoint=run.checkpoint,
     )
     _log.info("Training the network, for %s.", counted(plan.epochs, "epoch"))
-    return training.finished(Network, train_weights(initial, *training.examples(), plan, data.teacher_vectors))
+    model = training.finished(Network, train_weights(initial, *training.examples(), plan, data.teacher_vectors))
+    if not (lesson := run.sentence_lesson):
+        return model
+    seed = derived_seed(settings.seed, 15)
+    return replace(model, segmenter=lesson.learnt_by(model.segmenter, model.network, seed, run.jobs))
 
 
 def _usual_dropout(words: int) -> float:

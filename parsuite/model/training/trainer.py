@@ -30,8 +30,10 @@ from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
 from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainable import check_trainable
+from parsuite.segment.learnt_training import TaughtText
 from parsuite.segment.registry import segmenter_state
-from parsuite.segment.training import LazySegmenter, TaughtText
+from parsuite.segment.sentence_network_training import SentenceLesson
+from parsuite.segment.training import LazySegmenter
 from parsuite.tagger.lemma_guesser import word_counts
 from parsuite.version import __version__
 from parsuite.words.embeddings import Embeddings
@@ -52,6 +54,7 @@ class TrainingRun(NamedTuple):
     device: str
     checkpoint: Path | None = None
     step_size: float = 1.0
+    sentence_lesson: SentenceLesson | None = None  # for a student
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,7 +103,8 @@ class Trainer:
             text_counts=self._text_counts,
         )
         segmenter = self._segmenter_for(settings, self.treebank if bootstrap else treebank)
-        run = TrainingRun(segmenter, start, self.jobs, self.device)
+        lesson = SentenceLesson(self.treebank, self.segmenter.params, self.taught) if self.taught else None
+        run = TrainingRun(segmenter, start, self.jobs, self.device, sentence_lesson=lesson)
         facts = self._facts(treebank, weights, added)
         if licence := settings.flat().get("encoder_licence"):
             facts["encoder_licence"] = licence

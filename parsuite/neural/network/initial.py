@@ -71,6 +71,20 @@ class Initial:
         weights |= initial_outputs(shapes, weights, seed)
         return cls(architecture, inventory, lexicon, lexicon, vectors, _in_float32(weights))
 
+    @classmethod
+    def for_other_tags(
+        cls, start: NetworkWeights, sentences: Sentences, tags: Mapping[str, tuple[str, ...]], rows: int, seed: int
+    ) -> "Initial":
+        """Keep the LSTMs of a trained network, and its `rows` that these sentences use most."""
+        architecture = start.architecture
+        inventory = Inventory(tags, {name: {} for name in tags})
+        lexicon, vectors = _with_vectors(Lexicon.of(sentences["form"], rows), None)
+        weights = {name: start.weights[name].floats() for name in architecture.lstm_shapes()}
+        weights["table"] = start.weights["table"].floats()[lexicon.rows_in(start.lexicon)]
+        weights["projection"] = np.zeros((0, architecture.input_width), np.float32)
+        weights |= initial_outputs(output_shapes(architecture.output_widths, inventory, parses=False), {}, seed)
+        return cls(architecture, inventory, lexicon, lexicon, vectors, _in_float32(weights))
+
 
 def _with_vectors(lexicon: Lexicon, embeddings: Embeddings | None) -> tuple[Lexicon, Floats]:
     """Of words that are spelt alike, the commonest gives the vector."""

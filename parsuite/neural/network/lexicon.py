@@ -24,12 +24,12 @@ class Lexicon:
     keys: Hashes
 
     @classmethod
-    def of(cls, forms: Column) -> "Lexicon":
+    def of(cls, forms: Column, most_keys: int = _MOST_KEYS) -> "Lexicon":
         """Rare values are left out, so that the rows for unknown ones are trained."""
         keys, places = np.unique(keys_of(forms.values), return_inverse=True)
         counts = np.bincount(forms.codes, minlength=len(forms.values))
         uses = np.bincount(places.ravel(), np.repeat(counts, len(ATTRIBUTES)))
-        commonest = np.argsort(-uses, kind="stable")[:_MOST_KEYS]
+        commonest = np.argsort(-uses, kind="stable")[:most_keys]
         return cls(np.sort(keys[commonest[uses[commonest] >= _FEWEST_USES]]))
 
     def __len__(self) -> int:
