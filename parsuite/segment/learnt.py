@@ -16,10 +16,10 @@ from parsuite.segment.affixes import word_ends
 from parsuite.segment.evidence import token_grid
 from parsuite.segment.inner_words import Candidates, InnerWords
 from parsuite.segment.running_text import RunningText
-from parsuite.segment.sentence_ends import SentenceEnds
-from parsuite.segment.sentence_network import SentenceNetwork, doubtful_places
+from parsuite.segment.sentences.network import SentenceNetwork, doubtful_places
+from parsuite.segment.sentences.punctuated import SentenceEnds
+from parsuite.segment.sentences.unpunctuated import Unpunctuated, unpunctuated_runs
 from parsuite.segment.tokeniser import Tokeniser
-from parsuite.segment.unpunctuated import Unpunctuated, unpunctuated_runs
 
 _OWN_SHARE = 0.35  # what the logistic models' log odds count beside an encoder's
 _SUREST = 6.0

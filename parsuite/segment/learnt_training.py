@@ -16,9 +16,9 @@ from parsuite.segment.inner_words import InnerWords
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import HeldOutLexicons
 from parsuite.segment.running_text import RunningText, running_text_of, transcript_of
-from parsuite.segment.sentence_ends import SentenceEnds
+from parsuite.segment.sentences.punctuated import SentenceEnds
+from parsuite.segment.sentences.unpunctuated import Unpunctuated
 from parsuite.segment.tokeniser import Tokeniser
-from parsuite.segment.unpunctuated import Unpunctuated
 
 _ROOM, _TAUGHT_ROOM = 100_000, 200_000  # decisions; most are so easy that they leave no weight
 _TAUGHT_WORDS = 2_000_000

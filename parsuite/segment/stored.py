@@ -15,10 +15,10 @@ from parsuite.segment.affixes import Affix, Affixes
 from parsuite.segment.inner_words import READING, InnerWords
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import Lexicons
-from parsuite.segment.sentence_ends import TOKEN, SentenceEnds
-from parsuite.segment.sentence_network import SentenceNetwork
+from parsuite.segment.sentences.network import SentenceNetwork
+from parsuite.segment.sentences.punctuated import TOKEN, SentenceEnds
+from parsuite.segment.sentences.unpunctuated import LONGEST, Unpunctuated
 from parsuite.segment.tokeniser import ATOM, Tokeniser
-from parsuite.segment.unpunctuated import LONGEST, Unpunctuated
 
 _WORD_SETS = ("words", "settled", "starters")
 _LEXICONS = ("tags", "casings", "endings")

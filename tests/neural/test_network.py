@@ -13,11 +13,11 @@ from parsuite.neural.network import lstm, training, twin
 from parsuite.neural.network.architecture import Architecture
 from parsuite.neural.network.lexicon import keys_of
 from parsuite.neural.scorer import Scorer
-from parsuite.segment import sentence_network_training
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.learnt_training import TaughtText
 from parsuite.segment.running_text import transcript_of
-from parsuite.segment.sentence_network_training import SentenceLesson
+from parsuite.segment.sentences import network_training as sentence_network_training
+from parsuite.segment.sentences.network_training import SentenceLesson
 from tests.mishaps import EXIT_CODES, at_message
 from tests.segment.support import lazy_segmenter, sentences_in
 from tests.support import conllu, crossing_pairs

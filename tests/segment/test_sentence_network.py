@@ -10,7 +10,7 @@ from hypothesis import given, settings
 import parsuite
 from parsuite.corpus.text.composition import composed
 from parsuite.segment.running_text import running_text_of, transcript_of
-from parsuite.segment.sentence_network import SentenceNetwork
+from parsuite.segment.sentences.network import SentenceNetwork
 from tests.corpus.text.test_text import TEXTS
 from tests.model.test_archive import alter
 from tests.segment.support import sentences_in, shown
@@ -41,7 +41,7 @@ def test_a_place_is_read_with_its_neighbours_and_within_its_stretch(segmenter):
 
 @pytest.mark.parametrize("kind", ["reads_punctuated", "reads_unpunctuated"])
 def test_it_is_heard_only_in_the_kind_of_text_that_it_reads(segmenter, monkeypatch, kind):
-    monkeypatch.setattr("parsuite.segment.sentence_network._DOUBTFUL", 10)  # the sample is too easy for the usual
+    monkeypatch.setattr("parsuite.segment.sentences.network._DOUBTFUL", 10)  # the sample is too easy for the usual
     monkeypatch.setattr(SentenceNetwork, "odds", lambda _, forms, runs: np.full(runs[-1], 20, np.float32))
     text = (running_text_of if kind == "reads_punctuated" else transcript_of)(sentences_in("sample:test"))
     silent = replace(segmenter.network, reads_punctuated=False, reads_unpunctuated=False)

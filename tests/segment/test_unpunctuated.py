@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from parsuite.corpus.text.rebuilding import text_of
-from parsuite.segment.unpunctuated import _best_ends
+from parsuite.segment.sentences.unpunctuated import _best_ends
 from tests.segment.support import lazy_segmenter, segmented, sentences_in, shown
 from tests.segment.test_learnt import treebank
 

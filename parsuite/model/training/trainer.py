@@ -32,7 +32,7 @@ from parsuite.model.training.lexicon import with_lexicon
 from parsuite.model.training.trainable import check_trainable
 from parsuite.segment.learnt_training import TaughtText
 from parsuite.segment.registry import segmenter_state
-from parsuite.segment.sentence_network_training import SentenceLesson
+from parsuite.segment.sentences.network_training import SentenceLesson
 from parsuite.segment.training import LazySegmenter
 from parsuite.tagger.lemma_guesser import word_counts
 from parsuite.version import __version__

@@ -18,7 +18,7 @@ from parsuite.neural.network.weights import NetworkWeights
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.learnt_training import Lesson, TaughtText, divided_for_checking
 from parsuite.segment.running_text import RunningText, running_text_of, transcript_of
-from parsuite.segment.sentence_network import TAG_COLUMN, TAGS, SentenceNetwork, as_sentences
+from parsuite.segment.sentences.network import TAG_COLUMN, TAGS, SentenceNetwork, as_sentences
 
 _log = logging.getLogger(__name__)
 _TRANSCRIPT_WORDS = 600_000

@@ -17,7 +17,7 @@ from parsuite.runtime.kernel import kernel
 from parsuite.segment import templates
 from parsuite.segment.lexicons import HeldOutLexicons, Lexicons
 from parsuite.segment.running_text import RunningText
-from parsuite.segment.sentence_ends import TOKEN
+from parsuite.segment.sentences.punctuated import TOKEN
 
 LONGEST = 64  # tokens in a sentence
 
