@@ -57,7 +57,8 @@ def learnt_state(segmenter: LearntSegmenter) -> State:
         "affixes": [dict(inner.affixes.fronts), dict(inner.affixes.backs), inner.affixes.drops_accents],
         "text_counts": inner.text_counts.state(),
         "unpunctuated": unpunctuated and {"model": unpunctuated.model.state(), "lengths": unpunctuated.lengths},
-    } | ({"network": _network_state(segmenter.network)} if segmenter.network else {})
+        "network": segmenter.network and _network_state(segmenter.network),
+    }
 
 
 def restore_learnt(state: State) -> LearntSegmenter:
@@ -84,7 +85,7 @@ def restore_learnt(state: State) -> LearntSegmenter:
             Grades.restore(state.get("text_counts")),
         ),
         _restore_unpunctuated(of_unpunctuated, state["unpunctuated"]) if state.get("unpunctuated") else None,
-        _restore_network(state["network"]) if "network" in state else None,
+        _restore_network(state["network"]) if state.get("network") else None,
     )
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from parsuite.base.arrays import Bools
 from parsuite.corpus.column import Column
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
@@ -75,7 +74,7 @@ def _windows_in(text: RunningText, random: np.random.Generator) -> Sentences:
     count = len(text.ends_sentence)
     cuts = np.cumsum(random.integers(_SHORTEST_WINDOW, _LONGEST_WINDOW, count // _SHORTEST_WINDOW))
     offsets = np.union1d(tokens.offsets, cuts[cuts < count])
-    has_tag: Bools = np.ones(count, np.bool_)
+    has_tag = np.ones(count, np.bool_)
     has_tag[offsets[1:] - 1] = False
     tags = Column(TAGS, text.ends_sentence.astype(np.int32)).where(has_tag, Column.blank(count))
     is_hard = np.logical_or.reduceat(has_tag & (ruled_endings(tokens) != text.ends_sentence), offsets[:-1])
