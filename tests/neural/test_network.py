@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -78,6 +80,18 @@ def test_the_kernels_give_what_the_pytorch_twin_does(network, gold):
         own, scores[every, chosen] = scores[every, chosen], -np.inf
         errors = np.abs((own - scores.max(axis=1)).clip(max=20) - margins)[heads >= 0]  # the root has one relation
         assert np.quantile(errors, 0.95) < 0.4
+
+
+def test_the_network_for_the_ends_of_sentences_agrees_with_its_twin():
+    student = parsuite.load(Path(__file__).parents[1] / "released/format-3/sentence-network.parsuite")
+    network, tokens = student._trained.predictor.segmenter.base.network, transcript_of(FEW._sentences).tokens
+    stored = network.weights
+    weights = {name: torch.tensor(each.floats()) for name, each in stored.weights.items()}
+    inputs = twin.summed_rows(weights["table"], stored.lexicon.rows(keys_of(tuple(tokens.forms.tolist()))))
+    words = twin.word_vectors(stored.architecture, weights, inputs, tokens.offsets)
+    goes_on, ends = Scorer(weights, stored.inventory).tags("upos", words).numpy().T
+    assert np.std(network.odds(tokens.forms, tokens.offsets) - (ends - goes_on)) < 0.1 * np.std(ends - goes_on)
+    assert network.odds(tokens.forms, tokens.offsets).mean() == pytest.approx((ends - goes_on).mean(), abs=0.05)
 
 
 def test_crossing_arcs_are_given_only_if_the_treebank_has_them(gold, write):

@@ -12,14 +12,13 @@ import parsuite
 from parsuite.adapt.teacher import cuts
 from parsuite.adapt.teacher import text as teaching_text
 from parsuite.corpus.text.atoms import atoms_of
-from parsuite.corpus.text.composition import composed
 from parsuite.corpus.text.rebuilding import text_of
 from parsuite.neural.transformer.pretrained import load_pretrained
 from parsuite.neural.transformer.raw_windows import RawText
 from parsuite.segment.boundaries import boundaries_in
 from tests.corpus.text.test_text import TEXTS
 from tests.neural.tiny import FAMILIES
-from tests.segment.support import segmented, sentences_in, shown
+from tests.segment.support import assert_cut_whole_and_alike_among_others, segmented, sentences_in, shown
 from tests.segment.test_learnt import treebank
 
 QUICK = {"kind": "perceptron", "parser": "none", "epochs": 1, "effort": "low"}
@@ -70,10 +69,7 @@ def test_the_encoder_is_heard_and_is_saved(transformer, transformer_file, gold):
 @settings(max_examples=40)
 @given(text=TEXTS)
 def test_no_text_loses_a_character_and_none_depends_on_its_neighbours(transformer, text):
-    alone = transformer.segment(text, input_format="text")
-    _, among_others, _ = transformer.iter_texts(["We saw it. Go", text, "and more"], input_format="text")
-    assert shown(alone) == shown(among_others)
-    assert "".join("".join(sentence.text.split()) for sentence in alone) == "".join(composed(text).split())
+    assert_cut_whole_and_alike_among_others(transformer, text, before="We saw it. Go")
 
 
 def test_a_teacher_cuts_raw_text_once_for_a_student_that_needs_no_encoder(transformer, gold, tmp_path, monkeypatch):

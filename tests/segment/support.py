@@ -4,6 +4,7 @@ import parsuite
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.text.composition import composed
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.segment.training import LazySegmenter
 from tests.support import real_file
@@ -31,3 +32,10 @@ def segmented(segmenter, text):
 
 def shown(corpus):
     return " ‖ ".join(" ".join(form.replace(" ", "~") for form in sentence.forms) for sentence in corpus)
+
+
+def assert_cut_whole_and_alike_among_others(model, text, before):
+    alone = model.segment(text, input_format="text")
+    _, among_others, _ = model.iter_texts([before, text, "and more"], input_format="text")
+    assert shown(alone) == shown(among_others)
+    assert "".join("".join(sentence.text.split()) for sentence in alone) == "".join(composed(text).split())

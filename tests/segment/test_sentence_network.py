@@ -8,12 +8,11 @@ import pytest
 from hypothesis import given, settings
 
 import parsuite
-from parsuite.corpus.text.composition import composed
 from parsuite.segment.running_text import running_text_of, transcript_of
 from parsuite.segment.sentences.network import SentenceNetwork
 from tests.corpus.text.test_text import TEXTS
 from tests.model.test_archive import alter
-from tests.segment.support import sentences_in, shown
+from tests.segment.support import assert_cut_whole_and_alike_among_others, sentences_in
 
 FILE = Path(__file__).parents[1] / "released/format-3/sentence-network.parsuite"
 
@@ -54,10 +53,7 @@ def test_it_is_heard_only_in_the_kind_of_text_that_it_reads(segmenter, monkeypat
 @settings(max_examples=40)
 @given(text=TEXTS)
 def test_no_text_loses_a_character_and_none_depends_on_its_neighbours(student, text):
-    alone = student.segment(text, input_format="text")
-    _, among_others, _ = student.iter_texts(["We saw it. go", text, "and more"], input_format="text")
-    assert shown(alone) == shown(among_others)
-    assert "".join("".join(sentence.text.split()) for sentence in alone) == "".join(composed(text).split())
+    assert_cut_whole_and_alike_among_others(student, text, before="We saw it. go")
 
 
 def test_a_network_with_other_tags_is_refused(tmp_path):
