@@ -1,5 +1,6 @@
 """Where PyTorch works: the device, its precision, its threads and its memory."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -29,6 +30,20 @@ def choose_device(name: str) -> torch.device:
 def sole_use(device: torch.device) -> AbstractContextManager[object]:
     """Keep other threads off a GPU in this block. Calls side by side gain nothing there, and crash on MPS."""
     return nullcontext() if device.type == "cpu" else _GPU_LOCK
+
+
+@contextmanager
+def repeatable(device: torch.device) -> Iterator[None]:
+    """Have CUDA add gradients in a fixed order in this block, so that a seed gives one model."""
+    if device.type != "cuda" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # older releases of PyTorch insist on it
+    torch.use_deterministic_algorithms(True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -18,12 +18,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parsuite
-from parsuite.base.arrays import offsets_of
+from parsuite.base.arrays import offsets_of, owners_of
 from parsuite.corpus.column import Column
 from parsuite.neural.devices import sole_use
 from parsuite.neural.scorer import linear
 from parsuite.neural.transformer.eight_bit import EightBitLinear, has_eight_bit_products, input_statistics
-from parsuite.neural.transformer.encoder import Encoder
+from parsuite.neural.transformer.encoder import Encoder, attention_by_length, masked_attention
 from parsuite.neural.transformer.pretrained import load_pretrained
 from tests.neural.tiny import FAMILIES, WINDOW, save_encoder
 
@@ -46,6 +46,13 @@ def test_the_forward_pass_equals_that_of_transformers(encoders, family):
     for start, end in pairwise(offsets):
         expected = theirs(torch.from_numpy(ids[None, start:end])).last_hidden_state[0]
         assert (ours[start:end] - expected).abs().max() < 0.01  # the weights are kept in 16 bits
+
+
+def test_the_attention_for_a_gpu_equals_that_for_a_cpu():
+    offsets = offsets_of([3, 7, 7, 1, 20])
+    projected = torch.randn(offsets[-1], 3 * 32, generator=torch.Generator().manual_seed(0))
+    masked = masked_attention(projected, torch.from_numpy(owners_of(offsets)), heads=4)
+    torch.testing.assert_close(masked, attention_by_length(projected, offsets, heads=4))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -183,7 +183,8 @@ def test_it_works_in_the_commands_that_take_a_model(cli, transformer, transforme
     assert low < las < high
     assert "\tNOUN\t" in cli("tag", transformer_file, "sample:raw").out
     assert cli("ensemble", transformer_file, model_file, "--weights", "9,1", "-o", "vote").code == 0
-    assert parsuite.load("vote", device="cpu").parse(gold).column("head") == transformer.parse(gold).column("head")
+    vote, alone = (parsuite.load(path, device="cpu").parse(gold) for path in ("vote", transformer_file))
+    assert vote.column("head") == alone.column("head")
 
 
 def test_a_study_and_a_cluster_give_what_the_library_does(encoder, transformer, gold, tmp_path):

@@ -14,7 +14,7 @@ from torch import Tensor
 from parsuite.base.arrays import Array, Floats, Longs, batch_bounds, offsets_of
 from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
-from parsuite.neural.devices import choose_device, low_precision, torch_work
+from parsuite.neural.devices import choose_device, low_precision, repeatable, torch_work
 from parsuite.neural.learner import Learner
 from parsuite.neural.loss import Loss
 from parsuite.neural.outputs import Boundaries
@@ -53,7 +53,7 @@ def fine_tune(
     """Learn from whatever is annotated, and to segment from the `lessons`. A sentence's loss counts by its weight."""
     raw = _RawLessons.of(lessons, network) if lessons else None
     batches = _batches(network, sentences, raw, plan)
-    with torch_work(plan.threads):
+    with torch_work(plan.threads), repeatable(choose_device(plan.device)):
         learner = _FineTuner(network, sentences, weights, raw, plan)
         learner.run(batches, plan.seed, plan.checkpoint)
         examples = np.concatenate(batches[-_MEASURED_BATCHES:])
@@ -138,9 +138,10 @@ class _FineTuner(Learner):
         }
         self._encoder = Encoder(network, self.parameters, partial(linear, self.parameters))
         self._scorer = Scorer(self.parameters, network.inventory)
-        groups = [
-            {"params": [parameter], "peak": self._peak_rate(name, plan)} for name, parameter in self.parameters.items()
-        ]
+        by_rate = defaultdict(list)
+        for name, parameter in self.parameters.items():
+            by_rate[self._peak_rate(name, plan)].append(parameter)
+        groups = [{"params": parameters, "peak": rate} for rate, parameters in by_rate.items()]
         self.optimisers = [torch.optim.Adam(groups, betas=(0.9, 0.98), eps=1e-6, fused=True)]
 
     def loss(self, batch: Longs, seed: int) -> Tensor:
