@@ -160,12 +160,15 @@ def test_going_on_learns_new_labels(cli, transformer, transformer_file, write):
     assert parsuite.load("model.parsuite").parse([["lol", "we", "won"]])[0][0].deprel == "discourse:laugh"
 
 
-def test_going_on_builds_on_what_was_learnt(transformer, gold):
-    before, after = (
-        parsuite.evaluate(gold, model=each).overall.las
-        for each in (transformer, parsuite.train("sample:dev", from_model=transformer))
-    )
-    assert after > before
+def test_going_on_builds_on_what_was_learnt(transformer, encoder, gold):
+    def las(model, corpus):
+        return parsuite.evaluate(corpus, model=model).overall.las
+
+    continued = parsuite.train("sample:dev", from_model=transformer)
+    afresh = parsuite.train("sample:dev", encoder=encoder)
+    assert las(continued, "sample:dev") > las(transformer, "sample:dev") + 30
+    assert las(continued, "sample:train") > las(afresh, "sample:train") + 30
+    assert las(continued, gold) > las(afresh, gold) + 10
 
 
 def test_kept_tags_stay_and_guide_the_other_tags(transformer, gold):
