@@ -13,7 +13,18 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs
 from parsuite.learn.features import cut_parts, hash_features, prefetch_row
-from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
+from parsuite.learn.online import (
+    Changes,
+    Learner,
+    Steps,
+    corrupt,
+    error_bonus,
+    no_changes,
+    note_part,
+    restore,
+    update,
+    weaken,
+)
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 from parsuite.runtime.intrinsics import LANES, add_lanes
@@ -79,7 +90,7 @@ def take_steps(learner: Learner, steps: Steps, templates: Templates, labels: Lab
         weaken(learner, features, steps.first + at)
         scores = score_pieces(table, features, labels, some.groups)
         restore(learner, features)
-        guess = best_labels(table, labels, some, scores, 1.0)
+        guess = best_labels(table, labels, some, scores, error_bonus(learner))
         loss = 0.0
         for item, label in enumerate(guess):
             loss += _mismatch(labels.values, label, some.truth, item)

@@ -5,6 +5,8 @@ With Δ = Φ(gold) − Φ(guess) and the instance weight β, each rule adds β·
     perceptron  τ = rate
     mira        τ = (loss − w·Δ) / ‖Δ‖², the least change that separates gold from the guess by its loss
     pa          the same, but at most `rate` (PA-I)
+
+The perceptron learns only from its mistakes. The others also learn where gold wins by less than its loss.
 """
 
 from typing import NamedTuple
@@ -24,6 +26,7 @@ NOISE_FACTORS = 1024
 NEGLIGIBLE = 0.01  # a gradient this small is not worth its writes
 
 _AHEAD = 16
+_TIE = 1e-4  # far less than a step, so that it only makes a tie count as a mistake
 
 Changes = list[tuple[int, float]]  # Δ, as (index, value); an index may come several times
 
@@ -63,6 +66,12 @@ class Steps(NamedTuple):
 @kernel
 def no_changes() -> Changes:
     return [(0, 0.0) for _ in range(0)]
+
+
+@inner_kernel
+def error_bonus(learner: Learner) -> float:
+    """Return what each error adds to a guess's score, in the search for the guess to learn from."""
+    return _TIE if learner.rule == PERCEPTRON else 1.0
 
 
 @kernel

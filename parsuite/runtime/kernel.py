@@ -8,11 +8,12 @@ Imports are followed by their absolute names, so the package has no relative one
 """
 
 import functools
+import gc
 import hashlib
 import logging
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
@@ -50,18 +51,21 @@ _NO_KERNEL_CODE = {
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, to run without the GIL."""
-    return _compiled(function)
+    return _compiled(function, _Kernel)
 
 
 def inner_kernel(function: Function) -> Function:
     """Like `kernel`, but only kernels may call it. That spares compiling an entry from Python."""
-    compiled = _compiled(function, no_cpython_wrapper=True)
-    if not numba.config.DISABLE_JIT:
-        compiled.__class__ = _InnerKernel
-    return compiled
+    return _compiled(function, _InnerKernel, no_cpython_wrapper=True)
 
 
-class _InnerKernel(CPUDispatcher):  # type: ignore[misc]
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Sequence[Any], options: Any) -> Any:
+        # Numba would compile the kernel again for each constant that is passed, and for a counter's first value.
+        return super().get_call_template(tuple(map(numba.types.unliteral, arguments)), options)
+
+
+class _InnerKernel(_Kernel):
     def __call__(self, *arguments: object, **options: object) -> NoReturn:
         # Numba would jump to the entry that was never compiled, and crash the process.
         raise TypeError(f"{self.__name__} is an inner kernel: only a kernel may call it.")
@@ -78,7 +82,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return None
 
 
-def _compiled(function: Function, **options: bool) -> Function:
+def _compiled(function: Function, kind: type[_Kernel], **options: bool) -> Function:
     folder = _cache_for(function.__module__)
     usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = folder or ""
@@ -88,8 +92,10 @@ def _compiled(function: Function, **options: bool) -> Function:
         )
     finally:
         numba.config.CACHE_DIR = usual
-    if folder and not numba.config.DISABLE_JIT:
-        compiled._cache.__class__ = _Cache  # noqa: SLF001 (Numba has no hook for it)
+    if not numba.config.DISABLE_JIT:
+        compiled.__class__ = kind
+        if folder:
+            compiled._cache.__class__ = _Cache  # noqa: SLF001 (Numba has no hook for it)
     return cast(Function, compiled)
 
 
@@ -121,13 +127,17 @@ def _file_of(module: str) -> Path:
     return Path(__file__).parents[2].joinpath(*module.split(".")).with_suffix(".py")
 
 
+def _module_of(compilation: Any) -> str:
+    return compilation.data["dispatcher"].py_func.__module__ or ""  # other libraries make functions without one
+
+
 class _CompilationNotice(event.Listener):  # type: ignore[misc]
     """Explains the wait, once, when a kernel is not in the cache."""
 
     given = False
 
     def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__ or ""  # other libraries make functions without one
+        module = _module_of(compilation)
         if self.given or not module.startswith("parsuite."):
             return
         self.given = True
@@ -142,4 +152,21 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
+class _CollectorPause(event.Listener):  # type: ignore[misc]
+    """Compiling makes millions of objects that live on. Searching them for garbage takes a tenth of its time."""
+
+    paused_for: object = None
+
+    def on_start(self, compilation: Any) -> None:
+        if gc.isenabled() and _module_of(compilation).startswith("parsuite."):
+            gc.disable()
+            self.paused_for = compilation.data
+
+    def on_end(self, compilation: Any) -> None:
+        if compilation.data is self.paused_for:
+            self.paused_for = None
+            gc.enable()
+
+
 event.register("numba:compile", _CompilationNotice())
+event.register("numba:compile", _CollectorPause())

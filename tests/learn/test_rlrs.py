@@ -38,7 +38,7 @@ def literal_run(table, features, gold, importance, params, seed):
     for sentence in np.concatenate([random.permutation(SENTENCES) for _ in range(params.epochs)]):
         words = np.arange(LENGTH) + LENGTH * sentence
         paths = list(itertools.product(range(TAGS), repeat=LENGTH))
-        guess = paths[np.argmax([weights @ vector(words, tags) + sum(gold[words] != tags) for tags in paths])]
+        guess = paths[np.argmax([weights @ vector(words, tags) for tags in paths])]
         weights = weights + importance[sentence] * params.rate * (vector(words, gold[words]) - vector(words, guess))
         history.append(weights)
     return np.mean(history, axis=0)

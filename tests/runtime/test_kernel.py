@@ -1,4 +1,5 @@
 import ast
+import gc
 import os
 import shutil
 import subprocess
@@ -48,6 +49,31 @@ def test_another_librarys_function_compiles_even_if_it_has_no_module():
     names = {}
     exec("def double(x): return 2 * x", names)
     assert numba.njit(names["double"])(2) == 4
+
+
+def uncached_kernel(source, monkeypatch, **names):
+    monkeypatch.setattr(kernel, "_cache_for", lambda module: None)
+    names["__name__"] = "parsuite.trial"
+    exec(source, names)
+    return kernel.kernel(names["run"])
+
+
+def test_constants_do_not_compile_a_callee_again(monkeypatch):
+    callee = uncached_kernel("def run(x): return x + 1", monkeypatch)
+    assert uncached_kernel("def run(x): return callee(1) + callee(2) + callee(x)", monkeypatch, callee=callee)(3) == 9
+    assert len(callee.signatures) == 1
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(monkeypatch, was_on):
+    (gc.enable if was_on else gc.disable)()
+    try:
+        assert uncached_kernel("def run(x): return x + 1", monkeypatch)(1) == 2
+        with pytest.raises(numba.TypingError):
+            uncached_kernel("def run(x): return x.missing", monkeypatch)(1)
+        assert gc.isenabled() == was_on
+    finally:
+        gc.enable()
 
 
 def test_nothing_hides_a_kernel_from_the_cache():

@@ -6,7 +6,18 @@ import numpy as np
 
 from parsuite.base.arrays import Floats, Hashes, Ints
 from parsuite.learn.features import hash_features, score_parts
-from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
+from parsuite.learn.online import (
+    Changes,
+    Learner,
+    Steps,
+    corrupt,
+    error_bonus,
+    no_changes,
+    note_part,
+    restore,
+    update,
+    weaken,
+)
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 from parsuite.parser.graph.graph import Graph, PartValues, build_graph, count_parts, no_parts
@@ -90,7 +101,7 @@ def take_steps(
         for some in features:
             restore(learner, some)
         wanted = _arcs_to(graph, gold[text.offsets[sentence] : text.offsets[sentence + 1]])
-        guess = _best_tree(space.search, graph, _with_bonus(scores, wanted, -1.0))
+        guess = _best_tree(space.search, graph, _with_bonus(scores, wanted, -error_bonus(learner)))
         if _missed(guess, wanted) == 0:
             continue
         target = wanted

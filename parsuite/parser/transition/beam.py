@@ -6,7 +6,18 @@ import numpy as np
 
 from parsuite.base.arrays import Floats, Hashes, Ints, Longs
 from parsuite.learn.features import hash_features, prefetch_row
-from parsuite.learn.online import Changes, Learner, Steps, corrupt, no_changes, note_part, restore, update, weaken
+from parsuite.learn.online import (
+    Changes,
+    Learner,
+    Steps,
+    corrupt,
+    error_bonus,
+    no_changes,
+    note_part,
+    restore,
+    update,
+    weaken,
+)
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 from parsuite.parser.transition.transitions import (
@@ -48,10 +59,11 @@ class _Search(NamedTuple):
     """After `step` steps, the beam's states are `step * width` and those that follow, the best first."""
 
     pool: Pool
-    totals: Floats  # [state]; the scores include the costs
-    costs: Floats
+    totals: Floats  # [state]; the scores include the errors' bonus
+    costs: Floats  # [state]: the number of errors
     margins: Floats  # [state]: by how much its last action beat the other kinds
     width: int
+    error_bonus: float
 
 
 @kernel
@@ -60,7 +72,7 @@ def parse(table: WeightTable, templates: Templates, batch: BeamInput, width: int
     trees = Trees(np.zeros(words, np.int32), np.zeros(words, np.int32), np.zeros((2, words), np.float32))
     nothing = np.empty(0, np.int32)
     for sentence, root in enumerate(batch.roots):
-        search = _new_search(batch.offsets[sentence + 1] - batch.offsets[sentence], width)
+        search = _new_search(batch.offsets[sentence + 1] - batch.offsets[sentence], width, 0.0)
         beam, step = np.zeros(1, np.int32), 0
         while not _all_finished(search.pool, beam):
             features = hash_features(templates, batch.words, step_parts(search.pool, beam, root))
@@ -83,7 +95,7 @@ def take_steps(
         actions = oracle(heads[start:end], labels[start:end])
         if not len(actions):
             continue
-        search, beam = _new_search(end - start, width), np.zeros(1, np.int32)
+        search, beam = _new_search(end - start, width, error_bonus(learner)), np.zeros(1, np.int32)
         states, nodes, totals = search.pool.states, search.pool.nodes, search.totals
         gold, worst, rival, ally = 0, f32(0), 0, 0
         for step in range(1, most_steps(end - start) + 1):
@@ -110,7 +122,7 @@ def take_steps(
 
 
 @inner_kernel
-def _new_search(length: int, width: int) -> _Search:
+def _new_search(length: int, width: int, bonus: float) -> _Search:
     """The oracle's states count down from the last."""
     size = (most_steps(length) + 1) * (width + 1)
     return _Search(
@@ -119,6 +131,7 @@ def _new_search(length: int, width: int) -> _Search:
         np.zeros(size, np.float32),
         np.zeros(size, np.float32),
         width,
+        bonus,
     )
 
 
@@ -189,7 +202,7 @@ def _advance(search: _Search, beam: Ints, scores: Floats, step: int, heads: Ints
                         heads[dependent - 1] != head or (head > 0 and labels[dependent - 1] != (choice - ARCS) // 2)
                     )
                     cost = f32(wrong or (costs[state] == 0 and choice != wanted))
-                score = cost + (scores[rank, choice] if choice != IDLE else f32(0))
+                score = cost * f32(search.error_bonus) + (scores[rank, choice] if choice != IDLE else f32(0))
                 if score > best:
                     action, best, charged = choice, score, cost
             place = min(count, width)
