@@ -74,9 +74,9 @@ from .experiment.results import StudyResult as StudyResult
 from .experiment.studies import load_study as load_study
 from .experiment.studies import plan_study as plan_study
 from .experiment.studies import run_study as run_study
-from .forecast.forecast import ExpectedScores as ExpectedScores
-from .forecast.forecast import Forecast as Forecast
-from .forecast.forecast import Suggestion as Suggestion
+from .forecast.results import ExpectedScores as ExpectedScores
+from .forecast.results import Forecast as Forecast
+from .forecast.results import Suggestion as Suggestion
 from .model.info import ModelInfo as ModelInfo
 from .model.model import Model as Model
 from .report.page import write_report as write_report

@@ -120,7 +120,7 @@ class AnnotatedTarget:
         for metric in parts[0].confidences:
             if metric in after.counts and (is_scored := after.marks[metric].in_gold).any():
                 has_words = after.counts[metric][:, GOLD] > 0
-                without, with_them = (scores.counts[metric][has_words].astype(np.float64) for scores in (before, after))
+                without, with_them = (one.counts[metric][has_words].astype(np.float64) for one in (before, after))
                 confidences = np.concatenate([part.confidences[metric] for part in parts])[is_scored]
                 scores[metric] = HeldOutScore(
                     words=int(is_scored.sum()),

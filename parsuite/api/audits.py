@@ -12,7 +12,7 @@ from parsuite.base.checks import whole_number
 from parsuite.base.messages import counted
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.errors import InputError
 from parsuite.model.training.trainable import check_tag_counts, mention_doubts
 from parsuite.runtime.progress import progress_bars
@@ -60,7 +60,7 @@ def audit(
 
 
 def _auditable(source: Source, reader: Reader) -> Sentences:
-    treebank = read_filled(source, reader)
+    treebank = read_non_empty(source, reader)
     words = int(treebank.has_tag_or_head().sum())
     if not words:
         raise InputError(f"{treebank.name} has no tags and no heads. Give an annotated treebank.")

@@ -10,7 +10,7 @@ from parsuite.api.scoring import read_output
 from parsuite.base.files import PathOrFile, is_open
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.corpus.tables.numbers import read_sheet, sheet_of
 from parsuite.errors import UsageError
 from parsuite.eval.compare.comparison import Comparison
@@ -77,7 +77,7 @@ def compare(
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     method = Method(resampling, Pooling(tau2=tau2, interval=interval, level=level), effect)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
-    expected = read_filled(gold, reader)
+    expected = read_non_empty(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     options = {"no_punct": no_punct, "full_labels": full_labels}
     tallies = {
@@ -189,7 +189,7 @@ def gain_sample_size(
         skip_invalid: Whether to go on past invalid input, and count it.
     """
     metric, reader = metric_named(metric), Reader("auto", encoding, skip_invalid, "unannotated")
-    expected = read_filled(gold, reader)
+    expected = read_non_empty(gold, reader)
     units = Resampling(unit=unit, level=level).units_of(expected)
     outputs = (read_output(gold, each, reader) for each in (baseline, system))
     tallies = (tally(expected, each, no_punct=no_punct, full_labels=full_labels) for each in outputs)

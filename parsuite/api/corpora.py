@@ -13,6 +13,7 @@ from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.named import catalogue
 from parsuite.corpus.named.places import data_folder
 from parsuite.corpus.reading import Reader
+from parsuite.corpus.sampling import selected_with_domains
 from parsuite.corpus.sources import Source, listed, load_sentences
 from parsuite.corpus.split import assign_parts
 from parsuite.errors import UsageError
@@ -58,7 +59,7 @@ def split(source: Source, *, shares: Sequence[float] = (80, 10, 10), seed: int =
     """
     sentences = load_sentences(source, Reader())
     parts = assign_parts(sentences, shares, seed)
-    return [Corpus(sentences.select(np.flatnonzero(parts == part))) for part in range(len(shares))]
+    return [Corpus(selected_with_domains(sentences, np.flatnonzero(parts == part))) for part in range(len(shares))]
 
 
 def folds(source: Source, k: int, *, seed: int = 0) -> list[tuple[Corpus, Corpus]]:
@@ -74,8 +75,8 @@ def folds(source: Source, k: int, *, seed: int = 0) -> list[tuple[Corpus, Corpus
     parts = assign_parts(sentences, [1] * k, seed)
     return [
         (
-            Corpus(sentences.select(np.flatnonzero(parts != fold))),
-            Corpus(sentences.select(np.flatnonzero(parts == fold))),
+            Corpus(selected_with_domains(sentences, np.flatnonzero(parts != fold))),
+            Corpus(selected_with_domains(sentences, np.flatnonzero(parts == fold))),
         )
         for fold in range(k)
     ]

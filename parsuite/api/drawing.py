@@ -9,7 +9,7 @@ from parsuite.base.checks import whole_number
 from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.counts import tally
 from parsuite.report.tree_words import trees_of
@@ -40,8 +40,8 @@ def show(
     if errors and gold is None:
         raise UsageError("To find errors, give the gold file too: parsuite show GOLD SYSTEM --errors.")
     reader = Reader("auto", encoding, skip_invalid, "unannotated")
-    found = read_filled(source, reader) if gold is None else read_output(gold, source, reader)
-    compared = None if gold is None else tally(read_filled(gold, reader), found)
+    found = read_non_empty(source, reader) if gold is None else read_output(gold, source, reader)
+    compared = None if gold is None else tally(read_non_empty(gold, reader), found)
     if not found.is_annotated("head").any():
         _log.warning("%s has no trees. Give CoNLL-U, such as `parsuite parse` writes.", found.name)
     wanted = [sentences] if isinstance(sentences, int | str) else list(sentences)

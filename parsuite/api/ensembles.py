@@ -13,7 +13,7 @@ from parsuite.base.messages import excerpt
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.reading import BATCH_WORDS, Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.errors import InputError
 from parsuite.model.kinds import voting
 from parsuite.model.kinds.ensemble import checked_weights
@@ -59,7 +59,7 @@ def vote(
     listed = [outputs] if isinstance(outputs, str | os.PathLike | Corpus) else list(outputs)
     shares = checked_weights(weights, len(listed), "output")
     reader = Reader("auto", encoding, skip_invalid, "unannotated")
-    first = read_filled(listed[0], reader)
+    first = read_non_empty(listed[0], reader)
     voters = [first, *(read_output(listed[0], each, reader) for each in listed[1:])]
     for other in voters[1:]:
         _check_same_words(first, other)

@@ -17,27 +17,20 @@ from parsuite.corpus.reading import Reader
 from parsuite.corpus.review_marks import is_unchecked
 from parsuite.corpus.sampling import forms_alone
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.scores import domains_for
 from parsuite.eval.stats.resampling import check_level
 from parsuite.forecast.drafts import drafts_of, refuse_unchanged_drafts
 from parsuite.forecast.evidence import ParsedText
-from parsuite.forecast.forecast import (
-    MOST_DIVERGENCE,
-    ExpectedScores,
-    Forecast,
-    expected_scores,
-    is_unusual,
-    suggestions,
-    with_gain,
-)
+from parsuite.forecast.forecast import MOST_DIVERGENCE, expected_scores, is_unusual, suggestions, with_gain
 from parsuite.forecast.gain import KnownLead, Rivalry, shared_metric
-from parsuite.forecast.known_scores import Scored, measured_scores, recorded_scores
+from parsuite.forecast.known_scores import Scored, combined_scores, measured_scores, recorded_scores
+from parsuite.forecast.results import ExpectedScores, Forecast
 from parsuite.forecast.worth_annotating import worth_annotating
 from parsuite.model.annotation_record import AnnotationRecord, text_hashes
-from parsuite.model.appraisal import ABROAD
+from parsuite.model.appraisal import UNKNOWN_TO_ENCODER
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.profile import MOST_OVERLAP
@@ -107,7 +100,9 @@ def forecast(
     reader = Reader(input_format, encoding, skip_invalid, "ignored", loaded.predictor.segmenter, columns=columns)
     with progress_bars(progress):
         gold = (
-            None if annotated is None else read_filled(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
+            None
+            if annotated is None
+            else read_non_empty(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
         )
         if gold:
             refuse_unchanged_drafts(gold)
@@ -172,9 +167,8 @@ def _judged(
     if not gold:
         return _Judged(parsed, None, scored)
     parsed_gold = ParsedText.of(model, gold, jobs)
-    for metric, texts in measured_scores(gold, parsed_gold, parsed, *domains_by, domains.names is not None).items():
-        scored[metric] += texts
-    return _Judged(parsed, parsed_gold, scored)
+    measured = measured_scores(gold, parsed_gold, parsed, *domains_by, domains.names is not None)
+    return _Judged(parsed, parsed_gold, combined_scores(scored, measured))
 
 
 def _rivalry(own: _Judged, other: _Judged, gold: Sentences | None) -> Rivalry:
@@ -226,7 +220,7 @@ def _warnings(texts: dict[str, ExpectedScores], parsed: ParsedText, *, is_aided:
     ]
     if len(lost) > _MOST_WARNINGS:
         lost[_MOST_WARNINGS:] = [f"The same holds for {counted(len(lost) - _MOST_WARNINGS, 'more domain')}."]
-    if parsed.appraisal and parsed.appraisal.abroad == ABROAD[1]:
+    if parsed.appraisal and parsed.appraisal.abroad == UNKNOWN_TO_ENCODER:
         lost.append(
             "The model's teacher hardly knew this script or these words. Check it with a few sentences as --annotated."
         )

@@ -8,7 +8,7 @@ from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.corpus.text.rebuilding import text_of
 from parsuite.errors import UsageError
 from parsuite.eval.breakdown import break_down
@@ -80,7 +80,7 @@ def evaluate(
         raise UsageError("--from-text has a model parse raw text. Give --model, and leave out --keep-tags.")
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
-    expected = read_filled(gold, reader)
+    expected = read_non_empty(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     if model is not None:
         trained_of(model).warn_if_trained_on(expected, expected.name)
@@ -95,7 +95,7 @@ def evaluate(
     counted = tally(expected, found, no_punct=no_punct, full_labels=full_labels, official=official)
     result = summarise(counted, found_domains, resampling if intervals or unit != "sentence" else None)
     if train is not None:
-        vocabulary = read_filled(train, Reader("auto", encoding, skip_invalid, "ignored"))["form"].compact().values
+        vocabulary = read_non_empty(train, Reader("auto", encoding, skip_invalid, "ignored"))["form"].compact().values
         return replace(result, breakdown=break_down(counted, expected["form"].codes_in(vocabulary) >= 0))
     if breakdown:
         return replace(
@@ -109,4 +109,4 @@ def read_output(gold: Source, system: Source, reader: Reader) -> Sentences:
     """Read a system's output. Two folders are paired by the names of their files."""
     if isinstance(gold, str | os.PathLike) and isinstance(system, str | os.PathLike):
         system = paired_files(gold, system, reader)
-    return read_filled(system, reader)
+    return read_non_empty(system, reader)

@@ -11,7 +11,7 @@ from parsuite.corpus.domains import Domains
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import MAX_SAMPLE_WORDS, sample_with_domains
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import Source, filled, read_filled, stream_sentences
+from parsuite.corpus.sources import Source, filled, read_non_empty, stream_sentences
 from parsuite.corpus.tables.numbers import read_sheet
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.text.rules import Rules
@@ -88,7 +88,7 @@ def shift(
         input_format, encoding, skip_invalid, "unannotated" if scoring else "ignored", rules, columns=columns
     )
     is_whole = scoring or isinstance(domains, Domains)
-    new = read_filled(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)
+    new = read_non_empty(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern).from_column(domain_column)
     result = measure_shift(known, new, found, counting)
     if scores is not None:

@@ -10,7 +10,7 @@ from parsuite.api.specification import WeightsSpecification
 from parsuite.base import keywords
 from parsuite.base.options import takes
 from parsuite.corpus.reading import Reader
-from parsuite.corpus.sources import Source, read_filled
+from parsuite.corpus.sources import Source, read_non_empty
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
 from parsuite.model.registry import KINDS
@@ -30,7 +30,7 @@ def weights(source: Source, **options: Unpack[keywords.WeightsKeywords]) -> Sent
     wanted = WeightsSpecification.from_keywords(options)
     seed, weighter, reader = wanted.seed, wanted.weighter, Reader(**asdict(wanted.reading))
     columns = TextColumns.of(wanted.text_column, quoting=wanted.quoting)
-    treebank = text = read_filled(source, replace(reader, input_format="auto"))
+    treebank = text = read_non_empty(source, replace(reader, input_format="auto"))
     if wanted.target is not None:
         usual = ModelSettings.for_training({"seed": seed})
         segmenter = LazySegmenter(treebank, KINDS[usual.kind].segmenter, segmenter_hyperparameters(usual))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from parsuite.auditing.softmax import UNANSWERED, Verdicts
 from parsuite.base.arrays import Doubles, Ints, Longs
-from parsuite.learn.softmax import UNANSWERED, Verdicts
 
 _CLEAR = 3.0  # the log ratio from which a context leaves no doubt of its label
 _DOUBTED = 1.0

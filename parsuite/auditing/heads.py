@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parsuite.auditing.softmax import NEGLIGIBLE, Verdicts, best_rival, errors
 from parsuite.base.arrays import Hashes, Ints, Longs
 from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.online import Learner, Steps, adagrad, corrupt
-from parsuite.learn.softmax import NEGLIGIBLE, Verdicts, best_rival, errors
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
 from parsuite.runtime.kernel import f32, i32, inner_kernel, kernel

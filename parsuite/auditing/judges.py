@@ -7,20 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.auditing import heads, templates
+from parsuite.auditing import heads, softmax, templates
 from parsuite.auditing.confusions import confusion_rates
 from parsuite.auditing.context import annotated_grid
 from parsuite.auditing.features import by_feature, with_feature
+from parsuite.auditing.softmax import UNANSWERED, Questions, Verdicts
 from parsuite.base.arrays import Doubles, Floats, Ints, Longs, offsets_of
 from parsuite.base.seeds import derived_seed
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.universal import without_subtype
-from parsuite.learn import softmax
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.linear_model import LinearModel
-from parsuite.learn.softmax import UNANSWERED, Questions, Verdicts
 from parsuite.learn.table import table_for
 from parsuite.learn.training import fit
 from parsuite.runtime.threads import in_threads

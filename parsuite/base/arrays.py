@@ -49,7 +49,7 @@ def batch_bounds(offsets: Longs, items: int) -> list[tuple[int, int]]:
     """Divide the runs into batches of about so many items. Return each batch's first run, and the end of its last."""
     if len(offsets) > 1 and offsets[-2] < items:
         return [(0, len(offsets) - 1)]
-    firsts = np.flatnonzero(np.diff(offsets[:-1] // items, prepend=-1)).tolist()
+    firsts = run_starts(offsets[:-1] // items).tolist()
     return list(pairwise([*firsts, len(offsets) - 1]))
 
 
@@ -81,3 +81,13 @@ def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
     """Return how many items two sequences start with alike."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
+def first_to_reach(order: Longs, sizes: Array, total: float) -> Longs:
+    """Return the start of the `order` whose items' sizes add up to the `total`, or else all of it."""
+    return order[: np.searchsorted(np.cumsum(sizes[order]), total) + 1]
+
+
+def run_starts(numbers: Array) -> Longs:
+    """Return where each run of equal numbers starts. None may be negative."""
+    return np.flatnonzero(np.diff(numbers, prepend=-1))

@@ -15,7 +15,7 @@ from parsuite.base.checks import require_choice, whole_number
 from parsuite.base.options import takes
 from parsuite.classify.classifier import Classifier
 from parsuite.classify.documents import Documents, chosen_by_domain
-from parsuite.classify.lectures.newsgroups import Problem, problem
+from parsuite.classify.lectures.newsgroups import Problem
 from parsuite.classify.lectures.studies import STUDIES, run_study
 from parsuite.classify.predictions import System, labels_by
 from parsuite.classify.reading import DocumentReader, DocumentSource
@@ -170,7 +170,7 @@ def compare(
     resampling = Resampling(unit="document", resamples=resamples, level=level, seed=seed)
     documents = _USUAL.read(gold, needs=_LABELLED)
     expected = np.array(documents.labels, object)
-    marks = {name: np.array([labels_by(each, documents)], object) == expected for name, each in systems.items()}
+    marks = {name: np.array(labels_by(each, documents), object) == expected for name, each in systems.items()}
     return compare_marks(marks, domains_of(documents) if domains else {}, resampling)
 
 
@@ -192,13 +192,8 @@ def study(
         progress: Whether to show progress bars.
     """
     require_choice("The study", name := str(name).lower(), STUDIES)
-    listed = [problems] if isinstance(problems, str) else problems
-    chosen = (
-        listed
-        if listed is None or isinstance(listed, int)
-        else [each if isinstance(each, Problem) else problem(each) for each in listed]
-    )
-    if chosen == []:
+    chosen = [problems] if isinstance(problems, str) else problems
+    if isinstance(chosen, Sequence) and not chosen:
         raise UsageError("The list of problems is empty. Leave it out for the study's own.")
     with progress_bars(progress):
         return run_study(name, chosen, whole_number("seed", seed, 0), thread_count(jobs))

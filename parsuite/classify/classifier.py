@@ -2,61 +2,44 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import numpy as np
 from scipy import sparse, special
 
-from parsuite.base.arrays import Array, Doubles
+from parsuite.base.arrays import Doubles
 from parsuite.base.checks import positive, require_choice
 from parsuite.base.files import PathLike
-from parsuite.base.messages import counted
-from parsuite.classify.documents import Document, Documents, Terms, terms_in
+from parsuite.base.messages import counted, excerpt
+from parsuite.classify.documents import Document, Documents, terms_in
 from parsuite.classify.estimators.adapting import voted
 from parsuite.classify.estimators.base import Linear, as_rows, linear_form
 from parsuite.classify.estimators.learners import Neighbours
 from parsuite.classify.results import Predictions
 from parsuite.classify.settings import FEATURES
+from parsuite.classify.vectoriser import GIVEN, Vectoriser, as_saved
 from parsuite.corpus.text.word_keys import word_key
 from parsuite.errors import InputError
 from parsuite.learn.stored import State
 from parsuite.model.archive import CLASSIFIER, FORMAT_VERSION, open_archive, write_archive
 from parsuite.model.info import ModelInfo
-from parsuite.words.bags import rarities, tf_idf
 
-_GIVEN = "given"  # the values of vectors, as they are
 _PROBABILISTIC = ("nb", "nb-bernoulli", "l1-lr", "l2-lr")  # whose scores are log odds
-
-
-@dataclass(frozen=True, eq=False)
-class Vectoriser:
-    """It knows its terms only by their keys."""
-
-    kind: str
-    keys: tuple[str, ...]
-    rarity: Doubles
-    keeps_digits: bool = True
-
-    @classmethod
-    def of(cls, kind: str, seen: Sequence[Terms]) -> "Vectoriser":
-        terms = sorted({name for each in seen for name in each.names.compact().values})
-        counts = sparse.vstack([each.counts(terms) for each in seen], format="csr")
-        return cls(kind if seen[0].values is None else _GIVEN, tuple(map(word_key, terms)), _as_saved(rarities(counts)))
-
-    def rows(self, terms: Terms) -> sparse.csr_array:
-        terms = terms if self.keeps_digits else terms.without_digits()
-        counts = terms._replace(names=terms.names.map(word_key)).counts(self.keys)
-        return as_rows(
-            tf_idf(counts, self.rarity) if self.kind == "tfidf" else counts.sign() if self.kind == "binary" else counts
-        )
 
 
 class Classifier:
     """A trained document classifier. It never changes, so threads can share it."""
 
-    def __init__(self, vectoriser: Vectoriser, voters: Sequence[Linear | Neighbours], about: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        vectoriser: Vectoriser,
+        voters: Sequence[Linear | Neighbours],
+        about: dict[str, Any],
+        format_version: int = FORMAT_VERSION,
+    ) -> None:
         self._vectoriser, self._voters, self._about = vectoriser, voters, about
+        self._format_version = format_version
 
     @property
     def labels(self) -> list[str]:
@@ -65,7 +48,7 @@ class Classifier:
     @property
     def info(self) -> ModelInfo:
         about = copy.deepcopy(self._about)
-        return ModelInfo(FORMAT_VERSION, about["parsuite_version"], ["label"], about["settings"], about["data"])
+        return ModelInfo(self._format_version, about["parsuite_version"], ["label"], about["settings"], about["data"])
 
     def predict(self, documents: Documents | Sequence[str | Document]) -> list[str]:
         """Return a label for each document or text.
@@ -108,11 +91,11 @@ class Classifier:
         if isinstance(documents, str):
             raise InputError("Expected a list of texts, but got one string. Put it in a list.")
         if not isinstance(documents, Documents):
-            documents = Documents(tuple(each if isinstance(each, Document) else Document(each) for each in documents))
+            documents = Documents(tuple(map(_as_document, documents, count(1))))
         if not len(documents):
             return np.zeros((0, len(self.labels)))
-        if (terms_in(documents).values is None) == (self._vectoriser.kind == _GIVEN):
-            wanted = "svmlight vectors" if self._vectoriser.kind == _GIVEN else "texts"
+        if (terms_in(documents).values is None) == (self._vectoriser.kind == GIVEN):
+            wanted = "svmlight vectors" if self._vectoriser.kind == GIVEN else "texts"
             raise InputError(f"{documents[0].place}: this classifier was trained on {wanted}. Give it those.")
         rows = self._vectoriser.rows(terms_in(documents))
         return voted([voter.scores(rows) for voter in self._voters])
@@ -137,12 +120,21 @@ class Classifier:
         return self.info._repr_html_()
 
 
+def _as_document(item: object, number: int) -> Document:
+    if isinstance(item, Document):
+        return item
+    if not isinstance(item, str | dict):
+        raise InputError(f"Item {number} is {excerpt(repr(item))}, and no text. Leave it out, or give an empty string.")
+    return Document(item)
+
+
 def predictions_of(classifier: Classifier, documents: Documents, *, with_scores: bool) -> Predictions:
     ids = [document.id or document.place for document in documents]
     if not with_scores:
         return Predictions(ids, classifier.predict(documents))
-    by_label = dict(zip(classifier.labels, classifier.scores(documents).T.round(6).tolist(), strict=True))
-    return Predictions(ids, classifier.predict(documents), by_label, classifier.score_kind)
+    scores, labels = classifier.scores(documents), classifier.labels
+    by_label = dict(zip(labels, scores.T.round(6).tolist(), strict=True))
+    return Predictions(ids, [labels[best] for best in scores.argmax(axis=1)], by_label, classifier.score_kind)
 
 
 def voters_of(fitted: Any, terms: int, classes: int) -> list[Linear | Neighbours]:
@@ -162,14 +154,16 @@ def load(path: PathLike) -> Classifier:
         # Formats 1 and 2 have the terms in clear.
         terms = tuple(content["keys"] if "keys" in content else map(word_key, content["terms"]))
         labels = content["data"]["labels"]
-        require_choice("features", content["features"], (*FEATURES, _GIVEN))
+        require_choice("features", content["features"], (*FEATURES, GIVEN))
         if not all(isinstance(each, str) for each in (*terms, *labels)) or content["rarity"].shape != (len(terms),):
             raise ValueError("its terms or labels are misshapen")
         voters = [_restore(each, len(terms), len(labels)) for each in content["voters"]]
         about = {key: content[key] for key in ("parsuite_version", "settings", "data")}
-        rarity, keeps_digits = _as_saved(content["rarity"]), bool(content.get("keeps_digits", False))
-        model = Classifier(Vectoriser(content["features"], terms, rarity, keeps_digits), voters, about)
-        model.predict([Document({} if content["features"] == _GIVEN else "")])
+        rarity, keeps_digits = as_saved(content["rarity"]), bool(content.get("keeps_digits", False))
+        vectoriser = Vectoriser(content["features"], terms, rarity, keeps_digits)
+        model = Classifier(vectoriser, voters, about, content["format_version"])
+        # Use it once, so that a misshapen file fails here and not later.
+        model.predict([Document({} if content["features"] == GIVEN else "")])
         repr(model), repr(model.info), model.info.render("json")
         return model
 
@@ -188,22 +182,16 @@ def _state(voter: Linear | Neighbours) -> State:
 
 
 def _restore(state: State, terms: int, classes: int) -> Linear | Neighbours:
-    weights = _as_saved(state["weights"])
+    weights = as_saved(state["weights"])
     if "biases" in state:
         rows = 1 if classes == 2 and len(weights) == 1 else classes
         if weights.shape != (rows, terms) or state["biases"].shape != (rows,):
             raise ValueError("its weights do not fit its terms and labels")
-        return Linear(weights, _as_saved(state["biases"]), bool(state["binarised"]))
+        return Linear(weights, as_saved(state["biases"]), bool(state["binarised"]))
     labels, arrays = state["labels"].astype(np.int64), (state["columns"].copy(), state["starts"].copy())
-    matrix = sparse.csr_array((_as_saved(state["values"]), *arrays), shape=(len(labels), terms))
+    matrix = sparse.csr_array((as_saved(state["values"]), *arrays), shape=(len(labels), terms))
     matrix.check_format(full_check=True)
     require_choice("metric", state["metric"], ("euclidean", "manhattan"))
     if weights.shape != labels.shape or (labels.min(), labels.max()) != (0, classes - 1):
         raise ValueError("its examples do not fit its labels")
     return Neighbours(as_rows(matrix), labels, weights, positive("k", state["k"]), state["metric"])
-
-
-def _as_saved(values: Array) -> Doubles:
-    if not np.isfinite(single := values.astype(np.float32)).all():
-        raise InputError("The classifier's weights are not finite. Scale the features down.")
-    return single.astype(np.float64)

@@ -10,7 +10,7 @@ from parsuite.errors import InputError
 
 _USUAL_NAMES = {  # the likeliest first
     "text": ("text", "document", "content", "body", "review", "message", "sentence", "tweet", "comment", "doc"),
-    "label": ("label", "class", "category", "target", "sentiment", "topic", "y"),
+    "label": ("label", "class", "category", "target", "sentiment", "topic", "y", "prediction", "predicted"),
     "domain": ("domain", "genre"),
     "id": ("id",),
 }

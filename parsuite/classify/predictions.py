@@ -14,6 +14,7 @@ from parsuite.base.results import unguarded
 from parsuite.classify.classifier import Classifier, load
 from parsuite.classify.documents import Document, Documents
 from parsuite.classify.reading import DocumentReader
+from parsuite.classify.svmlight import plain_number
 from parsuite.errors import InputError
 from parsuite.model.archive import is_archive
 
@@ -36,12 +37,15 @@ def labels_by(system: System, gold: Documents) -> Sequence[str | None]:
     else:
         found = [str(each) for each in system]
         known = set(map(str, found))
+    spelt = {plain_number(label): label for label in gold.labels if label}
+    as_in_gold = {label: spelt.get(plain_number(label), label) for label in known.difference(gold.labels)}
+    found = [label and as_in_gold.get(label, label) for label in found]
     if len(found) != len(gold):
         name = Path(system) if isinstance(system, str | os.PathLike) else "The list"
         raise InputError(
             f"{name} has {counted(len(found), 'label')} for {counted(len(gold), 'document')}. Give one for each."
         )
-    if not known.intersection(gold.labels):
+    if known.union(as_in_gold.values()).isdisjoint(gold.labels):
         _log.warning("The gold has labels such as %s, and the system none of them.", excerpt(str(gold[0].label)))
     return found
 
@@ -75,6 +79,8 @@ def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
     are_places = all(not each.id or (_PLACE.fullmatch(each.id) and each.id not in names) for each in rows)
     if names and not are_places and [os.path.basename(each.id or "") for each in rows] != wanted:  # noqa: PTH119
         raise InputError(f"{_mismatch(rows, gold, path)} Make the ids agree, or drop them to pair the rows in order.")
+    if not names and not are_places:
+        _log.warning("The gold has no ids, so the rows of %s are paired with it in order, whatever their ids.", path)
     return [each.label for each in rows]
 
 

@@ -68,7 +68,7 @@ class DocumentReader:
                 raise InputError(f"{cause}. Give a folder for each class, or a table with a column `label`.")
             self._invalid(f"{cause}. Give each document its class")
             found = [each for each in found if each.label is not None]
-        return source if isinstance(source, Documents) and len(source) == len(found) else Documents(tuple(found))
+        return source if isinstance(source, Documents) and list(source) == found else Documents(tuple(found))
 
     @property
     def _named(self) -> dict[str, str]:

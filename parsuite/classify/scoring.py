@@ -50,13 +50,11 @@ def _by_class(pairs: list[tuple[str | None, str | None]]) -> dict[str, ClassScor
 
 
 def compare_marks(marks: Mapping[str, Bools], domains: Mapping[str, Longs], resampling: Resampling) -> Comparison:
-    """Each system has right[run, document]. The first is the baseline."""
+    """Each system has whether it is right on each document. The first is the baseline."""
     (baseline, *others), method = marks, Method(resampling, Pooling(level=resampling.level))
-    documents = np.arange(marks[baseline].shape[1])
+    documents = np.arange(len(marks[baseline]))
     runs = {
-        name: Runs(
-            np.stack([right.T, *np.ones((2, *right.T.shape), np.int64)], axis=2), right[0] if len(right) == 1 else None
-        )
+        name: Runs(np.stack([right, *np.ones((2, len(right)), np.int64)], axis=1)[:, None], right)
         for name, right in marks.items()
     }
     results = {

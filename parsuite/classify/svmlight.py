@@ -44,9 +44,13 @@ def _documents(batch: Sequence[tuple[str, str]]) -> list[Document]:
         values = dict(zip(names, matrix.data[start:end].tolist(), strict=True))
         if len(values) < end - start or not all(abs(value) < 1e30 for value in values.values()) or "," in label:
             raise ValueError
-        label = str(int(float(label))) if re.fullmatch(r"[-+]?[0-9]{1,9}(\.0*)?", label) else label
-        documents.append(Document(values, label or None, place=place))
+        documents.append(Document(values, plain_number(label) or None, place=place))
     return documents
+
+
+def plain_number(label: str) -> str:
+    """`+1` and `1.0` are the class `1`. Any other label stays."""
+    return str(int(float(label))) if re.fullmatch(r"[-+]?[0-9]{1,9}(\.0*)?", label) else label
 
 
 def _renumbered(features: str) -> str:

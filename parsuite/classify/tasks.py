@@ -8,12 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from parsuite.base.arrays import Longs, offsets_of
-from parsuite.classify.classifier import Vectoriser
 from parsuite.classify.documents import Documents, Terms
 from parsuite.classify.estimators.learners import learner
+from parsuite.classify.vectoriser import Vectoriser
 from parsuite.corpus.column import Column
 from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.universal import without_subtype
 from parsuite.errors import InputError
 from parsuite.words.normal import normal_forms
 
@@ -59,7 +60,7 @@ def triples_of(sentences: Sentences) -> Iterator[tuple[int, str, int]]:
         return word
 
     for word, relation in enumerate(relations):
-        if heads[word] >= 0 and (role := _ROLES.get(relation) or _ROLES.get(relation.partition(":")[0])):
+        if heads[word] >= 0 and (role := _ROLES.get(relation) or _ROLES.get(without_subtype(relation))):
             yield lowered(heads[word]), role, lowered(word)
 
 

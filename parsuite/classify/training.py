@@ -14,11 +14,12 @@ from parsuite.adapt.weights.weighters import VECTOR_METHODS, WEIGHTERS, Texts, W
 from parsuite.base.arrays import Doubles
 from parsuite.base.checks import require_choice
 from parsuite.base.messages import counted, excerpt
-from parsuite.classify.classifier import Classifier, Vectoriser, voters_of
+from parsuite.classify.classifier import Classifier, voters_of
 from parsuite.classify.documents import Documents, Terms, terms_in
 from parsuite.classify.estimators.adapting import EmNaiveBayes, Rlrs, Scl, SelfTraining, TriTraining
 from parsuite.classify.estimators.learners import learner
 from parsuite.classify.settings import ClassifierSettings
+from parsuite.classify.vectoriser import Vectoriser
 from parsuite.corpus.column import Column
 from parsuite.errors import InputError
 from parsuite.model.training.data import effective_sample_size

@@ -1,7 +1,7 @@
 """The Corpus that users hold: a sequence of sentences, in front of the columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, cast, overload
 
@@ -17,6 +17,7 @@ from parsuite.corpus.documents import DocumentPlace, has_domains
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.noun_phrases import NO_PHRASE, phrase_heads
 from parsuite.corpus.output import Format
+from parsuite.corpus.sampling import selected_with_domains
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
 from parsuite.corpus.tables.typed_files import to_pandas
 from parsuite.corpus.tables.words import numbered_cells
@@ -104,13 +105,6 @@ class Word(_Fields):
     def confidence(self) -> dict[str, float]:
         """The chance that `upos`, `xpos`, `feats`, `head` and `arc` (head and label) are right, if MISC has it."""
         return {name: value for name, value in read_confidences(self.misc).items() if name != "sentence"}
-
-
-def ancestors_of(word: Word) -> Iterator[Word]:
-    ancestor = word.parent
-    while ancestor:
-        yield ancestor
-        ancestor = ancestor.parent
 
 
 class MultiwordToken(NamedTuple):
@@ -254,12 +248,12 @@ class Corpus(Sequence[Sentence]):
         return self._sentences.strings(name.lower())
 
     def select(self, sentences: Iterable[int]) -> "Corpus":
-        """Return the sentences with these indices, in this order.
+        """Return the sentences with these indices, in this order. Each stays in its document and its domain.
 
         Args:
             sentences: Indices from 0.
         """
-        return Corpus(self._sentences.select(np.arange(len(self))[list(sentences)]))
+        return Corpus(selected_with_domains(self._sentences, np.arange(len(self))[list(sentences)]))
 
     def write(self, path: PathOrFile) -> None:
         """Write the corpus in the shape in which it was read, or as the table of words that the suffix names.
@@ -287,13 +281,13 @@ class Corpus(Sequence[Sentence]):
 
     @property
     def _has_confidences(self) -> bool:
-        return any("Conf=" in misc for misc in self._sentences["misc"].compact().values)
+        return any(map(read_confidences, self._sentences["misc"].compact().values))
 
     def to_tokenlists(self) -> list["TokenList"]:
         """Return the sentences as objects of the `conllu` package, which keeps less of odd comments."""
         import conllu
 
-        text = "".join(replace(self._sentences, layout=Layout()).formatted())
+        text = "".join(self._sentences.in_layout(Layout()).formatted())
         return list(conllu.parse(text, fields=CONLLU_NAMES))
 
     def __len__(self) -> int:
@@ -305,7 +299,8 @@ class Corpus(Sequence[Sentence]):
     def __getitem__(self, index: slice) -> "Corpus": ...
     def __getitem__(self, index: int | slice) -> "Sentence | Corpus":
         if isinstance(index, slice):
-            return self.select(range(len(self))[index])
+            chosen = np.arange(len(self))[index]
+            return self.select(chosen) if index.step not in (None, 1) else Corpus(self._sentences.select(chosen))
         one = self._sentences.select(np.array([range(len(self))[index]]))
         cells: dict[str, list[object]] = {name: list(one.strings(name)) for name in CONLLU_NAMES}
         cells["id"] = one.word_ids().tolist()
@@ -324,7 +319,7 @@ class Corpus(Sequence[Sentence]):
         return f"<Corpus of {counted(len(self), 'sentence')} and {counted(self.word_count, 'word')}>"
 
 
-# The doors to what the public classes hold. Public attributes would be promised to users.
+# For other modules. These are functions, as a public attribute would be promised to users.
 
 
 def sentences_of(corpus: Corpus) -> Sentences:

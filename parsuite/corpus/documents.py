@@ -57,4 +57,4 @@ def starts_paragraph(frame: Frame) -> bool:
 def document_mark(frame: Frame) -> str | None:
     """Return the id of the document that starts here, which may be empty, or None if none starts."""
     found = _NEW_DOCUMENT.search("\n".join(frame.comments))
-    return (found[1] or "") if found else None
+    return (found[1] or "").strip() if found else None

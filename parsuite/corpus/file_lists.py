@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -46,7 +47,7 @@ def files_in(folder: Path) -> list[Path]:
     """List the files at any depth, without hidden ones, read-mes, licences and this command's earlier output."""
     files = [
         path
-        for path in sorted(folder.rglob("*"))
+        for path in sorted(_paths_under(folder))
         if path.is_file()
         and not _PAPERWORK.fullmatch(path.name)
         and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
@@ -55,6 +56,16 @@ def files_in(folder: Path) -> list[Path]:
     if not files:
         raise InputError(f"The folder {folder} holds no files to read. Check the path.")
     return files
+
+
+def _paths_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Links to folders are followed, but for those that lead back up."""
+    above |= {folder.resolve()}
+    for path in folder.glob("*"):
+        if not path.is_dir():
+            yield path
+        elif not path.name.startswith(".") and not any(seen.is_relative_to(path.resolve()) for seen in above):
+            yield from _paths_under(path, above)
 
 
 def without_page_assets(files: list[Path]) -> list[Path]:
@@ -86,8 +97,8 @@ def _start_of(path: Path) -> bytes:
     return b""
 
 
-def is_plain(file: File) -> bool:
-    """Tell whether it can be read twice, as a pipe cannot."""
+def can_be_read_twice(file: File) -> bool:
+    """A pipe cannot."""
     return isinstance(file, Path) and file.is_file()
 
 

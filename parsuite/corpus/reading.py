@@ -21,10 +21,10 @@ from parsuite.corpus.conll.problems import Fault, TreebankError
 from parsuite.corpus.conll.reader import ReadBatch, read_conll
 from parsuite.corpus.decoding import File, display_name, normalised, raw_blocks, text_blocks
 from parsuite.corpus.file_lists import (
+    can_be_read_twice,
     document_names,
     files_in,
     is_parse_of_raw_text,
-    is_plain,
     named_files,
     without_page_assets,
 )
@@ -124,13 +124,13 @@ class Reader:
             return self._read_document(start, [text], self.input_format)
         return cut_into_pieces(start, [text], self.segmenter)
 
-    def pieces_of_texts(self, texts: Iterable[Text], name: str, *, notes_empty: bool = True) -> Iterator[TextPiece]:
+    def pieces_of_texts(self, texts: Iterable[Text], name: str, *, warns_of_gaps: bool = True) -> Iterator[TextPiece]:
         """Each text stands alone, and its sentences get its id and their spans in it."""
         stream = TextStream(texts, name, self.input_format if self.input_format in READERS else None)
         start = replace(self._start(name, ""), document="", finds_spans=True, owners=())
         for piece in cut_into_pieces(start, stream.blocks(), self.segmenter):
             yield replace(piece, owners=stream.owners_up_to(piece.offset + len(piece.text)))
-        if notes_empty:
+        if warns_of_gaps:
             stream.warn_of_gaps()
 
     def _segmented(self, piece: TextPiece) -> Sentences:
@@ -157,7 +157,7 @@ class Reader:
         files = self.all_files(sources)
         names = [self._name_of(file) for file in files]
         if len(files) > 1 and self.input_format == "auto" and not self.columns:
-            self.beside_treebanks |= any(not is_plain(file) or self._is_treebank(file) for file in files)
+            self.beside_treebanks |= any(not can_be_read_twice(file) or self._is_treebank(file) for file in files)
         for file, name, document in zip(files, names, document_names(files, names), strict=True):
             yield from filter(None, self._read_file(file, name, document))
 
@@ -199,7 +199,9 @@ class Reader:
     def _is_treebank(self, file: File) -> bool:
         try:
             with guarding(apart=True):  # looking at a file does not make it an input
-                return is_conll(_first_lines(text_blocks(file, self.encoding)))
+                return is_conll(
+                    _first_lines(text_blocks(file, self.encoding)), is_document=bool(markup_of(display_name(file)))
+                )
         except InputError:
             return ".conll" in PurePath(display_name(file)).name.lower()  # reading it will report the cause
 
@@ -219,7 +221,12 @@ class Reader:
         if self.columns:
             texts = self.columns.texts(file, name, self.encoding, self._skip_row, document and f"{document}:")
             return self.pieces_of_texts(self._counted_on(texts), name)
-        if self.input_format == "auto" and TABLE_SUFFIX.search(name) and is_plain(file) and not self._is_treebank(file):
+        if (
+            self.input_format == "auto"
+            and TABLE_SUFFIX.search(name)
+            and can_be_read_twice(file)
+            and not self._is_treebank(file)
+        ):
             return self._read_unnamed_table(file, name, document)
         return self._read_lines(file, name, document)
 
@@ -257,7 +264,8 @@ class Reader:
         first_blocks = list(islice(blocks, 2))
         lines = _first_lines(normalised(first_blocks))
         blocks = chain(first_blocks, blocks)
-        if self.input_format not in TEXT_FORMATS and (self.input_format != "auto" or is_conll(lines)):
+        is_treebank = self.input_format != "auto" or is_conll(lines, is_document=bool(markup_of(name)))
+        if self.input_format not in TEXT_FORMATS and is_treebank:
             return self._read_conll(lines, normalised(blocks), name)
         start = self._start(name, document)
         markup = markup_of(name) if self.input_format == "auto" else self.input_format

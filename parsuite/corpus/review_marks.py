@@ -18,7 +18,7 @@ def is_unchecked(sentences: Sentences) -> Bools:
 
 def with_review_marks(drafts: Sentences, to_check: Bools) -> Sentences:
     """Mark every word, so that its mark survives an editor's changes. ConlluEditor colours the highlighted ones."""
-    before = without_review_marks(drafts)["misc"].map(lambda cell: "" if cell == BLANK else cell + "|")
+    before = drafts["misc"].map(lambda cell: "" if cell == BLANK else cell + "|")
     misc = before.map(lambda cell: cell + TO_CHECK).where(to_check, before.map(lambda cell: cell + UNCHECKED))
     frames = []
     for frame, chosen in zip(drafts.frames, np.split(to_check, drafts.offsets[1:-1]), strict=False):

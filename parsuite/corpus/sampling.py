@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from parsuite.base.arrays import Doubles
+from parsuite.base.arrays import Doubles, Longs, first_to_reach
 from parsuite.corpus.column import Column
-from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.documents import DOMAIN_KEYS, document_mark
 from parsuite.corpus.frame import Frame
-from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.sentences import Sentences
 
 MAX_SAMPLE_WORDS = 2_000_000
 
-_SETTING = " setting"  # no file can declare a column of this name
+_HELD = " held"  # no file can declare a column of this name
 
 
 def sample_sentences(batches: Iterable[Sentences], max_words: int, seed: int) -> Sentences:
@@ -39,27 +38,32 @@ def sample_with_domains(batches: Iterable[Sentences], max_words: int, seed: int,
 
     def marked() -> Iterator[Sentences]:
         for batch in batches:
-            settings = Column.of([held.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
-            yield replace(batch, cells={**batch.cells, _SETTING: settings})
+            held_comments = Column.of([held.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
+            yield replace(batch, cells={**batch.cells, _HELD: held_comments})
 
     sample = sample_sentences(marked(), max_words, seed)
-    frames = _HeldComments.restored(sample.frames, sample[_SETTING].take(sample.offsets[:-1]).tolist())
-    return replace(sample.without([_SETTING]), frames=frames)
+    frames = _HeldComments.restored(sample.frames, sample[_HELD].take(sample.offsets[:-1]).tolist())
+    return replace(sample.without([_HELD]), frames=frames)
+
+
+def selected_with_domains(sentences: Sentences, chosen: Longs) -> Sentences:
+    """A comment that starts a document or names a domain moves to the next sentence that is chosen."""
+    held = list(map(_HeldComments(None).at, sentences.frames))
+    selection = sentences.select(chosen)
+    return replace(selection, frames=_HeldComments.restored(selection.frames, [held[at] for at in chosen]))
 
 
 def forms_alone(sentences: Sentences) -> Sentences:
     frames = [frame._replace(comments=(), inserts=()) for frame in sentences.frames]
-    heads = np.full_like(sentences.heads, NO_HEAD)
-    return Sentences({"form": sentences["form"]}, heads, sentences.offsets, frames, Layout())
+    return Sentences.unannotated({"form": sentences["form"]}, sentences.offsets, frames)
 
 
 def _lowest_lots(parts: list[Sentences], lots: list[Doubles], max_words: int) -> tuple[list[Sentences], list[Doubles]]:
     joined = Sentences.join(parts)
     drawn = np.concatenate(lots)
     order = np.argsort(drawn)
-    chosen = np.sort(order[: np.searchsorted(np.cumsum(joined.lengths[order]), max_words) + 1])
-    sample = joined.select(chosen)
-    return [replace(sample, cells={name: cell.compact() for name, cell in sample.cells.items()})], [drawn[chosen]]
+    chosen = np.sort(first_to_reach(order, joined.lengths, max_words))
+    return [joined.select(chosen).compacted()], [drawn[chosen]]
 
 
 class _HeldComments:
@@ -81,11 +85,11 @@ class _HeldComments:
         return "\n".join([str(self._documents), *self._held.values()])
 
     @staticmethod
-    def restored(frames: Sequence[Frame], settings: list[str]) -> list[Frame]:
+    def restored(frames: Sequence[Frame], held_comments: list[str]) -> list[Frame]:
         result = []
         before = set[str]()
-        for frame, setting in zip(frames, settings, strict=True):
-            number, *lines = setting.split("\n")
+        for frame, held in zip(frames, held_comments, strict=True):
+            number, *lines = held.split("\n")
             new = [
                 line for line in lines if (number not in before or line not in before) and line not in frame.comments
             ]

@@ -10,7 +10,7 @@ from parsuite.base.messages import counted
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.writer import declaration_before, format_sentences
-from parsuite.corpus.frame import Frame
+from parsuite.corpus.frame import Frame, Insert
 
 NO_HEAD = NO_SPAN = -1
 TREE_COLUMNS = frozenset(("head", "deprel", "deps", "phead", "pdeprel"))
@@ -113,6 +113,23 @@ class Sentences:
             result = replace(self, heads=np.full_like(self.heads, NO_HEAD), frames=frames)
         return replace(result, cells={name: self[name] for name in self.cells if name not in dropped})
 
+    def in_layout(self, layout: Layout) -> "Sentences":
+        """The lines of multiword tokens and empty nodes are kept as text, so their cells must move too."""
+        if layout.names[: len(self.layout.names)] == self.layout.names:
+            return replace(self, layout=layout)
+
+        def moved(insert: Insert) -> Insert:
+            cells = dict(zip(self.layout.names, insert.line.split("\t"), strict=False))
+            line = "\t".join(cells.get(name, BLANK) for name in layout.names)
+            return insert._replace(line=line) if insert.id else insert
+
+        frames = [frame._replace(inserts=tuple(map(moved, frame.inserts))) for frame in self.frames]
+        return replace(self, frames=frames, layout=layout)
+
+    @classmethod
+    def unannotated(cls, cells: Mapping[str, Column], offsets: Longs, frames: Sequence[Frame]) -> "Sentences":
+        return cls(cells, np.full(offsets[-1], NO_HEAD, np.int32), offsets, frames, Layout())
+
     @classmethod
     def join(cls, parts: Sequence["Sentences"]) -> "Sentences":
         """Concatenate. Parts of different layouts give plain CoNLL-U."""
@@ -131,7 +148,7 @@ class Sentences:
             {name: Column.join(part[name] for part in parts) for name in names},
             np.concatenate([np.zeros(0, np.int32), *(part.heads for part in parts)]),
             offsets_of(np.concatenate([np.zeros(0, np.int64), *(part.lengths for part in parts)])),
-            [frame for part in parts for frame in part.frames],
+            [frame for part in parts for frame in part.in_layout(layout).frames],
             layout,
             spans,
         )

@@ -131,5 +131,5 @@ def filled(sentences: Sentences, source: Source) -> Sentences:
     return sentences
 
 
-def read_filled(source: Source, reader: Reader) -> Sentences:
+def read_non_empty(source: Source, reader: Reader) -> Sentences:
     return filled(load_sentences(source, reader), source)

@@ -6,6 +6,7 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Longs
 from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.universal import without_subtype
 
 
 def topmost_ancestors(sentences: Sentences) -> Longs:
@@ -36,7 +37,7 @@ def root_counts(sentences: Sentences) -> Longs:
 
 
 def root_labels(sentences: Sentences) -> set[str]:
-    return {label.partition(":")[0] for label in sentences["deprel"].take(sentences.heads == 0).distinct()}
+    return {without_subtype(label) for label in sentences["deprel"].take(sentences.heads == 0).distinct()}
 
 
 def with_single_roots(sentences: Sentences) -> Sentences:

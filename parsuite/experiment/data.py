@@ -17,7 +17,7 @@ from parsuite.corpus.named import catalogue
 from parsuite.corpus.named.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import read_filled
+from parsuite.corpus.sources import read_non_empty
 from parsuite.errors import InputError
 from parsuite.experiment.jobs import File, Job
 
@@ -98,7 +98,7 @@ class Data:
 
     @cached_property
     def whole(self) -> Sentences:
-        return read_filled(self.paths, Reader(self.input_format, self.encoding, self.skip_invalid))
+        return read_non_empty(self.paths, Reader(self.input_format, self.encoding, self.skip_invalid))
 
     @cached_property
     def _domain_names(self) -> list[str]:

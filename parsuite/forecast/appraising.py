@@ -25,11 +25,11 @@ def with_part_held_out(target: Sentences, seed: int) -> tuple[Sentences, Sentenc
     words = min(_HELD_OUT_WORDS, _HELD_OUT_SHARE * target.word_count)
     if words < _FEWEST_HELD_OUT:
         return target, Sentences.join([])
-    kinds = np.unique(spelling_hashes(target), return_inverse=True)[1]
-    order = np.random.default_rng(seed).permutation(kinds.max() + 1)
-    sizes = np.bincount(kinds, target.lengths)
+    numbers = np.unique(spelling_hashes(target), return_inverse=True)[1]
+    order = np.random.default_rng(seed).permutation(numbers.max() + 1)
+    sizes = np.bincount(numbers, target.lengths)
     order = order[sizes[order] <= words]
-    is_held = np.isin(kinds, order[np.cumsum(sizes[order]) <= words])
+    is_held = np.isin(numbers, order[np.cumsum(sizes[order]) <= words])
     return target.select(np.flatnonzero(~is_held)), target.select(np.flatnonzero(is_held))
 
 

@@ -31,13 +31,12 @@ class Drafts(Corpus):
 def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: float | None) -> Sentences:
     """Out of their documents, the sentences each say where they are from. Editors need an id and a text in each."""
     drafts, frames, used = without_review_marks(parsed.sentences.select(chosen)), [], set[str]()
-    for at, frame, tokens, digest, stamp in zip(
-        chosen, drafts.frames, written_tokens(drafts), text_hashes(drafts), _stamps(drafts), strict=True
+    for at, frame, text, digest, stamp in zip(
+        chosen, drafts.frames, texts_of(drafts), text_hashes(drafts), _stamps(drafts), strict=True
     ):
         name = frame.comment("sent_id")
         name = name if name and name not in used else f"draft-{digest:08x}"
         used.add(name)
-        text = frame.comment("text") or "".join(each.form + each.space for each in tokens).strip()
         domain = [f"# domain = {domains.names[at]}"] if domains.names else []
         comments = [
             *domain,
@@ -55,12 +54,20 @@ def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: f
     return with_review_marks(drafts, (least < mark_below) | is_worst)
 
 
+def texts_of(sentences: Sentences) -> list[str]:
+    return [
+        frame.comment("text") or "".join(token.form + token.space for token in tokens).strip()
+        for frame, tokens in zip(sentences.frames, written_tokens(sentences), strict=True)
+    ]
+
+
 def refuse_unchanged_drafts(annotated: Sentences) -> None:
     """A model that is scored on its own parses seems perfect, and learns nothing from them."""
     if all(frame.comment(DRAFT_KEY) is None for frame in annotated.frames):
         return
     stamped = list(zip(annotated.frames, _stamps(annotated), strict=True))
-    checked = {frame.file for frame, stamp in stamped if frame.comment(DRAFT_KEY) != stamp or frame.comment("checked")}
+    checked = {frame.file for frame, stamp in stamped if frame.comment(DRAFT_KEY) != stamp}
+    checked |= {frame.file for frame in annotated.frames if (frame.comment("checked") or "").lower() == "yes"}
     if file := next((frame.file for frame in annotated.frames if frame.file not in checked), None):
         raise InputError(
             f"{file} holds a model's drafts, and nothing in them has been changed. Correct them first. If you have "

@@ -100,7 +100,7 @@ class ParsedText:
         return cls(
             parsed,
             confidences,
-            words_as_seen(text, by_tags),
+            words_as_seen(text, delexicalized=by_tags),
             model.predictor.profile,
             appraisal.judge_is_neural if appraisal else is_neural(model.settings),
             kind_in(model.settings) == "ensemble" and not appraisal,

@@ -102,3 +102,22 @@ def measured_scores(
             f"{gold.name} has no checked word in a column that the model predicts. Give a treebank as --annotated."
         )
     return scored
+
+
+def combined_scores(recorded: Scored, measured: Scored) -> Scored:
+    """A model's annotated sentences and further ones without a domain are one sample of its target."""
+    combined = {metric: recorded.get(metric, []) + measured.get(metric, []) for metric in recorded | measured}
+    for metric in recorded.keys() & measured.keys():
+        if [text.domain for text, _ in combined[metric]] == [None, None]:
+            combined[metric] = [_as_one(recorded[metric][0], measured[metric][0], metric)]
+    return combined
+
+
+def _as_one(
+    earlier: tuple[TextEvidence, float], later: tuple[TextEvidence, float], metric: str
+) -> tuple[TextEvidence, float]:
+    """The earlier sentences bring their surplus of errors over those that the model expected."""
+    (old, old_errors), (new, new_errors) = ((text.evidence, errors) for text, errors in (earlier, later))
+    old_errors += old.confidence[metric] - new.confidence[metric]
+    errors = np.average([old_errors, new_errors], weights=[old.words, new.words])
+    return TextEvidence(None, new._replace(words=old.words + new.words)), float(np.clip(errors, 0, 1))

@@ -22,7 +22,7 @@ from scipy import special
 
 from parsuite.base.arrays import Array, Doubles, Interval, Longs
 from parsuite.forecast.evidence import Evidence
-from parsuite.model.appraisal import Comparison
+from parsuite.model.appraisal import KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER, Comparison
 
 
 class Prior(NamedTuple):
@@ -43,9 +43,9 @@ _TREES = Prior((0.05, 0.13, 0.0, -0.1), 0.07, 1.8, _LEADS_IN_TREES, 1.19)
 _NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6, _LEADS_IN_TREES)
 _TAGS = Prior((-0.06, 0.57, 0.61, -0.03), 0.16, 1.0, _LEADS_IN_TAGS, 3.19)
 # The further log odds in a language of which the teacher had no treebank: a mean and a standard deviation, not fitted.
-ABROAD: dict[str | None, tuple[float, float]] = {
-    "known to its encoder": (0.3, 0.35),
-    "unknown to its encoder": (0.9, 0.7),
+_ODDS_ABROAD: dict[str | None, tuple[float, float]] = {
+    KNOWN_TO_ENCODER: (0.3, 0.35),
+    UNKNOWN_TO_ENCODER: (0.9, 0.7),
 }
 
 _LEAD_DOUBT = 0.1
@@ -129,7 +129,7 @@ def _unaided(metric: str, texts: Sequence[TextEvidence], prior: Prior) -> Poster
     evidence = [text.evidence for text in texts]
     traits = np.array(list(map(traits_of, evidence)))
     strange = np.array(list(map(strangeness, evidence)))
-    abroad, doubts_abroad = np.array([ABROAD.get(one.abroad, (0.0, 0.0)) for one in evidence]).T
+    abroad, doubts_abroad = np.array([_ODDS_ABROAD.get(one.abroad, (0.0, 0.0)) for one in evidence]).T
     odds, doubts = np.array([fair_odds(one, metric, prior) for one in evidence]).T
     means = odds + traits @ prior.weights + strange + abroad
     sizes = np.array([(one.words, max(1, one.held_out_words)) for one in evidence]).T

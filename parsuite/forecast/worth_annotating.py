@@ -23,15 +23,15 @@ def worth_annotating(parsed: ParsedText, doubts: Doubles, count: int, annotated:
     same as another that is taken or `annotated`.
     """
     text, starts = parsed.sentences, parsed.sentences.offsets
-    kinds, spellings = np.unique(parsed.forms, return_inverse=True)[1], words_as_seen(text, False)
+    numbers, spellings = np.unique(parsed.forms, return_inverse=True)[1], words_as_seen(text)
     doubts = doubts * text["form"].compute(_is_word, np.bool_)
     costs = (text.lengths + _OVERHEAD_WORDS) * np.maximum(1, text.lengths / _LONGEST)
-    chosen, fresh, taken = list[int](), np.ones(kinds.max() + 1), _NearDuplicates(annotated if count else None)
+    chosen, fresh, taken = list[int](), np.ones(numbers.max() + 1), _NearDuplicates(annotated if count else None)
 
     def worth(sentence: int) -> float:
         words = slice(starts[sentence], starts[sentence + 1])
-        firsts = np.unique(kinds[words], return_index=True)[1]
-        return float(doubts[words][firsts] @ fresh[kinds[words][firsts]] / costs[sentence])
+        firsts = np.unique(numbers[words], return_index=True)[1]
+        return float(doubts[words][firsts] @ fresh[numbers[words][firsts]] / costs[sentence])
 
     # Worth only falls, so the queue holds upper bounds, and only its first needs a second look.
     bounds = np.add.reduceat(doubts, starts[:-1]) / costs
@@ -45,7 +45,7 @@ def worth_annotating(parsed: ParsedText, doubts: Doubles, count: int, annotated:
         elif now < 0 and not taken.has(spellings[words]):
             chosen.append(sentence)
             taken.add(spellings[words])
-            fresh[kinds[words]] *= 1 - doubts[words]
+            fresh[numbers[words]] *= 1 - doubts[words]
     return np.array(chosen, np.int64)
 
 
@@ -56,7 +56,7 @@ class _NearDuplicates:
         self._sizes: list[int] = []
         self._having: defaultdict[object, list[int]] = defaultdict(list)
         if sentences:
-            for forms in np.split(words_as_seen(sentences, False), sentences.offsets[1:-1]):
+            for forms in np.split(words_as_seen(sentences), sentences.offsets[1:-1]):
                 self.add(forms)
 
     def add(self, forms: Hashes) -> None:

@@ -17,13 +17,13 @@ from parsuite.learn.online import (
     Changes,
     Learner,
     Steps,
+    add_noise,
     corrupt,
     error_bonus,
     no_changes,
     note_part,
-    restore,
+    remove_noise,
     update,
-    weaken,
 )
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
@@ -87,9 +87,9 @@ def take_steps(learner: Learner, steps: Steps, templates: Templates, labels: Lab
     for at, sentence in enumerate(steps.sentences):
         some = _cut(items, items.offsets[sentence], items.offsets[sentence + 1])
         features = corrupt(learner, templates, hash_features(templates, some.words, some.parts), steps.first + at)
-        weaken(learner, features, steps.first + at)
+        add_noise(learner, features, steps.first + at)
         scores = score_pieces(table, features, labels, some.groups)
-        restore(learner, features)
+        remove_noise(learner, features)
         guess = best_labels(table, labels, some, scores, error_bonus(learner))
         loss = 0.0
         for item, label in enumerate(guess):
@@ -173,9 +173,9 @@ def shortlist(labels: Labels, items: Items, piece_scores: Floats, cost: float) -
 
 
 @kernel
-def transition_row(bits: int, margin: int, piece: int) -> int:
+def transition_row(bits: int, row_width: int, piece: int) -> int:
     """Return where the weights for what follows `piece` start."""
-    return (((piece + 1) * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - bits)) + margin
+    return (((piece + 1) * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - bits)) + row_width
 
 
 @inner_kernel
@@ -190,7 +190,7 @@ def _score_links(table: WeightTable, labels: Labels, lattice: Lattice, linked: B
             for slot in range(pieces.shape[1]):
                 before = pieces[candidates[item - 1, then], slot]
                 if before != NONE:
-                    row = transition_row(table.bits, table.margin, before)
+                    row = transition_row(table.bits, table.row_width, before)
                     for now in range(_count(candidates, item)):
                         piece = pieces[candidates[item, now], slot]
                         if piece != NONE:
@@ -278,4 +278,4 @@ def _note_differences(
                 note_part(changes, features, item, i64(piece), sign)
             before = pieces[path[item - 1], slot] if linked[item] else NONE
             if before != NONE and (differs or before != pieces[other[item - 1], slot]):
-                changes.append((transition_row(table.bits, table.margin, before) + piece, sign))
+                changes.append((transition_row(table.bits, table.row_width, before) + piece, sign))

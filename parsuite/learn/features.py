@@ -28,7 +28,7 @@ def hash_features(templates: Templates, words: Hashes, parts: Ints) -> Hashes:
     count = parts.shape[1]
     atoms = _hash_atoms(templates, words, parts)
     features = np.empty((len(templates.terms), count), np.uint32)
-    shift, margin = u32(32 - templates.bits), u32(templates.margin)
+    shift, row_width = u32(32 - templates.bits), u32(templates.row_width)
     terms, multipliers = templates.terms, templates.multipliers
     for template in range(len(terms)):
         a, b, c = u32(terms[template, 0]), u32(terms[template, 1]), u32(terms[template, 2])
@@ -37,7 +37,7 @@ def hash_features(templates: Templates, words: Hashes, parts: Ints) -> Hashes:
         for part in range(count):
             total = atoms[a, part] + atoms[b, part] + atoms[c, part]
             total += atoms[d, part] + atoms[e, part] + atoms[f, part]
-            features[template, part] = u32(u32(total * multiplier) >> shift) + margin
+            features[template, part] = u32(u32(total * multiplier) >> shift) + row_width
     return features
 
 

@@ -1,17 +1,15 @@
-"""What is known of each hashed word: the tags that the treebank gives it, or a grade such as its log count."""
+"""The tags that the treebank gives each hashed word."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Bools, Hashes, Longs
+from parsuite.base.arrays import Bools, Hashes, Longs
 from parsuite.corpus.column import Column
+from parsuite.learn.grades import search_keys
 from parsuite.learn.stored import State, restore_hashes
-from parsuite.runtime.kernel import kernel, u64
 from parsuite.words.spelling import hash_text
-
-NO_KEY = 0  # among hashes, it has no grade
 
 _RARE_SHARE = 0.05  # a tag below this share of a word's uses is more likely a slip than a reading
 _UNKNOWN = 0
@@ -51,7 +49,7 @@ class Lexicon:
         return np.isin(forms, self.forms)
 
     def look_up(self, forms: Hashes) -> dict[str, Hashes]:
-        readings, usual = self._entries.take(_places_in(self._keys, forms), axis=1)
+        readings, usual = self._entries.take(search_keys(self._keys, forms), axis=1)
         return {"readings": readings, "usual": usual}
 
     @cached_property
@@ -72,58 +70,6 @@ class Lexicon:
         if not len(forms) == len(readings) == len(usual):
             raise ValueError("the lexicon's lists differ in length")
         return cls(forms, readings, usual)
-
-
-@dataclass(frozen=True, eq=False)
-class Grades:
-    """A small number for each of the sorted `keys`. Any other key has the grade 0."""
-
-    keys: Hashes = field(default_factory=lambda: np.zeros(0, np.uint32))
-    grades: Array = field(default_factory=lambda: np.zeros(0, np.uint8))
-
-    def __len__(self) -> int:
-        return len(self.keys)
-
-    def look_up(self, keys: Hashes) -> Hashes:
-        known, grades = self._tables
-        return grades.take(_places_in(known, keys.ravel())).reshape(keys.shape)
-
-    @cached_property
-    def _tables(self) -> tuple[Hashes, Hashes]:
-        """The last grade is that of any other key."""
-        return self.keys.copy(), np.append(self.grades * (self.keys != NO_KEY), 0).astype(np.uint32)
-
-    def merged(self, other: "Grades") -> "Grades":
-        """Its own keys keep their grades, on which trained weights rely."""
-        keys, firsts = np.unique(np.append(self.keys, other.keys), return_index=True)
-        return Grades(keys, np.append(self.grades, other.grades)[firsts])
-
-    def state(self) -> State:
-        return {"keys": self.keys, "grades": self.grades}
-
-    @classmethod
-    def restore(cls, state: State | None) -> "Grades":
-        if state is None:
-            return cls()
-        keys = restore_hashes(state["keys"])
-        if state["grades"].dtype != np.uint8 or state["grades"].shape != keys.shape:
-            raise ValueError("a list of words does not fit its grades")
-        return cls(keys, state["grades"])
-
-
-@kernel
-def _places_in(ordered: Hashes, keys: Hashes) -> Longs:
-    """Return where each key stands, or -1. The search has no branch that the processor could guess wrong."""
-    places = np.empty(len(keys), np.int64)
-    for at in range(len(keys)):
-        place = 0
-        size = min(len(ordered), 1) if keys[at] == NO_KEY else len(ordered)  # many are that, and it would be the first
-        while size > 1:
-            half = size >> 1
-            place += half * (ordered[u64(place + half)] <= keys[at])
-            size -= half
-        places[at] = place if size and ordered[place] == keys[at] else -1
-    return places
 
 
 def held_out_entries(forms: Hashes, tags: Column, folds: Longs, known: Lexicon | None) -> dict[str, Hashes]:

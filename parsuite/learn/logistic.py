@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs, items_of, offsets_of
+from parsuite.base.arrays import Bools, Floats, Hashes, Ints, Longs, items_of, offsets_of, run_starts
 from parsuite.learn.features import cut_parts, hash_features, score_parts
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
@@ -42,7 +42,7 @@ class LogisticModel(LinearModel):
         """Neighbours with the same number in `groups` are rivals, of which at most one is true."""
         if not len(truth):
             return self
-        firsts = np.arange(len(truth)) if groups is None else np.flatnonzero(np.diff(groups, prepend=-1))
+        firsts = np.arange(len(truth)) if groups is None else run_starts(groups)
         bounds = np.append(firsts, len(truth))
         shuffled = np.random.default_rng(params.seed).permutation(len(firsts))
         order = items_of(bounds, shuffled)

@@ -93,25 +93,25 @@ def _strength(noise: Noise, weight: float, index: int, salt: int) -> float:
 
 
 @kernel
-def weaken(learner: Learner, features: Hashes, step: int) -> None:
-    """Apply the noise to the rows of these features, until `restore`. The true weights wait in the scratch."""
+def add_noise(learner: Learner, features: Hashes, step: int) -> None:
+    """Apply the noise to the rows of these features, until `remove_noise`. The true weights wait in the scratch."""
     weights, saved, noise = learner.table.weights, learner.scratch, learner.noise
     if not len(noise.factors):
         return
     for feature in features.ravel():
-        for index in range(feature, feature + learner.table.margin):
+        for index in range(feature, feature + learner.table.row_width):
             if weights[index] and not saved[index]:
                 saved[index] = weights[index]
                 weights[index] *= _strength(noise, weights[index], index, learner.seed + step)
 
 
 @kernel
-def restore(learner: Learner, features: Hashes) -> None:
+def remove_noise(learner: Learner, features: Hashes) -> None:
     weights, saved = learner.table.weights, learner.scratch
     if not len(learner.noise.factors):
         return
     for feature in features.ravel():
-        for index in range(feature, feature + learner.table.margin):
+        for index in range(feature, feature + learner.table.row_width):
             if saved[index]:
                 weights[index], saved[index] = saved[index], 0
 

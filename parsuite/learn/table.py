@@ -1,7 +1,7 @@
 """The table that holds a model's weights.
 
 A feature is an index into it. A model with labels reads a row of weights that starts there. Rows overlap,
-which costs little because most of a row stays zero. The first `margin` weights are never learnt, so a
+which costs little because most of a row stays zero. The first `row_width` weights are never learnt, so a
 feature is masked by pointing it at index 0.
 
 Waiting for weights is most of a model's time, so a trained table has one byte for each, and stays in the
@@ -25,10 +25,10 @@ _LARGEST_UNIT = 1e3
 
 
 class WeightTable(NamedTuple):
-    weights: Array  # margin + 2 ** bits + margin + LANES of them, each so many times the `unit`
+    weights: Array  # row_width + 2 ** bits + row_width + LANES of them, each so many times the `unit`
     unit: float
     bits: int
-    margin: int
+    row_width: int
 
     def floats(self) -> Floats:
         return self.weights * np.float32(self.unit)
@@ -38,8 +38,8 @@ class WeightTable(NamedTuple):
         unit = np.float32(max(weights.max(), -weights.min()) / _MOST_UNITS or 1)
         return self._replace(weights=np.rint(weights / unit).astype(np.int8), unit=float(unit))
 
-    def widened(self, margin: int) -> "WeightTable":
-        return self._replace(weights=np.pad(self.weights, margin - self.margin), margin=margin)
+    def widened(self, row_width: int) -> "WeightTable":
+        return self._replace(weights=np.pad(self.weights, row_width - self.row_width), row_width=row_width)
 
     def state(self) -> State:
         return {"weights": self.weights, "unit": self.unit}

@@ -38,7 +38,7 @@ class Templates(NamedTuple):
     terms: Ints  # [template] = its atoms, filled up with len(atoms)
     multipliers: Hashes  # [template]
     bits: int  # of the table
-    margin: int
+    row_width: int
 
 
 def parse_templates(text: str) -> tuple[str, ...]:
@@ -81,7 +81,7 @@ def compile_templates(
         terms,
         np.array([_odd_hash(" ".join([kind.name, *atoms])) for atoms in split], np.uint32),
         table.bits,
-        table.margin,
+        table.row_width,
     )
 
 

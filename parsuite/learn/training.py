@@ -46,7 +46,7 @@ def fit(
         order = np.concatenate([random.permutation(len(lengths)) for _ in range(params.epochs)])
         advance(int(np.count_nonzero(weights[order] == 0)))
         order = order[weights[order] > 0]
-        # A sentence goes by where it ends. The adversary's noise, and so the model, depends on these bounds.
+        # A sentence joins the batch in which it ends. The adversary's noise, and so the model, depends on these bounds.
         for start, end in batch_bounds(np.cumsum(np.append(lengths[order], 0)), _WORDS_PER_CALL):
             learner = learner._replace(noise=_noise(params, learner.table.weights))
             take_steps(learner, Steps(order[start:end], weights[order[start:end]], start, len(order)), *inputs)

@@ -30,11 +30,10 @@ class HeldOutScore:
     strata: Sequence[Sequence[float]] = ()
 
     def __post_init__(self) -> None:
-        if not (self.words > 0 and 0 <= self.before <= 100 and 0 <= self.after <= 100):
-            raise ValueError("a cross-validated score is impossible")
-        if not 0 <= self.confidence <= 1 or not all(abs(end) <= 100 for end in self.interval or ()):
-            raise ValueError("a cross-validated score is impossible")
-        if not all(abs(surplus) <= words <= self.words for words, surplus in self.strata):
+        has_scores = self.words > 0 and 0 <= self.before <= 100 and 0 <= self.after <= 100
+        has_range = 0 <= self.confidence <= 1 and all(abs(end) <= 100 for end in self.interval or ())
+        has_strata = all(abs(surplus) <= words <= self.words for words, surplus in self.strata)
+        if not (has_scores and has_range and has_strata):
             raise ValueError("a cross-validated score is impossible")
 
 
@@ -55,7 +54,7 @@ class AnnotationRecord:
         if (stored := data.get(ANNOTATED)) is None:
             return None
         record = cls(**stored | {"scores": {name: HeldOutScore(**score) for name, score in stored["scores"].items()}})
-        fits = all(isinstance(hashe, int) and 0 <= hashe < 2**32 for hashe in record.hashes)
+        fits = all(isinstance(digest, int) and 0 <= digest < 2**32 for digest in record.hashes)
         shares = record.unknown, record.unknown_short
         if not (fits and all(0 <= share <= 1 for share in shares) and 0 <= record.divergence < np.inf):
             raise ValueError("the record of its annotated sentences is wrong")
@@ -66,7 +65,7 @@ class AnnotationRecord:
         """It has learnt from the sentences of all its members, but no member's score is its own."""
         if not (records := list(filter(None, map(cls.among, members)))):
             return None
-        hashes = sorted({hashe for record in records for hashe in record.hashes})
+        hashes = sorted({digest for record in records for digest in record.hashes})
         return replace(max(records, key=lambda record: record.words), hashes=hashes, scores={})
 
     def state(self) -> dict[str, Any]:

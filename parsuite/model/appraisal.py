@@ -15,7 +15,7 @@ APPRAISAL = "appraisal"  # its key among a model's data
 CORRECTIONS = "confidence_corrections"
 TAUGHT_CORRECTIONS = "confidence_corrections_on_taught_text"
 OF_CONFIDENCE = (APPRAISAL, CORRECTIONS, TAUGHT_CORRECTIONS)
-ABROAD = ("known to its encoder", "unknown to its encoder")
+KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER = "known to its encoder", "unknown to its encoder"
 TEACHERS = ("itself", "peers", "a vote", "a teacher")
 
 _LARGEST_CORRECTION = 20
@@ -49,7 +49,7 @@ class Appraisal:
     taught_share: float
     common_words: list[float]
     strata: dict[str, list[float]]
-    abroad: str | None = None  # one of ABROAD, if the judge learnt from other languages
+    abroad: str | None = None  # if the judge learnt from other languages, whether its encoder knows this one
 
     @classmethod
     def among(cls, data: Mapping[str, Any]) -> "Appraisal | None":
@@ -65,7 +65,7 @@ class Appraisal:
             *(x for row in appraisal.strata.values() for x in row),
         ]
         fits = appraisal.taught.keys() == appraisal.new.keys() == appraisal.strata.keys()
-        fits &= appraisal.abroad in (None, *ABROAD)
+        fits &= appraisal.abroad in (None, KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER)
         if appraisal.taught_by not in TEACHERS or not fits or not all(0 <= share <= 1 for share in shares):
             raise ValueError("its appraisal is wrong")
         return appraisal

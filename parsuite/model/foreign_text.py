@@ -26,7 +26,7 @@ def foreign_text_warning(profile: Profile, text: Sentences) -> str | None:
     least_known = (_KNOWN if len(hashes) >= _ENOUGH_WORDS else _KNOWN_AMONG_FEW) * (1 - profile.usual_unknown)
     if (
         known >= least_known
-        or profile.common_share(hashes) >= _COMMON * profile.common_share()
+        or profile.share_of_common_words(hashes) >= _COMMON * profile.share_of_common_words()
         or not profile.held_out_words
     ):
         return None

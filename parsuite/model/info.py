@@ -114,11 +114,11 @@ def _score_tables(info: ModelInfo) -> list[Table]:
         for key, title in METRICS.items()
         if f"dev_{key}" in info.data
     ]
-    tables = _by_folds(info), _cross_validation(info), Table(["on the dev data", *times], scores)
+    tables = _folds_table(info), _annotated_table(info), Table(["on the dev data", *times], scores)
     return [table for table in tables if table.rows]
 
 
-def _by_folds(info: ModelInfo) -> Table:
+def _folds_table(info: ModelInfo) -> Table:
     if not (record := info.data.get(CROSS_VALIDATION)):
         return Table([], [])
     title = f"Cross-validated in {record['folds']} folds, with 95 % intervals from resampling {record['unit']}s"
@@ -126,7 +126,7 @@ def _by_folds(info: ModelInfo) -> Table:
     return Table(["metric", "score", "low", "high"], rows, title)
 
 
-def _cross_validation(info: ModelInfo) -> Table:
+def _annotated_table(info: ModelInfo) -> Table:
     record = AnnotationRecord.among(info.data)
     rows: list[list[Cell]] = [
         [

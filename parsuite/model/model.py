@@ -18,11 +18,10 @@ from parsuite.errors import InputError, UsageError
 from parsuite.model.handle import Handle
 from parsuite.model.info import ModelInfo
 from parsuite.model.parsing import Parsing
-from parsuite.model.prediction import Request
+from parsuite.model.prediction import LEMMA_AND_TAGS, Request
 from parsuite.runtime.dask_cluster import on_cluster
 
 _GIVEN_TEXTS = "the given texts"
-_TAGS = ("lemma", "upos", "xpos", "feats")
 
 
 class Model(Handle):
@@ -139,7 +138,7 @@ class Model(Handle):
         """
         numbered = CountedTexts(given_texts(texts, None))
         reader = self._text_reader(input_format)
-        pieces = reader.pieces_of_texts(numbered, _GIVEN_TEXTS, notes_empty=False)
+        pieces = reader.pieces_of_texts(numbered, _GIVEN_TEXTS, warns_of_gaps=False)
         parsing = self._parsing(Request(confidence=confidence), reader, jobs)
         return map(Corpus, numbered.each_apart(parsing.sentences(pieces)))
 
@@ -309,8 +308,8 @@ def _pieces_of(text: str, reader: Reader) -> Iterator[Piece]:
 def _request(keep: Iterable[str], keep_tags: bool, confidence: bool, *, parse: bool) -> Request:
     names = {name.strip().lower() for name in (keep.split(",") if isinstance(keep, str) else keep)} - {""}
     for name in sorted(names):
-        require_choice("A column to keep", name, (*_TAGS, "tree"))
+        require_choice("A column to keep", name, (*LEMMA_AND_TAGS, "tree"))
     if "tree" in names and parse:
         raise UsageError("Parsing replaces the tree. To keep it and predict the tags, use `tag`.")
-    kept = {"head" if name == "tree" else name for name in names}.union(_TAGS if keep_tags else ())
+    kept = {"head" if name == "tree" else name for name in names}.union(LEMMA_AND_TAGS if keep_tags else ())
     return Request(parse=parse, keep=kept, confidence=confidence)

@@ -60,7 +60,7 @@ class _Work:
             sentences = self.request.blanked(sentences)
             request = self.request
             if request.confidence and self.corrections.new:
-                is_taught = predictor.profile.are_taught(words_as_seen(sentences, False), sentences.offsets)
+                is_taught = predictor.profile.are_taught(words_as_seen(sentences), sentences.offsets)
                 request = replace(request, corrections=self.corrections.of_words(is_taught))
             sentences = predictor.predict(sentences, request).written_into(sentences)
         output = self.format.formatted(sentences, job.place) if self.format else sentences

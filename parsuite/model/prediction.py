@@ -14,7 +14,9 @@ from parsuite.learn.calibration import shifted
 from parsuite.model.confidence import Analysis, Confidence
 from parsuite.model.constraints import Constraints
 from parsuite.parser.parser import Parse
+from parsuite.tagger.tagset import TAG_COLUMNS
 
+LEMMA_AND_TAGS = ("lemma", *TAG_COLUMNS)
 COLUMNS = ("lemma", "upos", "xpos", "feats", "head", "deprel")  # that a model may predict
 
 _ANNOTATION = ("lemma", "upos", "xpos", "feats", "head", "plemma", "ppos", "pfeat")
@@ -35,7 +37,7 @@ class Request:
 
     @property
     def kept_tags(self) -> list[str]:
-        return [name for name in ("upos", "xpos", "feats") if name in self.keep]
+        return [name for name in TAG_COLUMNS if name in self.keep]
 
     @property
     def unread(self) -> set[str]:

@@ -40,18 +40,22 @@ class Profile:
     def of(cls, forms: Hashes, offsets: Longs, gold: int, held_out_words: int) -> "Profile":
         """The sentences after the first `gold` are pseudo-labelled, and their words are not counted."""
         annotated, pseudo_labelled = map(np.unique, np.split(sentence_hashes(forms, offsets), [gold]))
-        distinct, kinds, counts = np.unique(forms[: offsets[gold]], return_inverse=True, return_counts=True)
+        distinct, numbers, counts = np.unique(forms[: offsets[gold]], return_inverse=True, return_counts=True)
         folds = fold_numbers(gold, _FOLDS)[owners_of(offsets[: gold + 1])]
-        spread = np.bincount(np.unique(kinds * _FOLDS + folds) // _FOLDS)
-        usual_unknown = float(np.mean(spread[kinds] == 1))
+        spread = np.bincount(np.unique(numbers * _FOLDS + folds) // _FOLDS)
+        usual_unknown = float(np.mean(spread[numbers] == 1))
         return cls(distinct, counts.astype(np.uint32), usual_unknown, annotated, pseudo_labelled, held_out_words)
 
     @classmethod
+    def of_treebank(cls, treebank: Sentences) -> "Profile":
+        return cls.of(words_as_seen(treebank), treebank.offsets, len(treebank), 0)
+
+    @classmethod
     def join(cls, parts: Sequence["Profile"]) -> "Profile":
-        forms, kinds = np.unique(np.concatenate([part.forms for part in parts]), return_inverse=True)
+        forms, numbers = np.unique(np.concatenate([part.forms for part in parts]), return_inverse=True)
         return cls(
             forms,
-            np.bincount(kinds, np.concatenate([part.counts for part in parts])).astype(np.uint32),
+            np.bincount(numbers, np.concatenate([part.counts for part in parts])).astype(np.uint32),
             min(part.usual_unknown for part in parts),
             np.unique(np.concatenate([part.annotated for part in parts])),
             np.unique(np.concatenate([part.pseudo_labelled for part in parts])),
@@ -80,7 +84,7 @@ class Profile:
         own, other = self.common_shares()[:-1], self.common_shares(forms)[:-1]
         return float(np.minimum(own, 3 * other).sum() / own.sum())
 
-    def common_share(self, forms: Hashes | None = None) -> float:
+    def share_of_common_words(self, forms: Hashes | None = None) -> float:
         """Return the share of the treebank's commonest words among these, or else in the treebank itself."""
         return float(1 - self.common_shares(forms)[-1])
 
@@ -130,9 +134,9 @@ def sentence_hashes(forms: Hashes, offsets: Longs) -> Hashes:
 
 def spelling_hashes(sentences: Sentences) -> Hashes:
     """Return a hash of each sentence's words, in which case and digits make no difference."""
-    return sentence_hashes(words_as_seen(sentences, False), sentences.offsets)
+    return sentence_hashes(words_as_seen(sentences), sentences.offsets)
 
 
-def words_as_seen(sentences: Sentences, delexicalized: bool) -> Hashes:
+def words_as_seen(sentences: Sentences, *, delexicalized: bool = False) -> Hashes:
     """Return a hash of each word. To a delexicalised model a word is its tag."""
     return spelling_attributes(sentences["upos" if delexicalized else "form"].compact())["form"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 from typing import Any, Self
 
 from parsuite.base.checks import require_choice
@@ -70,9 +71,12 @@ class ModelSettings(Settings):
             )
 
     def flat(self) -> dict[str, Any]:
-        """Return the settings as a model's `info` gives them."""
+        """Return the settings as a model's `info` gives them. The path to an encoder's folder stays private."""
         shared = asdict(self)
-        return {"kind": self.kind, **shared.pop("of_kind"), **shared}
+        flat = {"kind": self.kind, **shared.pop("of_kind"), **shared}
+        if flat.get("encoder") and Path(flat["encoder"]).is_dir():
+            flat["encoder"] = Path(flat["encoder"]).resolve().name
+        return flat
 
 
 def _inherited(options: Mapping[str, Option], given: Mapping[str, Any], start: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,6 +48,16 @@ class TrainedModel:
         """Return the same model, with more said about it."""
         return replace(self, settings={**self.settings, **settings}, data={**self.data, **data})
 
+    def with_parts(self, new_parts: Callable[[Any], dict[str, Any]]) -> "TrainedModel":
+        """Replace some parts of a model of any kind, or of each of its members."""
+
+        def changed(predictor: Any) -> Predictor:
+            if hasattr(predictor, "members"):
+                return replace(predictor, members=tuple(map(changed, predictor.members)))
+            return replace(predictor, **new_parts(predictor))
+
+        return replace(self, predictor=changed(self.predictor))
+
     def save(self, path: PathOrFile) -> None:
         about = {"parsuite_version": self.parsuite_version, "settings": self.settings, "data": self.data}
         write_archive(path, {"hash_version": HASH_VERSION, **about, **self.predictor.state()})
@@ -55,7 +65,7 @@ class TrainedModel:
     def warn_if_trained_on(self, gold: Sentences, name: str) -> None:
         if self.predictor.delexicalized:  # tags alone recur by chance
             return
-        overlap = self.predictor.profile.overlap(words_as_seen(gold, False), gold.offsets)
+        overlap = self.predictor.profile.overlap(words_as_seen(gold), gold.offsets)
         if overlap > MOST_OVERLAP:
             _log.warning(
                 "The model was trained on %.0f %% of %s, so its scores there are too high.", 100 * overlap, name

@@ -13,9 +13,9 @@ from parsuite.base.arrays import Floats, Hashes, Ints, Longs, items_of, lengths_
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.multiword import Expander, Expansion, fold, spelt_like
+from parsuite.learn.grades import Grades
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.lexicon import Grades
 from parsuite.learn.logistic import Decisions, LogisticModel
 from parsuite.learn.templates import PartKind
 from parsuite.segment import templates

@@ -9,9 +9,9 @@ import numpy as np
 
 from parsuite.corpus.column import BLANK
 from parsuite.corpus.sentences import Sentences
+from parsuite.learn.grades import Grades
 from parsuite.learn.hyperparameters import Hyperparameters
 from parsuite.learn.jackknife import fold_numbers
-from parsuite.learn.lexicon import Grades
 from parsuite.segment.inner_words import InnerWords
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import HeldOutLexicons

@@ -6,7 +6,7 @@ Models depend on the keys, and on the meaning of each grade.
 import numpy as np
 
 from parsuite.base.arrays import Bools, Hashes, Longs, following
-from parsuite.learn.lexicon import NO_KEY, Grades
+from parsuite.learn.grades import NO_KEY, Grades
 
 LONGEST = 4  # atoms
 

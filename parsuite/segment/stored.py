@@ -7,7 +7,8 @@ from parsuite.corpus.text.cues.typography import Typography
 from parsuite.corpus.text.multiword import Expander, Expansion, Split
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.word_keys import Rewrite, WordSet
-from parsuite.learn.lexicon import Grades, Lexicon
+from parsuite.learn.grades import Grades
+from parsuite.learn.lexicon import Lexicon
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.stored import State, restore_strings, restore_text
 from parsuite.neural.network.weights import NetworkWeights

@@ -7,9 +7,9 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, Hashes, Longs, following
 from parsuite.corpus.text.atoms import Atoms
+from parsuite.learn.grades import Grades
 from parsuite.learn.grid import REACH, Grid
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.lexicon import Grades
 from parsuite.learn.logistic import LogisticModel
 from parsuite.learn.templates import PartKind
 from parsuite.segment import templates

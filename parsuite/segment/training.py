@@ -17,8 +17,8 @@ from parsuite.corpus.text.folding import Folding
 from parsuite.corpus.text.rules import Cut, Rules
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.corpus.text.word_keys import WordSet
+from parsuite.learn.grades import Grades
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.lexicon import Grades
 from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.learnt_training import Lesson, TaughtText, taught, with_likely_words
 from parsuite.segment.ngrams import likely_words

@@ -96,12 +96,12 @@ class _Service:
         task = Task.of(parameters, self._languages)
         if task.parses and "head" not in self._models[task.model].predictor.columns:
             raise UsageError(f"The model {task.model} has no parser. Leave out `parser`.")
-        result = await self._result(request, task, parameters["data"])
+        result = await self._result(request, task, parameters["data"].removeprefix("\ufeff"))
         return JSONResponse({"model": task.model, "acknowledgements": [], "result": result}, headers=_HEADERS)
 
     async def page(self, request: Request) -> Response:
         parameters = await self._parameters(request)
-        text = parameters.get("data", "").replace("\r\n", "\n")
+        text = parameters.get("data", "").removeprefix("\ufeff").replace("\r\n", "\n")
         if len(text) > LONGEST_TEXT:
             raise UsageError(f"This page takes {LONGEST_TEXT:,} characters. Send a longer text to /process.")
         task = Task.of({"model": parameters.get("model", ""), "tokenizer": "", "tagger": ""}, self._languages)
@@ -182,8 +182,6 @@ async def _parts(headers: Headers, body: bytes) -> dict[str, str]:
     )
     parser.spool_max_size = len(body)  # so that no text goes to disk
     form = await parser.parse()
-    parts = {
-        name: part if isinstance(part, str) else (await part.read()).decode("utf-8-sig") for name, part in form.items()
-    }
+    parts = {name: part if isinstance(part, str) else (await part.read()).decode() for name, part in form.items()}
     await form.close()
     return parts

@@ -33,7 +33,7 @@ textarea {{ display: block; font: inherit; width: 100%; max-width: 50em; margin:
 """
 
 
-def page(models: Iterable[str], chosen: str = "", text: str = "", conllu: str = "") -> str:
+def page(models: Iterable[str], chosen: str, text: str, conllu: str) -> str:
     sentences = Reader().read_conllu_text(conllu, "the parse")
     options = (f"<option{' selected' if name == chosen else ''}>{escape(name)}</option>" for name in models)
     trees = as_svg(list(trees_of(sentences, range(len(sentences))))) if sentences else ""

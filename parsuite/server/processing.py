@@ -13,11 +13,10 @@ from parsuite.corpus.reading import BATCH_WORDS, Piece, Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.texts import given_texts
 from parsuite.model.parsing import Parsing
-from parsuite.model.prediction import Request
+from parsuite.model.prediction import LEMMA_AND_TAGS, Request
 from parsuite.model.trained import TrainedModel
-from parsuite.server.protocol import RAW_INPUTS, Task, read_tokenised, written
-
-_TAGS = ("lemma", "upos", "xpos", "feats")
+from parsuite.server.formats import read_tokenised, written
+from parsuite.server.protocol import RAW_INPUTS, Task
 
 
 def can_share_a_batch(task: Task, data: str) -> bool:
@@ -26,7 +25,9 @@ def can_share_a_batch(task: Task, data: str) -> bool:
 
 
 def results_of(model: TrainedModel, task: Task, data: Sequence[str], jobs: int) -> list[str]:
-    request = Request(parse=task.parses, keep=[*(() if task.tags else _TAGS), *(() if task.parses else ["head"])])
+    request = Request(
+        parse=task.parses, keep=[*(() if task.tags else LEMMA_AND_TAGS), *(() if task.parses else ["head"])]
+    )
     is_raw = task.input in RAW_INPUTS
     bad_trees: Literal["ignored", "invalid"] = "ignored" if task.parses else "invalid"
     segmenter = model.predictor.segmenter
@@ -37,7 +38,7 @@ def results_of(model: TrainedModel, task: Task, data: Sequence[str], jobs: int) 
         counts = [len(sentences) for sentences in given]
         pieces = Sentences.join(given).batches(BATCH_WORDS)
     elif len(data) > 1:
-        pieces = reader.pieces_of_texts(given_texts(data, None), "data", notes_empty=False)
+        pieces = reader.pieces_of_texts(given_texts(data, None), "data", warns_of_gaps=False)
     else:
         pieces = reader.pieces_of_string(data[0])
     if task.tags or task.parses:
@@ -48,14 +49,13 @@ def results_of(model: TrainedModel, task: Task, data: Sequence[str], jobs: int) 
         batches = reader.segmented(pieces)
     sentences = Sentences.join(list(batches))
     if not task.tags and task.input != "conllu":
-        sentences = sentences.without(_TAGS)
+        sentences = sentences.without(LEMMA_AND_TAGS)
     if is_raw:
         rows = np.array([frame.text.row if frame.text else 1 for frame in sentences.frames], np.int64)
         counts = np.bincount(rows - 1, minlength=len(data)).tolist()
         numbers = (number for count in counts for number in range(1, count + 1))
         sentences = replace(sentences, frames=list(map(_numbered, sentences.frames, numbers)))
-    texts = written(sentences, task)
-    results = ["".join(texts[start:end]) for start, end in pairwise(offsets_of(counts).tolist())]
+    results = [written(sentences.select(np.arange(*bounds)), task) for bounds in pairwise(offsets_of(counts))]
     if is_raw and task.output == "plaintext":  # the last token of a text is not marked as lacking a space
         return [
             result if text.endswith(" ") else result.removesuffix(" ")

@@ -1,19 +1,10 @@
-"""The parameters of UDPipe's method `process`, and its formats of input and output."""
+"""The parameters of UDPipe's method `process`."""
 
-import re
 from collections.abc import Mapping
-from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from parsuite.base.checks import require_choice
 from parsuite.base.messages import excerpt
-from parsuite.corpus.column import BLANK
-from parsuite.corpus.reading import Reader
-from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text.spans import with_token_ranges
-from parsuite.corpus.text.surface import written_tokens
-from parsuite.corpus.text.tokens import from_tokens
 from parsuite.errors import UsageError
 
 RAW_INPUTS = ("text", "lines")  # with the tokenizer, which may be told that the text is presegmented
@@ -21,9 +12,6 @@ RAW_INPUTS = ("text", "lines")  # with the tokenizer, which may be told that the
 _INPUTS = ("conllu", "horizontal", "vertical")
 _OUTPUTS = ("conllu", "horizontal", "vertical", "plaintext")
 _TOKENIZER_OPTIONS = ("presegmented", "ranges", "normalized_spaces")
-_SPACES = re.compile(r"(?:^|\|)Spaces(After|Before)=([^|\t\n]*)")
-_ESCAPE = re.compile(r"\\(?:([stnrp\\])|u([0-9A-F]{4}))")
-_ESCAPED = {"s": " ", "t": "\t", "n": "\n", "r": "\r", "p": "|", "\\": "\\"}
 
 
 class Task(NamedTuple):
@@ -68,66 +56,3 @@ def model_named(wanted: str, languages: Mapping[str, str | None]) -> str:
     if (name := wanted if wanted in languages else next(fitting, None)) is None:
         raise UsageError(f"The model {excerpt(wanted)} is not served here. Choose from: {', '.join(languages)}.")
     return name
-
-
-def read_tokenised(data: str, format: str, reader: Reader) -> Sentences:
-    lines = data.replace("\r\n", "\n").replace("\r", "\n")
-    if format == "conllu":
-        return reader.read_conllu_text(lines, "data")
-    if format == "horizontal":
-        sentences = [[token.replace("\xa0", " ") for token in re.split("[ \t]+", line)] for line in lines.split("\n")]
-    else:
-        blocks = re.split(r"\n\s*\n", lines)
-        sentences = [[line.partition("\t")[0] for line in block.split("\n")] for block in blocks]
-    return from_tokens(list(filter(None, ([token for token in tokens if token.strip()] for tokens in sentences))))
-
-
-def written(sentences: Sentences, task: Task) -> list[str]:
-    """Return each sentence in the task's format of output."""
-    if not sentences:
-        return []
-    if task.normalises_spaces and task.input in RAW_INPUTS:
-        sentences = _without_recorded_spaces(sentences)
-    if task.output == "conllu":
-        text = (with_token_ranges(sentences) if task.ranges else sentences).as_text()
-        return [sentence + "\n\n" for sentence in text.split("\n\n")[:-1]]
-    if task.output == "plaintext":
-        return _plain_texts(sentences, task.normalises_spaces)
-    forms = sentences["form"].tolist()
-    words = [forms[start:end] for start, end in pairwise(sentences.offsets.tolist())]
-    if task.output == "vertical":
-        return ["\n".join(sentence) + "\n\n" for sentence in words]
-    return [" ".join(form.replace(" ", "\xa0") for form in sentence) + "\n" for sentence in words]
-
-
-def _without_recorded_spaces(sentences: Sentences) -> Sentences:
-    def plain(misc: str) -> str:
-        return _SPACES.sub("", misc).removeprefix("|") or BLANK
-
-    frames = []
-    for frame in sentences.frames:
-        parts = (insert.line.rpartition("\t") for insert in frame.inserts)
-        lines = (f"{cells}\t{plain(misc)}" for cells, _, misc in parts)
-        frames.append(frame._replace(inserts=tuple(one._replace(line=next(lines)) for one in frame.inserts)))
-    return replace(sentences, frames=frames).with_cells({"misc": sentences["misc"].map(plain)})
-
-
-def _plain_texts(sentences: Sentences, normalises: bool) -> list[str]:
-    """With normal spaces each sentence has a line. Otherwise the spaces are those that MISC has recorded."""
-    texts = []
-    misc = sentences["misc"].tolist()
-    for frame, first, tokens in zip(
-        sentences.frames, sentences.offsets.tolist(), written_tokens(sentences), strict=False
-    ):
-        own = {first + one.words_before: one.line.rpartition("\t")[2] for one in frame.inserts if "-" in one.id}
-        text = ""
-        for token in tokens:
-            recorded = {} if normalises else dict(_SPACES.findall(own.get(token.first_word, misc[token.first_word])))
-            before, after = (recorded.get(side, usual) for side, usual in (("Before", ""), ("After", token.space)))
-            text += _ESCAPE.sub(_unescaped, before) + token.form + _ESCAPE.sub(_unescaped, after)
-        texts.append(text.rstrip(" ") + "\n" if normalises else text)
-    return texts
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return _ESCAPED[escape[1]] if escape[1] else chr(int(escape[2], 16))

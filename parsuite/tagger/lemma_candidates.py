@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.base.arrays import Array, Hashes, Ints, Longs, offsets_of
+from parsuite.base.characters import code_points
 from parsuite.runtime.kernel import i64, inner_kernel, kernel, u32
 
 LONGEST_FORM = 50
@@ -33,7 +34,7 @@ class Texts(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Texts":
-        codes = np.frombuffer(bytearray("".join(texts).encode("utf-32-le")), np.uint32)
+        codes = code_points("".join(texts))
         return cls(codes, offsets_of(list(map(len, texts))))
 
 

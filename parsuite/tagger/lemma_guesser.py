@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Hashes, Longs, offsets_of, shared_length
+from parsuite.base.arrays import Array, Hashes, offsets_of, run_starts, shared_length
 from parsuite.corpus.column import Column
+from parsuite.learn.grades import Grades
 from parsuite.learn.grid import Grid
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.lexicon import Grades
 from parsuite.learn.logistic import Decisions, LogisticModel
 from parsuite.learn.stored import State, restore_hashes, restore_text
 from parsuite.learn.templates import PartKind, parse_templates
@@ -179,7 +179,7 @@ class LemmaGuesser:
             recipes, rows = candidates_of(self._tables, packed)
             owners = recipes[:, WORD]
             order = np.lexsort((-self.model.scores(self._decisions(some, owners, rows)), owners))
-            for at, (_, prefix, stem, added) in zip(places, recipes[order[_firsts(owners)]].tolist(), strict=True):
+            for at, (_, prefix, stem, added) in zip(places, recipes[order[run_starts(owners)]].tolist(), strict=True):
                 lemma = texts[added] if prefix < 0 else self._edited(lemmas[at], prefix, stem, added)
                 lemmas[at] = lemma if lemma and lemma == lemma.strip() else lemmas[at]
         return lemmas
@@ -211,7 +211,7 @@ class LemmaGuesser:
         attributes |= zip(("whole", "core", "capital"), by_word.take(owners, axis=1), strict=True)
         attributes["coarse"] = np.array([hash_text(word.coarse) for word in words], np.uint32)[owners]
         if self.text_counts:
-            firsts = _firsts(owners)
+            firsts = run_starts(owners)
             sizes = np.diff(firsts, append=len(owners))
             uses, paradigm = attributes["uses"].astype(np.int64), attributes["paradigm"]
             rise = (uses - np.repeat(uses[firsts], sizes)).clip(-3, 3) + 3 + 7 * (uses > 0)
@@ -279,10 +279,6 @@ def _packed(words: Sequence[Word], own: Hashes) -> tuple[list[str], Words]:
     texts = [text for some in lists for text in some]
     tags = np.array([hash_text(word.coarse) for word in words], np.uint32)
     return texts, Words(Texts.of(texts), offsets_of(list(map(len, lists))), tags, own)
-
-
-def _firsts(owners: Array) -> Longs:
-    return np.flatnonzero(np.diff(owners, prepend=-1))
 
 
 @functools.lru_cache(1 << 12)

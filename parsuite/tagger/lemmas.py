@@ -13,43 +13,22 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from parsuite.base.arrays import Array, shared_length
+from parsuite.base.arrays import Array, run_starts
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.text.composition import composed
 from parsuite.corpus.text.word_keys import Rewrite, WordSet, word_key
-from parsuite.learn.lexicon import Grades
+from parsuite.learn.grades import Grades
 from parsuite.learn.stored import State, restore_strings, restore_text
+from parsuite.tagger.lemma_casing import casing_of, has_dotted_i, lowered, recased, recasing_between
+from parsuite.tagger.lemma_edits import Edit, by_ending
 from parsuite.tagger.lemma_guesser import Example, LemmaGuesser, Word
 
 Value = TypeVar("Value")
 ByTag = Mapping[str, Mapping[str, Value]]
 
 _TYPO = "Typo=Yes"
-_LONGEST_ENDING = 6
-_EDITS_PER_ENDING = 3
 _MOST_REMEMBERED = 200_000
 _UNCHANGED = Rewrite()
-
-
-class Edit(NamedTuple):
-    """Turns `gegangen` into `gehen` by replacing its start and its end, which it knows by their lengths and key."""
-
-    start_length: int
-    end_length: int
-    old_key: str
-    new_start: str
-    new_end: str
-
-    @classmethod
-    def of(cls, old_start: str, new_start: str, old_end: str, new_end: str) -> "Edit":
-        return cls(len(old_start), len(old_end), word_key(old_start + old_end), new_start, new_end)
-
-    def apply(self, form: str) -> str | None:
-        start = self.start_length
-        end = len(form) - self.end_length
-        if end > start and word_key(form[:start] + form[end:]) == self.old_key:
-            return self.new_start + form[start:end] + self.new_end
-        return None
 
 
 class _Use(NamedTuple):
@@ -72,8 +51,7 @@ class _Kind(NamedTuple):
 class Lemmatiser:
     """Each table goes by a tag, and then by a form, an ending or a kind of casing. `lemmas` are in lower case.
 
-    A model of format 1 or 2 has no `guesser`, and takes the `edits` of a word's longest known ending. With `dotted_i`,
-    `I` and `İ` are the capitals of `ı` and `i`, as in Turkish.
+    A model of format 1 or 2 has no `guesser`, and takes the `edits` of a word's longest known ending.
     """
 
     lexicon: ByTag[Rewrite]
@@ -82,7 +60,7 @@ class Lemmatiser:
     lemmas: Mapping[str, WordSet]
     guesser: LemmaGuesser | None = None
     dotted_i: bool = False
-    guesses: bool = True  # or else an unknown word gets no lemma
+    may_guess: bool = True  # or else an unknown word gets no lemma
 
     @classmethod
     def of(
@@ -119,7 +97,7 @@ class Lemmatiser:
         return Column.of(cast(list[str], lemmas)).take(numbers)
 
     def lower(self, form: str) -> str:
-        return _lower(form, self.dotted_i)
+        return lowered(form, self.dotted_i)
 
     @cached_property
     def _remembered(self) -> dict[str, dict[str, str]]:
@@ -138,8 +116,8 @@ class Lemmatiser:
         for at, lower in unlisted.items():
             form, _, coarse = words[at]
             if lower != form and lemmas[at] != BLANK:
-                casing = self.casings.get(coarse, {}).get(_casing(form), "kept")
-                lemmas[at] = _recased(lemmas[at], form, casing, self.dotted_i)
+                casing = self.casings.get(coarse, {}).get(casing_of(form), "kept")
+                lemmas[at] = recased(lemmas[at], form, casing, self.dotted_i)
             lemmas[at] = composed(lemmas[at])
         return lemmas
 
@@ -150,12 +128,12 @@ class Lemmatiser:
         return "" if rewrite is None else form if rewrite == _UNCHANGED else rewrite.apply(form)
 
     def _guesses(self, words: Sequence[Word]) -> list[str]:
-        if not self.guesses:
+        if not self.may_guess:
             return [BLANK] * len(words)
         if self.guesser:
             return self.guesser.lemmas([word._replace(listed=self.under_other_tags(word)) for word in words])
         return [
-            _guess(
+            by_ending(
                 word.form,
                 [self.edits.get(tag, {}) for tag in dict.fromkeys((word.whole, word.coarse))],
                 self.lemmas.get(word.coarse, WordSet()),
@@ -188,8 +166,8 @@ class Lemmatiser:
 
     def knowing(self, lemmas: Iterable[tuple[str, str]]) -> "Lemmatiser":
         """Add some lemmas, each after its first tag, so that their unseen forms are traced to them."""
-        lowered = [(tag, self.lower(lemma)) for tag, lemma in lemmas]
-        return replace(self, guesser=self.guesser and self.guesser.knowing(lowered))
+        in_lower_case = [(tag, self.lower(lemma)) for tag, lemma in lemmas]
+        return replace(self, guesser=self.guesser and self.guesser.knowing(in_lower_case))
 
     def state(self) -> State:
         rewrites, lexicon = _numbered(self.lexicon, lambda rewrite: rewrite)
@@ -203,7 +181,7 @@ class Lemmatiser:
             "lemmas": {tag: sorted(some.keys) for tag, some in self.lemmas.items()},
             "guesser": self.guesser and self.guesser.state(),
             "dotted_i": self.dotted_i,
-            "guesses": self.guesses,
+            "guesses": self.may_guess,
         }
 
     @classmethod
@@ -243,23 +221,6 @@ def _picked(numbered: dict[str, Any], values: Sequence[Value]) -> ByTag[Value]:
     return _restored(numbered, lambda numbers: map(values.__getitem__, numbers))
 
 
-def _guess(form: str, tables: Sequence[Mapping[str, Sequence[Edit]]], known: WordSet) -> str:
-    """Take the edit of the longest ending, unless one close behind it gives a known lemma."""
-    candidates: list[str] = []
-    for edits in tables:
-        for start in range(max(0, len(form) - _LONGEST_ENDING), len(form) + 1):
-            for edit in edits.get(word_key(form[start:]), ()):
-                if (lemma := edit.apply(form)) and lemma not in candidates and lemma == lemma.strip():
-                    if lemma in known:
-                        return lemma
-                    candidates.append(lemma)
-            if len(candidates) >= _EDITS_PER_ENDING:
-                break
-        if candidates:
-            return candidates[0]
-    return form
-
-
 def _restored(table: dict[str, Any], restore: Callable[[list[Any]], Iterable[Value]]) -> ByTag[Value]:
     return {tag: dict(zip(some, restore(list(some.values())), strict=True)) for tag, some in table.items()}
 
@@ -272,8 +233,7 @@ def train_lemmatiser(
     forms: Column, tags: Mapping[str, Column], lemmas: Column, text_counts: Grades | None = None
 ) -> Lemmatiser:
     """`text_counts` are those of the words in raw text."""
-    letters = "".join(forms.compact().values)
-    lemmatiser, seen = _listing(forms, tags, lemmas, "İ" in letters and "ı" in letters)
+    lemmatiser, seen = _listing(forms, tags, lemmas, has_dotted_i(forms.compact().values))
     uses: Counter[tuple[Word, str]] = Counter()
     for form, whole, coarse, lemma, times in seen:
         word = Word(lemmatiser.lower(form), whole, coarse, form != form.lower())
@@ -299,31 +259,26 @@ def _listing(
             lexicon.setdefault(whole, {})[form] = by_whole[whole][form]
     for forms_of_tag in map(lexicon.__getitem__, {use.coarse for use in seen}):  # so that `mexico` finds `Mexico`
         forms_of_tag |= {
-            _lower(form, dotted_i): lemma for form, lemma in forms_of_tag.items() if lemma != lemma.lower()
+            lowered(form, dotted_i): lemma for form, lemma in forms_of_tag.items() if lemma != lemma.lower()
         } | forms_of_tag
     # Unknown words resemble rare ones, so from here on each kind of word counts once.
     casings = _commonest(
-        (coarse, _casing(form), "lower" if lemma == lemma.lower() else "kept" if form[:2] == lemma[:2] else "title", 1)
+        (coarse, casing_of(form), recasing_between(form, lemma), 1)
         for form, _, coarse, lemma, _ in seen
         if form != form.lower()
     )
-    known = _ranked((use.coarse, _lower(use.lemma, dotted_i), True, 1) for use in seen)
+    known = defaultdict(set)
+    for use in seen:
+        known[use.coarse].add(lowered(use.lemma, dotted_i))
     return replace(Lemmatiser.of(lexicon, {}, casings, known), dotted_i=dotted_i), seen
 
 
-def _ranked(votes: Iterable[tuple[str, str, Value, int]]) -> dict[str, dict[str, list[Value]]]:
-    """For each tag and key, list the values from the one with the most votes."""
-    counts: defaultdict[str, defaultdict[str, dict[Value, int]]] = defaultdict(lambda: defaultdict(dict))
-    for tag, key, value, count in votes:
-        counts[tag][key][value] = counts[tag][key].get(value, 0) + count
-    return {
-        tag: {key: sorted(stored, key=stored.__getitem__, reverse=True) for key, stored in keys.items()}
-        for tag, keys in counts.items()
-    }
-
-
 def _commonest(votes: Iterable[tuple[str, str, str, int]]) -> dict[str, dict[str, str]]:
-    return {tag: {key: values[0] for key, values in keys.items()} for tag, keys in _ranked(votes).items()}
+    """For each tag and key, return the value with the most votes."""
+    counts: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for tag, key, value, count in votes:
+        counts[tag][key][value] += count
+    return {tag: {key: values.most_common(1)[0][0] for key, values in keys.items()} for tag, keys in counts.items()}
 
 
 def _distinct(forms: Column, tags: Mapping[str, Column]) -> tuple[list[_Kind], Array]:
@@ -335,44 +290,10 @@ def _distinct(forms: Column, tags: Mapping[str, Column]) -> tuple[list[_Kind], A
     distinct, numbers = np.unique(codes, return_inverse=True)
     examples = np.empty(len(distinct), np.int64)
     examples[numbers] = np.arange(len(numbers))
-    starts = np.flatnonzero(np.diff(distinct // len(forms.values), prepend=-1))
+    starts = run_starts(distinct // len(forms.values))
     values = zip(*(column.take(examples[starts]).tolist() for column in columns), strict=True)
     spelt = forms.take(examples).tolist()
     bounds = pairwise([*starts.tolist(), len(distinct)])
     return [
         _Kind(" ".join(tag), tag[0], spelt[start:end]) for tag, (start, end) in zip(values, bounds, strict=True)
     ], numbers
-
-
-def _casing(form: str) -> str:
-    return (
-        "title"
-        if form[1:] == form[1:].lower()
-        else "mixed"
-        if not form.isupper()
-        else "short"
-        if len(form) < 5
-        else "upper"
-    )
-
-
-def _lower(form: str, dotted_i: bool) -> str:
-    return (form.replace("I", "ı").replace("İ", "i") if dotted_i else form).lower()
-
-
-def _upper(form: str, dotted_i: bool) -> str:
-    return (form.replace("i", "İ") if dotted_i else form).upper()
-
-
-def _recased(lemma: str, form: str, casing: str, dotted_i: bool) -> str:
-    if casing == "title":
-        return _upper(lemma[0], dotted_i) + lemma[1:]
-    if casing != "kept":
-        return lemma
-    if lemma == _lower(form, dotted_i):
-        return form
-    shared = shared_length(_lower(form, dotted_i), lemma)
-    while not lemma.startswith(start := _lower(form[:shared], dotted_i)):  # İ may lower to two characters
-        shared -= 1
-    rest = lemma[len(start) :]
-    return form[:shared] + (_upper(rest, dotted_i) if form.isupper() and shared > 1 else rest)

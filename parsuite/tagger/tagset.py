@@ -78,7 +78,7 @@ def tag_classes(tags: Column, letters: int) -> Column:
 def pieces_for(names: tuple[str, ...], feats: Column, *, share: bool) -> Callable[[tuple[str, ...]], dict[str, str]]:
     """A piece for each column. FEATS has one for each feature, and only the commoner bundles one of their own.
 
-    With `share`, a feature learns from all parts of speech at once. That is slower, and idle after a fine XPOS.
+    With `share`, a feature learns from all parts of speech at once. That is slow, and gains nothing after a fine XPOS.
     """
     prefix = SHARED if share else "feature "
     uses = Counter(feats.tolist() if "feats" in names else ())

@@ -1,1 +1,1 @@
-"""What can be known of words without annotation: spelling and n-gram models."""
+"""What can be known of words without annotation: spelling, n-gram models, vectors and clusters."""

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from parsuite.base.arrays import Array, Doubles, Longs, offsets_of, owners_of
+from parsuite.base.characters import code_points
 from parsuite.corpus.column import Column
 
 
@@ -15,7 +16,7 @@ def token_bags(tokens: Column, offsets: Longs, length: int) -> sparse.csr_array:
 def character_bags(tokens: Column, offsets: Longs, length: int) -> sparse.csr_array:
     """Return counts[sentence, n-gram] for n-grams within a token, padded with a space on each side."""
     padded = [f" {token} " for token in tokens.values]
-    characters = np.frombuffer("".join(padded).encode("utf-32-le"), np.uint32)
+    characters = code_points("".join(padded))
     spellings = _bags(characters, offsets_of([len(each) for each in padded]), length, whole=True)
     return _counts(tokens.codes, offsets, len(padded)) @ spellings
 

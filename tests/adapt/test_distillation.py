@@ -15,7 +15,7 @@ from parsuite.adapt.teacher.text import TeachingText, general_sample
 from parsuite.corpus.corpus import Corpus
 from parsuite.model.appraisal import CORRECTIONS, TAUGHT_CORRECTIONS
 from parsuite.model.training import costs
-from parsuite.model.training.data import kept_from_networks
+from parsuite.model.training.data import held_out_from_networks
 from parsuite.runtime import processor
 from tests.support import conllu
 
@@ -92,7 +92,7 @@ def test_a_killed_run_keeps_its_labels_and_gives_the_same_model(cli, model_file,
 def test_stored_labels_are_not_taken_for_another_teachers(model, gold, tmp_path):
     text, other = gold._sentences, parsuite.train(TINY, **QUICK)
     for teacher in (model, other, model):
-        labelled = teacher_labels.TeacherLabels(teacher._trained.predictor, ["upos", "head"], tmp_path, 1).of(text)
+        labelled = teacher_labels.TeacherLabels(teacher._trained.predictor, tmp_path, 1, ["upos", "head"]).of(text)
         assert labelled.sentences.strings("head") == teacher.parse(gold).column("head")
     assert len(list(tmp_path.iterdir())) == 2
 
@@ -149,7 +149,7 @@ def test_copies_swap_whole_phrases_and_words_of_the_same_kind(write):
 
 def test_the_sentences_that_calibrate_are_never_copied(write):
     treebank = sentences_of(write, *(f"w{at}/X/0/root" for at in range(200)))
-    held_out = set(texts(treebank.select(np.flatnonzero(kept_from_networks(treebank.offsets)))))
+    held_out = set(texts(treebank.select(np.flatnonzero(held_out_from_networks(treebank.offsets)))))
     text = TeachingText(treebank, treebank.select(np.arange(0)), treebank.select(np.arange(0)), (0, 2_000))
     assert held_out
     assert set(texts(text.copies(text.target, 0))) == set(texts(treebank)) - held_out

@@ -57,3 +57,12 @@ def test_files_of_weights(write, source, text):
 def test_bad_weights_are_named(write, source, text, message):
     with pytest.raises(parsuite.InputError, match=message):
         given_weights(write(text, "weights.csv"), source, None, None)
+
+
+def test_weights_that_were_computed_find_their_sentences_by_id(gold):
+    found = parsuite.weights(gold[:3], target="sample:raw")
+    assert given_weights(found, gold.select([2, 0, 1])._sentences, None, None).tolist() == [
+        found.weights[at] for at in (2, 0, 1)
+    ]
+    with pytest.raises(parsuite.InputError, match="other sent_ids"):
+        given_weights(found, gold[3:6]._sentences, None, None)

@@ -3,7 +3,7 @@ import pytest
 
 import parsuite
 from parsuite.auditing.confusions import confusion_rates
-from parsuite.learn.softmax import Verdicts
+from parsuite.auditing.softmax import Verdicts
 
 
 @pytest.mark.parametrize(

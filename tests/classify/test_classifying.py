@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,3 +130,26 @@ def test_predictions_pair_with_their_documents_in_any_order_even_without_ids(cli
         found = cli("classify", "eval", gold, "sorted.csv", "--format", "json").json
         assert found["systems"]["sorted"]["overall"]["accuracy"] == 100
     assert "This one is from `parsuite classify train`" in cli("ensemble", *["classifier.parsuite"] * 2).err
+
+
+def test_numbers_as_labels_are_the_same_in_any_spelling(write):
+    gold = write("+1 1:1\n-1 2:1\n+1 1:2\n", "gold.svm")
+    for system in (write("id,prediction\n,+1\n,-1\n,+1\n", "labels.csv"), [1.0, -1.0, 1.0]):
+        assert [each.overall.accuracy for each in classify.evaluate(gold, system).systems.values()] == [100]
+    numbered = classify.Documents((Document("a", 1), Document("b", 0)))
+    assert classify.evaluate(numbered, [1, 1]).systems["system"].overall.accuracy == 50
+
+
+def test_ids_that_cannot_be_used_are_mentioned(write, caplog):
+    classify.evaluate(write("text,label\na b,x\nc d,y\n", "gold.csv"), write("id,label\n2,y\n1,x\n", "labels.csv"))
+    assert "The gold has no ids" in caplog.text
+
+
+def test_a_missing_text_is_named():
+    with pytest.raises(parsuite.InputError, match=r"Item 2 is .*None"):
+        classify.train([Document("a", "x"), Document("b", "y")]).predict(["a", None])
+
+
+def test_an_older_classifier_tells_its_own_format():
+    path = next((Path(__file__).parents[1] / "released" / "format-2").glob("classifier*"))
+    assert classify.load(path).info.format_version == 2

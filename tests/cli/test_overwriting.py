@@ -91,6 +91,8 @@ def test_drafts_in_which_nothing_was_changed_are_no_annotation(model, write, tmp
         parsuite.forecast(model, "sample:raw", annotated=[corrected, untouched])
     with pytest.raises(parsuite.InputError, match="nothing in them has been changed"):
         parsuite.adapt("sample:train", target="sample:raw", annotated=untouched, effort="low")
+    with pytest.raises(parsuite.InputError, match="nothing in them has been changed"):
+        parsuite.forecast(model, "sample:raw", annotated=write("# checked = no\n" + drafts))
     for accepted in (corrected, write("# checked = yes\n" + drafts)):
         assert parsuite.forecast(model, "sample:raw", annotated=accepted).settings["annotated_words"]
 

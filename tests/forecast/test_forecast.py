@@ -8,6 +8,7 @@ from scipy import special
 
 import parsuite
 from parsuite.forecast.evidence import Evidence
+from parsuite.forecast.known_scores import combined_scores
 from parsuite.forecast.posterior import Prior, TextEvidence, posterior, prior_for
 from parsuite.model.profile import Profile
 from parsuite.model.registry import is_neural
@@ -159,3 +160,23 @@ def test_misspelt_text_gets_a_wider_interval_that_holds_its_score_and_a_warning(
     assert width(unusual.overall) > 1.3 * width(usual.overall)
     assert unusual.overall.interval[0] < parsuite.evaluate(noisy, model=model).overall.las < unusual.overall.interval[1]
     assert "spelling is irregular" in unusual.warnings[0]
+
+
+def test_a_second_round_of_annotation_counts_as_more_of_the_first():
+    def text(words):
+        return TextEvidence(None, Evidence(words, {"las": 0.85}, 0.1, 0.05, 0.2, 0.0, 0.0, 8_000))
+
+    def expected(scored):
+        found = posterior("las", [text(10**6)], scored, prior_for("las", neural=False))
+        score, interval = found.score(np.array([0]), np.ones(1), 0.9)
+        return score, *interval
+
+    rounds = combined_scores({"las": [(text(2_000), 0.21)]}, {"las": [(text(500), 0.26)]})
+    assert expected(rounds["las"]) == pytest.approx(expected([(text(2_500), 0.22)]))
+
+
+def test_an_ensemble_with_a_delexicalised_member_is_shown_the_tags(model, gold):
+    vote = parsuite.ensemble([model, parsuite.train(TREEBANK, delexicalize=True)])
+    expected = parsuite.forecast(vote, gold).overall
+    assert expected.las > 50
+    assert not expected.out_of_range

@@ -15,7 +15,7 @@ def test_viterbi_finds_the_best_of_all_sequences(seed):
     label_set = LabelSet(Label(group, (a, b), {"a": a, "b": b}) for group, a, b in names)
     labels, table = label_set.arrays, random_table(random, 10, label_set.row_width, unit=0.001)
     weights = table.floats()
-    features = random.integers(table.margin, 1000, (3, count), dtype=np.uint32)
+    features = random.integers(table.row_width, 1000, (3, count), dtype=np.uint32)
     groups, linked = random.integers(2, size=count, dtype=np.int32), random.random(count) < 0.8
     linked[0] = False
     unknown = np.full((count, 2), chain.NONE, np.int32)
@@ -25,7 +25,7 @@ def test_viterbi_finds_the_best_of_all_sequences(seed):
         total = sum(weights[features[:, item] + p].sum() for item in range(count) for p in labels.pieces[path[item]])
         for item in np.flatnonzero(linked):
             for before, piece in zip(labels.pieces[path[item - 1]], labels.pieces[path[item]], strict=True):
-                total += weights[chain.transition_row(table.bits, table.margin, int(before)) + piece]
+                total += weights[chain.transition_row(table.bits, table.row_width, int(before)) + piece]
         return total
 
     choices = [range(*labels.label_starts[group : group + 2]) for group in groups]

@@ -31,7 +31,7 @@ def literal_run(table, features, gold, importance, params, seed):
         for word, tag in zip(words, tags, strict=True):
             np.add.at(found, features[features[:, word] != MASKED, word] + tag, 1)
         for before, tag in itertools.pairwise(tags):
-            found[chain.transition_row(table.bits, table.margin, int(before)) + tag] += 1
+            found[chain.transition_row(table.bits, table.row_width, int(before)) + tag] += 1
         return found
 
     weights, history = table.floats().astype(float), []
@@ -49,7 +49,7 @@ def test_a_model_is_the_mean_of_averaged_perceptrons_in_their_subspaces(runs, su
     random = np.random.default_rng(0)
     labels = LabelSet(Label("", (str(tag),), {"tag": str(tag)}) for tag in range(TAGS))
     table = random_table(random, 12, labels.row_width, unit=1e-4)  # random, so that no two paths tie
-    table.weights[: table.margin] = 0
+    table.weights[: table.row_width] = 0
     templates = compile_templates(["bias", "word.form", "word-1.form"], PartKind("word", ("word",)), ["form"], table)
     forms = random.integers(1, 7, (1, WORDS + 2 * REACH), dtype=np.uint32)
     parts, offsets = np.arange(WORDS, dtype=np.int32)[None] + np.int32(REACH), np.arange(0, WORDS + 1, LENGTH)

@@ -5,7 +5,7 @@ import parsuite
 from parsuite.corpus.column import Column
 from parsuite.learn.calibration import Calibrator
 from parsuite.model.confidence import Confidence
-from parsuite.model.training.data import kept_from_networks
+from parsuite.model.training.data import held_out_from_networks
 
 
 def test_a_calibrator_recovers_the_true_chances():
@@ -68,6 +68,6 @@ def test_a_perceptron_student_is_calibrated_on_all_that_a_neural_teacher_keeps_o
     options = {"teacher": model, "kind": "perceptron", "parser": "none", "epochs": 1, "effort": "low"}
     student = parsuite.adapt("sample:dev", target="sample:raw", **options)
     treebank = parsuite.read("sample:dev")._sentences
-    kept_out = treebank.select(np.flatnonzero(kept_from_networks(treebank.offsets)))
+    kept_out = treebank.select(np.flatnonzero(held_out_from_networks(treebank.offsets)))
     assert calibrated_on == [places_of(kept_out)]
     assert student._trained.predictor.profile.held_out_words == kept_out.word_count

@@ -113,3 +113,16 @@ def test_one_warning_for_text_in_another_language(cli, model_file, write, text, 
 def test_eval_warns_of_sentences_that_the_model_trained_on(cli, model_file):
     assert cli("eval", "sample:train", "--model", model_file).err.count("was trained on") == 1
     assert "Warning" not in cli("eval", "sample:test", "--model", model_file).err
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ('Not/X/2/dep now/X/5/ccomp ,/X/2/punct "/X/2/punct said/VERB/0/root he/PRON/5/obj', "nsubj"),
+        ('She/X/2/nsubj said/VERB/0/root ,/X/2/punct "/X/5/punct Thank/VERB/2/ccomp you/PRON/5/obj', "obj"),
+        ('He/X/2/nsubj said/X/0/root ,/X/2/punct "/X/5/punct ask/VERB/2/ccomp me/PRON/5/obj "/X/5/punct', "obj"),
+        ('"/X/2/punct No/X/5/advcl "/X/2/punct ,/X/2/punct opts/VERB/0/root it/PRON/5/obj for/ADP/6/case', "obj"),
+    ],
+)
+def test_only_a_bare_noun_outside_the_quotation_is_its_speaker(write, words, expected):
+    assert with_speakers_as_subjects(parsuite.read(write(conllu(words)))._sentences)["deprel"][5] == expected

@@ -10,6 +10,7 @@ import pytest
 import parsuite
 from parsuite.corpus.named.catalogue import locate
 from parsuite.model.sharing import addresses
+from parsuite.model.sharing.provenance import joined_provenance
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -104,3 +105,7 @@ def test_folds_score_each_document_by_a_model_that_never_saw_it():
     assert score == pytest.approx(expected)
     assert low < score < high < 90
     assert "Cross-validated in 2 folds" in model.info.render()
+
+
+def test_an_ensemble_of_ensembles_names_each_language_once():
+    assert joined_provenance([{"language": "en; de"}, {"language": "en"}]) == {"language": "en; de"}

@@ -3,7 +3,7 @@ import pytest
 
 import parsuite
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.online import corrupt, restore, weaken
+from parsuite.learn.online import add_noise, corrupt, remove_noise
 from parsuite.learn.table import MASKED, new_table
 from parsuite.learn.templates import PartKind, compile_templates
 from parsuite.learn.training import _noise
@@ -20,9 +20,9 @@ def strengths(corruption, step=0):
     learner = learner_with(corruption)
     weights, features = learner.table.weights, np.tile(np.arange(2**16, dtype=np.uint32), (2, 1))
     before = weights.copy()
-    weaken(learner, features, step)
+    add_noise(learner, features, step)
     found = weights / before
-    restore(learner, features)
+    remove_noise(learner, features)
     assert (weights == before).all()
     assert not learner.scratch.any()
     return found[: 2**16], before[: 2**16]

@@ -243,3 +243,8 @@ def test_a_small_real_encoder_beats_the_perceptron_on_a_few_hundred_sentences():
     assert ours.las > perceptron.las + 2
     assert ours.upos > perceptron.upos
     assert len(encoder.info.settings["encoder_revision"]) == 40
+
+
+def test_a_model_names_its_encoders_folder_without_the_path(transformer, encoder):
+    assert transformer.info.settings["encoder"] == encoder.name
+    assert str(encoder.parent) not in transformer.info.render("json")

@@ -202,3 +202,7 @@ def test_markup_in_a_sentence_stays_text_on_the_page(address, tmp_path):
     assert ">liked</text>" in page
     assert "&lt;script&gt;" in page
     assert not re.search("<script|<img", page)
+
+
+def test_a_byte_order_mark_is_no_part_of_the_first_word(address):
+    assert processed(address, "\ufeffHi there", input="horizontal", output="vertical") == "Hi\nthere\n\n"

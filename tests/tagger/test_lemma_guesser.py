@@ -62,6 +62,12 @@ def test_letter_case_follows_the_treebank(word, lemma):
     assert lemma_of(train_lemmatiser(*columns(seen)), word) == lemma
 
 
+def test_turkish_names_do_not_make_a_treebank_turkish():
+    verbs = "invite incite imitate initiate indicate dive bite unite ride hide".split()  # noqa: SIM905
+    seen = " ".join(f"{verb}s/V/S/{verb}" for verb in verbs) + " Bites/V/S/bite İzmir/N/S/İzmir Aydın/N/S/Aydın"
+    assert lemma_of(train_lemmatiser(*columns(seen)), "Invites/V/S") == "invite"
+
+
 def test_a_lemma_is_in_one_case():
     assert lemma_of(train_lemmatiser(*columns("europeen/A/S/européen UNESCO/A/S/UNESCO")), "EUROPEEN/A/S") == "EUROPÉEN"
 

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from parsuite.base.arrays import Array, Bools, Longs, items_of, offsets_of, spanned
-from parsuite.corpus.conll.layout import Layout
-from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.sentences import Sentences
 
 _WORD_SHARE = 0.15  # of the words, those that are replaced
 _PHRASE_SHARE = 0.15  # of the words, those whose whole phrase may be replaced
@@ -31,7 +30,7 @@ def altered_copies(sources: Sequence[Sentences], sizes: Sequence[int], seed: int
     chances = np.bincount(forms.codes)[forms.codes] ** (_COMMON_WORD_POWER - 1)
     copied[replaced] = _drawn(_classes(parsed, "upos", "xpos", "feats"), chances, copied[replaced], random)
     frames = [parsed.frames[at]._replace(comments=(), inserts=()) for at in chosen.tolist()]
-    return Sentences({"form": forms.take(copied)}, np.full(len(copied), NO_HEAD, np.int32), offsets, frames, Layout())
+    return Sentences.unannotated({"form": forms.take(copied)}, offsets, frames)
 
 
 def _in_turn(sentences: Sentences, words: int, random: np.random.Generator) -> Longs:

@@ -21,6 +21,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.passages import Passages
 from parsuite.errors import UsageError
 from parsuite.forecast.appraising import Judge, with_part_held_out
+from parsuite.model.appraisal import KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER
 from parsuite.model.kinds.word_vectors import pretrained_vectors
 from parsuite.model.prediction import COLUMNS
 from parsuite.model.registry import kind_in
@@ -102,7 +103,7 @@ class Distillation:
         model = self.annotated.learnt_by_student(model, lesson.scores) if self.annotated else model
         if not lesson.judge:
             return model
-        abroad = None if not self.transfer else "unknown to its encoder" if is_ignorant else "known to its encoder"
+        abroad = None if not self.transfer else UNKNOWN_TO_ENCODER if is_ignorant else KNOWN_TO_ENCODER
         return lesson.judge.appraised(model, "a teacher", abroad)
 
     def _warn_of_text(self) -> bool:
@@ -135,7 +136,7 @@ class Distillation:
         rest, own = self.transfer.with_treebank_apart(text, cut, seed) if self.transfer else (text, Sentences.join([]))
         columns = [name for name in self._wanted_columns if name in teacher.columns]
         projection = principal_components(teacher, own or self._gold) if self.settings.of_kind.reads_vectors else None
-        labels = TeacherLabels(teacher, columns, trainer.checkpoints, trainer.jobs, projection)
+        labels = TeacherLabels(teacher, trainer.checkpoints, trainer.jobs, columns, projection)
 
         def labelled(sentences: Sentences) -> Extra:
             parsed, vectors = labels.of(sentences)

@@ -3,24 +3,21 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsuite.adapt.teacher.store import TeachersWork, stored_labels
 from parsuite.adapt.teacher.vectors import Projection
 from parsuite.base.arrays import Array
-from parsuite.base.files import CHECKPOINT_SUFFIX
 from parsuite.base.messages import counted
 from parsuite.corpus.column import Column
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.reading import BATCH_WORDS
 from parsuite.corpus.sentences import Sentences
-from parsuite.errors import ModelError
-from parsuite.model.archive import LABELS, content_digest, open_archive, write_archive
+from parsuite.model.archive import LABELS, write_archive
 from parsuite.model.prediction import Request
-from parsuite.model.predictor import Predictor, predicted
+from parsuite.model.predictor import predicted
 from parsuite.model.training.data import fingerprint
 
 _log = logging.getLogger(__name__)
@@ -34,18 +31,15 @@ class Labelled(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class TeacherLabels:
-    """Only these `columns` are kept, and with a `projection` the vectors. Without a `folder`, they stay in memory."""
+class TeacherLabels(TeachersWork):
+    """Only these `columns` are kept, and with a `projection` the vectors."""
 
-    teacher: Predictor
     columns: Sequence[str]
-    folder: Path | None
-    jobs: int
     projection: Projection | None = None
 
     def of(self, text: Sentences) -> Labelled:
         parts = list(text.batches(_FILE_WORDS))
-        paths = [self._path(part) for part in parts]
+        paths = [self._path("labels", self.columns, self.projection, fingerprint(part)) for part in parts]
         labels = [stored_labels(path) for path in paths]
         missing = [at for at, label in enumerate(labels) if label is None]
         if done := text.word_count - sum(parts[at].word_count for at in missing):
@@ -79,27 +73,6 @@ class TeacherLabels:
                     "vectors": np.concatenate(vectors) if vectors else None,
                 }
                 parsed, vectors, sizes = [], [], sizes[1:]
-
-    def _path(self, part: Sentences) -> Path | None:
-        if not self.folder:
-            return None
-        name = content_digest([self._teacher_digest, self.columns, self.projection, fingerprint(part)])[:32]
-        return self.folder / f"{name}.labels{CHECKPOINT_SUFFIX}"
-
-    @cached_property
-    def _teacher_digest(self) -> str:
-        return content_digest(self.teacher.state())
-
-
-def stored_labels(path: Path | None) -> dict[str, Any] | None:
-    if not path or not path.exists():
-        return None
-    try:
-        with open_archive(path, LABELS) as content:
-            return content
-    except ModelError:
-        _log.warning("%s is damaged, so that text is labelled again.", path)
-        return None
 
 
 def _written_into(text: Sentences, labels: dict[str, Any]) -> Sentences:

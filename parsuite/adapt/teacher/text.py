@@ -7,13 +7,14 @@ import numpy as np
 
 from parsuite.adapt.teacher.altered_copies import altered_copies
 from parsuite.adapt.weights.weighters import WEIGHTERS, Texts, WeighterOptions
+from parsuite.base.arrays import first_to_reach
 from parsuite.base.messages import counted
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.forecast.evidence import Evidence
 from parsuite.forecast.forecast import is_foreign
 from parsuite.model.profile import Profile, words_as_seen
-from parsuite.model.training.data import kept_from_networks
+from parsuite.model.training.data import held_out_from_networks
 from parsuite.words.normal import normal_forms
 
 _log = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ class TeachingText:
 
     def copies(self, parsed_target: Sentences, seed: int) -> Sentences:
         """The sentences that calibrate the student are not copied."""
-        usable = self.treebank.select(np.flatnonzero(~kept_from_networks(self.treebank.offsets)))
+        usable = self.treebank.select(np.flatnonzero(~held_out_from_networks(self.treebank.offsets)))
         return altered_copies([parsed_target, usable], self.copy_sizes, seed)
 
     def warn_if_scarce(self, wanted: int) -> None:
@@ -86,9 +87,9 @@ class TeachingText:
             _log.warning("The target has only %s, too few to learn much from. Give more of it if you can.", size)
 
     def warn_if_foreign(self) -> None:
-        profile = Profile.of(words_as_seen(self.treebank, False), self.treebank.offsets, len(self.treebank), 0)
+        profile = Profile.of_treebank(self.treebank)
         for name, text in (("target", self.target), ("general text", self.general)):
-            if text and is_foreign(evidence := Evidence.of(profile, words_as_seen(text, False), {}, 0.0)):
+            if text and is_foreign(evidence := Evidence.of(profile, words_as_seen(text), {}, 0.0)):
                 _log.warning(
                     "The %s may be in another language than the treebank: %.0f %% of its words are unknown, where "
                     "%.0f %% is usual. The teacher's labels for it may be poor.",
@@ -107,4 +108,4 @@ def general_sample(general: Sentences | None, words: int, seed: int, like: Sente
         return sample_sentences([short], words, seed)
     source, target = (Texts(normal_forms(text["form"]), text.offsets) for text in (short, like))
     order = np.argsort(-WEIGHTERS["ppl-ratio"](source, target, WeighterOptions()), kind="stable")
-    return short.select(np.sort(order[: np.searchsorted(np.cumsum(short.lengths[order]), words) + 1]))
+    return short.select(np.sort(first_to_reach(order, short.lengths, words)))

@@ -12,9 +12,9 @@ from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.lexicons import LexiconRow
 from parsuite.corpus.text.folding import Folding
-from parsuite.model.profile import Profile, spelling_hashes, words_as_seen
+from parsuite.model.profile import Profile, spelling_hashes
 from parsuite.model.trained import TrainedModel
-from parsuite.model.training.lexicon import with_lemmas_from, with_parts
+from parsuite.model.training.lexicon import with_lemmas_from
 
 _OWN_WORDS = 40_000
 
@@ -28,7 +28,7 @@ class Transfer:
 
     def teacher(self, trained: TrainedModel) -> TrainedModel:
         """An encoder knows the target's diacritics, though the sources lack them."""
-        return with_parts(trained, lambda part: {"segmenter": replace(part.segmenter, folding=Folding())})
+        return trained.with_parts(lambda part: {"segmenter": replace(part.segmenter, folding=Folding())})
 
     def with_treebank_apart(self, text: TeachingText, cut: Sentences, seed: int) -> tuple[TeachingText, Sentences]:
         """Take sentences from the text to stand for the student's treebank, with their spaces if it was `cut`."""
@@ -44,11 +44,11 @@ class Transfer:
         return replace(text, target=others(text.target), general=others(text.general)), own
 
     def finished(self, student: TrainedModel, sources: Sentences, lexicon: Sequence[LexiconRow]) -> TrainedModel:
-        """Its words are the target's, and all of that text had a teacher's labels."""
+        """Record the sources as the student's treebank and its own text as pseudo-labelled, and add lemmas."""
 
         def profile(own: Profile) -> Profile:
-            annotated = Profile.of(words_as_seen(sources, False), sources.offsets, len(sources), 0).annotated
+            annotated = np.unique(spelling_hashes(sources))
             return replace(own, annotated=annotated, pseudo_labelled=np.union1d(own.annotated, own.pseudo_labelled))
 
-        student = with_parts(student, lambda part: {"profile": profile(part.profile)})
+        student = student.with_parts(lambda part: {"profile": profile(part.profile)})
         return with_lemmas_from(student, self.lemmas, [row for row in lexicon if row.lemma != BLANK])

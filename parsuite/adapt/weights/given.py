@@ -27,7 +27,21 @@ def given_weights(weights: Weights, source: Sentences, encoding: str | None, quo
         raise InputError("The weights must be numbers, one for each training sentence.") from None
     if len(bad := np.flatnonzero(~np.isfinite(values) | (values < 0))):
         raise InputError(f"Weight {bad[0] + 1} is {values[bad[0]]}, but must be a finite number, 0 or more.")
-    return _one_each(values, source, "The list")
+    values = _one_each(values, source, "The list")
+    if not isinstance(weights, SentenceWeights):
+        return values
+    if (ordered := _by_id(values, weights.sent_ids, sentence_ids(source))) is None:
+        raise InputError("The weights have other sent_ids than the training data. Give those made for this treebank.")
+    return ordered
+
+
+def _by_id(weights: Doubles, names: list[str], wanted: list[str]) -> Doubles | None:
+    """Return the weights in the `wanted` order of their names, or None if they are those of other sentences."""
+    if names == wanted:
+        return weights
+    by_name = dict(zip(names, weights, strict=True))
+    is_reordering = len(by_name) == len(names) and by_name.keys() == set(wanted)
+    return np.array([by_name[name] for name in wanted]) if is_reordering else None
 
 
 def _read_weights(path: PathLike, source: Sentences, encoding: str | None, quoting: str | None) -> Doubles:
@@ -49,10 +63,9 @@ def _read_weights(path: PathLike, source: Sentences, encoding: str | None, quoti
     if len(sheet.rows[0].cells) == 1:
         return weights
     names = [unguarded(row.cells[header.index("sent id") if "sent id" in header else 0]) for row in rows]
-    if names != ids and len(set(names)) == len(names) and set(names) == set(ids):
-        by_name = dict(zip(names, values, strict=True))
-        return np.array([by_name[name] for name in ids])
-    if names != ids and "sent id" in header:
+    if (ordered := _by_id(weights, names, ids)) is not None:
+        return ordered
+    if "sent id" in header:
         row, name, expected = next(each for each in zip(rows, names, ids, strict=True) if each[1] != each[2])
         raise InputError(
             f"{sheet.name}:{row.line}: the sent_id is {excerpt(name)}, but the training data has {excerpt(expected)} "

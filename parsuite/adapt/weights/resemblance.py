@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.adapt.weights.weighters import WEIGHTERS, Texts, WeighterOptions
-from parsuite.base.arrays import Doubles, Longs
+from parsuite.base.arrays import Doubles, Longs, first_to_reach
 from parsuite.corpus.column import Column
 from parsuite.words.ngrams import NgramModel
 
@@ -44,7 +44,7 @@ def resemblance(source: Texts, target: Texts, in_context: Callable[[Doubles], Do
     random = np.random.default_rng(0)
 
     def fit(texts: Texts, order: Longs, words: float) -> float:
-        part = texts.select(order[: np.searchsorted(np.cumsum(np.diff(texts.offsets)[order]), words) + 1])
+        part = texts.select(first_to_reach(order, np.diff(texts.offsets), words))
         return float(NgramModel.of(*part, 1, vocabulary).log_probabilities(*new).sum() / new.offsets[-1])
 
     def of_size(words: float) -> Resemblance:

@@ -18,7 +18,7 @@ from parsuite.corpus.named.ud_treebanks import treebank_of_file
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.sources import listed, load_sentences, read_filled, stream_sentences
+from parsuite.corpus.sources import listed, load_sentences, read_non_empty, stream_sentences
 from parsuite.errors import UsageError
 from parsuite.model.profile import Profile, words_as_seen
 from parsuite.model.training.data import Extra
@@ -76,7 +76,7 @@ class TransferInputs(Inputs):
         sources = chosen_sources(self._language, language_of(self._language, self._glimpse["form"].tolist()))
         level = logging.INFO if _log.isEnabledFor(logging.INFO) else logging.WARNING  # the licences must be heard
         _log.log(level, "%s", "\n  ".join(["The teacher learns from these treebanks:", *map(str, sources)]))
-        treebanks = [read_filled(source.treebank.files(source.part), Reader()) for source in sources]
+        treebanks = [read_non_empty(source.treebank.files(source.part), Reader()) for source in sources]
         sizes = [treebank.word_count for treebank in treebanks]
         shares = shares_of(EFFORTS[method.effort].source_words, sizes, [source.weight for source in sources])
         return [sample_sentences([treebank], words, 0) for treebank, words in zip(treebanks, shares, strict=True)]
@@ -97,8 +97,8 @@ class TransferInputs(Inputs):
             return known.code == plain_code(self._language)
         if not self._glimpse:
             return True
-        profile = Profile.of(words_as_seen(treebank, False), treebank.offsets, len(treebank), 0)
-        is_own = profile.recurring_share(words_as_seen(self._glimpse, False)) >= _SAME_LANGUAGE
+        profile = Profile.of_treebank(treebank)
+        is_own = profile.recurring_share(words_as_seen(self._glimpse)) >= _SAME_LANGUAGE
         _log.info("%s is taken for a treebank of %s.", treebank.name, "this language" if is_own else "another language")
         return is_own
 

@@ -106,7 +106,9 @@ def _white_space(text: str, tokens: list[tuple[int, int, list[str]]], end: int) 
 def _segmented(texts: Sequence[str], segmenter: Segmenter) -> Iterator[Sentences]:
     numbered = CountedTexts(given_texts(texts, None))
     reader = Reader("text", segmenter=segmenter)
-    return numbered.each_apart(reader.segmented(reader.pieces_of_texts(numbered, "the given texts", notes_empty=False)))
+    return numbered.each_apart(
+        reader.segmented(reader.pieces_of_texts(numbered, "the given texts", warns_of_gaps=False))
+    )
 
 
 def inner_words(doc: Doc) -> dict[tuple[int, int], list[str]]:

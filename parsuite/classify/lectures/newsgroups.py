@@ -90,7 +90,7 @@ def problems(sample: int | None = None, *, seed: int = 0) -> list[Problem]:
 
 
 def problem(groups: int | str | Sequence[str]) -> Problem:
-    """Return a problem by its number, or by four groups. Any part of a name that fits one group will do: `hockey`.
+    """Return a problem by its number, or by four groups. A part between dots will do if it fits one group: `hockey`.
 
     Args:
         groups: Its number, or four names with commas between them or in a list.

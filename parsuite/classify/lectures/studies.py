@@ -31,14 +31,13 @@ class NewsgroupDesign(NamedTuple):
     report: Callable[[Outcomes, Study], Study]
 
 
-def run_study(name: str, chosen: int | Sequence[Problem] | None, seed: int, jobs: int) -> Study:
+def run_study(name: str, chosen: int | Sequence[Problem | int | str] | None, seed: int, jobs: int) -> Study:
     design = STUDIES[name]
     wanted = design.problems if chosen is None else chosen
-    listed = (
-        problems(wanted, seed=seed)
-        if isinstance(wanted, int)
-        else [problem(each) if isinstance(each, str) else each for each in wanted]
-    )
+    if isinstance(wanted, int):
+        listed = problems(wanted, seed=seed)
+    else:
+        listed = [each if isinstance(each, Problem) else problem(each) for each in wanted]
     catalogue.locate("20news:bydate")  # fetched once, before the workers start
     work = (delayed(_run)(name, Trial(each, seed)) for each in listed)
     outcomes = {}

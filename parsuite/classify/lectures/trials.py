@@ -9,7 +9,6 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Doubles
 from parsuite.base.seeds import derived_seed
-from parsuite.classify.classifier import Vectoriser
 from parsuite.classify.documents import Documents, terms_in
 from parsuite.classify.estimators.adapting import Rlrs
 from parsuite.classify.estimators.learners import learner
@@ -17,6 +16,7 @@ from parsuite.classify.lectures.newsgroups import Problem
 from parsuite.classify.results import Finding
 from parsuite.classify.settings import ClassifierSettings
 from parsuite.classify.training import train_classifier
+from parsuite.classify.vectoriser import Vectoriser
 from parsuite.eval.divergence import kullback_leibler, scatter
 from parsuite.eval.stats.effects import error_reduction
 from parsuite.eval.stats.significance import pearson, wilcoxon

@@ -8,7 +8,7 @@ from pathlib import Path
 from parsuite.base.files import PathOrFile
 from parsuite.base.messages import counted
 from parsuite.base.results import Cell, Result, Table
-from parsuite.corpus.conll.doubts import doubts_in, has_too_many_values
+from parsuite.corpus.conll.doubts import doubts_in, warning_of_too_many_values
 from parsuite.corpus.conll.problems import MAX_DISTINCT_TAGS, Fault
 from parsuite.corpus.decoding import display_name
 from parsuite.corpus.documents import document_numbers
@@ -128,5 +128,5 @@ def _warnings(summary: FileSummary, sentences: Sentences) -> Iterable[str]:
     for name in ("upos", "xpos", "deprel"):
         if summary.distinct[name] > MAX_DISTINCT_TAGS:
             yield f"{summary.file}: {name.upper()} has {summary.distinct[name]:,} values, too many to train on."
-        elif warning := has_too_many_values(sentences, name):
+        elif warning := warning_of_too_many_values(sentences, name):
             yield f"{summary.file}: {warning}"

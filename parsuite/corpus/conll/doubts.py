@@ -27,7 +27,7 @@ def doubts_in(treebank: Sentences) -> list[Fault]:
     return [doubt for part in parts for doubt in sorted(_doubts_in_file(part), key=lambda each: each.line)]
 
 
-def has_too_many_values(treebank: Sentences, name: str) -> str | None:
+def warning_of_too_many_values(treebank: Sentences, name: str) -> str | None:
     """Return a warning if a column of labels seems to hold words or ids."""
     values, forms = len(treebank[name].distinct()), treebank["form"].take(treebank.is_annotated(name))
     if name == "feats" or values < _FEWEST_VALUES or values < _MOST_VALUES_PER_FORM * len(forms.distinct()):

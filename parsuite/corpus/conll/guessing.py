@@ -26,8 +26,13 @@ _ENOUGH_LINES = 200  # of CoNLL-U, which leaves little in doubt
 _MOST_TAGS_PER_WORD = 0.2  # where the tags are not in capitals
 
 
-def is_conll(lines: Sequence[str]) -> bool:
-    """Tell a treebank, even a faulty one, from text whose lines happen to start with numbers."""
+def is_conll(lines: Sequence[str], *, is_document: bool = False) -> bool:
+    """Tell a treebank, even a faulty one, from text whose lines happen to start with numbers.
+
+    A file that is named as a document may quote CoNLL-U, and counts only if it has nothing else.
+    """
+    if is_document and not all(line.startswith("#") or _NUMBERED.match(line) for line in lines):
+        return False
     if any(DECLARATION.match(line) or re.match(r"#\s*sent_id\s*=", line) for line in lines):
         return True
     if _has_numbered_rows(lines):

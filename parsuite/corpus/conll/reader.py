@@ -55,7 +55,7 @@ def read_conll(
         for number, lines in _paragraphs(text, first_line):
             first_word = 0
             for line in lines:
-                if line[0] != "#" or (layout.names[0] == "form" and "\t" in line):
+                if line[0] != "#" or (layout.names[0] == "form" and _is_word_line(line, len(layout.names))):
                     break
                 if "global.columns" in line and (declaration := DECLARATION.match(line)):
                     layout = declared_layout(declaration[1], f"{file}:{number + first_word}")
@@ -70,6 +70,13 @@ def read_conll(
             comments = []
     builder.add_closing_comments(comments)
     yield builder.finish()
+
+
+def _is_word_line(line: str, width: int) -> bool:
+    """Where the form comes first, `#nlp NOUN` and `# SYM` are words, and no comments."""
+    cells = line.split()
+    is_tagged = len(cells) == width and (cells[0] != "#" or cells[-1].isupper() or not cells[-1].isalpha())
+    return "\t" in line or (is_tagged and "=" not in line)
 
 
 def _passages(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str]]:

@@ -1,4 +1,4 @@
-"""Corpora known by name, such as `ewt:train`: where they are kept and how they are fetched."""
+"""The corpora in catalogue.toml, and the files that a name such as `ewt:train` stands for."""
 
 import functools
 import logging
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from parsuite.base.files import check_writable, make_folder, replacing
-from parsuite.corpus.named.downloads import downloaded
+from parsuite.corpus.named.downloads import cannot_fetch, downloaded
 from parsuite.corpus.named.places import BUNDLED, data_folder, ud_files_here
 from parsuite.corpus.named.ud_treebanks import is_ud_name, ud_treebank
 from parsuite.errors import InputError
@@ -92,10 +92,7 @@ def fetch(entry: CatalogueEntry) -> Path:
     try:
         data = downloaded(entry.url, entry.checksum)
     except OSError as error:
-        raise InputError(
-            f"Cannot fetch {entry.name} from {entry.url}: {error}. Nothing was kept. "
-            f"Try again, or download the file yourself to {path}."
-        ) from error
+        raise cannot_fetch(entry.name, entry.url, error, path) from error
     with replacing(path) as file:
         file.write(data)
     return path

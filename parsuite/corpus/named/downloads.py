@@ -6,17 +6,19 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from parsuite.base.messages import counted
+from parsuite.errors import InputError
 
 _log = logging.getLogger(__name__)
 _TIMEOUT_SECONDS = 30
 _BLOCK_BYTES = 1 << 20
 _RETRIES = 2
 _BACKOFF_SECONDS = 1.5
-_LONGEST_WAIT = 60  # seconds; a longer one is named, and not kept
+_LONGEST_WAIT = 60  # seconds; if the server asks for longer, fail and say how long
 _GITHUB_HOSTS = ("api.github.com", "raw.githubusercontent.com")
 
 
@@ -91,3 +93,10 @@ def checksum_of(data: bytes, kind: str) -> str:
     if kind == "git-blob":
         return "git-blob:" + hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
     return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+def cannot_fetch(name: str, url: str, cause: Exception, path: Path) -> InputError:
+    return InputError(
+        f"Cannot fetch {name} from {url}: {cause}. Nothing was kept. "
+        f"Try again, or download the file yourself to {path}."
+    )

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from parsuite.base.files import check_writable, make_folder, replacing, write_text
 from parsuite.corpus.decoding import numbered_lines, text_blocks
-from parsuite.corpus.named.downloads import downloaded
+from parsuite.corpus.named.downloads import cannot_fetch, downloaded
 from parsuite.corpus.named.places import BUNDLED, data_files, data_folder, ud_file_pattern, ud_files_here
 from parsuite.errors import InputError, OutputError
 
@@ -117,10 +117,7 @@ class Treebank:
         return listing
 
     def _cannot_fetch(self, part: str, url: str, cause: Exception) -> InputError:
-        return InputError(
-            f"Cannot fetch {self.prefix}:{part} from {url}: {cause}. Nothing was kept. "
-            f"Try again, or download the file yourself to {self._path(part)}."
-        )
+        return cannot_fetch(f"{self.prefix}:{part}", url, cause, self._path(part))
 
     def _parts_among(self, listing: dict[str, str]) -> list[str]:
         return [part for part in PARTS if any(map(ud_file_pattern(self._stem(part)).fullmatch, listing))]

@@ -158,9 +158,9 @@ class DelimitedFile:
             reading.is_named = False
             return reading
         written = next((record.lines[0] for record in top if record.row.line == header.line), "")
-        reading.dialect = _Dialect(
-            separator, quoting, separator == " " or (separator != "\t" and f"{separator} " in written)
-        )
+        pads_rows = any(f'{separator} "' in record.lines[0] for record in top) and _fit_only_padded(top, reading)
+        is_padded = separator != "\t" and (f"{separator} " in written or pads_rows)
+        reading.dialect = _Dialect(separator, quoting, separator == " " or is_padded)
         try:
             for row, lines in reading.dialect.records(self.blocks()):
                 if '"' in lines[0]:
@@ -175,6 +175,17 @@ class DelimitedFile:
             reading.has_quotes = reading.has_backslash_quotes = True
             reading.unclosed_quote = error.args[0]
         return reading
+
+
+def _fit_only_padded(top: list[Record], reading: _Reading) -> bool:
+    """Whether a row such as `1, "a, b"` has the header's width only if the space before its quote is padding."""
+    width = len(reading.header.cells)
+    unpadded = reading.dialect._replace(is_padded=False)
+    return any(
+        len(row.cells) == width != len(other.row.cells)
+        for row, lines in top
+        for other in islice(_until_unclosed(unpadded.records(lines)), 1)
+    )
 
 
 def _until_unclosed(records: Iterator[Record]) -> Iterator[Record]:

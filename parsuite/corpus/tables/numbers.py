@@ -31,7 +31,7 @@ class Sheet:
 
     name: str
     rows: list[Row]
-    decimal_mark: str | None  # None where the table uses both
+    decimal_mark: str | None  # None where the table uses both, or does not show it
 
     def number(self, row: Row, column: int) -> float | None:
         """Return a cell's value, or None for a missing one. `%` is dropped, not divided by."""
@@ -40,8 +40,8 @@ class Sheet:
             return None
         if self.decimal_mark is None and _THOUSANDS_OR_DECIMAL.fullmatch(text):
             raise InputError(
-                f"{self.name}:{row.line}: {excerpt(cell)} could be a decimal or thousands, as the table has both "
-                "decimal commas and decimal points. Use one kind throughout."
+                f"{self.name}:{row.line}: {excerpt(cell)} could be a decimal or thousands. Write the table's "
+                "numbers with decimal points, and without separators of thousands."
             )
         mark = self.decimal_mark or ("," if text.rfind(",") > text.rfind(".") else ".")
         grouping = "." if mark == "," else ","
@@ -144,12 +144,15 @@ def _rectangular(rows: list[Row], name: str) -> list[Row]:
 
 def _decimal_mark(numbers: Iterable[str]) -> str | None:
     """A mark is decimal for certain when it comes last and cannot be a thousands separator."""
-    certain, seen = set(), set()
+    certain, seen, has_hundreds = set(), set(), False
     for text in numbers:
+        has_hundreds |= bool(re.fullmatch(r"[+-]?[1-9]\d\d", text))
         if marks := re.findall("[.,]", text):
             seen.add(marks[-1])
-            if marks.count(marks[-1]) == 1 and not _THOUSANDS_OR_DECIMAL.fullmatch(text):
+            if marks.count(marks[-1]) > 1:
+                certain.add("." if marks[-1] == "," else ",")
+            elif not _THOUSANDS_OR_DECIMAL.fullmatch(text):
                 certain.add(marks[-1])
-    if len(seen) == 2:
+    if len(seen) == 2 or len(certain) == 2 or (seen == {","} and has_hundreds and not certain):  # 950 beside 1,020
         return None
     return next(iter(certain or seen), ".")

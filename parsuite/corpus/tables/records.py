@@ -43,7 +43,10 @@ def json_table(blocks: Callable[[], Iterator[str]], name: str, *, is_one_value: 
 
 
 def _objects(pieces: Iterable[tuple[int, str]]) -> Iterator[tuple[int, dict[str, Any] | UnreadableRow]]:
-    """Numbers stay as they are written. The objects of one array count as lines."""
+    """Numbers stay as they are written, but for the `.0` that pandas gives whole ones.
+
+    The objects of one array count as lines.
+    """
     for line, text in pieces:
         try:
             value = json.loads(

@@ -25,7 +25,9 @@ def read_word_table(
     table: Table, batch_words: int, unread: Collection[str], *, is_escaped: bool
 ) -> Iterator[ReadBatch]:
     """The rows go through the reader of CoNLL-U, and so through all its checks. A sentence starts at the id 1."""
-    places = {name: at for name in ("doc_id", "sent_id", *CONLLU_NAMES) if (at := table.find(name)) is not None}
+    places = {
+        name: at for name in ("doc_id", "domain", "sent_id", *CONLLU_NAMES) if (at := table.find(name)) is not None
+    }
     lines = array("q", [0])  # the table's line for each line of CoNLL-U
 
     def refuse(line: int, message: str) -> None:
@@ -41,8 +43,7 @@ def read_word_table(
                 written.append("")
                 if cells.get("doc_id") and cells["doc_id"] != document:
                     written.append(f"# newdoc id = {(document := cells['doc_id'])}")
-                if cells.get("sent_id"):
-                    written.append(f"# sent_id = {cells['sent_id']}")
+                written += [f"# {key} = {cells[key]}" for key in ("domain", "sent_id") if cells.get(key)]
             if row.filled:
                 written.append("\t".join(cells.get(name) or "_" for name in CONLLU_NAMES))
             is_in_token = "-" in cells["id"]

@@ -123,8 +123,8 @@ class Abbreviations:
             return key in CONNECTIVES or _next_word(text, end) not in self.starters
         if key in _BEFORE_NUMBERS or word in _BEFORE_NUMBERS:
             return _next_word(text, end)[:1].isdecimal()
-        if _WITHOUT_VOWELS.fullmatch(word) and (following := _next_word(text, end)[:1]):
-            return word.istitle() or not following.isupper()
+        if _WITHOUT_VOWELS.fullmatch(word) and (initial := _next_word(text, end)[:1]):
+            return word.istitle() or not initial.isupper()
         return False
 
 

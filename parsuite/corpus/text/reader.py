@@ -9,11 +9,10 @@ import numpy as np
 
 from parsuite.base.arrays import Bools, Floats, Ints, Longs, lengths_of, offsets_of
 from parsuite.corpus.column import BLANK, Column
-from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.problems import MAX_SENTENCE_WORDS, sentence_too_long
 from parsuite.corpus.frame import Frame, Insert
 from parsuite.corpus.numbering import NUMBER_TO_COME
-from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.atoms import MAX_TOKEN_CHARACTERS, TEXT_SEPARATOR, Atoms
 from parsuite.corpus.text.cues.typography import Token, cued_token_ends
 from parsuite.corpus.text.line_breaks import deliberate_breaks, unwrapped
@@ -185,7 +184,7 @@ def _spacing(atoms: Atoms, ends: Longs, following: Longs, *, is_joined: bool, is
     gaps = Column.of(atoms.strings(ends[odd], following[odd]))
     recorded = (BLANK if is_joined and TEXT_SEPARATOR in gap else "SpacesAfter=" + _escaped(gap) for gap in gaps.values)
     values = [BLANK, NO_SPACE, *recorded]
-    # At the very end the mark would clash with the next file's `# newdoc`.
+    # A file's last token gets no SpaceAfter=No, which UD forbids before the next file's `# newdoc`.
     codes = ((widths == 0) & ((ends < len(atoms.text)) | (not is_last))).astype(np.int32)
     codes[odd] = gaps.codes + 2
     return Column(tuple(values), codes)
@@ -220,7 +219,7 @@ def _with_words(tokens: Column, misc: Column, grouping: Grouping, offsets: Longs
         else:
             spacing[first : first + len(words) - 1] = misc.values.index(NO_SPACE)
     cells = {"form": values.take(codes), "misc": Column(misc.values, spacing)}
-    return Sentences(cells, np.full(len(codes), NO_HEAD, np.int32), firsts[offsets], frames, Layout())
+    return Sentences.unannotated(cells, firsts[offsets], frames)
 
 
 def _with_indent(sentences: Sentences, spaces: str) -> Sentences:

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from parsuite.base.arrays import Longs, offsets_of
+from parsuite.base.characters import code_points
 from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.frame import Insert
 from parsuite.corpus.sentences import NO_SPAN, Sentences
@@ -108,7 +109,7 @@ def _character_spans(text: str) -> Longs:
     """Return the span in the text of each character of its normal form that is not white space."""
     if composed(text) != text:
         return np.array(list(_cluster_spans(text)), np.int64).reshape(-1, 2)
-    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    codes = code_points(text)
     starts = np.flatnonzero(~_IS_SPACE[codes.clip(max=_LAST_SPACE + 1)])
     return np.column_stack([starts, starts + 1])
 

@@ -1,5 +1,6 @@
 """A treebank's tokens as they were written: multiword tokens whole, and with or without a space after."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ def written_tokens(sentences: Sentences) -> Iterator[list[Written]]:
     """Yield each sentence's tokens. `# text` shows the spaces where it fits the tokens, and else MISC does."""
     forms = sentences["form"].tolist()
     offsets = sentences.offsets.tolist()
-    spaced = sentences["misc"].compute(lambda misc: NO_SPACE not in misc, bool).tolist()
+    spaced = sentences["misc"].compute(_is_spaced, bool).tolist()
     for frame, first, end in zip(sentences.frames, offsets, offsets[1:], strict=False):
         ranges = {first + insert.words_before: insert for insert in frame.inserts if "-" in insert.id}
         tokens = []
@@ -31,11 +32,16 @@ def written_tokens(sentences: Sentences) -> Iterator[list[Written]]:
         while word < end:
             if token := ranges.get(word):
                 words = tuple(forms[word : first + int(token.id.partition("-")[2])])
-                tokens.append(Written(token.form, words, NO_SPACE not in token.line, word))
+                tokens.append(Written(token.form, words, _is_spaced(token.line), word))
             else:
                 tokens.append(Written(forms[word], (forms[word],), spaced[word], word))
             word += len(tokens[-1].words)
         yield _spaced_like(tokens, frame.comment("text") or "")
+
+
+def _is_spaced(cells: str) -> bool:
+    """`CorrectSpaceAfter=No` says what should have been written, and does not count."""
+    return NO_SPACE not in cells or NO_SPACE not in re.split("[|\t ]", cells)
 
 
 def _spaced_like(tokens: list[Written], text: str) -> list[Written]:

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from parsuite.base.arrays import offsets_of
 from parsuite.base.messages import excerpt
 from parsuite.corpus.column import BLANK, Column
-from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.conll.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, sentence_too_long
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.numbering import NUMBER_TO_COME
-from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.composition import composed
 from parsuite.errors import InputError
 
@@ -72,8 +69,7 @@ def _build(sentences: Sequence[Sequence[str]], lines: Sequence[int], file: str, 
             _check_token_lengths(tokens, file, line)
         frames.append(Frame((f"# sent_id = {sent_id}", f"# text = {text}"), (), file, line, line_per_word=False))
     forms = Column.of([token for tokens in sentences for token in tokens])
-    heads = np.full(len(forms), NO_HEAD, np.int32)
-    return Sentences({"form": forms}, heads, offsets_of([len(sentence) for sentence in sentences]), frames, Layout())
+    return Sentences.unannotated({"form": forms}, offsets_of([len(sentence) for sentence in sentences]), frames)
 
 
 def _check_token_lengths(tokens: Iterable[str], file: str, line: int) -> None:

@@ -21,7 +21,15 @@ _BLOCKS = frozenset(
 )
 _CODE = frozenset(("code", "kbd", "samp", "tt"))
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())  # noqa: SIM905
-_NEEDS_NO_END = frozenset(("p", "li", "dd", "dt", "td", "th", "tr", "rt", "rp"))
+_ENDED_BY = {  # the elements that need no end tag, and the start tags that end them
+    "p": _BLOCKS,
+    "li": ("li",),
+    "tr": ("tr", "tbody", "tfoot"),
+    "thead": ("tbody", "tfoot"),
+    **dict.fromkeys(("td", "th"), ("td", "th", "tr", "tbody", "tfoot")),
+    **dict.fromkeys(("dd", "dt"), ("dd", "dt")),
+    **dict.fromkeys(("rt", "rp"), ("rt", "rp")),
+}
 
 
 class BrokenMarkup(ValueError):
@@ -69,9 +77,8 @@ class _Page(HTMLParser):
         return end - len(self.rawdata)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        top = self._open[-1] if self._open else ""
-        if top in _NEEDS_NO_END and (top == tag or (top == "p" and tag in _BLOCKS)):
-            self.handle_endtag(top)
+        while self._open and tag in _ENDED_BY.get(self._open[-1], ()):
+            self.handle_endtag(self._open[-1])
         self._mark(tag)
         if tag not in _VOID:
             if self._hidden_from is None and (tag in _LEFT_OUT or (attrs and _is_hidden(dict(attrs)))):
@@ -93,8 +100,12 @@ class _Page(HTMLParser):
                     break
             if self._hidden_from is not None and len(self._open) <= self._hidden_from:
                 self._hidden_from = None
-        if tag != "br":
-            self._mark(tag)
+        self._mark(tag)
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+        if tag not in _VOID:
+            self.handle_endtag(tag)
 
     def handle_data(self, data: str) -> None:
         line, column = self.getpos()

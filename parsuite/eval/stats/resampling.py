@@ -12,7 +12,7 @@ from numbers import Integral
 
 import numpy as np
 
-from parsuite.base.arrays import Array, Doubles, Interval, Longs
+from parsuite.base.arrays import Array, Doubles, Interval, Longs, run_starts
 from parsuite.base.checks import require_choice
 from parsuite.corpus.documents import document_numbers
 from parsuite.corpus.sentences import Sentences
@@ -55,7 +55,7 @@ def check_level(level: float) -> None:
 
 def by_unit(values: Array, units: Longs) -> Doubles:
     """Sum values[sentence, ...] over each unit, whose sentences must be neighbours."""
-    return np.add.reduceat(values.astype(np.float64), np.flatnonzero(np.diff(units, prepend=-1)))
+    return np.add.reduceat(values.astype(np.float64), run_starts(units))
 
 
 def bootstrap_sums(values: Doubles, resamples: int, random: np.random.Generator) -> Doubles:

@@ -25,7 +25,7 @@ from parsuite.model.registry import restore_predictor
 
 @dataclass(frozen=True, eq=False)
 class Committee:
-    """What a model of several members takes from them. The first segments raw text, and constrains trees."""
+    """The base of `Ensemble` and `Stack`. The first member segments raw text, and constrains trees."""
 
     members: tuple[Predictor, ...]
 
@@ -39,7 +39,8 @@ class Committee:
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile.join([member.profile for member in self.members])
+        """A delexicalised member's is of tags, and cannot be joined with one of words."""
+        return Profile.join([member.profile for member in self.members if member.delexicalized == self.delexicalized])
 
     @property
     def columns(self) -> list[str]:
@@ -47,7 +48,7 @@ class Committee:
 
     @property
     def delexicalized(self) -> bool:
-        return self.members[0].delexicalized
+        return any(member.delexicalized for member in self.members)
 
     @property
     def uses_torch(self) -> bool:

@@ -39,7 +39,7 @@ class NeuralTraining:
 
     @cached_property
     def held_out(self) -> Bools:
-        return self.data.never_learnt() & (self.run.start is None)
+        return self.data.neural_held_out() & (self.run.start is None)
 
     def examples(self) -> tuple[Sentences, Floats]:
         """Return the sentences to learn from and their weights, with very long ones cut as they are for parsing."""

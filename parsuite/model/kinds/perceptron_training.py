@@ -56,7 +56,7 @@ def train_perceptron(data: TrainingData, settings: ModelSettings, run: TrainingR
         grid, tagging = delexicalized_view(treebank)
     else:
         tagging = jackknife_tags(*for_tagger, like=tagger, hmm=as_hmm, fast=fast, first_layer=first_layer, jobs=jobs)
-    held_out = data.to_calibrate_perceptron()[order] & in_first_fold(len(order)) & (start is None)
+    held_out = data.perceptron_held_out()[order] & in_first_fold(len(order)) & (start is None)
     parser = held_out_parser = start.parser if start else None
     if (parser or not start) and own.parses and treebank.is_annotated("head").any():
         parser, held_out_parser = train_parser(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from parsuite.base.arrays import Array, Doubles, Ints
-from parsuite.corpus.column import BLANK, Column
+from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import NO_HEAD, Sentences
 from parsuite.model.prediction import Prediction
 from parsuite.parser.trees.voting import voted_heads
@@ -79,7 +79,7 @@ def _relations(
     ]
     labels, same = _elect(columns, strengths * np.where(proposed == heads, 1, _OUTVOTED), False)
     fallback = Column(("dep", "root"), (heads == 0).astype(np.int32))
-    return labels.where(labels.compute(BLANK.__ne__, np.bool_), fallback), same
+    return labels.where(labels.is_annotated(), fallback), same
 
 
 def _confidences(

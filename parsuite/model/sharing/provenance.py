@@ -37,5 +37,5 @@ def joined_provenance(members: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
         if known and key == "treebank_licences":
             facts[key] = {name: licence for licences in known for name, licence in licences.items()}
         elif known:
-            facts[key] = "; ".join(dict.fromkeys(known))
+            facts[key] = "; ".join(dict.fromkeys("; ".join(known).split("; ")))
     return facts

@@ -46,7 +46,7 @@ def training_seconds(settings: Mapping[str, Any], words: int, threads: int) -> f
 def labelling_seconds(settings: Mapping[str, Any], words: int, threads: int) -> float:
     if "members" in settings:
         return sum(labelling_seconds(member, words, threads) for member in settings["members"])
-    cost = _COSTS.get(kind_in(settings), _COSTS["perceptron"])
+    cost = _COSTS.get(kind_in(settings), _COSTS["perceptron"])  # a new kind need not state its costs
     speed = cost.labelling * threads / (1 if has_vnni() else cost.slowdown)
     return words * _relative_size(settings) / speed
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from parsuite.base.arrays import Array, Bools, Doubles, Floats, Longs
 from parsuite.corpus.sentences import Sentences
+from parsuite.learn.grades import Grades
 from parsuite.learn.jackknife import calibration_sentences
-from parsuite.learn.lexicon import Grades
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.constraints import Constraints
 from parsuite.model.profile import Profile, words_as_seen
@@ -59,13 +59,13 @@ class TrainingData:
         all_weights = np.concatenate(shares).astype(np.float32)
         return cls(sentences, all_weights, len(treebank), gold, np.concatenate(vectors) if vectors else None, **rest)
 
-    def never_learnt(self) -> Bools:
+    def neural_held_out(self) -> Bools:
         """Return the sentences that a neural kind keeps for its calibration, and never learns from."""
-        return self._of_treebank(kept_from_networks)
+        return self._of_treebank(held_out_from_networks)
 
-    def to_calibrate_perceptron(self) -> Bools:
+    def perceptron_held_out(self) -> Bools:
         """With pseudo-labels, these are the sentences that a neural teacher never saw either."""
-        return self.never_learnt() if self.gold < len(self.sentences) else self._of_treebank(calibration_sentences)
+        return self.neural_held_out() if self.gold < len(self.sentences) else self._of_treebank(calibration_sentences)
 
     def mixed_order(self) -> Longs:
         """Spread the treebank evenly among the added sentences.
@@ -80,7 +80,7 @@ class TrainingData:
 
     def profile(self, held_out: Bools, start: Any, *, delexicalized: bool = False) -> Profile:
         """`start` is a model to go on from, or None."""
-        forms = words_as_seen(self.sentences, delexicalized)
+        forms = words_as_seen(self.sentences, delexicalized=delexicalized)
         held_out_words = self.sentences.lengths[held_out].sum()
         profile = Profile.of(forms, self.sentences.offsets, self.gold, int(held_out_words))
         return Profile.join([start.profile, profile]) if start else profile
@@ -101,7 +101,7 @@ class TrainingData:
         )
 
 
-def kept_from_networks(offsets: Longs) -> Bools:
+def held_out_from_networks(offsets: Longs) -> Bools:
     """They depend on the treebank alone, so that a student can calibrate on sentences that its teacher never saw."""
     return calibration_sentences(offsets, _CALIBRATION_WORDS, _CALIBRATION_SHARE)
 

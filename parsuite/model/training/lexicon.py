@@ -1,6 +1,6 @@
 """Adding a user's lexicon to a trained model of any kind."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,6 @@ from parsuite.corpus.column import BLANK, Column
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.lexicons import LexiconRow
 from parsuite.errors import InputError
-from parsuite.model.predictor import Predictor
 from parsuite.model.trained import TrainedModel
 from parsuite.tagger.lemmas import train_lemmatiser
 from parsuite.tagger.listed_words import ListedWords
@@ -36,7 +35,7 @@ def with_lexicon(model: TrainedModel, rows: Sequence[LexiconRow]) -> TrainedMode
     def informed(part: Any) -> dict[str, Any]:
         return {"listed": part.listed | listed, "lemmatiser": part.lemmatiser and part.lemmatiser.knowing(lemmas)}
 
-    return with_parts(model, informed).noting(data={"lexicon_forms": len(listed)})
+    return model.with_parts(informed).noting(data={"lexicon_forms": len(listed)})
 
 
 def with_lemmas_from(model: TrainedModel, annotated: Sentences, rows: Sequence[LexiconRow]) -> TrainedModel:
@@ -48,16 +47,5 @@ def with_lemmas_from(model: TrainedModel, annotated: Sentences, rows: Sequence[L
     )
     if not len(forms):
         return model
-    lemmatiser = replace(train_lemmatiser(forms, {"upos": tags}, lemmas), guesses=len(forms) >= _FEWEST_EXAMPLES)
-    return with_parts(model, lambda part: {"lemmatiser": lemmatiser})
-
-
-def with_parts(model: TrainedModel, new_parts: Callable[[Any], dict[str, Any]]) -> TrainedModel:
-    """Replace some parts of a model of any kind, or of each of its members."""
-
-    def changed(predictor: Any) -> Predictor:
-        if hasattr(predictor, "members"):
-            return replace(predictor, members=tuple(map(changed, predictor.members)))
-        return replace(predictor, **new_parts(predictor))
-
-    return replace(model, predictor=changed(model.predictor))
+    lemmatiser = replace(train_lemmatiser(forms, {"upos": tags}, lemmas), may_guess=len(forms) >= _FEWEST_EXAMPLES)
+    return model.with_parts(lambda part: {"lemmatiser": lemmatiser})

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from parsuite.base.messages import counted
-from parsuite.corpus.conll.doubts import doubts_in, has_too_many_values
+from parsuite.corpus.conll.doubts import doubts_in, warning_of_too_many_values
 from parsuite.corpus.conll.problems import MAX_DISTINCT_TAGS
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.trees import root_counts
@@ -72,5 +72,5 @@ def check_tag_counts(treebank: Sentences, name: str) -> None:
                 "The columns may be in another order: declare them with `# global.columns`, or blank this one"
                 + (" (--no-features)." if column == "feats" else ".")
             )
-        if warning := has_too_many_values(treebank, column):
+        if warning := warning_of_too_many_values(treebank, column):
             _log.warning("%s: %s", name, warning)

@@ -14,11 +14,12 @@ from parsuite.base.arrays import Doubles
 from parsuite.base.files import CHECKPOINT_SUFFIX
 from parsuite.base.messages import counted
 from parsuite.corpus.column import Column
+from parsuite.corpus.sampling import selected_with_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.lexicons import LexiconRow
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import ModelError
-from parsuite.learn.lexicon import Grades
+from parsuite.learn.grades import Grades
 from parsuite.learn.vocabulary import Vocabulary
 from parsuite.model.appraisal import OF_CONFIDENCE
 from parsuite.model.archive import content_digest
@@ -90,7 +91,7 @@ class Trainer:
         weights = _resampled(weights, settings.seed) if bootstrap else weights
         treebank = self.treebank
         if not weights.all():
-            treebank = treebank.select(np.flatnonzero(weights))
+            treebank = selected_with_domains(treebank, np.flatnonzero(weights))
             weights = weights[weights > 0]
             check_trainable(treebank, settings, "the sentences with a weight above 0", start)
         data = TrainingData.of(

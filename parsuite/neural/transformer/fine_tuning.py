@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parsuite.base.arrays import Array, Floats, Longs, batch_bounds, offsets_of
+from parsuite.base.arrays import Array, Floats, Longs, batch_bounds, first_to_reach, offsets_of
 from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.devices import choose_device, low_precision, repeatable, torch_work
@@ -89,7 +89,7 @@ class _RawLessons(NamedTuple):
         for windows, share in self.shares:
             rounds = int(share * subwords / sizes[windows].sum()) + 1
             order = np.concatenate([random.permutation(windows) for _ in range(rounds)])
-            drawn.append(order[: np.cumsum(sizes[order]).searchsorted(share * subwords) + 1])
+            drawn.append(first_to_reach(order, sizes, share * subwords))
         return np.concatenate(drawn)
 
 

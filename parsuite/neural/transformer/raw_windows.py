@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parsuite.base.arrays import Longs, items_of, offsets_of, owners_of, spanned
+from parsuite.base.characters import code_points
 from parsuite.corpus.column import Column
 from parsuite.neural.transformer.subwords import MARKS, Subwords
 
@@ -68,7 +69,7 @@ class RawText(NamedTuple):
         blank_lines = [gap.start() for gap in _BLANK_LINE.finditer(text)]
         paragraphs = np.unique([0, *spans[:, 0].searchsorted(blank_lines), len(spans)])
         places = spanned(spans[:, 0], spans[:, 1])
-        codes = np.frombuffer((text + " ").encode("utf-32-le"), np.uint32).astype(np.int64)
+        codes = code_points(text + " ").astype(np.int64)
         is_spaced = np.zeros(len(places), np.bool_)
         is_spaced[characters[1:] - 1] = True
         rows = _rows(codes[places], np.where(is_spaced, 0, codes[places + 1]), all_owners)

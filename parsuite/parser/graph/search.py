@@ -10,13 +10,13 @@ from parsuite.learn.online import (
     Changes,
     Learner,
     Steps,
+    add_noise,
     corrupt,
     error_bonus,
     no_changes,
     note_part,
-    restore,
+    remove_noise,
     update,
-    weaken,
 )
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
@@ -96,10 +96,10 @@ def take_steps(
     for at, sentence in enumerate(steps.sentences):
         graph, features = _describe(space, text, candidates, sentence)
         for kind, templates in enumerate((space.arcs, space.siblings, space.grands, space.crossings)):
-            weaken(learner, corrupt(learner, templates, features[kind], steps.first + at), steps.first + at)
+            add_noise(learner, corrupt(learner, templates, features[kind], steps.first + at), steps.first + at)
         scores = _score(learner.table, features)
         for some in features:
-            restore(learner, some)
+            remove_noise(learner, some)
         wanted = _arcs_to(graph, gold[text.offsets[sentence] : text.offsets[sentence + 1]])
         guess = _best_tree(space.search, graph, _with_bonus(scores, wanted, -error_bonus(learner)))
         if _missed(guess, wanted) == 0:

@@ -10,13 +10,13 @@ from parsuite.learn.online import (
     Changes,
     Learner,
     Steps,
+    add_noise,
     corrupt,
     error_bonus,
     no_changes,
     note_part,
-    restore,
+    remove_noise,
     update,
-    weaken,
 )
 from parsuite.learn.table import WeightTable
 from parsuite.learn.templates import Templates
@@ -105,9 +105,9 @@ def take_steps(
             for rank, state in enumerate(beam):
                 shown[rank] = state
             features = _features(learner, templates, batch.words, search.pool, shown, root, steps.first + at)
-            weaken(learner, features, steps.first + at)
+            add_noise(learner, features, steps.first + at)
             scores = _score_actions(table, features, batch.labelling)
-            restore(learner, features)
+            remove_noise(learner, features)
             action = i64(actions[step - 1]) if step <= len(actions) else IDLE
             beam = _advance(search, beam, scores, step, heads[start:end], labels[start:end], action)
             before, gold = gold, len(totals) - step
@@ -153,13 +153,13 @@ def _all_finished(pool: Pool, beam: Ints) -> bool:
 @inner_kernel
 def _score_actions(table: WeightTable, features: Hashes, labelling: int) -> Floats:
     """A row has a weight for each kind of action, then one for each labelled arc. Few templates use the latter."""
-    weights, actions = table.weights, u64(table.margin - DIRECTIONS)
+    weights, actions = table.weights, u64(table.row_width - DIRECTIONS)
     scores = np.zeros((features.shape[1], actions), np.float32)
     for state in range(features.shape[1]):
         for template in range(len(features)):
             start = i64(features[template, state])
             if not state or start != features[template, state - 1]:
-                prefetch_row(weights, start, table.margin if template < labelling else ARCS + DIRECTIONS)
+                prefetch_row(weights, start, table.row_width if template < labelling else ARCS + DIRECTIONS)
     for state in range(features.shape[1]):
         shift = swap = finish = left = right = f32(0)
         for template in range(len(features)):

@@ -99,10 +99,11 @@ def take(states: Ints, nodes: Ints, state: int, action: int, new: int) -> None:
         _copy(nodes, second if rightwards else top, node, nodes[second, BELOW])
         side = _SIDES + rightwards * _SIDE
         nodes[node, side + _INNER], nodes[node, side + _INNER_LABEL] = (
-            nodes[node, side],
+            nodes[node, side + _OUTER],
             nodes[node, side + _OUTER_LABEL],
         )
-        nodes[node, side], nodes[node, side + _OUTER_LABEL] = nodes[top if rightwards else second, WORD], label + 1
+        nodes[node, side + _OUTER] = nodes[top if rightwards else second, WORD]
+        nodes[node, side + _OUTER_LABEL] = label + 1
         nodes[node, side + _COUNT] = min(nodes[node, side + _COUNT] + 1, 4)
         nodes[node, side + _LABELS] |= 1 << label % 31
     else:

@@ -25,9 +25,14 @@ def with_speakers_as_subjects(parsed: Sentences) -> Sentences:
         start, end = parsed.offsets[sentence : sentence + 2]
         dependents = (start + np.flatnonzero(parsed.heads[start:end] == verb - start + 1)).tolist()
         objects = [word for word in dependents if word > verb and relations[word] in ("obj", "iobj")]
+        has_preposition = objects and any(
+            relations[word] == "case" for word in range(start, end) if parsed.heads[word] == objects[0] - start + 1
+        )
         is_finite = not any(sign in parsed["feats"][verb] for sign in _NO_SUBJECT)
         has_subject = relations[verb] == "conj" or any(relations[word] in _SUBJECTS for word in dependents)
-        if objects and verb > start + 2 and is_finite and not has_subject:
+        # A sentence may hold only the end of a quotation. One that starts, though, has a capital.
+        is_outside = is_quote[start:verb].sum() % 2 == 0 or (is_quote[start:end].sum() == 1 and forms[verb].islower())
+        if objects and verb > start + 2 and is_finite and is_outside and not has_subject and not has_preposition:
             speakers.append(objects[0])
     return (
         parsed.with_cells({"deprel": relations.replaced(speakers, ["nsubj"] * len(speakers))}) if speakers else parsed

@@ -10,9 +10,8 @@ import numpy as np
 
 from parsuite.base.arrays import Floats, Longs, offsets_of, spanned
 from parsuite.corpus.column import Column
-from parsuite.corpus.conll.layout import Layout
 from parsuite.corpus.frame import Frame
-from parsuite.corpus.sentences import NO_HEAD, Sentences
+from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.rules import Tokens
 from parsuite.neural.network.inference import Inference
 from parsuite.neural.network.weights import NetworkWeights
@@ -66,4 +65,4 @@ def doubtful_places(endings: Floats, tokens: Tokens) -> Longs:
 
 
 def as_sentences(forms: Column, runs: Longs) -> Sentences:
-    return Sentences({"form": forms}, np.full(runs[-1], NO_HEAD, np.int32), runs, [_FRAME] * (len(runs) - 1), Layout())
+    return Sentences.unannotated({"form": forms}, runs, [_FRAME] * (len(runs) - 1))

@@ -10,8 +10,8 @@ from parsuite.corpus.sampling import sample_sentences
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.rules import ruled_endings
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
+from parsuite.learn.grades import Grades
 from parsuite.learn.hyperparameters import Hyperparameters
-from parsuite.learn.lexicon import Grades
 from parsuite.neural.network.initial import Initial
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.segment.learnt import LearntSegmenter

@@ -124,3 +124,25 @@ def test_a_fault_names_its_sentence(write):
 def test_a_column_of_ids_in_place_of_tags_gets_a_warning(cli, write):
     path = write("".join(f"1\tw{n % 70}\t_\tX\tid{n}\t_\t0\troot\t_\t_\n\n" for n in range(80)))
     assert "XPOS has 80 distinct values in 80 words" in cli("train", path, "--parser", "none", "-o", "model").err
+
+
+@pytest.mark.parametrize("first", ["#nlp NOUN", "# SYM"])
+def test_a_first_word_with_a_hash_is_no_comment(write, first):
+    corpus = parsuite.read(write(f"# a note\nI PRON\nlove VERB\n. PUNCT\n\n{first}\nis AUX\nfun ADJ\n. PUNCT\n"))
+    assert [each.forms for each in corpus] == [["I", "love", "."], [first.split()[0], "is", "fun", "."]]
+
+
+def test_a_multiword_tokens_cells_move_with_their_columns(write):
+    rows = ["1-2 don't _ _ _ SpaceAfter=No", "1 do AUX 0 root _", "2 n't PART 1 advmod _"]
+    text = "# global.columns = ID FORM UPOS HEAD DEPREL MISC\n" + "\n".join(rows).replace(" ", "\t") + "\n"
+    corpus = parsuite.read(write(text))
+    token = corpus.to_tokenlists()[0][0]
+    assert (token["feats"], token["misc"]) == (None, {"SpaceAfter": "No"})
+    assert "1-2\tdon't" + "\t_" * 7 + "\tSpaceAfter=No\n" in (corpus + parsuite.read("sample:dev")).to_conllu()
+
+
+def test_an_item_of_misc_counts_only_under_its_whole_name(write):
+    rows = ["1\tmy" + "\t_" * 7 + "\tCorrectSpaceAfter=No|LangConf=0.9", "2\tself" + "\t_" * 8]
+    corpus = parsuite.read(write("\n".join(rows) + "\n"))
+    assert corpus[0].text == "my self"
+    assert "arc_confidence" not in corpus.to_pandas()

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import parsuite
 from parsuite import classify
+from parsuite.corpus.tables.numbers import read_sheet
 from parsuite.corpus.tables.texts import TextColumns
 from tests.support import real_corpus
 
@@ -298,3 +299,19 @@ def test_an_option_that_cannot_apply_is_refused(cli, model_file, write):
         ["compare", "--scores", scores, "--baseline", "old", "--no-punct"],
     ):
         assert cli(*command).code == 2, command
+
+
+def test_rows_may_be_padded_where_the_header_is_not(cli, model_file, write):
+    table = write('id,text\n1, "Hi, Ann"\n2, "Bye, Bo"\n', "texts.csv")
+    assert "# text = Bye, Bo\n" in cli("parse", model_file, table, "--text-column", "text").out
+
+
+def test_thousands_are_never_taken_for_decimals(write):
+    def scores(*numbers):
+        sheet = read_sheet(write("name\tn\n" + "".join(f"a\t{each}\n" for each in numbers), "n.tsv"), None, None)
+        return [sheet.number(row, 1) for row in sheet.rows[1:]]
+
+    assert scores("950", "1,020", "1,234,567") == [950, 1020, 1234567]
+    assert scores("81,234", "79,5") == [81.234, 79.5]
+    with pytest.raises(parsuite.InputError, match="could be a decimal or thousands"):
+        scores("950", "1,020")

@@ -12,8 +12,8 @@ from parsuite.corpus.text import atoms as module
 from parsuite.corpus.text.atoms import atoms_of
 from parsuite.corpus.text.character_kinds import ALONE, COMBINING, FLAG, JOINER, KINDS, OUTLINES, SPACE
 from parsuite.corpus.text.rules import Tokens, ruled_endings
+from parsuite.learn.grades import Grades
 from parsuite.learn.grid import _OUTSIDE, _ROOT, REACH, Grid
-from parsuite.learn.lexicon import Grades
 from parsuite.segment.evidence import _BINS, atom_grid, token_grid
 from parsuite.words.spelling import spelling_attributes
 

@@ -175,3 +175,22 @@ def test_offsets_are_in_order_and_inside_the_input(model, source, markup):
         spans = [(word.start, word.end) for sentence in model.segment(source, input_format=markup) for word in sentence]
     assert all(0 <= start <= end <= len(source) for start, end in spans)
     assert [start for start, _ in spans] == sorted(start for start, _ in spans)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<table><tr style="display:none"><td>a<tr><td>one<td>two</table>',
+        "<table><thead hidden><tr><th>a<tbody><tr><td>one<td>two</table>",
+        "<ul><li hidden><p>a<li>one<li>two</ul>",
+        "<dl><dt hidden>a<dd>one<dt>two</dl>",
+        "<p>one</br>two</p>",
+    ],
+)
+def test_end_tags_are_supplied_and_read_as_in_a_browser(write, page):
+    assert parsuite.read(write(page, "page.html")).column("form") == ["one", "two"]
+
+
+def test_a_document_may_quote_a_treebank(write):
+    notes = "An example\n\n```\n# sent_id = 1\n1\tHi" + "\t_" * 8 + "\n```\n"
+    assert parsuite.read(write(notes, "notes.md")).column("form") == ["An", "example"]

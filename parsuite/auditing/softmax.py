@@ -27,7 +27,7 @@ class Questions(NamedTuple):
 
 
 class Verdicts(NamedTuple):
-    """For each [word, question]: the best rival of the annotation, and the log of its probability over theirs."""
+    """For each [word, question]: the best rival of the annotation, and ln(P(rival) / P(annotation))."""
 
     rivals: Ints
     log_ratios: Floats

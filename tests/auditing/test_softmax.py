@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from parsuite.learn.softmax import best_rival, class_scores, errors
+from parsuite.auditing.softmax import best_rival, class_scores, errors
 from tests.support import random_table
 
 
