@@ -24,6 +24,7 @@ CONFIDENCES = {"las": "arc", "uas": "head", "upos": "upos", "xpos": "xpos"}  # f
 _SHORT_UNKNOWN_SHARE = 0.4  # with a large treebank, short words are unknown at most this often, beside all words
 _FEWEST_SHORT_WORDS = 100  # with fewer, a few unknown ones could be chance
 _CLOSE = 0.1  # twice a squared Hellinger distance; genres of one treebank lie within it
+_CLOSE_FOR_TEACHER = 0.005  # a teacher's student is calibrated on the treebank, and is fair on text like that
 
 
 class Evidence(NamedTuple):
@@ -147,11 +148,12 @@ class ParsedText:
     def _likeness(self, forms: Hashes) -> float:
         """Return where the common words lie between the treebank's and the target's. If those are close, near 1."""
         home = np.sqrt(self.profile.common_shares())
-        if not self.appraisal or len(self.appraisal.common_words) != len(home):
+        if not self.appraisal or self.appraisal.abroad or len(self.appraisal.common_words) != len(home):
             return 1.0
         target = np.sqrt(self.appraisal.common_words) - home
         text = np.sqrt(self.profile.common_shares(forms)) - home
-        return float(np.clip((text @ target + _CLOSE) / (target @ target + _CLOSE), 0, 1))
+        close = _CLOSE_FOR_TEACHER if self.appraisal.taught_by == "a teacher" else _CLOSE
+        return float(np.clip((text @ target + close) / (target @ target + close), 0, 1))
 
     @cached_property
     def _is_short(self) -> Bools:

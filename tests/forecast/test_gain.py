@@ -7,6 +7,7 @@ import pytest
 
 import parsuite
 from parsuite.forecast.appraising import with_part_held_out
+from parsuite.forecast.evidence import ParsedText
 from parsuite.forecast.gain import BETTER, NOT_SHOWN, WORSE, KnownLead, Rivalry
 from parsuite.forecast.known_scores import _like_the_text, strata_of, stratum_shares
 from parsuite.model.profile import spelling_hashes
@@ -65,3 +66,14 @@ def test_sentences_that_were_chosen_as_hard_do_not_lower_the_estimate():
     ]
     assert errors == pytest.approx(1 - right.mean(), abs=0.015)
     assert 1 - right[hard].mean() > errors + 0.1
+
+
+def test_a_teachers_student_is_not_marked_down_on_text_like_its_treebank(model):
+    student = parsuite.adapt(
+        "sample:train", target="sample:raw", teacher=model, kind="perceptron", effort="low", epochs=1
+    )
+    at_home, on_target = (
+        ParsedText.of(student._trained, parsuite.read(name)._sentences, 1).whole.likeness
+        for name in ("sample:train", "sample:raw")
+    )
+    assert at_home < 0.1 < 0.8 < on_target
