@@ -79,6 +79,13 @@ def test_the_languages_own_annotation_brings_lemmas_and_its_labels(adapt, tmp_pa
     assert any("Definite=" in feats for feats in parsed.column("feats"))
 
 
+def test_the_saved_teacher_sees_the_marks_that_its_sources_lack(adapt, tmp_path):
+    adapt(kind="perceptron", save_teacher=tmp_path / "teacher.parsuite")
+    teacher = parsuite.load(tmp_path / "teacher.parsuite")
+    plain, marked = (teacher.tag([[word]], confidence=True)[0][0].confidence for word in ("song", "sống"))
+    assert plain != marked
+
+
 def test_a_short_lexicon_gives_only_its_own_lemmas(adapt, write):
     model = adapt(lexicon=write("form,lemma,upos\nzdv,eh,AUX\n", "words.csv"), kind="perceptron")
     assert model.parse([["Lw", "zdv", "jrrg"]]).column("lemma") == ["_", "eh", "_"]

@@ -227,19 +227,21 @@ class Distillation:
     def _ready_teacher(self) -> tuple[TrainedModel, Scores]:
         """The teacher is saved before it learns from the annotated sentences, so that it serves later rounds too."""
         teacher = self._trained_teacher()
-        teacher = self.transfer.teacher(teacher) if self.transfer else teacher
         return self.annotated.learnt_by_teacher(teacher, self.trainer.device) if self.annotated else (teacher, {})
 
     def _trained_teacher(self) -> TrainedModel:
         if isinstance(self.teacher, TrainedModel):
-            return with_lexicon(self.teacher, self.trainer.lexicon)
+            return self._for_target(with_lexicon(self.teacher, self.trainer.lexicon))
         about = {key: value for key, value in self.trainer.about.items() if key in ("extra", *PROVENANCE)}
         trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=about)
-        teacher = trainer.train(self._teacher_settings(self.teacher))
+        teacher = self._for_target(trainer.train(self._teacher_settings(self.teacher)))
         if self.method.save_teacher is not None:
             teacher.save(self.method.save_teacher)
             _log.info("Wrote the teacher to %s.", self.method.save_teacher)
         return teacher
+
+    def _for_target(self, teacher: TrainedModel) -> TrainedModel:
+        return self.transfer.teacher(teacher) if self.transfer else teacher
 
     def _teacher_settings(self, settings: ModelSettings) -> ModelSettings:
         return _with_epochs(settings, self._gold.word_count, EFFORTS[self.method.effort].teacher_epoch_share)
