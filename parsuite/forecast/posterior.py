@@ -42,9 +42,10 @@ _LEADS_IN_TAGS = {"itself": -0.02, "peers": 0.11, "a vote": 0.24, "a teacher": -
 _TREES = Prior((0.05, 0.13, 0.0, -0.1), 0.07, 1.8, _LEADS_IN_TREES, 1.19)
 _NEURAL_TREES = Prior((0.11, 0.65, 0.0, -0.1), 0.14, 1.6, _LEADS_IN_TREES)
 _TAGS = Prior((-0.06, 0.57, 0.61, -0.03), 0.16, 1.0, _LEADS_IN_TAGS, 3.19)
-# The further log odds in a language of which the teacher had no treebank: a mean and a standard deviation, not fitted.
+# The further log odds in a language of which the teacher had no treebank: a mean and a standard deviation.
+# The first were fitted on the dev files of Dutch, Hungarian, Turkish and Vietnamese. The second are a guess.
 _ODDS_ABROAD: dict[str | None, tuple[float, float]] = {
-    KNOWN_TO_ENCODER: (0.3, 0.35),
+    KNOWN_TO_ENCODER: (-0.05, 0.35),
     UNKNOWN_TO_ENCODER: (0.9, 0.7),
 }
 
