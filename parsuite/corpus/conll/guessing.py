@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import takewhile
 
 from parsuite.corpus.conll.layout import CONLLU_NAMES, DECLARATION, Layout
@@ -71,7 +71,7 @@ def guess_layout(lines: Sequence[str], file: str, conllx: bool | None = None) ->
         lines = lines[:_ENOUGH_LINES]
     lines = list(takewhile(lambda line: not DECLARATION.match(line), lines))
     if not _has_numbered_rows(lines) and (tags := _tags_after_words(lines)):
-        rows = [line.split() for line in lines if _is_row(line)]
+        rows = [line.split() for line in lines if _is_surely_row(line)]
         names = *("form", "lemma")[:tags], tag_column([row[tags] for row in rows if len(row) > tags])
         layout = Layout(_widened(names, _usual_width(rows)))
     elif rows := _numbered_rows(lines):
@@ -80,6 +80,26 @@ def guess_layout(lines: Sequence[str], file: str, conllx: bool | None = None) ->
         return Layout()
     _check_heads(layout, [row for row in rows if len(row) >= len(layout.names)], file)
     return layout
+
+
+def is_word_with_hash(line: str, layout: Layout, tags: Container[str]) -> bool:
+    """Where the form comes first, `#nlp NOUN` and `# SYM` are words, but `# 1` and `# TODO` are comments.
+
+    The `tags` are those that the file's other words have.
+    """
+    if layout.names[0] != "form":
+        return False
+    if _is_surely_row(line):
+        return True
+    if len(row := line.split()) != len(layout.names) or "=" in line:
+        return False
+    cells = dict(zip(layout.names, row, strict=True))
+    form, tag = cells["form"], cells.get("upos") or cells.get("xpos", "")
+    return tag in UPOS or tag in tags or (tag == "#" if form == "#" else bool(_TAG.fullmatch(tag)))
+
+
+def cells_after_forms(passage: str) -> set[str]:
+    return {cell for line in passage.split("\n") if _is_surely_row(line) for cell in line.split()[1:]}
 
 
 def _numbered_layout(lines: Sequence[str], rows: Rows, conllx: bool | None) -> Layout:
@@ -172,7 +192,7 @@ def _has_numbered_rows(lines: Sequence[str]) -> bool:
 
 def _tags_after_words(lines: Sequence[str]) -> int | None:
     """Return the column of the tags, if each line has a word, perhaps its lemma, its tag, and perhaps more."""
-    rows = [line.split() for line in lines if _is_row(line)]
+    rows = [line.split() for line in lines if _is_surely_row(line)]
     width = _usual_width(rows) if rows else 0
     regular = [row for row in rows if len(row) == width]
     if len(regular) < max(2, 0.95 * len(rows)):
@@ -199,7 +219,7 @@ def _is_sign(form: str) -> bool:
     return not any(map(str.isalnum, form))
 
 
-def _is_row(line: str) -> bool:
+def _is_surely_row(line: str) -> bool:
     return not line.startswith("#") or "\t" in line
 
 

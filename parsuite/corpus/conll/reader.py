@@ -10,6 +10,7 @@ import numpy as np
 from parsuite.base.arrays import offsets_of
 from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.column import BLANK, Column, ColumnBuilder
+from parsuite.corpus.conll.guessing import cells_after_forms, is_word_with_hash
 from parsuite.corpus.conll.layout import DECLARATION, WORD_ID, Layout, declared_layout
 from parsuite.corpus.conll.problems import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS, Fault, sentence_too_long
 from parsuite.corpus.conll.tidy import read_tidy
@@ -46,7 +47,10 @@ def read_conll(
     """The `unread` columns are left blank."""
     builder = _Builder(file, layout, unread)
     comments: list[str] = []
+    tags: set[str] = set()
     for first_line, text in _passages(blocks, file):
+        if layout.names[0] == "form":
+            tags |= cells_after_forms(text)
         if builder.word_count >= batch_words and _HAS_ROW.search(text):  # closing comments need the last sentence
             yield builder.finish()
             builder = _Builder(file, builder.layout, unread)
@@ -55,7 +59,7 @@ def read_conll(
         for number, lines in _paragraphs(text, first_line):
             first_word = 0
             for line in lines:
-                if line[0] != "#" or (layout.names[0] == "form" and _is_word_line(line, len(layout.names))):
+                if line[0] != "#" or is_word_with_hash(line, layout, tags):
                     break
                 if "global.columns" in line and (declaration := DECLARATION.match(line)):
                     layout = declared_layout(declaration[1], f"{file}:{number + first_word}")
@@ -70,13 +74,6 @@ def read_conll(
             comments = []
     builder.add_closing_comments(comments)
     yield builder.finish()
-
-
-def _is_word_line(line: str, width: int) -> bool:
-    """Where the form comes first, `#nlp NOUN` and `# SYM` are words, and no comments."""
-    cells = line.split()
-    is_tagged = len(cells) == width and (cells[0] != "#" or cells[-1].isupper() or not cells[-1].isalpha())
-    return "\t" in line or (is_tagged and "=" not in line)
 
 
 def _passages(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str]]:

@@ -126,10 +126,16 @@ def test_a_column_of_ids_in_place_of_tags_gets_a_warning(cli, write):
     assert "XPOS has 80 distinct values in 80 words" in cli("train", path, "--parser", "none", "-o", "model").err
 
 
-@pytest.mark.parametrize("first", ["#nlp NOUN", "# SYM"])
+@pytest.mark.parametrize("first", ["#nlp NOUN", "# SYM", "# #", "#nlp HT"])
 def test_a_first_word_with_a_hash_is_no_comment(write, first):
     corpus = parsuite.read(write(f"# a note\nI PRON\nlove VERB\n. PUNCT\n\n{first}\nis AUX\nfun ADJ\n. PUNCT\n"))
     assert [each.forms for each in corpus] == [["I", "love", "."], [first.split()[0], "is", "fun", "."]]
+
+
+@pytest.mark.parametrize(("first", "forms"), [("# 1", []), ("# TODO", []), ("#a note", []), ("# NN", ["#"])])
+def test_a_line_of_two_cells_with_a_hash_is_a_word_only_if_it_ends_in_a_tag(write, first, forms):
+    corpus = parsuite.read(write(f"I PRP\nlove VBP\ntea NN\n. .\n\n{first}\nis VBZ\nfun JJ\n. .\n"))
+    assert corpus[1].forms == [*forms, "is", "fun", "."]
 
 
 def test_a_multiword_tokens_cells_move_with_their_columns(write):
