@@ -8,6 +8,7 @@ from benchmarks.weighters import shifted_texts
 from parsuite.adapt.settings import WEIGHTERS as METHODS
 from parsuite.adapt.settings import Shaping
 from parsuite.adapt.weights import densities
+from parsuite.adapt.weights import sentences as weighing
 from parsuite.adapt.weights import shaping as weight_shaping
 from tests.support import conllu
 
@@ -51,11 +52,35 @@ def test_counted_words_are_weighted_by_their_bins():
     assert found[3] / found[0] == pytest.approx((2 / 2) / (3 / 4))
 
 
-def test_a_sentence_is_drawn_towards_its_document(write):
+def test_a_sentence_is_drawn_towards_its_document(write, monkeypatch):
     source = write(conllu("# newdoc", "a a", "b c", "# newdoc", "d d", "b c"))
+    monkeypatch.setattr(weighing, "bounded", lambda likeness: likeness)
     alone, drawn = (parsuite.weights(source, target=[["a", "a"]], context=share).weights for share in (0, 0.5))
     assert alone[1] == pytest.approx(alone[3])
     assert drawn[1] / drawn[3] == pytest.approx((alone[0] / alone[2]) ** 0.25)
+
+
+@pytest.mark.parametrize("power", [0.5, 1, 4])
+def test_a_part_that_stands_out_counts_about_ten_times_whatever_the_scale(power):
+    bulk = np.random.default_rng(0).lognormal(0, 0.3, 950)
+    likeness = np.append(bulk, 50 * bulk[:50]) ** power
+    weights = weight_shaping.bounded(likeness)
+    assert weights[950:] == pytest.approx(10, abs=0.01)
+    assert np.median(weights[:950]) < 1.1
+    assert np.all(np.diff(weights[np.argsort(likeness)]) >= 0)
+
+
+def test_equal_likeness_gives_equal_weights():
+    assert np.ptp(weight_shaping.bounded(np.array([0.3, 0.1 + 0.2, 0.3]))) == pytest.approx(0)
+
+
+@pytest.mark.parametrize("method", ["ppl", "ppl-ratio", "classifier", "lsi", "kmm", "kliep"])
+def test_a_narrow_target_does_not_take_all_the_weight(method):
+    flights = [["show", "me", "flights", "to", city] for city in ("Boston", "Denver", "Dallas", "Oakland")] * 3
+    source = [*(sentence.forms for sentence in parsuite.read("sample:dev")), *flights]
+    weights = np.array(parsuite.weights(source, target=flights * 20, method=method).weights)
+    assert weights[-12:].min() > 5 * np.median(weights)
+    assert weights.max() <= 10 * weights.min()
 
 
 @pytest.mark.parametrize(

@@ -93,10 +93,10 @@ def by_kliep(source: Array, target: Array, seed: int) -> Doubles:
 
 def _in_kernel_space(source: Array, target: Array, seed: int) -> tuple[Doubles, Doubles]:
     """Nyström's approximation of a Gaussian kernel as wide as the median distance."""
-    both = np.vstack([source, target])
+    both = np.vstack([source, target], dtype=np.float64)  # with fewer digits, repeated landmarks give noise
     gamma = 1 / _median_square_distance(both, seed)
     space = Nystroem(gamma=gamma, n_components=min(_LANDMARKS, len(both)), random_state=sklearn_seed(seed)).fit(both)
-    return space.transform(source).astype(np.float64), space.transform(target).astype(np.float64)
+    return space.transform(both[: len(source)]), space.transform(both[len(source) :])
 
 
 def _minimum(function: Callable[[Doubles], tuple[float, Doubles]], size: int) -> Doubles:

@@ -11,6 +11,7 @@ import numpy as np
 
 from parsuite.adapt.settings import WeighterSettings
 from parsuite.adapt.weights.resemblance import Resemblance, resemblance
+from parsuite.adapt.weights.shaping import bounded
 from parsuite.adapt.weights.weighters import WEIGHTERS, WH_WORDS, Texts, WeighterOptions
 from parsuite.base.arrays import Doubles
 from parsuite.base.seeds import derived_seed
@@ -26,7 +27,7 @@ from parsuite.tagger.training import train_tagger
 from parsuite.words.normal import normal_forms
 
 _TAGS = "-tags"
-_WITHOUT_CONTEXT = ("wh", "commas", "random")
+_USED_AS_THEY_ARE = ("wh", "commas", "random")
 _log = logging.getLogger(__name__)
 _MAX_TAGGER_WORDS = 200_000
 
@@ -63,7 +64,7 @@ class SentenceWeighter:
         )
         source, target = Texts(tokens[0], self.source.offsets), Texts(tokens[1], self.target.offsets)
         weights = WEIGHTERS[method.removesuffix(_TAGS)](source, target, self.options)
-        return weights if method in _WITHOUT_CONTEXT else self._in_context(weights)
+        return weights if method in _USED_AS_THEY_ARE else bounded(self._in_context(weights))
 
     def resemblance(self) -> Resemblance | None:
         source, target = (Texts(normal_forms(text["form"]), text.offsets) for text in (self.source, self.target))

@@ -3,9 +3,27 @@
 import math
 
 import numpy as np
+from scipy.special import expit
 
 from parsuite.adapt.settings import Shaping
 from parsuite.base.arrays import Doubles
+
+_MOST_FAVOURED = 10  # times the weight of a sentence that is unlike the target
+_STANDS_OUT = 2.5  # the standard score at which a weight is halfway up
+_STEEPNESS = 2
+_LEAST_SPREAD = 0.05
+
+
+def bounded(likeness: Doubles) -> Doubles:
+    """Return weights from 1 to 10, in the same order, which are high only for what stands out from the bulk.
+
+    Raw ratios hardly favour a genre, and give a narrow domain all the weight, though the rest still teaches much.
+    The spread is measured below the median, where the part that is like the target does not widen it.
+    """
+    logs = np.log(likeness.clip(1e-30))
+    one_deviation_below, median = np.percentile(logs, [16, 50])
+    scores = (logs - median) / max(median - one_deviation_below, _LEAST_SPREAD)
+    return 1 + (_MOST_FAVOURED - 1) * expit(_STEEPNESS * (scores - _STANDS_OUT))
 
 
 def shaped(weights: Doubles, shaping: Shaping) -> Doubles:
