@@ -1,4 +1,4 @@
-"""Run the README's commands on real data, which make the report that it shows, and time each.
+"""Run the tutorial's commands on real data, which make the report that it shows, and time each.
 
 python benchmarks/walkthrough.py FOLDER
 """
@@ -11,11 +11,11 @@ from pathlib import Path
 
 from timing import command
 
-README = Path(__file__).parent.parent / "README.md"
+TUTORIAL = Path(__file__).parent.parent / "docs" / "tutorial.md"
 
 
 def main(folder: str) -> None:
-    lines = re.findall(r"(?m)^parsuite .*(?:ewt|gum):.*", README.read_text("utf-8"))
+    lines = re.findall(r"(?m)^parsuite .*(?:ewt|gum):.*", TUTORIAL.read_text("utf-8"))
     Path(folder).mkdir(exist_ok=True)
     os.chdir(folder)
     for line in lines:

@@ -1,8 +1,8 @@
 """The pages' examples run in order, in one folder.
 
 `sh` blocks hold commands, `bash` blocks scripts for a cluster, and a `toml` block is `study.toml`. `console` blocks
-need the user's files, a download or PyTorch, so only their commands and options are checked here. The README's are run
-by benchmarks/walkthrough.py, and tests/neural and tests/corpus/named/test_languages.py run the like of the others.
+need the user's files, a download or PyTorch, so only their commands and options are checked here. The tutorial's are
+run by benchmarks/walkthrough.py, and tests/neural and tests/corpus/named/test_languages.py run the like of the others.
 """
 
 import re
@@ -20,7 +20,8 @@ from tests.support import real_corpus
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
 RUN_ELSEWHERE = {
-    "README.md": {"console", "text"},
+    "README.md": {"console"},
+    "tutorial.md": {"console", "text"},
     "CONTRIBUTING.md": {"console"},
     "architecture.md": {"text"},
     "studies.md": {"console", "bash"},
