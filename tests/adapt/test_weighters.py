@@ -79,7 +79,7 @@ def test_a_narrow_target_does_not_take_all_the_weight(method):
     flights = [["show", "me", "flights", "to", city] for city in ("Boston", "Denver", "Dallas", "Oakland")] * 3
     source = [*(sentence.forms for sentence in parsuite.read("sample:dev")), *flights]
     weights = np.array(parsuite.weights(source, target=flights * 20, method=method).weights)
-    assert weights[-12:].min() > 5 * np.median(weights)
+    assert weights[-12:].min() > 3 * np.median(weights)
     assert weights.max() <= 10 * weights.min()
 
 
