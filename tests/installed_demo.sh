@@ -25,10 +25,24 @@ if [ -n "$written" ]; then
     exit 1
 fi
 
+chmod -R u+w environment
+environment/bin/parsuite train sample:dev -o mine.parsuite
+echo "Great food. Slow service." > notes.txt
+environment/bin/parsuite parse mine.parsuite notes.txt | grep '^# text = Slow service.$'
+
+environment/bin/python -m pip install --quiet --disable-pip-version-check 'parsuite[server]'  # the one that is installed
+port=$(environment/bin/python -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+environment/bin/parsuite serve mine.parsuite --port "$port" &
+server=$!
+answer=$(curl --silent --noproxy '*' --retry 60 --retry-delay 1 --retry-connrefused \
+    -F data=@notes.txt -F tokenizer= -F tagger= -F parser= "http://127.0.0.1:$port/process") || true
+kill $server
+wait $server || true
+[[ $answer == *'# text = Slow service.'*'\troot\t'* ]] || { echo "The server answered: $answer" >&2; exit 1; }
+
 if [ -n "${ENCODER:-}" ]; then
-    chmod -R u+w environment
     environment/bin/python -m pip install --quiet --disable-pip-version-check ${TORCH:-torch}
-    environment/bin/python -m pip install --quiet --disable-pip-version-check 'parsuite[neural]'  # the one that is installed
+    environment/bin/python -m pip install --quiet --disable-pip-version-check 'parsuite[neural]'
     environment/bin/parsuite train sample:train --kind network --epochs 5 -o network.parsuite
     environment/bin/parsuite adapt sample:train --target sample:raw --teacher "$ENCODER" --effort low --epochs 2 \
         --save-teacher transformer.parsuite -o student.parsuite

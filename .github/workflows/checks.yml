@@ -19,7 +19,7 @@ jobs:
         python: ["3.11"]
         targets: [lint docs, test demo, test-slow, test-neural, test-bounds test-arm, test-wheel]
         include:
-          - python: "3.14"
+          - python: "3.15"
             targets: test
     steps:
       - uses: actions/checkout@v4

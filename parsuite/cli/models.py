@@ -29,7 +29,7 @@ from parsuite.cli.options import (
     UnusedJobs,
 )
 from parsuite.cli.printing import show
-from parsuite.errors import UsageError
+from parsuite.errors import InputError, UsageError
 from parsuite.runtime.progress import progress_bars
 
 _log = logging.getLogger(__name__)
@@ -82,12 +82,26 @@ def _annotating(use: Literal["parse", "tag"], summary: str) -> Callable[..., Non
         claim_outputs(output)
         from parsuite.api.loading import load_for
 
+        _check_inputs(inputs or [], has_output=output != "-")
         annotate = getattr(load_for(use, model, given.pop("device", DEVICE.default)), f"{use}_file")
         with progress_bars(output != "-" or not sys.stdout.isatty()):
             annotate(inputs or "-", output, **given)
 
     command.__doc__ = summary
     return command
+
+
+def _check_inputs(inputs: list[str], *, has_output: bool) -> None:
+    """Fail now, as a language's model may take minutes to build."""
+    from parsuite.corpus.file_lists import named_files
+
+    for name in inputs:
+        try:
+            named_files(name)
+        except InputError as error:
+            if has_output or name == inputs[0] or name != inputs[-1] or ":" in name:
+                raise
+            raise InputError(f"{error} If it is the file to write, put -o before it.") from None
 
 
 parse = _annotating("parse", "Parse raw text or a treebank. Its annotation is never read, unless it is kept.")

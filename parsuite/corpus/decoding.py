@@ -138,6 +138,8 @@ class _Nameless(io.RawIOBase):
 def _refuse_binary(text: str, name: str) -> None:
     """Text may hold a stray control character; binary data is full of them."""
     start = text[:4096]
+    if start.startswith("PK\x03\x04") and "parsuite.json" in start[:64]:
+        raise InputError(f"{name} is a saved model, not text. Give it where the command takes one, as with --model.")
     if text.startswith(("%PDF-", "PK\x03\x04")) or len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", start)) > max(
         8, len(start) // 20
     ):

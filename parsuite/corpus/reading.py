@@ -268,7 +268,7 @@ class Reader:
         if self.input_format not in TEXT_FORMATS and is_treebank:
             return self._read_conll(lines, normalised(blocks), name)
         start = self._start(name, document)
-        markup = markup_of(name) if self.input_format == "auto" else self.input_format
+        markup = markup_of(name, "".join(lines[:1])) if self.input_format == "auto" else self.input_format
         if markup in READERS:
             return self._read_document(start, blocks, markup)
         if self.input_format == "auto" and is_tagged_text(lines):

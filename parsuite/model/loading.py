@@ -6,7 +6,7 @@ from typing import Literal
 
 from parsuite.base.files import PathLike, PathOrFile, name_of_file
 from parsuite.corpus.column import Column
-from parsuite.corpus.named.ud_treebanks import how_to_transfer, looks_like_a_code, names_a_language
+from parsuite.corpus.named.ud_treebanks import code_meant_by, how_to_transfer, looks_like_a_code, names_a_language
 from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
@@ -40,6 +40,8 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
         with suppress(ModelError):  # building finds the cause, and mends a missing or damaged file
             return load_model(languages.model_path(path), use)
         path = languages.build_model(path)
+    elif code := code_meant_by(path):
+        raise ModelError(f"There is no file {path}. If you mean the language whose code is {code}, give that.")
     elif looks_like_a_code(path):
         raise ModelError(
             f"There is no file {path}, and Universal Dependencies has no language of that code. "

@@ -43,6 +43,7 @@ def test_sentences_end_where_a_reader_ends_them(model, expected):
         ("See example.co.uk today.", "example.co.uk"),
         ("Write to ann.lee@mail.example.ac.jp.", "ann.lee@mail.example.ac.jp"),
         ("See doi:10.1016/j.cell.2009.01.002, too.", "doi:10.1016/j.cell.2009.01.002"),
+        ("It ends on 2024-03-01, at noon.", "2024-03-01"),
         ("I told _her_ that.", "her"),
         ("This is **very** good.", "very"),
         ("Sleep improves recall.14 Later trials agreed.", "recall"),
@@ -50,6 +51,14 @@ def test_sentences_end_where_a_reader_ends_them(model, expected):
 )
 def test_addresses_are_whole_and_marks_are_split_off(model, text, token):
     assert token in model.segment(text).column("form")
+
+
+@pytest.mark.parametrize(
+    ("after", "count"),
+    [("The food was cold", 2), ("We will come again", 2), ("Good Hope Road", 1), ("and the old town", 1)],
+)
+def test_a_full_line_ends_its_sentence_before_a_common_word_with_a_capital(model, after, count):
+    assert len(model.segment(f"It is a nice hotel with a good view of the river\n{after}")) == count
 
 
 def test_a_long_punctuated_sentence_is_cut_only_above_300_words_and_the_message_is_true(model, caplog):

@@ -10,6 +10,8 @@ from parsuite.base.arrays import Doubles, Longs, first_to_reach
 from parsuite.corpus.column import Column
 from parsuite.words.ngrams import NgramModel
 
+TOO_LITTLE_TEXT = "There is too little text to tell whether a part of the treebank is like the target."
+
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2)
 _FEWEST_WORDS = 500
 _ALIKE = 0.7

@@ -14,6 +14,7 @@ from parsuite.adapt.annotated import AnnotatedTarget
 from parsuite.adapt.settings import Adapt, ClusterSettings, Supervised, TrainedTeacher, WeighterSettings
 from parsuite.adapt.transfer.student import Transfer
 from parsuite.adapt.weights.given import given_weights
+from parsuite.adapt.weights.resemblance import TOO_LITTLE_TEXT
 from parsuite.adapt.weights.sentences import SentenceWeighter
 from parsuite.adapt.words.knowledge import WordKnowledge
 from parsuite.api.clusters import read_word_files
@@ -129,8 +130,8 @@ class Inputs:
             target = treebank if self._sources.target is None else self.target_text
             settings = method.weighter if isinstance(method, Supervised) else WeighterSettings()
             weighter = SentenceWeighter.of(treebank, target, settings, self._settings.seed, encoding)
-            if self._sources.target is not None and not settings.target_tags and (found := weighter.resemblance()):
-                _log.info("%s", found)
+            if self._sources.target is not None and not settings.target_tags:
+                _log.info("%s", weighter.resemblance() or TOO_LITTLE_TEXT)
             return dict((None, equal) if name == "none" else (name, weighter.weigh(name)) for name in names)
         if method.weights is None:
             return {None: equal}

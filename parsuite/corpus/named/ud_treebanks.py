@@ -141,6 +141,18 @@ def looks_like_a_code(given: object) -> bool:
     return isinstance(given, str) and re.fullmatch("[a-z]{2,3}", given) is not None and not Path(given).exists()
 
 
+def code_meant_by(given: object) -> str | None:
+    """Return `en` for `EN`, `en-US`, `eng` or `English`, if no file has that name."""
+    match = re.fullmatch("([a-z]{2,20})([-_][a-z]{2})?", given.lower()) if isinstance(given, str) else None
+    if not match or Path(str(given)).exists():
+        return None
+    if is_ud_name(name := match[1]):
+        return name
+    languages = {row["language"].lower(): row["code"] for row in table("treebanks")}
+    begun = {each.code for each in default_treebanks() if len(name) > 2 and each.language.lower().startswith(name)}
+    return languages.get(name) or (begun.pop() if len(begun) == 1 else None)
+
+
 def is_ud_name(name: str) -> bool:
     return bool(_candidates(name))
 

@@ -12,13 +12,17 @@ MOST_BROKEN_TAGS = 100  # each costs a search to the end of the page
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
 _LEFT_OUT = frozenset(
     "script style title template noscript nav pre svg math iframe object canvas audio video "  # noqa: SIM905
-    "select datalist textarea button rt rp".split()
+    "select datalist textarea del rt rp".split()
 )
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "  # noqa: SIM905
     "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary "
     "table td th tr ul".split()
 )
+_RUNNING_TEXT = ("h1", "h2", "h3", "h4", "h5", "h6", "summary", "p")  # in which a button's words are text
+_FURNITURE_ROLES = ("navigation", "search", "menu", "menubar", "dialog", "alertdialog")
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_NUMBER = re.compile(r"[-+−]?[0-9]+")
 _CODE = frozenset(("code", "kbd", "samp", "tt"))
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())  # noqa: SIM905
 _ENDED_BY = {  # the elements that need no end tag, and the start tags that end them
@@ -66,6 +70,8 @@ class _Page(HTMLParser):
         self._line_starts = [0]
         self._end = 0
         self._text_end = 0
+        self._closed: set[str] = set()  # the elements that have ended since the last text
+        self._opened: set[str] = set()
 
     def read(self, start: int, end: int) -> int:
         """Return the place of the first thing that is unfinished. `close` would search on from each later `<`."""
@@ -81,10 +87,11 @@ class _Page(HTMLParser):
             self.handle_endtag(self._open[-1])
         self._mark(tag)
         if tag not in _VOID:
-            if self._hidden_from is None and (tag in _LEFT_OUT or (attrs and _is_hidden(dict(attrs)))):
+            if self._hidden_from is None and self._leaves_out(tag, dict(attrs)):
                 self._hidden_from = len(self._open)
             self._open.append(tag)
             self._open_counts[tag] += 1
+            self._opened.add(tag)
             if tag in _CODE and self._hidden_from is None:
                 self._view.start_code()
 
@@ -94,6 +101,8 @@ class _Page(HTMLParser):
             while True:
                 closed = self._open.pop()
                 self._open_counts[closed] -= 1
+                self._closed.add(closed)
+                self._opened.discard(closed)
                 if closed in _CODE:
                     self._view.end_code()
                 if closed == tag:
@@ -119,6 +128,13 @@ class _Page(HTMLParser):
         if self._hidden_from is not None:
             return
         source = self._view.source
+        if self._starts_a_word(source[start : start + 1]):
+            self._view.end_word()
+        self._closed.clear()
+        self._opened.clear()
+        if self._open_counts["sup"] and self._view.last_character.isalnum() and _NUMBER.fullmatch(source, start, end):
+            self._view.words(source[start:end].translate(_RAISED), start, end)  # 10³ is not 103
+            return
         for reference in _REFERENCE.finditer(source, start, end):
             self._view.words(source[start : reference.start()], start, reference.start())
             self._view.words(html.unescape(reference[0]), *reference.span())
@@ -129,6 +145,21 @@ class _Page(HTMLParser):
         """In a browser `<![` starts a comment. Python's own method fails on all but a few keywords."""
         return self.parse_bogus_comment(i)
 
+    def _leaves_out(self, tag: str, attributes: dict[str, str | None]) -> bool:
+        if tag == "button" and not any(self._open_counts[each] for each in _RUNNING_TEXT):
+            return True
+        return tag in _LEFT_OUT or (tag == "dialog" and "open" not in attributes) or _is_hidden(attributes)
+
+    def _starts_a_word(self, character: str) -> bool:
+        """Whether elements that touch are separate items, which a page's styles would set apart."""
+        last = self._view.last_character
+        if not self._closed or not last.isalnum() or not character.isalnum() or self._open_counts["sup"]:
+            return False
+        if not character.isascii() and character.lower() == character.upper():  # its script may have no spaces
+            return False
+        is_new_item = bool(self._opened) and last.islower() and character.isupper()
+        return is_new_item or "a" in self._closed & self._opened or not self._closed.isdisjoint(("s", "strike"))
+
     def _mark(self, tag: str) -> None:
         if self._hidden_from is None:
             if tag in _BLOCKS:
@@ -138,7 +169,9 @@ class _Page(HTMLParser):
 
 
 def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    if not attributes:
+        return False
     style = (attributes.get("style") or "").replace(" ", "").lower()
-    is_navigation = attributes.get("role") in ("navigation", "search", "menu", "menubar")
-    is_navigation |= "headerlink" in (attributes.get("class") or "")  # a heading's own link, shown on hovering
-    return is_navigation or "hidden" in attributes or "display:none" in style
+    is_furniture = attributes.get("role") in _FURNITURE_ROLES
+    is_furniture |= "headerlink" in (attributes.get("class") or "")  # a heading's own link, shown on hovering
+    return is_furniture or "hidden" in attributes or "display:none" in style

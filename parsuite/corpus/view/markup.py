@@ -1,5 +1,6 @@
 """The formats of documents, and the view of one."""
 
+import re
 from bisect import bisect_right
 from pkgutil import resolve_name
 
@@ -16,12 +17,14 @@ READERS = {
     "markdown": "parsuite.corpus.view.markdown_text:read_markdown",
     "subtitles": "parsuite.corpus.view.subtitles:read_subtitles",
 }
+_PAGE_START = re.compile(r"\s*<(!doctype html|html)[\s>]", re.IGNORECASE)
 _SUFFIXES = {"html": (".html", ".htm", ".xhtml"), "markdown": (".md", ".markdown"), "subtitles": (".srt", ".vtt")}
 
 
-def markup_of(name: str) -> str | None:
-    """Return the format that a file's suffix names."""
-    return next((markup for markup, suffixes in _SUFFIXES.items() if format_suffix(name) in suffixes), None)
+def markup_of(name: str, first_line: str = "") -> str | None:
+    """Return the format that a file's suffix names, or else that its first line declares."""
+    declared = "html" if _PAGE_START.match(first_line) else None
+    return next((markup for markup, suffixes in _SUFFIXES.items() if format_suffix(name) in suffixes), declared)
 
 
 def view_of(source: str, markup: str, name: str, line: int | None = None) -> View:

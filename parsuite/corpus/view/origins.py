@@ -88,8 +88,15 @@ class ViewBuilder:
                 self._gap = ""
                 self.put(text[at:stop], *span)
             if space:
-                self._gap = self._gap or " "
+                self.end_word()
                 at = space.end()
+
+    @property
+    def last_character(self) -> str:
+        return self._gap[-1:] or (self._texts[-1][-1] if self._texts else "")
+
+    def end_word(self) -> None:
+        self._gap = self._gap or " "
 
     def end_line(self) -> None:
         self.end_code()

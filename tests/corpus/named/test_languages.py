@@ -87,7 +87,7 @@ def test_what_cannot_be_had_is_explained(name, message):
 
 def test_a_code_in_the_wrong_place_gets_a_hint(cli, write):
     assert "For that treebank, write en:train." in cli("train", "en").err
-    assert "a language's code such as en" in cli("parse", "english", write("Hi.", "notes.txt")).err
+    assert "a language's code such as en" in cli("parse", "elvish", write("Hi.", "notes.txt")).err
 
 
 def test_files_are_found_by_their_names_in_any_subfolder(write, requests):
@@ -220,3 +220,18 @@ def test_a_treebank_of_a_later_release_is_fetched_and_kept_apart(requests, monke
 def test_a_language_without_a_treebank_is_told_how_to_get_a_model(cli, write):
     for code in ("sw", "abq"):
         assert f"parsuite adapt --language {code} --target" in cli("parse", code, write("Habari.")).err
+
+
+@pytest.mark.parametrize("given", ["EN", "en-US", "en_GB", "eng", "English"])
+def test_another_name_of_a_language_is_told_its_code(cli, write, given):
+    assert "whose code is en," in cli("parse", given, write("Hello.", "notes.txt")).err
+
+
+def test_a_missing_input_is_named_before_a_model_is_built(cli, write, requests):
+    assert "Cannot read notes.txt" in cli("parse", "en", "notes.txt").err
+    assert "put -o before it" in cli("parse", "en", write("Hello.", "notes.txt"), "out.conllu").err
+    assert not requests
+
+
+def test_a_model_in_the_place_of_a_corpus_is_called_one(cli, model_file):
+    assert "is a saved model, not text" in cli("eval", "sample:test", model_file).err

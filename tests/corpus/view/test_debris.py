@@ -30,7 +30,10 @@ def analysis(parsed):
         (f"{FULL_LINE} good-\r\nfood prize went.", f"{FULL_LINE} good-food prize went."),
         (f"{FULL_LINE} good-\nzorblat prize went.", f"{FULL_LINE} good-zorblat prize went."),
         (f"{FULL_LINE} zorblat-\nfood prize went.", f"{FULL_LINE} zorblat-food prize went."),
-        (f"{FULL_LINE} ho-\ntel {FULL_LINE} good-\nliness went.", f"{FULL_LINE} hotel {FULL_LINE} goodliness went."),
+        (
+            f"{FULL_LINE} ho-\ntel {FULL_LINE.lower()} good-\nliness went.",
+            f"{FULL_LINE} hotel {FULL_LINE.lower()} goodliness went.",
+        ),
         (f"{FULL_LINE} zor-\nblat was a zor-blat.", f"{FULL_LINE} zor-blat was a zor-blat."),
         (f"{FULL_LINE} anti-\nFrench food was good.", f"{FULL_LINE} anti-French food was good."),
         (f"{FULL_LINE} pre-\nand post-war food was good.", f"{FULL_LINE} pre- and post-war food was good."),

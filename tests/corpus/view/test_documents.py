@@ -194,3 +194,24 @@ def test_end_tags_are_supplied_and_read_as_in_a_browser(write, page):
 def test_a_document_may_quote_a_treebank(write):
     notes = "An example\n\n```\n# sent_id = 1\n1\tHi" + "\t_" * 8 + "\n```\n"
     assert parsuite.read(write(notes, "notes.md")).column("form") == ["An", "example"]
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("Now <del>60</del><ins>45</ins> or <s>9</s>8", "Now 45 or 9 8"),
+        ("10<sup>3</sup> in 2019<sup><a href=#f>2</a></sup>, 1<sup>st</sup>.<sup>4</sup>", "10³ in 2019², 1st.4"),
+        ("<a>about</a><a><b>terms</b></a> <span>Lee</span><span>March</span>", "about terms Lee March"),
+        ("<span>spl</span><span>it</span> <b>Mc</b>Coy <a>北京</a><a>大学</a>", "split McCoy 北京大学"),
+        ("<h3><button>Why?</button></h3><p>Press <button>Buy</button></p><button>Share</button>", "Why?\n\nPress Buy"),
+        ('<div role="dialog">Cookies</div><dialog>Later</dialog><dialog open>Now</dialog>', "Now"),
+    ],
+)
+def test_a_pages_words_are_those_that_a_reader_sees(page, text):
+    assert view_of(page, "html", "page").text == text
+
+
+def test_a_page_is_known_by_its_first_line_whatever_its_name(write):
+    path = write("<!DOCTYPE html>\n<style>p {color: red}</style><p>Hello", "saved.txt")
+    assert parsuite.read(path).column("form") == ["Hello"]
+    assert "DOCTYPE" in parsuite.read(path, input_format="text").column("form")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from parsuite.corpus.text.abbreviations import Abbreviations, key_of
-from parsuite.corpus.text.cues.typography import GAP, Cue, Token, Typography, Unbroken
+from parsuite.corpus.text.cues.typography import GAP, Cue, LikelyEnd, Token, Typography, Unbroken
 
 _STOPS = ".!?…。！？।॥۔։።؟"
 _STOPS_BEFORE_SPACES = "।॥۔։።؟"  # of scripts that have spaces, though writers may leave out this one
@@ -20,6 +20,7 @@ _NEXT_TWO_WORDS = re.compile(rf"{GAP}\w+{GAP}(\w+){GAP}\w")
 _NEXT_CHUNK = re.compile(rf"{GAP}(\S{{1,8}})")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 
+_NEW_LINE = re.compile(r"\n[^\S\n]{0,8}([^\W\d_]+)\W{0,3}(\w?)")
 _BRACKETED = r"(?:\[[^\[\]\s][^\[\]\n]{0,22}\])+(?::\d+)?"
 _TRAILING_MARKS = re.compile(
     rf"{_STOP}{_CLOSERS}(?:{_BRACKETED}|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,˒⁻]*|[*_†‡]{{1,3}}{_CLOSERS})(?=\s|\Z|(?<=\])[\u3000-\u9fff])"
@@ -58,6 +59,7 @@ class SentenceCues:
 
     def __iter__(self) -> Iterator[Cue]:
         """A later cue overrules an earlier one."""
+        yield from self._new_lines()
         yield from self._rare_stops()
         yield from self._single_letters()
         yield from self._citations()
@@ -67,6 +69,14 @@ class SentenceCues:
         yield from self._trailing_marks()
         yield from (Unbroken(aside.start(), aside.end(), False) for aside in _ASIDE.finditer(self.text))
         yield from self._list_markers()
+
+    def _new_lines(self) -> Iterator[Cue]:
+        """A full line may be no wrapped one. The sign is a capital on a common word that starts no name."""
+        for line in _NEW_LINE.finditer(self.text):
+            if line[1].istitle() and len(line[1]) > 1 and not line[2].isupper() and self.typography.is_common(line[1]):
+                before = self.text[max(0, line.start() - _FARTHEST_WORD) : line.start()]
+                if (written := before.rstrip(" \t"))[-1:].isalnum():
+                    yield LikelyEnd(line.start() - len(before) + len(written))
 
     def _rare_stops(self) -> Iterator[Cue]:
         """A script's stops and the Latin ones stand for each other."""

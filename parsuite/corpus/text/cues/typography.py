@@ -1,6 +1,6 @@
 """What typography settles in any language, whatever a treebank has taught. Models depend on every rule."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from parsuite.corpus.text.word_keys import WordSet
 
 GAP = r"(?:[^\S\n]{0,8}\n[^\S\n]{0,8}|[^\S\n]{1,8})"  # white space within a paragraph
 CERTAIN = 10.0  # in log odds
+_LIKELY = 6.0
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,13 @@ class Unbroken(NamedTuple):
     ends: bool | None
 
 
-Cue = Token | Unbroken
+class LikelyEnd(NamedTuple):
+    """A sentence may well end before this character, unless the segmenter is sure that none does."""
+
+    place: int
+
+
+Cue = Token | Unbroken | LikelyEnd
 
 
 def cued_token_ends(atoms: Atoms, ends: Bools, cues: Iterable[Cue]) -> Bools:
@@ -64,9 +71,10 @@ def cued_token_ends(atoms: Atoms, ends: Bools, cues: Iterable[Cue]) -> Bools:
     return ends
 
 
-def cued_endings(token_ends: Longs, endings: Floats, cues: Iterable[Cue]) -> Floats:
+def cued_endings(token_ends: Longs, endings: Floats, cues: Sequence[Cue]) -> Floats:
     """Return the log odds that a sentence ends after each token, given the character at which each token ends."""
     endings = endings.copy()
+    endings[np.isin(token_ends, [cue.place for cue in cues if isinstance(cue, LikelyEnd)])] += _LIKELY
     unbroken = [cue for cue in cues if isinstance(cue, Unbroken)]
     firsts = token_ends.searchsorted([cue.start for cue in unbroken], side="right").tolist()
     lasts = token_ends.searchsorted([cue.end for cue in unbroken]).tolist()
