@@ -67,3 +67,9 @@ def test_weights_gain_where_a_part_of_the_treebank_is_like_the_target(caplog):
     )
     parsuite.train(web, weights="ppl", epochs=1, **options)
     assert "expect no gain from weights" in caplog.text
+
+
+@pytest.mark.slow
+def test_weights_are_even_but_ordered_where_no_part_is_like_the_target():
+    weights = parsuite.weights(real_corpus("gum:train"), target=real_corpus("ewt:train")).weights
+    assert 1 < max(weights) / min(weights) < 1 + 1e-7

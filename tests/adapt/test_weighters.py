@@ -54,7 +54,7 @@ def test_counted_words_are_weighted_by_their_bins():
 
 def test_a_sentence_is_drawn_towards_its_document(write, monkeypatch):
     source = write(conllu("# newdoc", "a a", "b c", "# newdoc", "d d", "b c"))
-    monkeypatch.setattr(weighing, "bounded", lambda likeness: likeness)
+    monkeypatch.setattr(weighing, "bounded", lambda likeness, strength: likeness)
     alone, drawn = (parsuite.weights(source, target=[["a", "a"]], context=share).weights for share in (0, 0.5))
     assert alone[1] == pytest.approx(alone[3])
     assert drawn[1] / drawn[3] == pytest.approx((alone[0] / alone[2]) ** 0.25)

@@ -10,11 +10,10 @@ from parsuite.base.arrays import Doubles, Longs, first_to_reach
 from parsuite.corpus.column import Column
 from parsuite.words.ngrams import NgramModel
 
-TOO_LITTLE_TEXT = "There is too little text to tell whether a part of the treebank is like the target."
-
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2)
 _FEWEST_WORDS = 500
 _ALIKE = 0.7
+_LEAST_STRENGTH = 1e-9  # training sees even weights, but selection and quantiles still see an order
 _LEAST_GAP = 0.3  # in nats a word. With less, the whole treebank is like the target
 
 
@@ -23,6 +22,11 @@ class Resemblance(NamedTuple):
 
     share: float
     closeness: float
+
+    @property
+    def strength(self) -> float:
+        """How much of their range the weights should use. Where no part is alike, favouring one only costs accuracy."""
+        return min(max(self.closeness / _ALIKE, _LEAST_STRENGTH), 1.0)
 
     def __str__(self) -> str:
         if self.closeness >= _ALIKE:

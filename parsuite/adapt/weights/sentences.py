@@ -64,9 +64,17 @@ class SentenceWeighter:
         )
         source, target = Texts(tokens[0], self.source.offsets), Texts(tokens[1], self.target.offsets)
         weights = WEIGHTERS[method.removesuffix(_TAGS)](source, target, self.options)
-        return weights if method in _USED_AS_THEY_ARE else bounded(self._in_context(weights))
+        if method in _USED_AS_THEY_ARE:
+            return weights
+        found = None if method.endswith(_TAGS) else self._resemblance
+        return bounded(self._in_context(weights), found.strength if found else 1.0)
 
-    def resemblance(self) -> Resemblance | None:
+    def say_what_to_expect(self) -> None:
+        unknown = "There is too little text to tell whether a part of the treebank is like the target."
+        _log.info("%s", self._resemblance or unknown)
+
+    @cached_property
+    def _resemblance(self) -> Resemblance | None:
         source, target = (Texts(normal_forms(text["form"]), text.offsets) for text in (self.source, self.target))
         return resemblance(source, target, self._in_context)
 

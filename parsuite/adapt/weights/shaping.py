@@ -14,16 +14,17 @@ _STEEPNESS = 2
 _LEAST_SPREAD = 0.05
 
 
-def bounded(likeness: Doubles) -> Doubles:
+def bounded(likeness: Doubles, strength: float = 1.0) -> Doubles:
     """Return weights from 1 to 10, in the same order, which are high only for what stands out from the bulk.
 
     Raw ratios hardly favour a genre, and give a narrow domain all the weight, though the rest still teaches much.
     The spread is measured below the median, where the part that is like the target does not widen it.
+    A `strength` below 1 flattens the weights.
     """
     logs = np.log(likeness.clip(1e-30))
     one_deviation_below, median = np.percentile(logs, [16, 50])
     scores = (logs - median) / max(median - one_deviation_below, _LEAST_SPREAD)
-    return 1 + (_MOST_FAVOURED - 1) * expit(_STEEPNESS * (scores - _STANDS_OUT))
+    return 1 + strength * (_MOST_FAVOURED - 1) * expit(_STEEPNESS * (scores - _STANDS_OUT))
 
 
 def shaped(weights: Doubles, shaping: Shaping) -> Doubles:

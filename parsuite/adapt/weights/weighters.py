@@ -52,7 +52,7 @@ Weighter = Callable[[Texts, Texts, WeighterOptions], Doubles]
 
 
 def _perplexity(source: Texts, target: Texts, _: WeighterOptions) -> Doubles:
-    """1 / √perplexity under a model of the target. Without the root, a few "Thanks!" would take most of the weight."""
+    """1 / √perplexity under a model of the target. Without the root, a few easy documents take most of the weight."""
     return NgramModel.of(*target).perplexities(*source) ** -0.5
 
 

@@ -14,7 +14,6 @@ from parsuite.adapt.annotated import AnnotatedTarget
 from parsuite.adapt.settings import Adapt, ClusterSettings, Supervised, TrainedTeacher, WeighterSettings
 from parsuite.adapt.transfer.student import Transfer
 from parsuite.adapt.weights.given import given_weights
-from parsuite.adapt.weights.resemblance import TOO_LITTLE_TEXT
 from parsuite.adapt.weights.sentences import SentenceWeighter
 from parsuite.adapt.words.knowledge import WordKnowledge
 from parsuite.api.clusters import read_word_files
@@ -131,7 +130,7 @@ class Inputs:
             settings = method.weighter if isinstance(method, Supervised) else WeighterSettings()
             weighter = SentenceWeighter.of(treebank, target, settings, self._settings.seed, encoding)
             if self._sources.target is not None and not settings.target_tags:
-                _log.info("%s", weighter.resemblance() or TOO_LITTLE_TEXT)
+                weighter.say_what_to_expect()
             return dict((None, equal) if name == "none" else (name, weighter.weigh(name)) for name in names)
         if method.weights is None:
             return {None: equal}
