@@ -38,8 +38,7 @@ def weights(source: Source, **options: Unpack[keywords.WeightsKeywords]) -> Sent
             wanted.target, replace(reader, segmenter=segmenter, columns=columns), seed, tags=weighter.target_tags
         )
     weighing = SentenceWeighter.of(treebank, text, weighter, seed, reader.encoding)
-    if wanted.target is not None and not weighter.target_tags:
-        weighing.say_what_to_expect()
+    weighing.say_what_to_expect()
     raw = weighing.weigh(wanted.method)
     settings = {"method": wanted.method, **asdict(wanted.shaping), "context": weighter.context, "rank": weighter.rank}
     return shaped_weights(treebank, raw, wanted.shaping, settings | {"seed": seed})

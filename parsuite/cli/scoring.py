@@ -49,7 +49,7 @@ def evaluate(
     device = given.pop("device")
     with progress_bars(model is not None):
         if model:
-            result = parsuite.evaluate(corpora, model=parsuite.load(model, device=device), **given)
+            result = parsuite.evaluate(corpora, model=_load_after_finding(corpora, model, device), **given)
         else:
             result = parsuite.evaluate(*corpora, **given)
     outputs.show(result, format)
@@ -79,7 +79,8 @@ def shift(
     device = given.pop("device")
     target = targets[0] if len(targets) == 1 else targets
     with progress_bars(model is not None):
-        result = parsuite.shift(source, target, model=parsuite.load(model, device=device) if model else None, **given)
+        loaded = _load_after_finding([source, *targets], model, device) if model else None
+        result = parsuite.shift(source, target, model=loaded, **given)
     outputs.show(result, format)
 
 
@@ -110,7 +111,7 @@ def forecast(
     if output:
         check_draft_file(output, force=force)
     device = given.pop("device")
-    loaded = parsuite.load(model, device=device)
+    loaded = _load_after_finding(texts, model, device)
     if given["against"] is not None:
         given["against"] = parsuite.load(given["against"], device=device)
     result = parsuite.forecast(loaded, texts, progress=True, **given)
@@ -121,3 +122,12 @@ def forecast(
         outputs.write(result)
     else:
         outputs.show(result, format)
+
+
+def _load_after_finding(inputs: list[str], model: str, device: str) -> "parsuite.Model":
+    """A missing input is named first, as a language's model may take minutes to build."""
+    from parsuite.corpus.file_lists import named_files
+
+    for name in inputs:
+        named_files(name)
+    return parsuite.load(model, device=device)

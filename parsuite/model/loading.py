@@ -40,13 +40,8 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
         with suppress(ModelError):  # building finds the cause, and mends a missing or damaged file
             return load_model(languages.model_path(path), use)
         path = languages.build_model(path)
-    elif code := code_meant_by(path):
-        raise ModelError(f"There is no file {path}. If you mean the language whose code is {code}, give that.")
-    elif looks_like_a_code(path):
-        raise ModelError(
-            f"There is no file {path}, and Universal Dependencies has no language of that code. "
-            + how_to_transfer(str(path))
-        )
+    else:
+        _refuse_unknown_language(path)
     # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
     with open_archive(path, meanwhile=lambda: use == "info" or spelling_attributes(Column.of(["a"]))) as content:
         try:
@@ -64,6 +59,17 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
             _probe(model, use)
         _probe_info(model)
         return model
+
+
+def _refuse_unknown_language(path: PathOrFile) -> None:
+    """`ser` may be short for Serbian, or the code of a language without a treebank, so it gets both hints."""
+    hints = []
+    if code := code_meant_by(path):
+        hints.append(f"If you mean the language whose code is {code}, give that.")
+    if looks_like_a_code(path):
+        hints.append(f"Universal Dependencies has no language of the code {path}. {how_to_transfer(str(path))}")
+    if hints:
+        raise ModelError(" ".join([f"There is no file {path}.", *hints]))
 
 
 def _probe_info(model: TrainedModel) -> None:

@@ -70,6 +70,9 @@ class SentenceWeighter:
         return bounded(self._in_context(weights), found.strength if found else 1.0)
 
     def say_what_to_expect(self) -> None:
+        """The test compares words, so it says nothing without a target, or of one in another language."""
+        if self.target is self.source or "upos" in self.target.cells:
+            return
         unknown = "There is too little text to tell whether a part of the treebank is like the target."
         _log.info("%s", self._resemblance or unknown)
 

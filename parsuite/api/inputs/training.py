@@ -129,8 +129,7 @@ class Inputs:
             target = treebank if self._sources.target is None else self.target_text
             settings = method.weighter if isinstance(method, Supervised) else WeighterSettings()
             weighter = SentenceWeighter.of(treebank, target, settings, self._settings.seed, encoding)
-            if self._sources.target is not None and not settings.target_tags:
-                weighter.say_what_to_expect()
+            weighter.say_what_to_expect()
             return dict((None, equal) if name == "none" else (name, weighter.weigh(name)) for name in names)
         if method.weights is None:
             return {None: equal}

@@ -227,9 +227,18 @@ def test_another_name_of_a_language_is_told_its_code(cli, write, given):
     assert "whose code is en," in cli("parse", given, write("Hello.", "notes.txt")).err
 
 
+def test_a_code_that_also_begins_a_name_gets_both_hints(cli, write):
+    message = cli("parse", "ser", write("Hello.", "notes.txt")).err
+    assert "whose code is sr," in message
+    assert "parsuite adapt --language ser --target" in message
+
+
 def test_a_missing_input_is_named_before_a_model_is_built(cli, write, requests):
     assert "Cannot read notes.txt" in cli("parse", "en", "notes.txt").err
     assert "put -o before it" in cli("parse", "en", write("Hello.", "notes.txt"), "out.conllu").err
+    assert "Cannot read gone.conllu" in cli("eval", "gone.conllu", "--model", "en").err
+    assert "Cannot read gone.txt" in cli("forecast", "en", "gone.txt").err
+    assert "Cannot read gone.txt" in cli("shift", "sample:dev", "gone.txt", "--model", "en").err
     assert not requests
 
 
