@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from parsuite.api.training import keeps_steps, run_command
-from parsuite.base.files import CHECKPOINT_SUFFIX, is_stream, remove_drafts
+from parsuite.base.files import CHECKPOINT_SUFFIX, is_stream, remove_part_files
 from parsuite.corpus.sources import Source
 from parsuite.model.trained import TrainedModel
 
@@ -20,7 +20,7 @@ def train_into(output: str, command: str, source: "Source | None", options: Mapp
         if steps and keeps_steps(command, model.settings.get("members", [model.settings])[0]["kind"]):
             for path in steps.glob(f"*{CHECKPOINT_SUFFIX}"):
                 path.unlink()
-            remove_drafts(steps)
+            remove_part_files(steps)
     finally:
         if steps:
             with suppress(OSError):  # it holds steps to resume from

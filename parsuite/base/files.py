@@ -22,10 +22,12 @@ CHECKPOINT_SUFFIX = ".checkpoint"
 CORPUS_FORMATS = ("conllu", "csv", "tsv", "jsonl", "parquet", "xlsx")
 DRAWING_SUFFIXES = (".svg", ".txt")
 PLOT_SUFFIXES = (".svg", ".png", ".pdf")
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+ANY_COMPRESSION = f"(?:{'|'.join(map(re.escape, COMPRESSED_SUFFIXES))})?"  # a pattern that also matches none
 
-_CORPUS_SUFFIXES = re.compile(r"(\.(conll[a-z]?|conllup|txt|tsv))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_CORPUS_SUFFIXES = re.compile(rf"(\.(conll[a-z]?|conllup|txt|tsv))?{ANY_COMPRESSION}$", re.IGNORECASE)
 _OTHER_SUFFIXES = re.compile(r"\.(csv|jsonl?|xlsx|parquet|svm(light)?|parsuite)$", re.IGNORECASE)
-_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_OPEN_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/self/fd/\d+")
 _FORMAT_OF_SUFFIX = {
     **{f".{name}": name for name in ("conllu", "csv", "tsv", "json", "jsonl", "parquet", "xlsx", "xls", "ods", "zip")},
     **{".ndjson": "jsonl", ".md": "markdown", ".tex": "latex", ".html": "html", ".xml": "xml"},
@@ -65,9 +67,9 @@ def check_writable(path: PathLike) -> None:
     """Fail now, not after the work, if `path` cannot be written."""
     with _explained(as_path(path)):
         if not is_stream(path):
-            draft = _draft_for(Path(path).resolve())
-            draft.touch(exist_ok=False)
-            draft.unlink()
+            part = _part_file_for(Path(path).resolve())
+            part.touch(exist_ok=False)
+            part.unlink()
 
 
 def content_hash(path: Path) -> str:
@@ -103,11 +105,11 @@ def short_names(paths: Sequence[PathLike]) -> list[str]:
 def format_suffix(path: PathLike) -> str:
     """Return `.csv` for `words.CSV.gz`."""
     suffixes = [each.lower() for each in Path(path).suffixes]
-    return next((each for each in reversed(suffixes) if each not in _COMPRESSED_SUFFIXES), "")
+    return next((each for each in reversed(suffixes) if each not in COMPRESSED_SUFFIXES), "")
 
 
 def is_compressed_name(path: PathLike) -> bool:
-    return Path(path).suffix.lower() in _COMPRESSED_SUFFIXES
+    return Path(path).suffix.lower() in COMPRESSED_SUFFIXES
 
 
 def output_format(output: PathOrFile, formats: Sequence[str], chosen: str | None = None) -> str:
@@ -154,22 +156,22 @@ def replacing(path: PathOrFile) -> Iterator[IO[bytes]]:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif _is_device(Path(path)):
-            with Path(path).open("wb") as device:
+            with Path(path).open("ab") as device:
                 yield device
         else:
             target = Path(path).resolve()  # a symbolic link keeps pointing at the new file
-            draft = _draft_for(target)
+            part = _part_file_for(target)
             try:
                 mode = 0o600 if target.exists() else 0o666  # never more open than the file that it replaces
-                with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                with open(part, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                     yield file
                     file.flush()
                     os.fsync(file.fileno())
                 if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
+                    shutil.copymode(target, part)
+                part.replace(target)
             finally:
-                draft.unlink(missing_ok=True)
+                part.unlink(missing_ok=True)
 
 
 def write_text(path: PathOrFile, pieces: Iterable[str | bytes]) -> None:
@@ -193,10 +195,10 @@ def write_text(path: PathOrFile, pieces: Iterable[str | bytes]) -> None:
             stream.write(piece.encode() if isinstance(piece, str) else piece)
 
 
-def remove_drafts(folder: Path) -> None:
+def remove_part_files(folder: Path) -> None:
     """Remove the temporary files that a killed run left."""
-    for draft in folder.glob(".*.part"):
-        draft.unlink(missing_ok=True)
+    for part in folder.glob(".*.part"):
+        part.unlink(missing_ok=True)
 
 
 def _takes_text(file: IO[Any]) -> bool:
@@ -208,7 +210,7 @@ def _takes_text(file: IO[Any]) -> bool:
     return True
 
 
-def _draft_for(target: Path) -> Path:
+def _part_file_for(target: Path) -> Path:
     if target.is_dir():
         raise OutputError(f"Cannot write {target}: it is a folder. Give a file name.")
     if target.exists() and not os.access(target, os.W_OK):  # renaming would replace it all the same
@@ -217,8 +219,8 @@ def _draft_for(target: Path) -> Path:
 
 
 def _is_device(path: Path) -> bool:
-    """Pipes and devices such as /dev/null must be written to, not replaced."""
-    return path.is_char_device() or path.is_fifo()
+    """Pipes and devices such as /dev/null must be written to, not replaced. So must a file behind /dev/stdout."""
+    return path.is_char_device() or path.is_fifo() or _OPEN_DESCRIPTOR.fullmatch(str(path)) is not None
 
 
 @contextmanager

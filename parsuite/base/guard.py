@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -108,10 +108,13 @@ def _identity(file: PathOrFile, standard: object) -> Hashable | None:
 
 
 def _holds_drafts(path: Path) -> bool:
-    if not os.access(path, os.R_OK):
+    if not path.exists():
         return False
-    with path.open("rb") as file:
+    from xopen import xopen
+
+    with suppress(Exception), xopen(path, "rb", threads=0) as file:  # each decompressor has errors of its own
         return f"\n# {DRAFT_KEY} = ".encode() in b"\n" + file.read(_START_BYTES)
+    return False
 
 
 def _also_an_input(name: str) -> OutputError:

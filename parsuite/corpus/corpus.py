@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, cast, overload
 
@@ -17,7 +18,7 @@ from parsuite.corpus.documents import DocumentPlace, has_domains
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.noun_phrases import NO_PHRASE, phrase_heads
 from parsuite.corpus.output import Format
-from parsuite.corpus.sampling import selected_with_domains
+from parsuite.corpus.sampling import held_comments, selected_with_domains
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
 from parsuite.corpus.tables.typed_files import to_pandas
 from parsuite.corpus.tables.words import numbered_cells
@@ -253,7 +254,12 @@ class Corpus(Sequence[Sentence]):
         Args:
             sentences: Indices from 0.
         """
-        return Corpus(selected_with_domains(self._sentences, np.arange(len(self))[list(sentences)]))
+        return Corpus(selected_with_domains(self._sentences, np.arange(len(self))[list(sentences)], self._held))
+
+    @cached_property
+    def _held(self) -> list[str]:
+        """It is kept, as a program may take a large corpus in many small slices."""
+        return held_comments(self._sentences)
 
     def write(self, path: PathOrFile) -> None:
         """Write the corpus in the shape in which it was read, or as the table of words that the suffix names.
@@ -299,8 +305,7 @@ class Corpus(Sequence[Sentence]):
     def __getitem__(self, index: slice) -> "Corpus": ...
     def __getitem__(self, index: int | slice) -> "Sentence | Corpus":
         if isinstance(index, slice):
-            chosen = np.arange(len(self))[index]
-            return self.select(chosen) if index.step not in (None, 1) else Corpus(self._sentences.select(chosen))
+            return self.select(range(len(self))[index])
         one = self._sentences.select(np.array([range(len(self))[index]]))
         cells: dict[str, list[object]] = {name: list(one.strings(name)) for name in CONLLU_NAMES}
         cells["id"] = one.word_ids().tolist()

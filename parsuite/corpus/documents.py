@@ -29,7 +29,9 @@ class DocumentPlace(NamedTuple):
             return DocumentPlace(frame.file, frame.text.id, frame.text.row or self.row, frame.text.domain)
         place = self
         if (mark := document_mark(frame)) is not None or frame.file != self.file:
-            place = DocumentPlace(frame.file, mark or PurePath(frame.file).name, self.row + 1)
+            place = DocumentPlace(
+                frame.file, mark or PurePath(frame.file).name.encode(errors="replace").decode(), self.row + 1
+            )
         return place._replace(domain=domain) if with_domain and (domain := _domain_of(frame)) else place
 
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
+from zipfile import BadZipFile, ZipFile
 
 from parsuite.base.arrays import shared_length
 from parsuite.base.guard import guarding, is_output
@@ -18,12 +19,13 @@ from parsuite.errors import InputError
 
 _LONGEST_PATH = 1_000
 _ASSETS = frozenset(".css .js .png .jpg .jpeg .gif .svg .webp .avif .ico .woff .woff2 .ttf".split())  # noqa: SIM905
-_PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\..*)?", re.IGNORECASE)
+_PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\.\w+)?", re.IGNORECASE)
 _PARSE_OF_RAW_TEXT = rb"(# (newdoc|domain).*\n)+# newpar\n# sent_id = (\S*-)?1\n# text = "
-_OWN_OUTPUT = re.compile(
-    _PARSE_OF_RAW_TEXT
-    + rb'|doc_id[,\t]sent_id[,\t]|\{"doc_id": |id,label(\n|,(probability|margin|vote share))'
-    + rb"|sent_id,weight\n|PK(?s:.{28})parsuite\.json"
+_WORDS_AS_TEXT = re.compile(rb'doc_id([,\t])sent_id\1id\1form\1|\{"doc_id": .*, "sent_id": .*, "id": 1, "form": ')
+_WORDS_AS_SHEET = re.compile(rb">doc_id<.*>sent_id<.*>id<.*>form<")
+_SAVED_MODEL = rb"PK(?s:.{28})parsuite\.json"
+_OTHER_OUTPUT = re.compile(
+    b"|".join([_PARSE_OF_RAW_TEXT, _SAVED_MODEL, rb"id,label(\n|,(probability|margin|vote share))|sent_id,weight\n"])
 )
 
 
@@ -81,14 +83,26 @@ def is_parse_of_raw_text(path: Path) -> bool:
     return bool(re.match(_PARSE_OF_RAW_TEXT, _start_of(path)))
 
 
-def _is_own_output(path: Path) -> bool:
-    """An empty file is one that the shell has just opened for the output."""
+def is_written_table_of_words(path: Path) -> bool:
     start = _start_of(path)
     if start.startswith(b"PAR1"):  # its columns are named at its end
         with path.open("rb") as file:
             file.seek(max(0, path.stat().st_size - (1 << 16)))
-            return b"deprel" in file.read()
-    return not path.stat().st_size or bool(_OWN_OUTPUT.match(start))
+            end = file.read()
+        return all(column in end for column in (b"doc_id", b"sent_id", b"deprel"))
+    if start.startswith(b"PK"):
+        with (
+            suppress(KeyError, BadZipFile),
+            ZipFile(path) as archive,
+            archive.open("xl/worksheets/sheet1.xml") as sheet,
+        ):
+            return bool(_WORDS_AS_SHEET.search(sheet.read(2_000)))
+    return bool(_WORDS_AS_TEXT.match(start))
+
+
+def _is_own_output(path: Path) -> bool:
+    """An empty file is one that the shell has just opened for the output."""
+    return not path.stat().st_size or bool(_OTHER_OUTPUT.match(_start_of(path))) or is_written_table_of_words(path)
 
 
 def _start_of(path: Path) -> bytes:

@@ -25,6 +25,7 @@ from parsuite.corpus.file_lists import (
     document_names,
     files_in,
     is_parse_of_raw_text,
+    is_written_table_of_words,
     named_files,
     without_page_assets,
 )
@@ -61,7 +62,7 @@ class Reader:
     `unannotated`, once `skip_invalid` allows it; or `ignored`, for input whose trees are not needed.
     `segmenter` cuts raw text. The `unread` columns of a file are left blank. With `columns` every file is a
     table of texts. With `finds_spans`, the words of raw text know their places in it, as those of a table always do.
-    One that `is_quiet` gives no warning about the text itself.
+    One that `is_quiet` gives no warning about the text itself. One that `keeps_debris` cleans no format.
     """
 
     input_format: str = "auto"
@@ -73,6 +74,7 @@ class Reader:
     columns: TextColumns | None = None
     finds_spans: bool = False
     is_quiet: bool = False
+    keeps_debris: bool = False
     problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     beside_treebanks: bool = field(default=False, init=False)
@@ -183,7 +185,8 @@ class Reader:
         treebanks = [path for path in files if self._is_treebank(path)]
         others = set(files) - set(treebanks)
         takes_text = self.bad_trees == "ignored" or not wants_treebanks
-        parses = set(filter(is_parse_of_raw_text, treebanks)) if others and takes_text else set()
+        tables = set(filter(is_written_table_of_words, others)) if takes_text else set()
+        parses = tables.union(filter(is_parse_of_raw_text, treebanks)) if takes_text and others - tables else set()
         chosen = [path for path in files if path not in parses]
         if wants_treebanks and (kept := set(treebanks) - parses):
             stems = {path.with_name(without_suffixes(path.name)) for path in kept}
@@ -281,7 +284,10 @@ class Reader:
 
     def _read_document(self, start: TextPiece, blocks: Iterable[str], markup: str) -> Iterator[TextPiece]:
         source = whole_text(blocks, start.file, "Divide it into several files.", LONGEST_DOCUMENT)
-        return view_in_pieces(replace(start, from_markup=True), view_of(source, markup, start.file), self.segmenter)
+        view = view_of(source, markup, start.file)
+        if source.strip() and not view.text and not self.is_quiet:
+            _log.warning("%s has no running text as %s. To read it all, pass --input-format text.", start.file, markup)
+        return view_in_pieces(replace(start, from_markup=True), view, self.segmenter)
 
     def _skip_row(self, name: str, line: int, message: str) -> None:
         self.problems.append(Fault(name, line, message))
@@ -304,7 +310,7 @@ class Reader:
         return TextPiece(
             file=name,
             format=format,
-            cleans=self.input_format not in ("text", "tokens"),
+            cleans=self.input_format not in ("text", "tokens") and not self.keeps_debris,
             from_markup=self.input_format in READERS,
             id_prefix=self._id_prefix(document),
             document=mark,

@@ -15,7 +15,7 @@ from parsuite.api.corpora import read
 from parsuite.api.ensembles import vote
 from parsuite.api.shifts import shift
 from parsuite.api.training import run_command
-from parsuite.base.files import make_folder, remove_drafts, write_text
+from parsuite.base.files import make_folder, remove_part_files, write_text
 from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
@@ -59,7 +59,7 @@ def carry_out(item: WorkItem) -> None:
     start, place = time.perf_counter(), make_folder(item.output.parent)
     with _collected_warnings() as warnings:
         _STEPS[item.step](item, **item.arguments)
-    remove_drafts(place)
+    remove_part_files(place)
     record = {"title": item.title, "parsuite_version": __version__, "seconds": time.perf_counter() - start}
     code = sorted({code_digest(), *(each for key in item.needs for each in item.folder.code_of(key))})
     item.folder.finish(item.key, record | {"code": code, "warnings": list(dict.fromkeys(warnings))})

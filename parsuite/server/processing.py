@@ -31,7 +31,9 @@ def results_of(model: TrainedModel, task: Task, data: Sequence[str], jobs: int) 
     is_raw = task.input in RAW_INPUTS
     bad_trees: Literal["ignored", "invalid"] = "ignored" if task.parses else "invalid"
     segmenter = model.predictor.segmenter
-    reader = Reader(task.input if is_raw else "auto", bad_trees=bad_trees, segmenter=segmenter, is_quiet=True)
+    reader = Reader(
+        task.input if is_raw else "auto", bad_trees=bad_trees, segmenter=segmenter, is_quiet=True, keeps_debris=True
+    )
     pieces: Iterable[Piece]
     if not is_raw:
         given = [read_tokenised(text, task.input, reader) for text in data]

@@ -111,3 +111,37 @@ def test_the_temporary_file_is_no_more_open_than_the_old_one(write, tmp_path):
         (draft,) = tmp_path.glob(".*.part")
         assert not stat.S_IMODE(draft.stat().st_mode) & ~0o640
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
+
+
+def test_compressed_drafts_are_kept(cli, model_file, write, tmp_path):
+    assert cli("forecast", model_file, "sample:raw", "--suggest", 2, "-o", "drafts.conllu.gz").code == 0
+    before = (tmp_path / "drafts.conllu.gz").read_bytes()
+    assert "it holds drafts" in cli("parse", model_file, write(TEXT, "a.txt"), "-o", "drafts.conllu.gz").err
+    assert (tmp_path / "drafts.conllu.gz").read_bytes() == before
+
+
+@pytest.mark.skipif(not os.access("/dev/fd", os.R_OK), reason="it needs /dev/fd")
+def test_a_file_behind_a_descriptor_is_added_to(gold, write):
+    path = write("# precious\n")
+    with path.open("a") as file:
+        gold[:1].write(f"/dev/fd/{file.fileno()}")
+    assert path.read_text() == "# precious\n" + gold[:1].to_conllu()
+
+
+@pytest.mark.parametrize("name", ["words.csv", "words.tsv.zst", "words.jsonl", "words.parquet", "words.xlsx"])
+def test_an_earlier_table_of_words_in_a_folder_is_no_input(cli, model_file, write, name):
+    write("Dogs bark.", "docs/a.txt")
+    alone = cli("parse", model_file, "docs").out
+    for _ in range(2):
+        assert cli("parse", model_file, "docs", "-o", f"docs/{name}").code == 0
+    again = cli("parse", model_file, "docs")
+    assert again.out == alone
+    assert f"of earlier output: {name}" in again.err
+    assert parsuite.read(f"docs/{name}").column("form") == ["Dogs", "bark", "."]
+
+
+def test_a_table_of_texts_with_like_columns_is_no_earlier_output(cli, model_file, write):
+    path = write(table := "doc_id,sent_id,body\na,1,Dogs bark.\n", "docs/texts.csv")
+    write("body\nCats purr.\n", "docs/more.csv")
+    assert "also an input" in cli("parse", model_file, "docs", "--text-column", "body", "-o", path).err
+    assert path.read_text() == table

@@ -23,3 +23,9 @@ def test_requests_that_share_a_batch_each_get_what_they_would_alone(model, parse
     alone = [results_of(model._trained, task, [text], 1)[0] for text in data]
     assert results_of(model._trained, task, data, 1) == alone
     assert ("# end of file" in alone[0]) == (output == "conllu")
+
+
+@pytest.mark.parametrize("input", ["text", "lines"])
+def test_the_text_comes_back_as_it_was_sent(model, input):
+    task, text = Task("model", input, tags=False, parses=False, output="plaintext"), "Tea &amp; ﬁsh<br>now."
+    assert results_of(model._trained, task, [text], 1)[0].strip() == text

@@ -7,7 +7,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from parsuite.base.files import check_writable, make_folder, replacing
+from parsuite.base.files import COMPRESSED_SUFFIXES, check_writable, make_folder, replacing
 from parsuite.corpus.named.downloads import cannot_fetch, downloaded
 from parsuite.corpus.named.places import BUNDLED, data_folder, ud_files_here
 from parsuite.corpus.named.ud_treebanks import is_ud_name, ud_treebank
@@ -31,7 +31,7 @@ class CatalogueEntry:
     def path(self) -> Path | None:
         """Where the file is on this machine, plain or compressed, or None if it has not been fetched."""
         plain = (data_folder() if self.url else BUNDLED) / self.name.partition(":")[0] / self.file
-        places = (plain.with_name(plain.name + suffix) for suffix in ("", ".gz", ".bz2", ".xz"))
+        places = (plain.with_name(plain.name + suffix) for suffix in ("", *COMPRESSED_SUFFIXES))
         if self.url and "-ud-" in self.file:
             return next(iter(ud_files_here(plain.stem, self.checksum)), None)
         return next((place for place in places if place.is_file()), None)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from parsuite.base.files import cache_folder
+from parsuite.base.files import ANY_COMPRESSION, cache_folder
 from parsuite.base.guard import guarding
 from parsuite.corpus.decoding import byte_blocks
 from parsuite.corpus.named.downloads import checksum_of
@@ -34,7 +34,7 @@ def _listings() -> Iterator[tuple[str, list[str]]]:
 
 def ud_file_pattern(stem: str) -> re.Pattern[str]:
     """For `de_hdt-ud-train`, match that file and its pieces, such as `de_hdt-ud-train-a-1`, plain or compressed."""
-    return re.compile(rf"({re.escape(stem)}(-[a-z](-[0-9]+)?)?)\.conllu(\.gz|\.bz2|\.xz)?")
+    return re.compile(rf"({re.escape(stem)}(-[a-z](-[0-9]+)?)?)\.conllu{ANY_COMPRESSION}")
 
 
 def ud_files_here(stem: str, checksum: str | None = None) -> list[Path]:

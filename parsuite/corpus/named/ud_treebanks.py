@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from parsuite.base.files import check_writable, make_folder, replacing, write_text
+from parsuite.base.files import ANY_COMPRESSION, check_writable, make_folder, replacing, write_text
 from parsuite.corpus.decoding import numbered_lines, text_blocks
 from parsuite.corpus.named.downloads import cannot_fetch, downloaded
 from parsuite.corpus.named.places import BUNDLED, data_files, data_folder, ud_file_pattern, ud_files_here
@@ -26,7 +26,7 @@ _FILE_URL = "https://raw.githubusercontent.com/UniversalDependencies/{repository
 _LISTING_URL = "https://api.github.com/repos/UniversalDependencies/{repository}/contents?ref=r{release}"
 _CODE = re.compile("[a-z]{2,3}(_[a-z0-9]{1,30})?")
 _RELEASE_NAME = re.compile(r"[0-9]\.[0-9]{1,2}")
-_FILE_NAME = re.compile(r"(\w+)-ud-(train|dev)(-a(-1)?)?\.conllu(\.gz|\.bz2|\.xz)?")
+_FILE_NAME = re.compile(rf"(\w+)-ud-(train|dev)(-a(-1)?)?\.conllu{ANY_COMPRESSION}")
 _SAMPLE_LINES = 500
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import compress, count
 from typing import Any
@@ -16,7 +17,7 @@ from parsuite.corpus.documents import DocumentPlace
 from parsuite.corpus.noun_phrases import phrase_numbers
 from parsuite.corpus.numbering import NUMBER_TO_COME, Template, numbered_names
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.tables.rows import folded
+from parsuite.corpus.tables.rows import Typed, folded
 from parsuite.corpus.text.spans import spans_in
 
 _SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -131,4 +132,7 @@ def _delimited_cell(separator: str, cell: str) -> str:
 
 def _json_cell(cell: str) -> str:
     """Some readers would take the rarer line separators for the end of a row."""
+    if isinstance(cell, Typed) and isinstance(cell.value, int | float | None):
+        with suppress(ValueError):  # JSON has no infinity
+            return json.dumps(cell.value, allow_nan=False)
     return json.dumps(cell, ensure_ascii=not cell.isprintable())

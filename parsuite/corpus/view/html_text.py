@@ -46,7 +46,7 @@ def read_html(view: ViewBuilder) -> None:
 
 def add_html(view: ViewBuilder, start: int, end: int) -> None:
     """Add the text of a part of the source."""
-    page = _Page(view)
+    page = Page(view)
     for _ in range(MOST_BROKEN_TAGS + 1):
         start = page.read(start, end)
         rest = view.source[start : min(end, start + 4)]
@@ -60,7 +60,7 @@ def add_html(view: ViewBuilder, start: int, end: int) -> None:
     raise BrokenMarkup(start, f"it has over {MOST_BROKEN_TAGS} tags with a quote that is never closed")
 
 
-class _Page(HTMLParser):
+class Page(HTMLParser):
     def __init__(self, view: ViewBuilder) -> None:
         super().__init__()
         self._view = view
@@ -125,21 +125,27 @@ class _Page(HTMLParser):
             self.add_text(start, self._text_end)
 
     def add_text(self, start: int, end: int) -> None:
-        if self._hidden_from is not None:
-            return
         source = self._view.source
-        if self._starts_a_word(source[start : start + 1]):
-            self._view.end_word()
-        self._closed.clear()
-        self._opened.clear()
-        if self._open_counts["sup"] and self._view.last_character.isalnum() and _NUMBER.fullmatch(source, start, end):
-            self._view.words(source[start:end].translate(_RAISED), start, end)  # 10³ is not 103
+        if self.takes_over(source[start:end], start, end):
             return
         for reference in _REFERENCE.finditer(source, start, end):
             self._view.words(source[start : reference.start()], start, reference.start())
             self._view.words(html.unescape(reference[0]), *reference.span())
             start = reference.end()
         self._view.words(source[start:end], start, end)
+
+    def takes_over(self, text: str, start: int, end: int) -> bool:
+        """Apply the open elements to the next text. Return whether they hide it, or have added it in their own way."""
+        if self._hidden_from is not None:
+            return True
+        if self._starts_a_word(text[:1]):
+            self._view.end_word()
+        self._closed.clear()
+        self._opened.clear()
+        if self._open_counts["sup"] and self._view.last_character.isalnum() and _NUMBER.fullmatch(text):
+            self._view.words(text.translate(_RAISED), start, end)  # 10³ is not 103
+            return True
+        return False
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
         """In a browser `<![` starts a comment. Python's own method fails on all but a few keywords."""

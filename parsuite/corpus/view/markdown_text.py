@@ -8,12 +8,15 @@ from typing import Any
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.token import Token
 
-from parsuite.corpus.view.html_text import BrokenMarkup, add_html
+from parsuite.corpus.view.html_text import BrokenMarkup, Page, add_html
 from parsuite.corpus.view.origins import ViewBuilder, line_starts
 
 DEEPEST, LONGEST_PARAGRAPH = 50, 100_000
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\r?\n[\w-]+:.{0,10000}?\n(?:---|\.\.\.)[ \t]*\r?\n", re.DOTALL)
+_YAML = r"---[ \t]*\r?\n(?:(?:#[^\n]*|[ \t\r]*)\n){0,20}[\w-]+:.{0,10000}?\n(?:---|\.\.\.)"
+_TOML = r"\+\+\+[ \t]*\r?\n.{0,10000}?\n\+\+\+"
+_FRONT_MATTER = re.compile(rf"(?:{_YAML}|{_TOML})[ \t]*\r?\n", re.DOTALL)
+_TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\r?\n|\n[ \t>]*(?:[-*+#|]|\d+\.) ?|\Z")
 _REACH = 500  # characters of markup that may stand between two pieces of text
 
@@ -58,23 +61,28 @@ class _Cursor:
 
     def add_inline(self, tokens: list[Token]) -> None:
         view = self._view
+        page, paired = Page(view), _paired_elements(tokens)
         is_address = False
         for token in tokens:
             if token.type == "text" and not is_address:
-                view.words(token.content, *self._find(token.content))
+                self._add(page, token.content, token.content)
             elif token.type == "text_special":
-                view.words(token.content, *self._find(token.markup))
+                self._add(page, token.content, token.markup)
+            elif token.type == "html_inline" and _element_of(token) in paired:
+                self.skip(token.content)
+                page.reset()
+                page.feed(token.content)
             elif token.type == "code_inline":
                 self.skip(token.markup)
                 view.start_code()
                 for word in token.content.split():
                     view.words(" " if self._view.source[self.at : self.at + 1].isspace() else "", self.at, self.at)
-                    view.words(word, *self._find(word))
+                    self._add(page, word, word)
                 view.end_code()
                 self.skip(token.markup)
             elif token.type == "softbreak":
                 view.words(" ", self.at, self.at)
-            elif token.type == "hardbreak" or (token.type == "html_inline" and token.content.lower().startswith("<br")):
+            elif token.type == "hardbreak" or _element_of(token) == "br":
                 self.skip(token.content)
                 view.end_line()
             elif token.markup == "autolink":
@@ -87,6 +95,11 @@ class _Cursor:
         for word in markup.split():
             self._find(word)
 
+    def _add(self, page: Page, text: str, written: str) -> None:
+        span = self._find(written)
+        if text and not page.takes_over(text, *span):
+            self._view.words(text, *span)
+
     def _find(self, text: str) -> tuple[int, int]:
         """What the parser has changed, such as `\\|` in a table, is given as much of the source as it is long."""
         source = self._view.source
@@ -94,6 +107,15 @@ class _Cursor:
         start = self.at if start < 0 else start
         self.at = min(start + len(text), len(source))
         return start, self.at
+
+
+def _element_of(token: Token) -> str | None:
+    return tag[1].lower() if token.type == "html_inline" and (tag := _TAG.match(token.content)) else None
+
+
+def _paired_elements(tokens: list[Token]) -> set[str | None]:
+    """A tag that is never closed is mostly a mention, as in `the <select> element`, and must hide nothing."""
+    return {_element_of(token) for token in tokens if token.type == "html_inline" and token.content.startswith("</")}
 
 
 def _noting_source(rule: Callable[[Any, bool], bool], *, after_label: bool) -> Callable[[Any, bool], bool]:

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import os
 import pickle
 import re
+import sys
 import unicodedata
 
 import numpy as np
@@ -297,3 +299,18 @@ def test_a_multiword_token_has_its_range_on_its_own_line(model):
 @given(st.text("ae\u0301\u0316\u0334\u0f73\u0344\u093f\u1161 -", max_size=30), st.integers(1, 40))
 def test_long_runs_of_marks_are_composed_as_python_does(piece, times):
     assert composed("e" + piece * times) == nfc("e" + piece * times)
+
+
+def test_json_lines_keep_the_types_of_ids_and_kept_columns(cli, model_file):
+    pandas.DataFrame({"id": [7], "body": ["Hi"], "stars": [4.5], "note": [None]}).astype({"note": "Int64"}).to_parquet(
+        "t.parquet"
+    )
+    options = ("--text-column", "body", "--id-column", "id", "--keep-columns", "stars,note", "--output-format", "jsonl")
+    row = json.loads(cli("parse", model_file, "t.parquet", *options).out)
+    assert (row["doc_id"], row["stars"], row["note"]) == (7, 4.5, None)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a name must be Unicode")
+def test_a_file_whose_name_is_no_utf_8_goes_into_a_table(cli, model_file, write):
+    path = write("Hi", os.fsdecode(b"caf\xe9.txt"))
+    assert cli("parse", model_file, path, "--output-format", "csv").out.splitlines()[1].startswith("caf?.txt,")

@@ -215,3 +215,24 @@ def test_a_page_is_known_by_its_first_line_whatever_its_name(write):
     path = write("<!DOCTYPE html>\n<style>p {color: red}</style><p>Hello", "saved.txt")
     assert parsuite.read(path).column("form") == ["Hello"]
     assert "DOCTYPE" in parsuite.read(path, input_format="text").column("form")
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("About 10<sup>3</sup> of *them*.", "About 10³ of them."),
+        ("It is <del>*not* `ever`</del> good<span hidden>, he lied</span>.", "It is good."),
+        ("Fine <style>p {color: red}</style>food, and <b>te</b>a.", "Fine food, and tea."),
+        ("The <select> element stays.", "The element stays."),
+        ("---\n# a note\n\ntitle: Hi\n---\nText.", "Text."),
+        ('+++\ntitle = "Hi"\n+++\nText.', "Text."),
+        ("---\n# Heading\n\nSome prose.\n\n---\nText.", "Heading\n\nSome prose.\n\nText."),
+    ],
+)
+def test_markdown_shows_what_a_reader_sees(source, text):
+    assert view_of(source, "markdown", "notes.md").text == text
+
+
+def test_a_page_without_running_text_is_named(cli, model_file, write):
+    run = cli("parse", model_file, write("<html><body><pre>Great food.</pre>", "mail.html"))
+    assert "mail.html has no running text as html" in run.err
