@@ -234,7 +234,8 @@ class Adapt(MethodSettings):
     def check(self) -> None:
         if self.teacher is None:
             for name in ("save_teacher", "weights", "select_text"):
-                if getattr(self, name) != (unset := self.options()[name]).default:
+                given, unset = getattr(self, name), self.options()[name]
+                if given is not None and (unset.default is None or given != unset.default):
                     raise UsageError(f"{unset.flag} needs a teacher. Add --teacher, or leave it out.")
         elif self.ensemble:
             raise UsageError("A teacher teaches one student. Leave out --ensemble.")

@@ -11,6 +11,7 @@ from parsuite.api.specification import ClustersSpecification
 from parsuite.base import keywords
 from parsuite.base.files import PathLike
 from parsuite.base.options import takes
+from parsuite.corpus.file_lists import require_files
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sources import Source
 from parsuite.corpus.tables.texts import TextColumns
@@ -35,6 +36,7 @@ def clusters(text: Source, *, progress: bool = False, **options: Unpack[keywords
         progress: Whether to show progress bars.
     """
     wanted = ClustersSpecification.from_keywords(options)
+    require_files(text)
     segmenter = AdaptedSegmenter() if wanted.model is None else as_trained(wanted.model).predictor.segmenter
     reader = Reader(
         **asdict(wanted.reading),

@@ -142,6 +142,8 @@ def meta(
     """
     pooling = Pooling(tau2=tau2, interval=interval, level=level)
     columns = ["name", "effect", "variance"]
+    if hasattr(table, "columns"):  # a data frame would yield the names of its columns
+        raise UsageError("Give the rows of a data frame, as in frame[['name', 'effect', 'variance']].values.tolist().")
     is_file = isinstance(table, str | os.PathLike) or is_open(table)
     sheet = read_sheet(table, encoding, quoting) if is_file else sheet_of(columns, table)  # type: ignore[arg-type]
     effects, notes = read_effects(sheet)

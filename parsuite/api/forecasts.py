@@ -126,6 +126,8 @@ def forecast(
     metric, usual = next(iter(parsed.confidences)), 100 * parsed.profile.usual_unknown
     is_aided = any(is_unusual(text.evidence) for each in scored.values() for text, _ in each)
     warnings = _warnings(by_domain or {sample.name: overall}, parsed, is_aided=is_aided)
+    if rival and others.out_of_range and not overall.out_of_range:
+        warnings.append("The other model cannot be forecast on this text, so the gain over it is not known either.")
     for each in warnings:
         _log.warning("%s", each)
     record = AnnotationRecord.among(loaded.data)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parsuite.api.scoring import evaluate
+from parsuite.api.scoring import evaluate, output_for
 from parsuite.base.arrays import Longs
 from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.documents import document_numbers
@@ -21,10 +21,7 @@ _METRICS = ("upos", "xpos", "ufeats", "lemmas", "uas", "las")
 
 
 def _parsed(model: TrainedModel, gold: Corpus, jobs: int) -> Sentences:
-    """A delexicalised model is given the gold tags, which must then not pass for its own."""
-    needs_tags = model.predictor.delexicalized
-    parsed = sentences_of(Model(model).parse(gold, keep_tags=needs_tags, jobs=jobs))
-    return parsed.without(("lemma", "upos", "xpos", "feats") if needs_tags else ())
+    return output_for(sentences_of(gold), Model(model), keep_tags=model.predictor.delexicalized, jobs=jobs)
 
 
 def with_dev_scores(model: TrainedModel, before: TrainedModel | None, dev: Corpus, jobs: int) -> TrainedModel:

@@ -8,6 +8,7 @@ from typing import Any
 from parsuite.api.training import keeps_steps, run_command
 from parsuite.base.files import CHECKPOINT_SUFFIX, is_stream, remove_part_files
 from parsuite.corpus.sources import Source
+from parsuite.model.registry import kind_in
 from parsuite.model.trained import TrainedModel
 
 
@@ -17,7 +18,7 @@ def train_into(output: str, command: str, source: "Source | None", options: Mapp
     try:
         model = run_command(command, source, options, progress=True, steps=steps)
         model.save(output)
-        if steps and keeps_steps(command, model.settings.get("members", [model.settings])[0]["kind"]):
+        if steps and keeps_steps(command, kind_in(model.settings.get("members", [model.settings])[0])):
             for path in steps.glob(f"*{CHECKPOINT_SUFFIX}"):
                 path.unlink()
             remove_part_files(steps)

@@ -78,17 +78,15 @@ def evaluate(
         raise UsageError("--official scores as udeval does. Leave out --no-punct, --full-labels and --keep-tags.")
     if from_text and (model is None or keep_tags):
         raise UsageError("--from-text has a model parse raw text. Give --model, and leave out --keep-tags.")
+    if keep_tags and model is None:
+        raise UsageError("--keep-tags has a model parse from the gold tags. Give --model, or leave it out.")
     resampling = Resampling(unit=unit, resamples=resamples, level=level, seed=seed)
     reader = Reader(input_format, encoding, skip_invalid, "unannotated")
     expected = read_non_empty(gold, reader)
     found_domains = domains_for(expected, domains, domain_key, domain_pattern)
     if model is not None:
         trained_of(model).warn_if_trained_on(expected, expected.name)
-    if model is not None and from_text:
-        found = sentences_of(model.parse_text(text_of(expected), input_format="text", jobs=jobs))
-    elif model is not None:
-        found = sentences_of(model.parse(Corpus(expected), keep_tags=keep_tags, jobs=jobs))
-        found = found.without(["lemma", "upos", "xpos", "feats"] if keep_tags else [])  # gold never passes for output
+        found = output_for(expected, model, keep_tags=keep_tags, from_text=from_text, jobs=jobs)
     else:
         assert system is not None
         found = read_output(gold, system, reader)
@@ -110,3 +108,14 @@ def read_output(gold: Source, system: Source, reader: Reader) -> Sentences:
     if isinstance(gold, str | os.PathLike) and isinstance(system, str | os.PathLike):
         system = paired_files(gold, system, reader)
     return read_non_empty(system, reader)
+
+
+def output_for(
+    gold: Sentences, model: "Model", *, keep_tags: bool, from_text: bool = False, jobs: int | None
+) -> Sentences:
+    """Return what a model makes of the gold's words or text. Gold tags that it was given never pass for its own."""
+    if from_text:
+        return sentences_of(model.parse_text(text_of(gold), input_format="text", jobs=jobs))
+    annotate = model.parse if keep_tags or "head" in trained_of(model).predictor.columns else model.tag
+    kept = ("lemma", "upos", "xpos", "feats") if keep_tags else ()
+    return sentences_of(annotate(Corpus(gold), keep=kept, jobs=jobs)).without(kept)

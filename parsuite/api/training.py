@@ -25,7 +25,8 @@ from parsuite.base import keywords
 from parsuite.base.arrays import Longs
 from parsuite.base.guard import claim_outputs, guarding, note_input
 from parsuite.base.options import takes
-from parsuite.corpus.named.ud_treebanks import how_to_transfer
+from parsuite.corpus.file_lists import require_files
+from parsuite.corpus.named.ud_treebanks import how_to_transfer, names_a_language
 from parsuite.corpus.sources import Source
 from parsuite.errors import UsageError
 from parsuite.forecast.against import with_expected_gain
@@ -35,7 +36,6 @@ from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.registry import KINDS
 from parsuite.model.settings import ModelSettings
-from parsuite.model.sharing.provenance import provenance_in
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.encoders import suitable_encoder
 from parsuite.model.training.lexicon import with_lexicon
@@ -173,11 +173,15 @@ def run_command(
 ) -> TrainedModel:
     """`steps` is a folder for checkpoints, which is used if the options name none and the run `keeps_steps`."""
     claim_outputs(options.get("save_teacher"))
+    if any(map(names_a_language, (options.get("from_model"), options.get("teacher")))):
+        require_files(source, options.get("target"), options.get("text"))
     start = None if options.get("from_model") is None else as_trained(options["from_model"])
     transfers = command == "adapt" and options.get("language") is not None and options.get("teacher") is not None
     if source is None and command == "adapt" and not transfers:
         raise UsageError(f"Give a treebank to train on. {how_to_transfer(options.get('language') or 'CODE')}")
     if source is None and not transfers:
+        if command != "train":
+            raise UsageError("Give a treebank to train on.")
         return _with_lexicon_alone(start, options)
     specification = Specification.of(command, resolved(options), start.settings if start else None)
     for file in specification.sources.files:  # some are read only after slow steps
@@ -257,7 +261,7 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
     if inputs.transfer:  # no model could be trained without the teacher
         model = inputs.scored(model)
     elif inputs.dev is not None:
-        plain = replace(trainer, vocabulary=None, embeddings=None, about=provenance_in(trainer.about)).train(settings)
+        plain = replace(trainer, vocabulary=None, embeddings=None, about=trainer.about_treebanks).train(settings)
         model = with_expected_gain(model, plain, _PLAIN, target, settings.seed, trainer.jobs) if target else model
         model = the_better(inputs.scored(model, plain), inputs.scored(plain))
     elif before and target:

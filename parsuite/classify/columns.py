@@ -8,11 +8,12 @@ from itertools import chain
 from parsuite.corpus.tables.rows import Row, Table, Wanted, folded
 from parsuite.errors import InputError
 
+_PREDICTIONS = ("prediction", "predicted", "pred", "predicted label", "y pred")
 _USUAL_NAMES = {  # the likeliest first
     "text": ("text", "document", "content", "body", "review", "message", "sentence", "tweet", "comment", "doc"),
-    "label": ("label", "class", "category", "target", "sentiment", "topic", "y", "prediction", "predicted"),
+    "label": ("label", "class", "category", "target", "sentiment", "topic", "y", *_PREDICTIONS),
     "domain": ("domain", "genre"),
-    "id": ("id",),
+    "id": ("id", "doc id"),
 }
 _MOST_LABELS = 1_000
 
@@ -29,6 +30,11 @@ def usual_places(table: Table, named: Mapping[str, str]) -> dict[str, int]:
         for role in _USUAL_NAMES
     }
     return {role: at for role, at in places.items() if at is not None}
+
+
+def prediction_column(table: Table) -> dict[str, str]:
+    """Beside a column of predictions, one called `label` holds the gold."""
+    return next(({"label": name} for name in _PREDICTIONS if table.find(name) is not None), {})
 
 
 def with_places(table: Table, named: Mapping[str, str], needs: Sequence[str]) -> tuple[Table, dict[str, int]]:
@@ -59,9 +65,11 @@ def _with_two_columns_named(table: Table) -> Table:
                 values[at][cell[:100]] += 1
     label = int(lengths[1] < lengths[0])
     first_label, first_text = table.header.cells[label], table.header.cells[1 - label]
-    is_data = first_label in values[label] or len(first_text.split()) > 2
+    names_labels = folded(first_label) in _USUAL_NAMES["label"] and first_label not in values[label]
+    is_data = first_label in values[label] or (len(first_text.split()) > 2 and not names_labels)
     recurs = first_label in values[label] or len(values[label]) < min(count, _MOST_LABELS)
-    is_header = not is_data and len(first_text.split()) == 1 and len(first_text) < 30 and first_text[-1:].isalnum()
+    is_name = len(first_text.split()) == 1 and len(first_text) < 30 and first_text[-1:].isalnum()
+    is_header = not is_data and (is_name or names_labels)
     if not (recurs and 2 * prose[1 - label] >= count and (is_data or is_header)):
         return table
     header = Row(table.header.line, ["text", "label"] if label else ["label", "text"])

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,10 +18,12 @@ from parsuite.classify.svmlight import plain_number
 from parsuite.errors import InputError
 from parsuite.model.archive import is_archive
 
-System: TypeAlias = Classifier | PathLike | Sequence[str]
+System: TypeAlias = Classifier | PathLike | Sequence[str | None]
 
 _log = logging.getLogger(__name__)
-_PLACE = re.compile(r".+(:|, item )\d+")  # what `predict` writes for a document without an id
+_PLACE = re.compile(
+    r"(?P<file>.+)(:|, item )(?P<number>\d{1,18})"
+)  # what `predict` writes for a document without an id
 
 
 def labels_by(system: System, gold: Documents) -> Sequence[str | None]:
@@ -32,22 +34,23 @@ def labels_by(system: System, gold: Documents) -> Sequence[str | None]:
     if isinstance(system, Classifier):
         found, known = system.predict(gold), set(system.labels)
     elif isinstance(system, str | os.PathLike):
-        found = _read_predictions(system, gold)
+        found = read_predictions(system, gold)
         known = {each for each in found if each}
     else:
-        found = [str(each) for each in system]
-        known = set(map(str, found))
-    spelt = {plain_number(label): label for label in gold.labels if label}
-    as_in_gold = {label: spelt.get(plain_number(label), label) for label in known.difference(gold.labels)}
+        found = [None if each is None else str(each) for each in system]
+        known = {each for each in found if each is not None}
+    spelt = {_plain(label): label for label in gold.labels if label}
+    as_in_gold = {label: spelt.get(_plain(label), label) for label in known.difference(gold.labels)}
     found = [label and as_in_gold.get(label, label) for label in found]
-    if len(found) != len(gold):
-        name = Path(system) if isinstance(system, str | os.PathLike) else "The list"
-        raise InputError(
-            f"{name} has {counted(len(found), 'label')} for {counted(len(gold), 'document')}. Give one for each."
-        )
+    _check_count(found, gold, "The list")
     if known.union(as_in_gold.values()).isdisjoint(gold.labels):
         _log.warning("The gold has labels such as %s, and the system none of them.", excerpt(str(gold[0].label)))
     return found
+
+
+def _plain(label: str) -> str:
+    """JSON's `true` is Python's `True` and R's `TRUE`."""
+    return label.lower() if label.lower() in ("true", "false") else plain_number(label)
 
 
 def holds_predictions(path: PathLike, text_column: str | None) -> bool:
@@ -61,15 +64,21 @@ def holds_predictions(path: PathLike, text_column: str | None) -> bool:
     return bool(rows) and not any(each.content for each in rows)
 
 
-def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
+def read_predictions(
+    path: PathLike, gold: Documents, encoding: str | None = None, quoting: str | None = None
+) -> list[str | None]:
     """Rows are paired by id, and may cover more than the gold. Where the ids cannot tell, their order does."""
 
     def bare(cell: str | None) -> str | None:
         return unguarded(cell) if cell and cell not in known else cell
 
     known = {name for each in gold for name in (each.label, each.id)}
-    given = DocumentReader(columns={}).read(path, needs=("label",))
+    given = DocumentReader(columns={}, encoding=encoding, quoting=quoting, reads_predictions=True).stream(
+        path, needs=("label",)
+    )
     rows = [each._replace(id=bare(each.id), label=bare(each.label)) for each in given]
+    if empty := [each for each in rows if each.label is None]:
+        _log.warning("%s has no label, and counts as wrong (%s in all).", empty[0].place, counted(len(empty), "row"))
     for key in (str, os.path.basename):  # a place serves as an id, and may be given from another folder
         by_id = {key(each.id or ""): each.label for each in rows}
         wanted = [key(each.id or each.place) for each in gold]
@@ -79,9 +88,33 @@ def _read_predictions(path: PathLike, gold: Documents) -> list[str | None]:
     are_places = all(not each.id or (_PLACE.fullmatch(each.id) and each.id not in names) for each in rows)
     if names and not are_places and [os.path.basename(each.id or "") for each in rows] != wanted:  # noqa: PTH119
         raise InputError(f"{_mismatch(rows, gold, path)} Make the ids agree, or drop them to pair the rows in order.")
+    if are_places and (moved := _first_moved(rows)):
+        raise InputError(
+            f"{moved.place}: the id {excerpt(moved.id or '')} shows that the rows were sorted, and no gold document "
+            "has it. Restore their order, or give both files the same ids."
+        )
     if not names and not are_places:
         _log.warning("The gold has no ids, so the rows of %s are paired with it in order, whatever their ids.", path)
+    _check_count(rows, gold, os.fspath(path))
     return [each.label for each in rows]
+
+
+def _check_count(labels: Sized, gold: Documents, name: str) -> None:
+    if len(labels) != len(gold):
+        raise InputError(
+            f"{name} has {counted(len(labels), 'label')} for {counted(len(gold), 'document')}. Give one for each."
+        )
+
+
+def _first_moved(rows: Sequence[Document]) -> Document | None:
+    """Return the first row whose id is an earlier place in its file than that of a row before it."""
+    reached: dict[str, int] = {}
+    for row in rows:
+        if place := _PLACE.fullmatch(row.id or ""):
+            if int(place["number"]) < reached.get(place["file"], 0):
+                return row
+            reached[place["file"]] = int(place["number"])
+    return None
 
 
 def _mismatch(rows: Sequence[Document], gold: Documents, path: PathLike) -> str:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from parsuite.base.checks import require_choice
 from parsuite.base.files import PathLike, short_names
 from parsuite.base.messages import excerpt
-from parsuite.classify.columns import names_for, usual_places, with_places
+from parsuite.classify.columns import names_for, prediction_column, usual_places, with_places
 from parsuite.classify.documents import Document, Documents
 from parsuite.classify.svmlight import are_vectors, read_vectors
 from parsuite.corpus.decoding import display_name, normalised, numbered_lines, text_blocks
@@ -40,6 +40,7 @@ class DocumentReader:
     quoting: str | None = None
     skip_invalid: bool = False
     hint: bool = False
+    reads_predictions: bool = False
 
     def stream(self, source: DocumentSource, needs: Sequence[str] = ("text",)) -> Iterator[Document]:
         """Of several inputs, each is a domain, unless it names its own."""
@@ -126,7 +127,7 @@ class DocumentReader:
         return "text" in roles and (len(roles) > 1 or (not table.titles and table.disorder < 0.5))
 
     def _rows(self, table: Table, needs: Sequence[str]) -> Iterator[Document]:
-        table, places = with_places(table, self._named, needs)
+        table, places = with_places(table, prediction_column(table) if self.reads_predictions else self._named, needs)
         name = table.name
 
         def invalid(line: int, message: str) -> None:

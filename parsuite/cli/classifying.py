@@ -229,9 +229,9 @@ def downstream(
     outputs.show(result, format)
 
 
-def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[str, Any]) -> tuple[Any, dict[str, str]]:
+def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The systems start at the first classifier, or at predictions before it. Without one, only one file is gold."""
-    from parsuite.classify.predictions import holds_predictions
+    from parsuite.classify.predictions import holds_predictions, read_predictions
     from parsuite.model.archive import is_archive
 
     first = next((at for at, each in enumerate(files) if is_archive(each)), 1)
@@ -239,7 +239,11 @@ def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[st
     if not 0 < first < len(files):
         raise UsageError("Give labelled documents first, and then a classifier or a file of predictions.")
     gold = parsuite.classify.read(files[:first], labelled=True, **reading).in_domains(*only or ())
-    return gold, dict(zip(short_names(files[first:]), files[first:], strict=True))
+    systems = (
+        each if is_archive(each) else read_predictions(each, gold, reading["encoding"], reading["quoting"])
+        for each in files[first:]
+    )
+    return gold, dict(zip(short_names(files[first:]), systems, strict=True))
 
 
 def _imported(name: str) -> Any:

@@ -15,7 +15,7 @@ from parsuite.base.results import visible
 from parsuite.cli.flags import with_flags
 from parsuite.cli.options import CORPUS, ENCODING, INPUT_FORMAT, JOBS, READING, SEED, SKIP_INVALID, Format, Report
 from parsuite.cli.printing import Outputs, show
-from parsuite.errors import UsageError
+from parsuite.errors import OutputError, UsageError
 
 _log = logging.getLogger(__name__)
 
@@ -77,6 +77,11 @@ def split(
     else:
         parts = dict(zip(("train", "dev", "test"), parsuite.split(corpus, shares=wanted, seed=seed), strict=True))
     paths = {Path(output, f"{name}.conllu"): part for name, part in parts.items() if len(part)}
+    earlier = [*Path(output).glob("fold-*/t*.conllu")] if folds else [Path(output, f"{name}.conllu") for name in parts]
+    if left := sorted(str(path) for path in earlier if path.exists() and path not in paths):
+        raise OutputError(
+            f"{left[0]} is of an earlier split, and would overlap the new parts. Delete that split, or name another -o."
+        )
     for path in paths:
         if not force:
             refuse_existing(path, "Choose another folder with -o, or pass --force.")

@@ -22,7 +22,7 @@ from parsuite.errors import ParsuiteError, UsageError
 from parsuite.version import __version__
 
 # Each command's function and summary, by job. Only the one that is asked for is imported.
-_JOBS = {
+_COMMANDS_BY_TOPIC = {
     "Everyday": {
         "parse": ("models.parse", "Parse raw text or a treebank."),
         "train": ("training.train", "Train a model on a treebank."),
@@ -63,13 +63,13 @@ _JOBS = {
         "classify": ("classifying.app", "Classify documents across domains."),
     },
 }
-_COMMANDS = {name: command for commands in _JOBS.values() for name, command in commands.items()}
+_COMMANDS = {name: command for commands in _COMMANDS_BY_TOPIC.values() for name, command in commands.items()}
 
 
 class _ListedByJob(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, _COMMANDS))
-        for job, commands in _JOBS.items():
+        for job, commands in _COMMANDS_BY_TOPIC.items():
             with formatter.section(job):
                 formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in commands.items()])
 

@@ -111,7 +111,7 @@ def forecast(
     if output:
         check_draft_file(output, force=force)
     device = given.pop("device")
-    loaded = _load_after_finding(texts, model, device)
+    loaded = _load_after_finding([*texts, *(given["annotated"] or ())], model, device)
     if given["against"] is not None:
         given["against"] = parsuite.load(given["against"], device=device)
     result = parsuite.forecast(loaded, texts, progress=True, **given)
@@ -125,9 +125,7 @@ def forecast(
 
 
 def _load_after_finding(inputs: list[str], model: str, device: str) -> "parsuite.Model":
-    """A missing input is named first, as a language's model may take minutes to build."""
-    from parsuite.corpus.file_lists import named_files
+    from parsuite.corpus.file_lists import require_files
 
-    for name in inputs:
-        named_files(name)
+    require_files(inputs)
     return parsuite.load(model, device=device)

@@ -45,6 +45,14 @@ def named_files(name: str) -> list[Path]:
     )
 
 
+def require_files(*sources: object) -> None:
+    """Name a missing input before a language's model is asked for, which may take minutes to build."""
+    for source in sources:
+        for name in source if isinstance(source, list | tuple) else [source]:
+            if isinstance(name, str):
+                named_files(name)
+
+
 def files_in(folder: Path) -> list[Path]:
     """List the files at any depth, without hidden ones, read-mes, licences and this command's earlier output."""
     files = [

@@ -95,7 +95,7 @@ def tally(
 
 
 def f1(totals: Array) -> Doubles:
-    """Return the percentage for totals[..., (right, gold, system)], NaN where gold has nothing to score."""
+    """Return the percentage for totals[..., (right, gold, system)], NaN where neither has anything to score."""
     both = (totals[..., GOLD] + totals[..., SYSTEM]).astype(np.float64)
     return np.divide(200 * totals[..., RIGHT], both, out=np.full_like(both, np.nan), where=both > 0)
 

@@ -104,7 +104,9 @@ class Matching:
     def _marks(self, right: Bools, scored: Bools, no_punct: bool = False) -> Marks:
         gold_of, scored = self.alignment.gold_of, scored & self.checked
         in_gold = scored & ~_punctuation(self.gold) if no_punct else scored
-        unpaired = ~_punctuation(self.system) if no_punct else True
+        # A word that only the system has is an error, unless its gold sentence has nothing to score.
+        unpaired = self.official | np.logical_or.reduceat(scored, self.gold.offsets[:-1])[self.alignment.homes]
+        unpaired = unpaired & ~_punctuation(self.system) if no_punct else unpaired
         in_system = np.where(gold_of == UNALIGNED, unpaired, in_gold[gold_of.clip(0)])
         return Marks(right & in_gold & (self.alignment.system_of != UNALIGNED), in_gold, in_system, ~scored)
 

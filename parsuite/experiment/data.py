@@ -18,6 +18,7 @@ from parsuite.corpus.named.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import read_non_empty
+from parsuite.corpus.view.markup import markup_of
 from parsuite.errors import InputError
 from parsuite.experiment.jobs import File, Job
 
@@ -44,9 +45,13 @@ class Data:
         if self._is_copied:
             return [self.copy]
         if self.encoding:
-            options = {"encoding": self.encoding}
-            return [Job("recode", f"recode {each.path.name}", {"file": each, **options}) for each in self._files]
+            return list(map(self._recoded, self._files))
         return list(self._files)
+
+    def _recoded(self, file: File) -> Job:
+        """The step names the output's suffix, by which a document is known."""
+        step = "_".join(filter(None, ["recode", markup_of(file.path.name)]))
+        return Job(step, f"recode {file.path.name}", {"file": file, "encoding": self.encoding})
 
     @property
     def format_of_inputs(self) -> str:
@@ -77,7 +82,7 @@ class Data:
     def domains_from(self) -> str | None:
         return self._found.source
 
-    def check_domains(self) -> None:
+    def warn_of_doubtful_domains(self) -> None:
         if self._found.names and self._found.doubt:
             _log.warning("%s: %s", self.whole.name, self._found.doubt)
 

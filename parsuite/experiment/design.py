@@ -199,7 +199,7 @@ def _target(place: Place, table: Any, files: StudyFiles, sources: Collection[str
     checked = place.checked(TargetSchema, table)
     with (place / "test").noting_faults():
         if test := files.treebank(place / "test", checked.test):
-            test.check_domains()
+            test.warn_of_doubtful_domains()
     text = files.data(place / "unlabelled", checked.unlabelled)
     chosen = _chosen(place / "sources", checked.sources, sources) or [_NO_SOURCE]
     pool = files.treebank(place / "pool", checked.pool)

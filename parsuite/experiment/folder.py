@@ -23,6 +23,9 @@ _INDEX, _RECORD = "study.json", "job.json"
 _OUTPUTS = {
     "copy": "sentences.conllu",
     "recode": "recoded.txt",
+    "recode_html": "recoded.html",
+    "recode_markdown": "recoded.md",
+    "recode_subtitles": "recoded.srt",
     "clusters": "clusters.parsuite",
     "train": "model.parsuite",
     "suggest": "sentences.conllu",

@@ -10,7 +10,8 @@ from typing import Any
 
 from parsuite.base.files import content_hash
 from parsuite.errors import InputError
-from parsuite.version import __version__
+
+_KEY_VERSION = "0.1.0"  # it stays with each release, or stored studies would lose their jobs
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,14 @@ class Job:
     @cached_property
     def key(self) -> str:
         described = json.dumps(
-            [__version__, self.step, changed_inputs(self.arguments, lambda each: each.key)], sort_keys=True
+            [_KEY_VERSION, self.step, with_inputs_replaced(self.arguments, lambda each: each.key)], sort_keys=True
         )
         return f"{self.step}-{hashlib.sha256(described.encode()).hexdigest()[:20]}"
 
     @cached_property
     def inputs(self) -> list["File | Job"]:
         found: list[File | Job] = []
-        changed_inputs(self.arguments, found.append)
+        with_inputs_replaced(self.arguments, found.append)
         return found
 
     @cached_property
@@ -53,7 +54,7 @@ class Job:
         return [each for each in self.inputs if isinstance(each, Job)]
 
 
-def changed_inputs(arguments: Mapping[str, Any], change: Callable[[File | Job], Any]) -> dict[str, Any]:
+def with_inputs_replaced(arguments: Mapping[str, Any], change: Callable[[File | Job], Any]) -> dict[str, Any]:
     """Return the arguments, with something else in the place of each file and job."""
 
     def changed(value: Any) -> Any:

@@ -11,7 +11,7 @@ from parsuite.api.inputs.resolving import resolved
 from parsuite.api.specification import ClustersSpecification, Specification, options_of
 from parsuite.base.messages import suggestion
 from parsuite.base.options import Option
-from parsuite.experiment.jobs import File, Job, changed_inputs
+from parsuite.experiment.jobs import File, Job, with_inputs_replaced
 from parsuite.experiment.ready_outputs import ReadyOutputs, read_outputs
 from parsuite.experiment.schemas import (
     ClustersSchema,
@@ -156,7 +156,7 @@ def _specification(command: str, options: Mapping[str, Any]) -> Specification:
         start = _specification("train", own).model.flat()
     else:
         start = load_model(start.path).info.settings if isinstance(start, File) else None
-    given = changed_inputs(options, lambda each: each.path if isinstance(each, File) else Path(each.title))
+    given = with_inputs_replaced(options, lambda each: each.path if isinstance(each, File) else Path(each.title))
     if isinstance(options.get("teacher"), Job):  # whose file does not exist yet
         given["teacher"] = TrainedTeacher(given["teacher"])
     specification = Specification.of(command, resolved(given), start)

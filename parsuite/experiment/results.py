@@ -16,7 +16,8 @@ from parsuite.eval.shift import Shift
 TABLES = ("summary", "scores", "gains", "tests", "shift", "correlations", "across", "curves", "published")
 
 _PLACE = ["source", "target"]
-_SCORES = [name for name in METRICS if not name.endswith("_f1")]  # the tokens are given
+# Those of segmenting come last, as most runs are given their tokens.
+_SCORES = sorted(METRICS, key=lambda name: name.endswith("_f1"))
 
 
 @dataclass(frozen=True)

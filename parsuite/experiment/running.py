@@ -5,7 +5,7 @@ from concurrent.futures import BrokenExecutor, Future
 
 from parsuite.errors import ParsuiteError
 from parsuite.experiment.folder import Folder
-from parsuite.experiment.jobs import File, Job, changed_inputs
+from parsuite.experiment.jobs import File, Job, with_inputs_replaced
 from parsuite.experiment.steps import WorkItem
 from parsuite.experiment.workers import Workers
 
@@ -47,7 +47,7 @@ def run_in_order(jobs: list[Job], folder: Folder, workers: Workers, cores: int) 
 
 
 def _work_item(job: Job, folder: Folder, threads: int) -> WorkItem:
-    arguments = changed_inputs(
+    arguments = with_inputs_replaced(
         job.arguments, lambda each: str(each.path if isinstance(each, File) else folder.output(each.key))
     )
     files = {each.path: each.key for each in job.inputs if isinstance(each, File)}

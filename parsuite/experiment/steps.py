@@ -13,6 +13,7 @@ import numpy as np
 from parsuite.api.clusters import clusters
 from parsuite.api.corpora import read
 from parsuite.api.ensembles import vote
+from parsuite.api.scoring import output_for
 from parsuite.api.shifts import shift
 from parsuite.api.training import run_command
 from parsuite.base.files import make_folder, remove_part_files, write_text
@@ -20,7 +21,6 @@ from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text.rebuilding import text_of
 from parsuite.errors import InputError
 from parsuite.experiment.curves import after_annotation, drawn_from, suggested_from
 from parsuite.experiment.folder import Folder, write_json
@@ -99,18 +99,12 @@ def _learn(item: WorkItem, model: str, annotated: str, seed: int) -> None:
 
 
 def _parse(item: WorkItem, model: str, test: str, from_text: bool = False) -> None:
-    """A delexicalised model is given the gold tags, which must not pass for its own."""
-    trained, gold = load_model(model), read(test)
-    trained.warn_if_trained_on(sentences_of(gold), "the test data")
-    if from_text:
-        Model(trained).parse_text(text_of(sentences_of(gold)), input_format="text", jobs=item.threads).write(
-            item.output
-        )
-        return
-    given = ["upos"] if trained.predictor.delexicalized else []
-    annotate = Model(trained).parse if "head" in trained.predictor.columns else Model(trained).tag
-    parsed = sentences_of(annotate(gold, keep=given, jobs=item.threads))
-    Corpus(parsed.without(given)).write(item.output)
+    trained, gold = load_model(model), sentences_of(read(test))
+    trained.warn_if_trained_on(gold, "the test data")
+    output = output_for(
+        gold, Model(trained), keep_tags=trained.predictor.delexicalized, from_text=from_text, jobs=item.threads
+    )
+    Corpus(output).write(item.output)
 
 
 def _vote(item: WorkItem, outputs: list[str]) -> None:
@@ -123,7 +117,7 @@ def _shift(item: WorkItem, source: list[str], test: str, domains: list[tuple[str
 
 _STEPS: dict[str, Callable[..., None]] = {
     "copy": _copy,
-    "recode": _recode,
+    **dict.fromkeys(("recode", "recode_html", "recode_markdown", "recode_subtitles"), _recode),
     "clusters": _clusters,
     "train": _train,
     "suggest": _suggest,

@@ -68,6 +68,7 @@ class Judge:
             taught={metric: _compared(taught, self.taught, metric) for metric in metrics},
             new={metric: _compared(new, self.new, metric) for metric in metrics},
             taught_share=float(taught.is_taught.mean()),
+            common_forms=taught.profile.common.tolist(),
             common_words=taught.profile.common_shares(taught.forms).round(5).tolist(),
             strata={metric: stratum_shares(self.taught.confidences[metric]).round(4).tolist() for metric in metrics},
             abroad=abroad,

@@ -15,7 +15,7 @@ from parsuite.learn.calibration import shifted
 from parsuite.model.appraisal import Appraisal, Corrections
 from parsuite.model.prediction import Request
 from parsuite.model.predictor import predicted
-from parsuite.model.profile import Profile, words_as_seen
+from parsuite.model.profile import Profile, counts_by_class, words_as_seen
 from parsuite.model.registry import is_neural, kind_in
 from parsuite.model.trained import TrainedModel
 
@@ -147,12 +147,14 @@ class ParsedText:
 
     def _likeness(self, forms: Hashes) -> float:
         """Return where the common words lie between the treebank's and the target's. If those are close, near 1."""
-        home = np.sqrt(self.profile.common_shares())
-        if not self.appraisal or self.appraisal.abroad or len(self.appraisal.common_words) != len(home):
+        appraisal = self.appraisal
+        if not appraisal or appraisal.abroad or len(appraisal.common_words) != len(appraisal.common_forms) + 1:
             return 1.0
-        target = np.sqrt(self.appraisal.common_words) - home
-        text = np.sqrt(self.profile.common_shares(forms)) - home
-        close = _CLOSE_FOR_TEACHER if self.appraisal.taught_by == "a teacher" else _CLOSE
+        common = np.array(appraisal.common_forms, np.uint32)
+        counts = counts_by_class(common, self.profile.forms, self.profile.counts), counts_by_class(common, forms)
+        home, text = (np.sqrt(each / each.sum()) for each in counts)
+        target, text = np.sqrt(appraisal.common_words) - home, text - home
+        close = _CLOSE_FOR_TEACHER if appraisal.taught_by == "a teacher" else _CLOSE
         return float(np.clip((text @ target + close) / (target @ target + close), 0, 1))
 
     @cached_property

@@ -108,6 +108,6 @@ def with_gain(
     metric = rivalry.metric
     own, other = (getattr(one, metric) + one.segmenting_losses.get(metric, 0) for one in (scores, others))
     gain, interval, disagreement, verdict = rivalry.gain(sentences, own - other, level)
-    if scores.out_of_range and not rivalry.known.words:
+    if (scores.out_of_range or others.out_of_range) and not rivalry.known.words:
         interval, verdict = (-disagreement, disagreement), NOT_SHOWN
     return replace(scores, gain=gain, gain_interval=interval, disagreement=disagreement, verdict=verdict)

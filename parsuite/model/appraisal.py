@@ -39,7 +39,8 @@ class Appraisal:
     """Each metric was compared on a sample of the text that was labelled, and on `new` text that was held out.
 
     `taught_share` is how much of that sample the model learnt from. `common_words` has the target's shares of the
-    treebank's commonest words, and `strata[metric]` the shares of its words at each level of the judge's confidence.
+    `common_forms`, which were the treebank's commonest then, and of all others. `strata[metric]` has the shares of its
+    words at each level of the judge's confidence.
     """
 
     taught_by: str
@@ -47,6 +48,7 @@ class Appraisal:
     taught: dict[str, Comparison]
     new: dict[str, Comparison]
     taught_share: float
+    common_forms: list[int]
     common_words: list[float]
     strata: dict[str, list[float]]
     abroad: str | None = None  # if the judge learnt from other languages, whether its encoder knows this one
@@ -65,6 +67,7 @@ class Appraisal:
             *(x for row in appraisal.strata.values() for x in row),
         ]
         fits = appraisal.taught.keys() == appraisal.new.keys() == appraisal.strata.keys()
+        fits &= all(type(form) is int and 0 <= form < 2**32 for form in appraisal.common_forms)
         fits &= appraisal.abroad in (None, KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER)
         if appraisal.taught_by not in TEACHERS or not fits or not all(0 <= share <= 1 for share in shares):
             raise ValueError("its appraisal is wrong")

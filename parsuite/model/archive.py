@@ -78,7 +78,7 @@ def _members(content: object) -> dict[str, bytes]:
 
 @contextmanager
 def open_archive(
-    file: PathOrFile, kind: str = MODEL, meanwhile: Callable[[], object] = object
+    file: PathOrFile, kind: str = MODEL, meanwhile: Callable[[], None] | None = None
 ) -> Iterator[dict[str, Any]]:
     """Yield the content. Whatever the caller then finds missing or misshapen is reported as damage too.
 
@@ -95,7 +95,8 @@ def open_archive(
     try:
         with ThreadPoolExecutor(1) as pool:
             content = pool.submit(_read, source, path, kind, foreign)
-            meanwhile()
+            if meanwhile:
+                meanwhile()
         yield content.result()
     except ParsuiteError as error:
         raise error if isinstance(error, ModelError) else _damaged(path, error) from None

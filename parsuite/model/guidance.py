@@ -106,7 +106,11 @@ class Guidance:
                 tuple(entry for entry in some if entry.upos == own[word]) or (() if sure else some)
                 for word, some, sure in zip(words, options, is_sure.tolist(), strict=True)
             ]
-        chosen = {word: some for word, some in zip(words, options, strict=True) if some}
+        chosen = {
+            word: [entry for entry in some if entry.upos == some[0].upos]
+            for word, some in zip(words, options, strict=True)
+            if some
+        }
         given = dict(kept)
         given["upos"] = kept.get("upos", blank).replaced(list(chosen), [some[0].upos for some in chosen.values()])
         features = {word: some[0].feats for word, some in chosen.items() if len(some) == 1 and some[0].feats != BLANK}
@@ -119,7 +123,11 @@ class Guidance:
         entries: list[tuple[Entry, ...]] = [()] * len(forms.values)
         if self.model.listed:
             entries = [some for _, some in self._listed]
-        if _EMOJI.search("".join(forms.values)) and "SYM" in self.model.labels("upos"):
+        if (
+            self.model.listed.lists_emoji
+            and _EMOJI.search("".join(forms.values))
+            and "SYM" in self.model.labels("upos")
+        ):
             emoji = [at for at, form in enumerate(forms.values) if _EMOJI.fullmatch(form)]
             known = self.model.knows(Column.of([forms.values[at] for at in emoji]))
             for at, is_known in zip(emoji, known, strict=True):

@@ -1,5 +1,6 @@
 """Opening a saved model, and checking it before it is used."""
 
+import os
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Literal
@@ -11,7 +12,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
-from parsuite.model.appraisal import Appraisal, Corrections
+from parsuite.model.appraisal import APPRAISAL, Appraisal, Corrections
 from parsuite.model.archive import open_archive
 from parsuite.model.handle import Handle, trained_of
 from parsuite.model.prediction import Request
@@ -42,8 +43,11 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
         path = languages.build_model(path)
     else:
         _refuse_unknown_language(path)
-    # Numba takes as long to wake, at a process's first kernel, as the file takes to unpack.
-    with open_archive(path, meanwhile=lambda: use == "info" or spelling_attributes(Column.of(["a"]))) as content:
+    if "PARSUITE_KERNELS" in os.environ:  # or a wrong choice would pass for damage to the file
+        from parsuite.neural.integer.paths import chosen_path
+
+        chosen_path()
+    with open_archive(path, meanwhile=None if use == "info" else _wake_numba) as content:
         try:
             if content["hash_version"] != HASH_VERSION:
                 raise UnknownKind
@@ -52,6 +56,8 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
             raise ModelError(
                 f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
+        if model.format_version < 3 and model.data.get(APPRAISAL):  # it left these words to the profile
+            model.data[APPRAISAL]["common_forms"] = model.predictor.profile.common.tolist()
         Corrections.among(model.data)
         Appraisal.among(model.data)
         AnnotationRecord.among(model.data)
@@ -59,6 +65,11 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
             _probe(model, use)
         _probe_info(model)
         return model
+
+
+def _wake_numba() -> None:
+    """A process's first kernel takes as long as a model takes to unpack."""
+    spelling_attributes(Column.of(["a"]))
 
 
 def _refuse_unknown_language(path: PathOrFile) -> None:

@@ -89,7 +89,8 @@ class Parsing:
         pieces = iter(pieces)
         first = list(islice(pieces, 1))
         if format.is_table and first and isinstance(first[0], Sentences):
-            format = format._replace(has_domains=has_domains(first[0].frames))
+            # The header comes first, and of several files a later one may be the first with domains.
+            format = format._replace(has_domains=self.reader.beside_treebanks or has_domains(first[0].frames))
         format.write(self._outputs(chain(first, pieces), format), file)
 
     def _within_a_sheet(self, pieces: Iterable[Piece], file: PathOrFile) -> list[Piece]:

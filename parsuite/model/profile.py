@@ -76,7 +76,7 @@ class Profile:
 
     def common_shares(self, forms: Hashes | None = None) -> Doubles:
         """Return the share of each of the treebank's commonest words among these, and last that of all others."""
-        classes = self._own_classes if forms is None else self._classes(forms, None)
+        classes = self._own_classes if forms is None else counts_by_class(self.common, forms)
         return classes / classes.sum()
 
     def recurring_share(self, forms: Hashes) -> float:
@@ -93,21 +93,17 @@ class Profile:
 
         So few classes, and Miller's correction, keep a short text from seeming further away than a long one.
         """
-        text = self._classes(forms, None)
-        by_chance = len(self._common) / (2 * len(forms) * math.log(2))
+        text = counts_by_class(self.common, forms)
+        by_chance = len(self.common) / (2 * len(forms) * math.log(2))
         return max(0.0, kullback_leibler(text, self._own_classes) - by_chance)
 
     @cached_property
-    def _common(self) -> Hashes:
+    def common(self) -> Hashes:
         return np.sort(self.forms[np.argsort(-self.counts.astype(np.int64), kind="stable")[:_COMMON_WORDS]])
 
     @cached_property
     def _own_classes(self) -> Array:
-        return self._classes(self.forms, self.counts)
-
-    def _classes(self, forms: Hashes, counts: Hashes | None) -> Array:
-        classes = places_in(self._common, forms) % (len(self._common) + 1)
-        return np.bincount(classes, counts, len(self._common) + 1)
+        return counts_by_class(self.common, self.forms, self.counts)
 
     def state(self) -> State:
         return {_STORED_AS.get(declared.name, declared.name): getattr(self, declared.name) for declared in fields(self)}
@@ -124,6 +120,11 @@ class Profile:
         if not len(profile.annotated):
             raise ValueError("its treebank has no sentences")
         return profile
+
+
+def counts_by_class(common: Hashes, forms: Hashes, counts: Hashes | None = None) -> Array:
+    """Return the count of each of the sorted `common` words among the `forms`, and last that of all others."""
+    return np.bincount(places_in(common, forms) % (len(common) + 1), counts, len(common) + 1)
 
 
 def sentence_hashes(forms: Hashes, offsets: Longs) -> Hashes:

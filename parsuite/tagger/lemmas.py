@@ -105,10 +105,10 @@ class Lemmatiser:
         return {}
 
     def _lemmas(self, words: Sequence[tuple[str, str, str]]) -> list[str]:
-        lemmas = [self._listed(*word) for word in words]
+        lemmas = [self._in_lexicon(*word) for word in words]
         unlisted = {at: self.lower(words[at][0]) for at, lemma in enumerate(lemmas) if not lemma}
         for at, lower in unlisted.items():
-            lemmas[at] = self._listed(lower, *words[at][1:])
+            lemmas[at] = self._in_lexicon(lower, *words[at][1:])
         unknown = [at for at in unlisted if not lemmas[at]]
         guesses = self._guesses([Word(unlisted[at], *words[at][1:], unlisted[at] != words[at][0]) for at in unknown])
         for at, lemma in zip(unknown, guesses, strict=True):
@@ -121,7 +121,7 @@ class Lemmatiser:
             lemmas[at] = composed(lemmas[at])
         return lemmas
 
-    def _listed(self, form: str, whole: str, coarse: str) -> str:
+    def _in_lexicon(self, form: str, whole: str, coarse: str) -> str:
         """Return an empty string for a form that training lacked with these tags."""
         key = word_key(form)
         rewrite = self.lexicon.get(whole, {}).get(key) or self.lexicon.get(coarse, {}).get(key)
@@ -170,6 +170,7 @@ class Lemmatiser:
         return replace(self, guesser=self.guesser and self.guesser.knowing(in_lower_case))
 
     def state(self) -> State:
+        """A guesser has its own list of lemmas, and needs only their tags."""
         rewrites, lexicon = _numbered(self.lexicon, lambda rewrite: rewrite)
         edits, endings = _numbered(self.edits, tuple)
         return {
@@ -178,10 +179,10 @@ class Lemmatiser:
             "edits": edits,
             "endings": endings,
             "casings": self.casings,
-            "lemmas": {tag: sorted(some.keys) for tag, some in self.lemmas.items()},
+            "lemmas": {tag: [] if self.guesser else sorted(some.keys) for tag, some in self.lemmas.items()},
             "guesser": self.guesser and self.guesser.state(),
             "dotted_i": self.dotted_i,
-            "guesses": self.may_guess,
+            "may_guess": self.may_guess,
         }
 
     @classmethod
@@ -201,9 +202,9 @@ class Lemmatiser:
             _picked(state["endings"], edits),
             casings,
             {tag: WordSet(frozenset(keys)) for tag, keys in lemmas.items()},
-            LemmaGuesser.restore(state["guesser"]) if state.get("guesser") else None,
-            bool(state.get("dotted_i")),
-            bool(state.get("guesses", True)),
+            LemmaGuesser.restore(state["guesser"]) if state["guesser"] else None,
+            bool(state["dotted_i"]),
+            bool(state["may_guess"]),
         )
 
 
@@ -249,12 +250,13 @@ def _listing(
     kinds, numbers = _distinct(forms, tags)
     words = [(form, whole, coarse) for whole, coarse, some in kinds for form in some]
     uses = Counter(zip(numbers.tolist(), lemmas.tolist(), strict=True))
-    seen = [_Use._make((*words[number], lemma, count)) for (number, lemma), count in uses.items() if lemma != BLANK]
-    tagged = seen
-    seen = [use for use in seen if _TYPO not in use.whole]
+    with_typos = [
+        _Use._make((*words[number], lemma, count)) for (number, lemma), count in uses.items() if lemma != BLANK
+    ]
+    seen = [use for use in with_typos if _TYPO not in use.whole]
     lexicon = _commonest((use.coarse, use.form, use.lemma, use.times) for use in seen)
-    by_whole = _commonest((use.whole, use.form, use.lemma, use.times) for use in tagged)
-    for form, whole, coarse, _, _ in tagged:
+    by_whole = _commonest((use.whole, use.form, use.lemma, use.times) for use in with_typos)
+    for form, whole, coarse, _, _ in with_typos:
         if by_whole[whole][form] != lexicon.get(coarse, {}).get(form):
             lexicon.setdefault(whole, {})[form] = by_whole[whole][form]
     for forms_of_tag in map(lexicon.__getitem__, {use.coarse for use in seen}):  # so that `mexico` finds `Mexico`

@@ -23,7 +23,10 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ListedWords:
+    """With `lists_emoji`, each emoji that the treebank lacks counts as listed, as a symbol."""
+
     entries: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
+    lists_emoji: bool = True
 
     @classmethod
     def of(cls, rows: Iterable[LexiconRow]) -> "ListedWords":
@@ -38,7 +41,7 @@ class ListedWords:
         return len(self.entries)
 
     def __or__(self, newer: "ListedWords") -> "ListedWords":
-        return ListedWords({**self.entries, **newer.entries})
+        return ListedWords({**self.entries, **newer.entries}, self.lists_emoji)
 
     def look_up(self, form: str, lower: str) -> tuple[str, tuple[Entry, ...]]:
         """Return the entries of a form as it is written, or else in lower case, and the spelling that had them."""
@@ -71,12 +74,12 @@ class ListedWords:
         """Many forms share their entries."""
         numbers: dict[tuple[Entry, ...], int] = {}
         forms = {key: numbers.setdefault(entries, len(numbers)) for key, entries in sorted(self.entries.items())}
-        return {"forms": forms, "entries": list(numbers)}
+        return {"forms": forms, "entries": list(numbers), "lists_emoji": self.lists_emoji}
 
     @classmethod
     def restore(cls, state: State | None) -> "ListedWords":
-        if not state:
-            return cls()
+        if not state:  # formats 1 and 2
+            return cls(lists_emoji=False)
         distinct = [
             tuple(
                 Entry(restore_text(upos), restore_text(feats), lemma and Rewrite.restore(lemma))
@@ -84,4 +87,4 @@ class ListedWords:
             )
             for some in state["entries"]
         ]
-        return cls({key: distinct[number] for key, number in state["forms"].items()})
+        return cls({key: distinct[number] for key, number in state["forms"].items()}, bool(state["lists_emoji"]))

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+import parsuite
 from parsuite import InputError, classify
 from parsuite.classify.documents import terms_of
 
@@ -106,3 +107,38 @@ def test_skip_invalid_names_what_it_skips(write, tmp_path, caplog):
 def test_terms_in_any_script():
     assert terms_of("Don't pay_me 42!") == ["don", "t", "pay", "me", "42"]
     assert terms_of("Cafe\u0301 हिन्दी 很好👍 pay_me 4") == ["café", "हिन्दी", "很", "好", "👍", "pay", "me", "4"]
+
+
+def accuracy(write, gold, predictions):
+    return classify.evaluate(write(gold, "gold.csv"), write(predictions, "p.csv")).systems["system"].overall.accuracy
+
+
+@pytest.mark.parametrize(
+    ("gold", "predictions", "expected"),
+    [
+        ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label,prediction\n1,up,up\n2,down,up\n", 50),
+        ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label,y_pred\n1,up,down\n2,down,up\n", 0),
+        ("doc_id,text,label\nx,a b,up\ny,c d,down\n", "doc_id,label\ny,down\nx,up\n", 100),
+        ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label\n1,up\n2,\n", 50),
+        ("id,text,label\n1,a b,true\n2,c d,false\n", "id,label\n1,True\n2,FALSE\n", 100),
+    ],
+)
+def test_predictions_are_scored_as_they_were_meant(write, gold, predictions, expected):
+    assert accuracy(write, gold, predictions) == expected
+
+
+def test_sorted_predictions_of_a_copy_are_not_paired_in_order(write):
+    with pytest.raises(parsuite.InputError, match="shows that the rows were sorted"):
+        accuracy(write, "text,label\na b,up\nc d,down\n", "id,label\ncopy.csv:3,down\ncopy.csv:2,up\n")
+
+
+@pytest.mark.parametrize("header", ["What did you think?,label", "Customer review text,Sentiment", "Review Text,label"])
+def test_a_long_heading_beside_that_of_the_labels_is_no_document(write, header):
+    documents = classify.read(write(header + "\nfine day,good\nawful day,bad\nfine food,good\n", "answers.csv"))
+    assert list(documents.labels) == ["good", "bad", "good"]
+
+
+def test_predictions_are_read_in_the_given_encoding(cli, write):
+    gold, found = write("text,label\na b,été\n".encode("cp1252"), "gold.csv"), write(b"label\n\xe9t\xe9\n", "p.csv")
+    run = cli("classify", "eval", gold, found, "--encoding", "cp1252", "--format", "json")
+    assert run.json["systems"]["p"]["overall"]["accuracy"] == 100

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 import parsuite
 from tests.support import TREEBANK, conllu
 
@@ -39,3 +41,9 @@ def test_check_counts_and_lists(cli, write):
     run = cli("check", write(TREEBANK + conllu("a/X/7/dep")))
     assert run.code == 1
     assert "file.conllu:19: HEAD is 7" in run.err
+
+
+@pytest.mark.parametrize(("first", "second"), [([], ["--shares", "90,0,10"]), (["--folds", 5], ["--folds", 3])])
+def test_no_part_of_an_earlier_split_stays_beside_the_new_ones(cli, first, second):
+    assert cli("split", "sample:train", *first).code == cli("split", "sample:train", *first, "--force").code == 0
+    assert "is of an earlier split" in cli("split", "sample:train", *second, "--force").err

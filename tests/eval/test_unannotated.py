@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import parsuite
-from tests.support import OFFICIAL_NAMES, TREEBANK, official_scores
+from tests.support import OFFICIAL_NAMES, TREEBANK, conllu, official_scores
 
 LEMMA, UPOS, XPOS, FEATS = 2, 3, 4, 5
 
@@ -54,3 +54,11 @@ def test_a_file_scores_the_same_alone_and_in_company(gold, parsed, write, column
     for path in (bare, whole):
         alone, beside = parsuite.evaluate(path, parsed).overall, together.domains[path.stem]
         assert [getattr(beside, name) for name in OFFICIAL_NAMES] == [getattr(alone, name) for name in OFFICIAL_NAMES]
+
+
+def test_a_domain_without_trees_has_no_score_however_it_is_cut():
+    first = ["# domain = news", "Dogs/NOUN/2/nsubj bark/VERB/0/root", "# domain = mail"]
+    gold, system = conllu(*first, "Hi/INTJ there/ADV"), conllu(*first, "Hithere/INTJ/0/root")
+    result = parsuite.evaluate(io.StringIO(gold), io.StringIO(system), domains=True)
+    assert (result.domains["mail"].las, result.macro.las, result.overall.las) == (None, 100, 100)
+    assert result.domains["mail"].upos == 0

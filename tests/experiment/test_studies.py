@@ -12,6 +12,7 @@ from parsuite.experiment.folder import Folder
 from parsuite.experiment.steps import WorkItem, carry_out
 from parsuite.experiment.studies import train_method
 from parsuite.model.registry import KINDS
+from tests.released.results import STUDIES
 
 EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 STUDY = """
@@ -132,9 +133,23 @@ def test_only_what_changed_is_run_again(copy):
     assert done == {"copy", "clusters"}
 
 
-def test_another_version_runs_everything_again(done, monkeypatch):
-    monkeypatch.setattr("parsuite.experiment.jobs.__version__", "99")
-    assert len(left(done[0] / "study.toml", done[0] / "out")) == len(done[1].jobs)
+@pytest.mark.parametrize("release", ["format-1", "format-2", "format-3"])
+def test_a_stored_study_keeps_its_jobs_in_a_later_release(write, release):
+    stored = Path(__file__).parents[1] / "released" / release / "study"
+    plan = parsuite.plan_study(write(STUDIES["study"], "study.toml"), stored)
+    assert {job.status for job in plan.jobs} == {"done", "unneeded"}
+
+
+def test_a_page_in_another_encoding_is_still_read_as_a_page(write, tmp_path):
+    write("<p>The <b>café</b> was good.</p>".encode("latin-1"), "page.html")
+    study = """
+        sources.sample = { files = "sample:dev", sample = 12 }
+        targets.web = { test = "sample:test", unlabelled = { files = "page.html", encoding = "latin-1" } }
+        methods.taught = { command = "self-train", parser = "none", rounds = 1 }
+    """
+    assert not parsuite.run_study(write(study, "study.toml"), tmp_path / "out", jobs=1).failed
+    (recoded,) = tmp_path.glob("out/jobs/recode*/recoded.*")
+    assert parsuite.read(recoded).column("form") == ["The", "café", "was", "good", "."]
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 from scipy import special
 
 import parsuite
-from parsuite.forecast.evidence import Evidence
+from parsuite.forecast.evidence import Evidence, ParsedText
 from parsuite.forecast.known_scores import combined_scores
 from parsuite.forecast.posterior import Prior, TextEvidence, posterior, prior_for
 from parsuite.model.profile import Profile
@@ -180,3 +180,12 @@ def test_an_ensemble_with_a_delexicalised_member_is_shown_the_tags(model, gold):
     expected = parsuite.forecast(vote, gold).overall
     assert expected.las > 50
     assert not expected.out_of_range
+
+
+@pytest.mark.parametrize("release", ["format-2", "format-3"])
+def test_the_target_is_recognised_by_the_same_words_in_an_ensemble(release):
+    taught = parsuite.load(Path(__file__).parents[1] / "released" / release / "network.parsuite")
+    joined = parsuite.ensemble([taught, parsuite.train("sample:test", epochs=1)])._trained
+    assert joined.data["appraisal"]["common_forms"] == taught._trained.predictor.profile.common.tolist()
+    assert joined.data["appraisal"]["common_forms"] != joined.predictor.profile.common.tolist()
+    assert ParsedText.of(joined, parsuite.read("sample:raw")._sentences, 1).whole.likeness > 0.95

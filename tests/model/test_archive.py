@@ -107,3 +107,9 @@ def test_what_would_fail_only_in_later_use_fails_on_loading(tmp_path, name, path
     alter(original, tmp_path / "odd", path, value)
     with pytest.raises(parsuite.ModelError, match="cut short or altered"):
         (parsuite.classify.load if name.startswith("classifier") else parsuite.load)(tmp_path / "odd")
+
+
+def test_a_wrong_choice_of_kernels_is_no_damage_to_a_file(monkeypatch):
+    monkeypatch.setenv("PARSUITE_KERNELS", "avx")
+    with pytest.raises(parsuite.UsageError, match=r"^PARSUITE_KERNELS"):
+        parsuite.load(Path(__file__).parents[1] / "released/format-2/network.parsuite")

@@ -74,3 +74,10 @@ def test_bagging_and_the_system_train_differing_members():
 def test_a_long_tree_survives_a_vote(voted):
     tree, other = ("w/X/400/a " * 399 + "w/X/0/root"), ("w/X/0/root" + " w/X/1/a" * 399)
     assert voted(other, tree, tree) == tree
+
+
+def test_an_ensemble_names_the_treebanks_of_all_its_members(model):
+    other = parsuite.train("sample:dev", epochs=1)
+    data = parsuite.ensemble([model, other, model]).info.data
+    assert data["files"] == ["train.conllu", "dev.conllu"]
+    assert data["words"] == model.info.data["words"] + other.info.data["words"]

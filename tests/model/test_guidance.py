@@ -1,11 +1,15 @@
 """A user's lexicon, emoji, speakers, and the warnings about input that a model does not know."""
 
+import io
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 import parsuite
+from parsuite.model.guidance import Guidance
+from parsuite.model.prediction import Request
 from parsuite.parser.trees.speakers import with_speakers_as_subjects
 from tests.support import conllu, real_file
 
@@ -13,6 +17,7 @@ LEXICON = (
     "form\tlemma\tupos\tfeats\nzorbi\tzorbus\tPRON\tPerson=2|Case=Nom\nblarged\tblarg\tADJ\nblarged\tblargen\tVERB\t\n"
 )
 LEXICON = LEXICON.replace("ADJ\n", "ADJ\t\n") + "the\tthe\tNOUN\t\n"
+RELEASED = Path(__file__).parents[1] / "released"
 QUICK = ["--parser", "mst1", "--epochs", 1, "--fast"]
 
 
@@ -37,7 +42,7 @@ def test_every_way_of_training_takes_a_lexicon(cli, write, command):
 
 @pytest.mark.parametrize("name", ["format-1/mst2", "format-2/network", "format-2/ensemble", "format-2/stack-svm"])
 def test_a_stored_model_of_any_kind_takes_a_lexicon(write, tmp_path, name):
-    stored = Path(__file__).parents[1] / "released" / f"{name}.parsuite"
+    stored = RELEASED / f"{name}.parsuite"
     parsuite.train(from_model=stored, lexicon=write(LEXICON.replace("PRON", "DET"), "a.tsv")).save(
         tmp_path / "informed"
     )
@@ -92,10 +97,57 @@ def test_emoji_are_symbols_where_the_model_has_that_tag(write):
     assert "SYM" not in without
 
 
+def speakers_relation(words, verb="VerbForm=Fin", pronoun="_"):
+    text = conllu(words).replace("VERB\t_\t_", f"VERB\t_\t{verb}").replace("PRON\t_\t_", f"PRON\t_\t{pronoun}")
+    return with_speakers_as_subjects(parsuite.read(io.StringIO(text))._sentences)["deprel"][5]
+
+
+@pytest.mark.parametrize(
+    ("verb", "pronoun", "expected"),
+    [
+        ("Tense=Past", "Case=Nom", "nsubj"),
+        ("_", "_", "obj"),
+        ("Mood=Imp", "_", "obj"),
+        ("Tense=Past", "Case=Dat", "obj"),
+    ],
+)
+def test_a_speaker_needs_a_verb_that_is_known_to_be_finite(verb, pronoun, expected):
+    words = '"/PUNCT/2/punct No/INTJ/5/ccomp ,/PUNCT/2/punct "/PUNCT/2/punct said/VERB/0/root he/PRON/5/obj'
+    assert speakers_relation(words, verb, pronoun) == expected
+
+
+def test_a_model_of_an_earlier_format_tags_emoji_as_it_did_even_when_saved_again(tmp_path):
+    parsuite.load(RELEASED / "format-2/mst2.parsuite").save(tmp_path / "again")
+    predictor = parsuite.load(tmp_path / "again")._trained.predictor
+    sentences = parsuite.read([["Good", "😍"]])._sentences
+    with mock.patch.object(type(predictor), "labels", return_value={"SYM"}):
+        assert "upos" not in Guidance(predictor, sentences).given(Request(), None)
+
+
+def test_the_features_are_those_of_the_only_row_with_the_chosen_tag(model, write):
+    table = write("form,upos,feats\nzorp,INTJ,Polarity=Pos\nzorp,CCONJ,\n", "words.csv")
+    assert cells(parsuite.train(from_model=model, lexicon=table), "The zorp was cold .")["zorp"][1:] == (
+        "INTJ",
+        "Polarity=Pos",
+    )
+
+
+def test_a_lexicon_gives_lemmas_to_a_treebank_without_any(write):
+    treebank, table = write(conllu("Dogs/NOUN bark/VERB") * 3), write("form,lemma,upos\nmice,mouse,NOUN\n", "a.csv")
+    for lemmas, expected in ((True, "mouse"), (False, "_")):
+        model = parsuite.train(treebank, parser="none", lexicon=table, lemmas=lemmas)
+        assert model.tag([["mice", "bark"]]).column("lemma") == [expected, "_"]
+
+
+def test_the_command_adds_a_lexicon_to_a_model_of_format_1(cli, write):
+    table = write("form,upos\nzorp,NOUN\n", "a.csv")
+    assert cli("train", "--from", RELEASED / "format-1/transition.parsuite", "--lexicon", table).code == 0
+
+
 @pytest.mark.parametrize(("subject", "expected"), [("", "nsubj"), (" she/PRON/5/nsubj", "obj")])
-def test_the_speaker_after_a_quotation_is_a_subject(write, subject, expected):
+def test_the_speaker_after_a_quotation_is_a_subject(subject, expected):
     words = '"/PUNCT/2/punct No/INTJ/5/ccomp ,/PUNCT/2/punct "/PUNCT/2/punct said/VERB/0/root he/PRON/5/obj' + subject
-    assert with_speakers_as_subjects(parsuite.read(write(conllu(words)))._sentences)["deprel"][5] == expected
+    assert speakers_relation(words) == expected
 
 
 FRENCH = (
@@ -124,5 +176,5 @@ def test_eval_warns_of_sentences_that_the_model_trained_on(cli, model_file):
         ('"/X/2/punct No/X/5/advcl "/X/2/punct ,/X/2/punct opts/VERB/0/root it/PRON/5/obj for/ADP/6/case', "obj"),
     ],
 )
-def test_only_a_bare_noun_outside_the_quotation_is_its_speaker(write, words, expected):
-    assert with_speakers_as_subjects(parsuite.read(write(conllu(words)))._sentences)["deprel"][5] == expected
+def test_only_a_bare_noun_outside_the_quotation_is_its_speaker(words, expected):
+    assert speakers_relation(words) == expected

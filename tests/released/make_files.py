@@ -3,11 +3,13 @@ extra `neural`:
 
 python -m tests.released.make_files tests/released/format-N
 
-Files that a release has made are never changed or removed. All are learnt from the model-labelled sample.
+Files that a release has made are never changed or removed. All are learnt from the model-labelled sample,
+or from sentences that are made up here.
 """
 
 import contextlib
 import io
+import itertools
 import json
 import re
 import shutil
@@ -21,25 +23,10 @@ from parsuite import classify
 from parsuite.neural.network.architecture import Architecture
 from parsuite.segment.learnt import LearntSegmenter
 from tests.neural.tiny import save_encoder
-from tests.released.results import results_of
+from tests.released.results import STUDIES, results_of
 from tests.support import conllu
 
 LEXICON = "form,lemma,upos,feats\nWeiß,Weiss,PROPN,Number=Sing\nflour,flour,NOUN,\nflour,flour,VERB,\n"
-STUDIES = {
-    "study": """
-        sources.sample = { files = "sample:dev", sample = 12 }
-        targets.rest.test = { files = "sample:test", sample = 15 }
-        methods.plain = {}
-        methods.first-order = { parser = "mst1" }
-        methods.vote = { vote = ["plain", "first-order"] }
-    """,
-    "curve-study": """
-        sources.sample = { files = "sample:train", sample = 12 }
-        targets.rest.test = { files = "sample:test", sample = 15 }
-        targets.rest.pool = { files = "sample:dev", sample = 12 }
-        methods.plain.curve = { sentences = [2, 5] }
-    """,
-}
 
 
 def from_text(text):
@@ -72,6 +59,21 @@ def segmenter(treebank):
     return parsuite.adapt(compounds, target="sample:raw", effort="low", parser="none", epochs=1)
 
 
+def inflected():
+    """Case tells its subjects from its objects, adjectives agree in gender, and it has symbols and a dotless i."""
+    stems = list(map("".join, itertools.product("bdgklmnpst", "aıoei", "rkşn")))
+    rows = []
+    for number in range(0, len(stems), 2):
+        cases = [("", "Nom", "nsubj"), ("ı", "Acc", "obj")][:: 1 if number % 3 else -1]
+        for at, (ending, case, relation) in enumerate(cases):
+            stem = stems[number + at]
+            gender, adjective = ("Fem", "nova nov") if stem[1] in "aı" else ("Masc", "İri iri")
+            rows.append(f"{2 * at + 1} {adjective} ADJ _ Gender={gender} {2 * at + 2} amod _ _")
+            rows.append(f"{2 * at + 2} {stem}{ending} {stem} NOUN _ Case={case}|Gender={gender} 5 {relation} _ _")
+        rows += ["5 gördü gör VERB _ Tense=Past 0 root _ _", "6 % % SYM _ _ 5 dep _ _", ""]
+    return parsuite.train(from_text("\n".join(rows).replace(" ", "\t") + "\n"), text=["sample:raw"] * 70)
+
+
 def models():
     whole = parsuite.read("sample:train")
     treebank, tiny = whole[::9], whole[::30]
@@ -90,7 +92,11 @@ def models():
         "delexicalised": parsuite.train(tiny, delexicalize=True, parser="mst1"),
         "adapted": parsuite.adapt(tiny, effort="low", **target),
         "annotated": parsuite.adapt(tiny, effort="low", annotated=parsuite.read("sample:dev")[:10], **target),
+        "appraised": parsuite.adapt(treebank, effort="low", parser="mst1", **target),
+        "inflected": inflected(),
+        "saved-again": parsuite.load(Path(__file__).parent / "format-2" / "mst2.parsuite"),
         "network": network(treebank),
+        "crossing-network": network(treebank + crossing),
         "sentence-network": sentence_network(treebank),
         "transformer": transformer(treebank),
         "ensemble": parsuite.train(tiny[:6], bagging=2),

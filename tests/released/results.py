@@ -13,6 +13,22 @@ UNTIDY_TEXT = (
     'It rose.[4] See example.co.uk, or ask Lee v. Brown. "Why?" Marta asked. a) Add _the_ salt. b) Stir the\nold soup '
     "and the cook's tea . . . now.\n\nwe left the hotel the food was cold please send the report i will call you later"
 )
+INFLECTED_TEXT = "nova taşı nova IRMAK gördü 😀\n\nİri zen İri balıkı gördü %\n\nİri horı nova kız gördü %"
+STUDIES = {
+    "study": """
+        sources.sample = { files = "sample:dev", sample = 12 }
+        targets.rest.test = { files = "sample:test", sample = 15 }
+        methods.plain = {}
+        methods.first-order = { parser = "mst1" }
+        methods.vote = { vote = ["plain", "first-order"] }
+    """,
+    "curve-study": """
+        sources.sample = { files = "sample:train", sample = 12 }
+        targets.rest.test = { files = "sample:test", sample = 15 }
+        targets.rest.pool = { files = "sample:dev", sample = 12 }
+        methods.plain.curve = { sentences = [2, 5] }
+    """,
+}
 TAGGED = {"The": "DET", "old": "ADJ", "cook": "NOUN", "added": "VERB", "salt": "NOUN", "to": "ADP", "it": "PRON"}
 
 
@@ -22,6 +38,10 @@ def results_of(path):
     if path.stem == "annotated":
         expected = parsuite.forecast(path, "sample:raw")
         return [_of_model(parsuite.load(path)), expected.settings["annotated_words"]]
+    if path.stem == "appraised":
+        return [parsuite.forecast(path, text).overall.las for text in ("sample:raw", "sample:dev")]
+    if path.stem == "inflected":
+        return _of_model(parsuite.load(path), INFLECTED_TEXT)
     if path.is_dir():
         return _of_study(parsuite.load_study(path))
     if path.stem == "clusters":
@@ -37,7 +57,7 @@ def results_of(path):
     return _of_model(parsuite.load(path))
 
 
-def _of_model(model):
+def _of_model(model, text=TEXT):
     if model.info.settings.get("delexicalize"):
         words = (
             parsuite.Word(at, form, "_", tag, "_", "_", None, "_", "_", "_")
@@ -45,7 +65,7 @@ def _of_model(model):
         )
         parsed = model.parse([parsuite.Sentence(tuple(words), ())], keep_tags=True, confidence=True)
     else:
-        parsed = model.parse_text(TEXT, confidence=True)
+        parsed = model.parse_text(text, confidence=True)
     words = [[" ".join(map(str, word[:8])), *word.confidence.values()] for sentence in parsed for word in sentence]
     return [model.info.data["fingerprint"], [sentence.confidence for sentence in parsed], words]
 

@@ -26,7 +26,7 @@ from parsuite.model.kinds.word_vectors import pretrained_vectors
 from parsuite.model.prediction import COLUMNS
 from parsuite.model.registry import kind_in
 from parsuite.model.settings import ModelSettings
-from parsuite.model.sharing.provenance import PROVENANCE, inherited_terms
+from parsuite.model.sharing.provenance import inherited_terms
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.costs import labelling_seconds, training_seconds, usual_epochs
 from parsuite.model.training.data import Extra, describe_data
@@ -232,8 +232,7 @@ class Distillation:
     def _trained_teacher(self) -> TrainedModel:
         if isinstance(self.teacher, TrainedModel):
             return self._for_target(with_lexicon(self.teacher, self.trainer.lexicon))
-        about = {key: value for key, value in self.trainer.about.items() if key in ("extra", *PROVENANCE)}
-        trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=about)
+        trainer = replace(self.trainer, vocabulary=None, embeddings=None, about=self.trainer.about_treebanks)
         teacher = self._for_target(trainer.train(self._teacher_settings(self.teacher)))
         if self.method.save_teacher is not None:
             teacher.save(self.method.save_teacher)

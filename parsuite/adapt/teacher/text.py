@@ -104,6 +104,12 @@ def general_sample(general: Sentences | None, words: int, seed: int, like: Sente
     if general is None or words <= 0:
         return Sentences.join([])
     short = general.select(np.flatnonzero(general.lengths < _LONGEST_GENERAL_SENTENCE))
+    if short.word_count < min(words, general.word_count / 2):
+        _log.warning(
+            "Most of the general text is left out, as its sentences have %d words or more. If they are not cut "
+            "rightly, give one a line, with --input-format lines.",
+            _LONGEST_GENERAL_SENTENCE,
+        )
     if not like or short.word_count <= words:
         return sample_sentences([short], words, seed)
     source, target = (Texts(normal_forms(text["form"]), text.offsets) for text in (short, like))

@@ -21,10 +21,10 @@ def named_runs(systems: Sequence[System]) -> dict[str, list[Source]]:
     for system in systems:
         if isinstance(system, Mapping):
             listed += [(str(name), str(name), _runs(runs)) for name, runs in system.items()]
-        elif isinstance(system, str) and "=" in system and not Path(system).exists():
+        elif isinstance(system, str) and "=" in system and not _exists(system):
             name, _, files = system.partition("=")
-            listed.append((name, name, [files] if Path(files).exists() else [*filter(None, files.split(","))]))
-        elif isinstance(system, str) and "," in system and not Path(system).exists():
+            listed.append((name, name, [files] if _exists(files) else [*filter(None, files.split(","))]))
+        elif isinstance(system, str) and "," in system and not _exists(system):
             raise UsageError(f"There is no file {system}. To give several seeds, name them: NAME={system}.")
         elif isinstance(system, str | os.PathLike):
             listed.append((without_suffixes(Path(system).name) or os.fspath(system), os.fspath(system), [system]))
@@ -50,3 +50,7 @@ def _runs(given: Source) -> list[Source]:
         isinstance(system, str | os.PathLike | Corpus) for system in given
     )
     return list(given) if several else [given]  # type: ignore[arg-type]
+
+
+def _exists(name: str) -> bool:
+    return os.path.exists(name)  # noqa: PTH110 (Path's own raises for a long list of files)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -16,7 +17,8 @@ _NUMBERED = {"year", "fold", "month", "week", "date", "no.", "nr", "#", "index"}
 _NUMBERED_IF_FIRST = {"split", "set", "part", "batch", "day", "trial", "experiment", "section", "chapter"}
 _SYSTEM = {"system", "method", "model", "parser", "tagger", "classifier", "learner", "algorithm"}
 _SCORE = {"score", "value", "result", "accuracy"}
-_SEED = {"seed", "run"}
+_SEED = {"seed", "run", "random seed", "run id", "rep", "repeat", "repetition", "replicate"}
+_METRIC = {"metric", "measure"}
 _SIZE = {"n", "size", "words", "tokens", "sentences", "documents"}
 _STATISTIC = re.compile(
     r"^p$|\b(p[ -]?val(ue)?|std\.? ?(dev|err(or)?)|stdev|deviation|standard error|[tz][ -]?(stat|statistic|value)"
@@ -52,6 +54,7 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summa
 
     With `summaries`, rows and columns named like an average are left out, the baseline aside.
     """
+    sheet, metric = _of_one_metric(sheet, metric)
     header, rows = header_of(sheet), sheet.rows[1:]
     texts = [index for index in range(len(header)) if holds_names(rows, index)]
     wanted, seed = folded(baseline) if baseline else None, _seed_column(sheet)
@@ -95,6 +98,20 @@ def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
     if not named:
         raise InputError(f"{sheet.name} has several sets of scores: {', '.join(table)}. Choose one with --metric.")
     return named[0]
+
+
+def _of_one_metric(sheet: Sheet, metric: str | None) -> tuple[Sheet, str | None]:
+    """A column of metrics would pass for more datasets. Return one metric's rows, and the metric if unused."""
+    column, (header, *rows) = column_named(sheet, _METRIC), sheet.rows
+    if column is None or not holds_names(rows, column):
+        return sheet, metric
+    found = {folded(row.cells[column]): row.cells[column] for row in rows}
+    if folded(metric) not in found if metric else len(found) > 1:
+        names = ", ".join(map(excerpt, found.values()))
+        raise InputError(f"{sheet.name} has scores by these metrics: {names}. Choose one with --metric.")
+    kept = [header, *(row for row in rows if not metric or folded(row.cells[column]) == folded(metric))]
+    without = [row._replace(cells=row.cells[:column] + row.cells[column + 1 :]) for row in kept]
+    return replace(sheet, rows=without), None
 
 
 def _seed_column(sheet: Sheet) -> int | None:

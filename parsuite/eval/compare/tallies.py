@@ -1,5 +1,6 @@
 """Comparing systems' tallies against one gold corpus, by one metric or several."""
 
+import logging
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ from parsuite.eval.compare.tabulation import in_metrics
 from parsuite.eval.compare.verdict import conclude
 from parsuite.eval.counts import METRICS, Tally
 from parsuite.eval.scores import describe_settings, describe_unscored, settings_of
+
+_log = logging.getLogger(__name__)
 
 
 def compare_tallies(
@@ -30,8 +33,11 @@ def compare_tallies(
     first = tallies[baseline][0]
     every_item = ScoredItems(domains.groups(), method.resampling.units_of(gold), gold.sentence_of_words())
 
+    def has(name: str, metric: str) -> bool:
+        return all(metric in each.counts for each in tallies[name])
+
     def compared(metric: str) -> Comparison:
-        having = [name for name in rivals if all(metric in each.counts for each in tallies[name])]
+        having = [name for name in rivals if has(name, metric)]
         others = having if having and metric != judged else rivals
         runs = {name: Runs.of(tallies[name], metric) for name in (baseline, *others)}
         items, notes = scorable(every_item, runs[baseline])
@@ -40,4 +46,12 @@ def compare_tallies(
         settings = {"metric": metric, **settings_of(first, domains), **method.settings()}
         return conclude(baseline, METRICS[metric], results, settings, [describe_settings(settings), *notes])
 
-    return in_metrics(compared, judged, shown)
+    # What no system has stays in, and is an error.
+    one_sided = [
+        metric
+        for metric in shown
+        if metric != judged and has(baseline, metric) != any(has(name, metric) for name in rivals)
+    ]
+    for metric in one_sided:
+        _log.warning("%s is left out, as only one side of the comparison has it.", METRICS[metric])
+    return in_metrics(compared, judged, [metric for metric in shown if metric not in one_sided])

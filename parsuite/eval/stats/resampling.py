@@ -13,7 +13,7 @@ from numbers import Integral
 import numpy as np
 
 from parsuite.base.arrays import Array, Doubles, Interval, Longs, run_starts
-from parsuite.base.checks import require_choice
+from parsuite.base.checks import require_choice, whole_number
 from parsuite.corpus.documents import document_numbers
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError, UsageError
@@ -35,6 +35,7 @@ class Resampling:
     def __post_init__(self) -> None:
         require_choice("The unit", self.unit, UNITS)
         check_level(self.level)
+        whole_number("seed", self.seed, 0)
         if not isinstance(self.resamples, Integral) or not 100 <= self.resamples <= 10**7:
             raise UsageError(f"resamples is {self.resamples}, but must be a whole number from 100 to 10,000,000.")
 

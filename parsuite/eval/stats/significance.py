@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 
 from parsuite.base.arrays import Doubles, Interval
-from parsuite.base.checks import require_choice
+from parsuite.base.checks import require_choice, whole_number
 from parsuite.base.results import Cell, Figure, Result, Table
 from parsuite.errors import InputError, UsageError
 
@@ -141,7 +141,7 @@ def sign_test(x: ArrayLike, y: ArrayLike = 0) -> BinomialTest:
 
 
 def binomial_test(wins: int, losses: int, *, ties: int = 0, chance: float = 0.5) -> BinomialTest:
-    """The exact test of whether a win has this `chance`.
+    """The exact test of whether a win has this `chance`, with a 95 % interval.
 
     Args:
         wins: How often a system was better.
@@ -188,6 +188,7 @@ def mcnemar(only_first: int, only_second: int) -> McNemarTest:
         only_first: How many items the first system alone has right.
         only_second: How many the second alone has right.
     """
+    only_first, only_second = whole_number("only_first", only_first, 0), whole_number("only_second", only_second, 0)
     gap, total = abs(only_first - only_second), max(1, only_first + only_second)
     corrected, plain = max(0, gap - 1) ** 2 / total, gap**2 / total
     p_corrected, p_plain = stats.chi2.sf([corrected, plain], 1).tolist()
@@ -209,7 +210,13 @@ def friedman(scores: ArrayLike, names: Sequence[str] | None = None) -> FriedmanT
     centred = ranks - (systems + 1) / 2
     # This form is corrected for ties and, unlike SciPy's, takes two systems and a table of nothing but ties.
     statistic = float((systems - 1) * (centred.sum(axis=0) ** 2).sum() / ((centred**2).sum() or 1))
-    means = dict(zip(names or map(str, range(systems)), ranks.mean(axis=0).tolist(), strict=True))
+    means = dict(
+        zip(
+            map(str, range(systems)) if names is None else list(map(str, names)),
+            ranks.mean(axis=0).tolist(),
+            strict=True,
+        )
+    )
     return FriedmanTest(statistic, float(stats.chi2.sf(statistic, systems - 1)), systems - 1, means)
 
 
@@ -222,6 +229,8 @@ def adjust_p(values: ArrayLike, method: str = "holm") -> list[float]:
     """
     require_choice("The correction", method, ("holm", "bonferroni", "bh"))
     p = _finite(values)
+    if p.ndim != 1 or ((p < 0) | (p > 1)).any():
+        raise InputError("Give the p-values as one list of numbers from 0 to 1.")
     if method != "holm":
         return (np.minimum(1, len(p) * p) if method == "bonferroni" else stats.false_discovery_control(p)).tolist()
     order = np.argsort(p, kind="stable")

@@ -35,6 +35,8 @@ def with_lexicon(model: TrainedModel, rows: Sequence[LexiconRow]) -> TrainedMode
     def informed(part: Any) -> dict[str, Any]:
         return {"listed": part.listed | listed, "lemmatiser": part.lemmatiser and part.lemmatiser.knowing(lemmas)}
 
+    if "lemma" not in model.predictor.columns and model.settings.get("lemmas", True):
+        model = with_lemmas_from(model, Sentences.join([]), [row for row in rows if row.lemma != BLANK])
     return model.with_parts(informed).noting(data={"lexicon_forms": len(listed)})
 
 

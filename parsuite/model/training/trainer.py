@@ -27,6 +27,7 @@ from parsuite.model.loading import load_model
 from parsuite.model.predictor import Predictor
 from parsuite.model.registry import KINDS, refuse_gpu
 from parsuite.model.settings import ModelSettings
+from parsuite.model.sharing.provenance import PROVENANCE
 from parsuite.model.trained import TrainedModel
 from parsuite.model.training.data import Extra, TrainingData, describe_data, effective_sample_size, fingerprint
 from parsuite.model.training.lexicon import with_lexicon
@@ -122,6 +123,11 @@ class Trainer:
             model.save(checkpoint)
             unfinished.unlink(missing_ok=True)
         return with_lexicon(model, self.lexicon)
+
+    @property
+    def about_treebanks(self) -> dict[str, Any]:
+        """What still holds of a model that learns from no raw text."""
+        return {key: value for key, value in self.about.items() if key in ("extra", *PROVENANCE)}
 
     @cached_property
     def _text_counts(self) -> Grades | None:

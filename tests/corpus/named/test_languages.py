@@ -239,6 +239,9 @@ def test_a_missing_input_is_named_before_a_model_is_built(cli, write, requests):
     assert "Cannot read gone.conllu" in cli("eval", "gone.conllu", "--model", "en").err
     assert "Cannot read gone.txt" in cli("forecast", "en", "gone.txt").err
     assert "Cannot read gone.txt" in cli("shift", "sample:dev", "gone.txt", "--model", "en").err
+    for command in (["train", "--from"], ["adapt", "--teacher"], ["clusters", "--model"]):
+        assert "Cannot read gone.txt" in cli(*command, "en", "gone.txt").err
+    assert "Cannot read gone.txt" in cli("forecast", "en", "sample:raw", "--annotated", "gone.txt").err
     assert not requests
 
 

@@ -314,3 +314,11 @@ def test_json_lines_keep_the_types_of_ids_and_kept_columns(cli, model_file):
 def test_a_file_whose_name_is_no_utf_8_goes_into_a_table(cli, model_file, write):
     path = write("Hi", os.fsdecode(b"caf\xe9.txt"))
     assert cli("parse", model_file, path, "--output-format", "csv").out.splitlines()[1].startswith("caf?.txt,")
+
+
+def test_the_domains_of_a_later_file_are_in_the_table(cli, model_file, write):
+    plain = write("1\tHi" + "\t_" * 8 + "\n\n")
+    rows = list(
+        csv.DictReader(io.StringIO(cli("parse", model_file, plain, "sample:test", "--output-format", "csv").out))
+    )
+    assert [row["domain"] for row in rows[:2]] == ["", "news"]

@@ -171,3 +171,17 @@ def test_sentences_that_agree_are_ties_though_the_tokens_differ_elsewhere(write)
 
 def test_another_label_for_the_root_is_pointed_out(cli, write):
     assert "'ROOT'" in cli("eval", write(conllu("a/X/0/root"), "gold"), write(conllu("a/X/0/ROOT"))).err
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_metric_that_only_one_side_has_is_left_out(model, gold, parsed, caplog, order):
+    result = parsuite.compare(gold, *[parsed, model.tag(gold)][::order], metric="upos", metrics="upos,las")
+    assert result.paper_table is not None
+    assert "LAS is left out" in caplog.text
+
+
+def test_a_system_may_have_more_seeds_than_one_name_could_hold(cli, parsed):
+    names = [f"roberta-adapted-test-seed-{seed}.conllu" for seed in range(10)]
+    for name in names:
+        parsed.write(name)
+    assert cli("compare", "sample:test", names[0], "new=" + ",".join(names), "--resamples", 100).code == 0

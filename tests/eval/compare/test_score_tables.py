@@ -14,6 +14,8 @@ FORMS = {
     "long": "dataset,system,score\n" + LONG,
     "long, with other headings": "Korpus,Verfahren,LAS\n" + LONG,
     "long, with seeds": "seed,dataset,system,las\n" + "".join(f"{s},{row}\n" for s in "12" for row in LONG.split()),
+    "long, with named runs": "run_id,dataset,system,las\n"
+    + "".join(f"r{s},{row}\n" for s in "12" for row in LONG.split()),
     "remarks": "note,dataset,base,new\nok,news,80.5,82\nredo,mail,70,70.25\n,blog,60,59\n",
     "stars and spreads": "dataset,base,new\nnews,80.5 ± 0.2,**82**\nmail,70 (0.1),70.25*\nblog,60,59†\n",
     "differences": "dataset,base,new,Δ\nnews,80.5,82,1.5\nmail,70,70.25,0.25\nblog,60,59,-1\nStd dev,8,9,1\n",
@@ -173,3 +175,15 @@ def test_names_that_only_look_special_are_kept(write, table, baseline, systems, 
 def test_precision_is_not_taken_for_a_p_value(write):
     with pytest.raises(parsuite.InputError, match="It has 'P', 'R'"):
         parsuite.compare_scores(write("dataset,system,P,R\na,old,80,70\na,new,81,60\n", "scores.csv"), "old")
+
+
+@pytest.mark.parametrize("form", ["dataset,system,value\n" + LONG, WIDE], ids=["long", "wide"])
+def test_a_column_of_metrics_makes_no_more_datasets(write, form):
+    header, *rows = form.split()
+    lines = [f"metric,{header}", *(f"UAS,{row}1" for row in rows), *(f"LAS,{row}" for row in rows)]
+    table = write("\n".join(lines), "table.csv")
+    domains = parsuite.compare_scores(table, "base", metric="las").systems["new"].domains
+    assert {name: each.gain for name, each in domains.items()} == {"news": 1.5, "mail": 0.25, "blog": -1}
+    for metric in (None, "upos"):
+        with pytest.raises(parsuite.InputError, match="Choose one with --metric"):
+            parsuite.compare_scores(table, "base", metric=metric)

@@ -176,3 +176,13 @@ def test_hoeffdings_bound():
     for wrong in ({"n": 5}, {"n": 5, "epsilon": 0.1, "delta": 0.1}, {"epsilon": 5, "delta": 0.05}):
         with pytest.raises(parsuite.UsageError):
             parsuite.sample_size(**wrong)
+
+
+def test_the_tests_take_numpys_values_and_refuse_what_is_no_p():
+    assert list(parsuite.stats.friedman([[1, 2], [3, 4]], np.array(["a", "b"])).mean_ranks) == ["a", "b"]
+    assert parsuite.stats.mcnemar(np.int64(3), np.int64(9)).render("json") == parsuite.stats.mcnemar(3, 9).render(
+        "json"
+    )
+    for values in ([-0.1, 0.2], [[0.1, 0.2], [0.3, 0.4]]):
+        with pytest.raises(parsuite.InputError, match="from 0 to 1"):
+            parsuite.stats.adjust_p(values)
