@@ -51,14 +51,13 @@ def adapted(
     labelled, held_out = with_part_held_out(target, settings.seed)
     own = sample_sentences([labelled], effort.pool_words, settings.seed)
     pool = Sentences.join([own, general_sample(general, effort.pool_words - own.word_count, settings.seed)])
-    loop, choice = SemiSupervisedTrainer(trainer, pool, 1.0, ""), None
+    voters = f"{len(teachers.members)} models"
+    loop, choice = SemiSupervisedTrainer(trainer, pool, 1.0, f"a vote of {voters}"), None
     untaught = loop.untaught(teachers)[-1]
     if annotated:
         choice = annotated.choice_for(untaught)
         loop = replace(loop, finished=partial(annotated.after, chosen=choice.best))
         steps.append(f"Had the models that vote learn from {annotated}, and cross-validated one of them.")
-    voters = f"{len(teachers.members)} models"
-    loop = replace(loop, source=f"a vote of {voters}")
     everything = Confident(pool.offsets, 0.0)  # the doubtful arcs are those with most to teach
     history = loop.teach([teachers], everything, effort.rounds)
     model = loop.train(teachers if method.ensemble else Student((settings,)), history.rounds[-1][0])

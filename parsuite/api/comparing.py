@@ -115,7 +115,7 @@ def compare_scores(
         sheet = sheet_of(["system", "dataset", "score"], _score_rows(table))
     else:
         sheet = read_sheet(table, encoding, quoting)
-    scores = read_scores(sheet, baseline, metric, summaries=not isinstance(table, Mapping))
+    scores = read_scores(sheet, baseline, metric, skips_summaries=not isinstance(table, Mapping))
     return compare_table(
         scores, sheet.name, baseline, metric=metric or "score", lower_is_better=lower_is_better, level=level
     )

@@ -253,7 +253,8 @@ def _adapt(inputs: Inputs, specification: Specification, method: Adapt) -> Train
         model, before = adapted(trainer, settings, method, inputs.target_text, inputs.general_text, inputs.annotated)
     else:
         (weights,) = inputs.sentence_weights(method).values()
-        own, general = map(Unlabelled, (target, inputs.general_text), inputs.passages)
+        own = Unlabelled(target, inputs.target_passages)
+        general = Unlabelled(inputs.general_text, inputs.general_passages)
         distillation = Distillation(trainer, settings, method, teacher, own, general, inputs.annotated, inputs.transfer)
         model = distillation.student(weights)
     if target:

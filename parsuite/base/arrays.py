@@ -25,7 +25,7 @@ def offsets_of(lengths: Array | list[int]) -> Longs:
 
 
 def lengths_of(offsets: Longs) -> Longs:
-    """It starts sooner than np.diff, which counts on one short sentence."""
+    """np.diff costs more for each call, which matters for one short sentence."""
     return offsets[1:] - offsets[:-1]
 
 

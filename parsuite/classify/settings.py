@@ -13,7 +13,8 @@ _LEARNERS = (
     *("nn", "nn-manhattan", "nb", "nb-bernoulli", "perceptron", "averaged-perceptron", "pa", "mira", "cw", "ds08"),
     *("sgd", "l1-svm", "l2-svm", "l1-lr", "l2-lr"),
 )
-_WEIGHTERS = ("ppl", "ppl-ratio", "classifier", "wh", "lsi", "kmm", "kliep", "random")  # terms have no commas to count
+# The weighter `commas` is left out, as a document's terms have none.
+_WEIGHTERS = ("ppl", "ppl-ratio", "classifier", "wh", "lsi", "kmm", "kliep", "random")
 _METHODS = ("none", "self-training", "tri-training", "em", "hard-em", "scl")
 
 

@@ -23,7 +23,7 @@ def with_flags(*options: Option, defaults: bool = True) -> Callable[[Command], C
         def run(**values: Any) -> None:
             for option in options:
                 if (value := values.pop(option.name)) not in (None, []) and value is not False:
-                    values[option.name] = False if option.default is True else value  # such a flag turns it off
+                    values[option.name] = False if option.default is True else value  # its flag is --no-…
                 elif defaults:
                     values[option.name] = option.default
             command(**values)

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
@@ -103,19 +103,13 @@ def with_marks_as_spaces(text: str) -> str:
     return _JOINED_MARKS.sub(lambda marks: " " * len(marks[0]), text) if "\ufeff" in text else text
 
 
-def numbered_lines(
-    blocks: Iterable[str], check: Callable[[int, str], None] = lambda number, line: None
-) -> Iterator[tuple[int, str]]:
-    """Yield the lines that are not blank, with their numbers.
-
-    `check` sees each line that is still unfinished at the end of a block, and can refuse one that is too long.
-    """
+def numbered_lines(blocks: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """Yield the lines that are not blank, with their numbers."""
     number, unfinished = 1, ""
     for block in blocks:
         *lines, unfinished = (unfinished + block).split("\n")
         yield from ((at, line) for at, line in enumerate(lines, number) if line.strip())
         number += len(lines)
-        check(number, unfinished)
     if unfinished.strip():
         yield number, unfinished
 

@@ -23,6 +23,7 @@ _REMEDY = (
     "Name them with a `# domain = NAME` comment at the start of each document, with a file or subfolder "
     "for each, or with --domain-key or --domain-pattern."
 )
+_BY_PATH, _BY_ID = "the names of the files and folders", "the leading name in sent_id"
 _GROUPING = "If that is not meant, put the files of each domain into a subfolder."
 
 Names = list[str | None]
@@ -72,15 +73,15 @@ def find_domains(frames: Sequence[Frame], key: str | None = None, pattern: str |
         return _described(names, source, None)
     for source, names in _usual_sources(frames, documents):
         found = set(names) - {None}
-        if len(found) == len(frames) > 1 and source.endswith("sent_id"):
+        if len(found) == len(frames) > 1 and source == _BY_ID:
             break
-        if len(found) > 1 or (found and source.startswith("the comment")):
+        if len(found) > 1 or (found and source not in (_BY_ID, _BY_PATH)):
             marked = sum(document_mark(frame) is not None for frame in frames)
             doubt = None
             if len(found) == marked > 2:
                 examples = ", ".join(excerpt(name) for name in sorted(filter(None, found))[:3])
                 doubt = f"By {source}, each of the {marked} documents is a domain of its own: {examples}. "
-                doubt += _GROUPING if source.endswith("folders") else _REMEDY
+                doubt += _GROUPING if source == _BY_PATH else _REMEDY
             return _described(names, source, doubt)
     return Domains(None, doubt=f"Found no domains. {_what_was_seen(frames)} {_REMEDY}")
 
@@ -91,9 +92,9 @@ def _usual_sources(frames: Sequence[Frame], documents: Longs) -> Iterator[tuple[
         # Joined treebanks may each use another key.
         merged = [next(filter(None, names), None) for names in zip(*commented.values(), strict=True)]
         yield "the comment " + " or ".join(f"`{key}`" for key in used), merged
-    yield "the names of the files and folders", _from_paths(frames)
+    yield _BY_PATH, _from_paths(frames)
     leads = (_LEADING_NAME.match(frame.comment("sent_id") or "") for frame in frames)
-    yield "the leading name in sent_id", [lead[0] if lead else None for lead in leads]
+    yield _BY_ID, [lead[0] if lead else None for lead in leads]
 
 
 def _described(names: Names, source: str, doubt: str | None) -> Domains:

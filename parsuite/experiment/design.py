@@ -189,7 +189,7 @@ class _Grid:
         return self._parse(f"parse {target} with {title}", model, test)
 
     def _parse(self, title: str, model: object, test: Data) -> Job:
-        """A job's key depends on its arguments, and one on gold tokens keeps that of stored studies."""
+        """`from_text` is left out where it is false, so that stored jobs keep their keys."""
         return Job(
             "parse", title, {"model": model, "test": test.copy} | ({"from_text": True} if self.from_text else {})
         )

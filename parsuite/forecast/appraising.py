@@ -10,7 +10,7 @@ from parsuite.forecast.evidence import ParsedText
 from parsuite.forecast.gain import shared_metric
 from parsuite.forecast.known_scores import stratum_shares
 from parsuite.forecast.posterior import fair_confidence
-from parsuite.model.appraisal import Appraisal, Comparison
+from parsuite.model.appraisal import AgainstJudge, Appraisal
 from parsuite.model.profile import spelling_hashes
 from parsuite.model.trained import TrainedModel
 
@@ -76,11 +76,11 @@ class Judge:
         return student.noting(data=appraisal.state())
 
 
-def _compared(student: ParsedText, judge: ParsedText, metric: str) -> Comparison:
+def _compared(student: ParsedText, judge: ParsedText, metric: str) -> AgainstJudge:
     """A judge that was taught itself counts as its own appraisal has it."""
     shares = (
         student.confidences[metric].mean(),
         fair_confidence(judge.whole, metric),
         student.differs_from(judge, metric).mean(),
     )
-    return Comparison(*(round(float(share), 5) for share in shares))
+    return AgainstJudge(*(round(float(share), 5) for share in shares))

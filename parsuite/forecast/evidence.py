@@ -148,7 +148,7 @@ class ParsedText:
     def _likeness(self, forms: Hashes) -> float:
         """Return where the common words lie between the treebank's and the target's. If those are close, near 1."""
         appraisal = self.appraisal
-        if not appraisal or appraisal.abroad or len(appraisal.common_words) != len(appraisal.common_forms) + 1:
+        if not appraisal or appraisal.abroad:
             return 1.0
         common = np.array(appraisal.common_forms, np.uint32)
         counts = counts_by_class(common, self.profile.forms, self.profile.counts), counts_by_class(common, forms)

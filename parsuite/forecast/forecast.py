@@ -13,7 +13,7 @@ from parsuite.forecast.gain import NOT_SHOWN, Rivalry
 from parsuite.forecast.known_scores import Scored
 from parsuite.forecast.posterior import TextEvidence, posterior, prior_for, strangeness
 from parsuite.forecast.results import ExpectedScores, Suggestion
-from parsuite.forecast.segmenting import Doubts
+from parsuite.forecast.segmenting import SegmentingErrors
 
 # Beyond these the prior was never fitted. Another language passes them, and no genre that was tried did.
 _MOST_NOVELTY, MOST_DIVERGENCE = 0.43, 0.8
@@ -45,7 +45,7 @@ def expected_scores(
         lost = bool(shares @ far[parts] > _MOST_LOST)
         scores = {metric: each.score(parts, shares, level) for metric, each in posteriors.items()}
         losses = {}
-        if doubts := Doubts.of(parsed.sentences, sentences):
+        if doubts := SegmentingErrors.of(parsed.sentences, sentences):
             for metric, (score, interval) in scores.items():
                 scores[metric] = doubts.lowered(metric, score, interval)
                 losses[metric] = score - scores[metric][0]

@@ -49,7 +49,7 @@ VARIANCE_OF_A_WORD = 1.4  # it counts 1, −1 or 0, and such words come together
 _LARGEST_LEAD = 0.9
 
 
-class Gain(NamedTuple):
+class ExpectedGain(NamedTuple):
     """In points, but for the `verdict`."""
 
     gain: float
@@ -89,11 +89,11 @@ class Rivalry:
         words = min(text.profile.held_out_words for text in (parsed, other))
         return cls(parsed.sentences.offsets, parsed.differs_from(other, metric), metric, max(words, 1))
 
-    def gain(self, sentences: Longs, forecast_gap: float, level: float) -> Gain:
+    def gain(self, sentences: Longs, forecast_gap: float, level: float) -> ExpectedGain:
         """`forecast_gap` is the model's forecast for these sentences less the other's, in points."""
         differs = self.differs[items_of(self.offsets, sentences)]
         if not differs.any():
-            return Gain(0.0, (0.0, 0.0), 0.0, NOT_SHOWN)
+            return ExpectedGain(0.0, (0.0, 0.0), 0.0, NOT_SHOWN)
         disagreement = 100 * float(differs.mean())
         lead, variance = self.prior.lead(forecast_gap / disagreement, disagreement / 100, self.calibrated_words)
         lead = min(max(lead, -_LARGEST_LEAD), _LARGEST_LEAD)
@@ -105,7 +105,7 @@ class Rivalry:
             variance *= noise / (variance + noise)
         margin = float(special.ndtri((1 + level) / 2) * np.sqrt(variance + VARIANCE_OF_A_WORD / differs.sum()))
         low, high = (disagreement * min(max(end, -1), 1) for end in (lead - margin, lead + margin))
-        return Gain(
+        return ExpectedGain(
             disagreement * lead, (low, high), disagreement, BETTER if low > 0 else WORSE if high < 0 else NOT_SHOWN
         )
 

@@ -22,7 +22,7 @@ from scipy import special
 
 from parsuite.base.arrays import Array, Doubles, Interval, Longs
 from parsuite.forecast.evidence import Evidence
-from parsuite.model.appraisal import KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER, Comparison
+from parsuite.model.appraisal import KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER, AgainstJudge
 
 
 class Prior(NamedTuple):
@@ -32,7 +32,7 @@ class Prior(NamedTuple):
     spread: float
     clustering: float  # errors come together, so a score varies this many times as much as independent ones would
     leads: Mapping[str, float]  # of a student over its judge, by who taught it
-    flattery: float = 1.0  # scales that of a taught model without an appraisal
+    flattery: float = 1.0  # scales the overconfidence that is assumed of a taught model without an appraisal
 
 
 # The perceptron's were fitted on dev files by benchmarks/forecasts.py. The neural weights rest on four models, of
@@ -153,7 +153,7 @@ def fair_odds(evidence: Evidence, metric: str, prior: Prior) -> tuple[float, flo
         flattery = flattery * evidence.pseudo_labelled_share + _UNJUDGED_ON_TAUGHT_TEXT * evidence.trained_on_share
         return own + prior.flattery * flattery, prior.flattery * flattery
 
-    def flattery_on(text: Comparison, more_lead: float) -> float:
+    def flattery_on(text: AgainstJudge, more_lead: float) -> float:
         lead = prior.leads[appraisal.taught_by] + more_lead
         return _error_odds(text.judges_confidence + lead * text.disagreement) - _error_odds(text.confidence)
 

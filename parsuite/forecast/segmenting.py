@@ -13,14 +13,14 @@ _ARCS_PER_WORD_DOUBT, _ARCS_PER_SENTENCE_DOUBT = 5.0, 2.5
 _UNCERTAINTY = 1.5  # the loss may be so many times larger, or smaller
 
 
-class Doubts(NamedTuple):
+class SegmentingErrors(NamedTuple):
     """The errors of words and of sentence ends that a segmenter expects, for each word."""
 
     words: float
     sentences: float
 
     @classmethod
-    def of(cls, text: Sentences, sentences: Longs) -> "Doubts | None":
+    def of(cls, text: Sentences, sentences: Longs) -> "SegmentingErrors | None":
         """Return None for given tokens, and for a segmenter of rules, which cannot tell."""
         known = [doubts for at in sentences.tolist() if (doubts := text.frames[at].doubts)]
         words = int(text.lengths[sentences].sum())

@@ -39,7 +39,7 @@ class HeldOutScore:
 
 @dataclass(frozen=True)
 class AnnotationRecord:
-    """`scores` are cross-validated, or empty. The rest says how new the sentences were to it."""
+    """`scores` are cross-validated, or empty. The other figures compare the sentences with the model's treebank."""
 
     sentences: int
     words: int

@@ -22,7 +22,7 @@ _LARGEST_CORRECTION = 20
 
 
 @dataclass(frozen=True)
-class Comparison:
+class AgainstJudge:
     """One metric on one text. All are shares: the mean confidences, and the words on which the two differ."""
 
     confidence: float
@@ -45,8 +45,8 @@ class Appraisal:
 
     taught_by: str
     judge_is_neural: bool
-    taught: dict[str, Comparison]
-    new: dict[str, Comparison]
+    taught: dict[str, AgainstJudge]
+    new: dict[str, AgainstJudge]
     taught_share: float
     common_forms: list[int]
     common_words: list[float]
@@ -58,7 +58,8 @@ class Appraisal:
         if (stored := data.get(APPRAISAL)) is None:
             return None
         parts = {
-            part: {metric: Comparison(**facts) for metric, facts in stored[part].items()} for part in ("taught", "new")
+            part: {metric: AgainstJudge(**facts) for metric, facts in stored[part].items()}
+            for part in ("taught", "new")
         }
         appraisal = cls(**stored | parts)
         shares = [
@@ -67,6 +68,7 @@ class Appraisal:
             *(x for row in appraisal.strata.values() for x in row),
         ]
         fits = appraisal.taught.keys() == appraisal.new.keys() == appraisal.strata.keys()
+        fits &= len(appraisal.common_words) == len(appraisal.common_forms) + 1
         fits &= all(type(form) is int and 0 <= form < 2**32 for form in appraisal.common_forms)
         fits &= appraisal.abroad in (None, KNOWN_TO_ENCODER, UNKNOWN_TO_ENCODER)
         if appraisal.taught_by not in TEACHERS or not fits or not all(0 <= share <= 1 for share in shares):
@@ -83,12 +85,12 @@ class Appraisal:
             return None
         first = appraisals[0][0]
 
-        def averaged(part: str, metric: str) -> Comparison:
+        def averaged(part: str, metric: str) -> AgainstJudge:
             known = [(getattr(one, part)[metric], vote / sum(votes)) for one, vote in appraisals if metric in one.new]
             judges = known[0][0].judges_confidence
             excess = sum(share * (own.confidence - own.judges_confidence) for own, share in known)
             disagreement = sum(share * own.disagreement for own, share in known)
-            return Comparison(min(max(judges + excess, 0), 1), judges, min(disagreement, 1))
+            return AgainstJudge(min(max(judges + excess, 0), 1), judges, min(disagreement, 1))
 
         return replace(
             first,

@@ -174,4 +174,4 @@ class TransformerSettings(KindSettings):
     )
     encoder_revision: str | None = None
     encoder_licence: str | None = None
-    layer_share: float = 2 / 3  # that is used by default: leaving out the top third saves a third of the time
+    layer_share: float = 2 / 3  # of the encoder, by default: leaving out the top third saves a third of the time

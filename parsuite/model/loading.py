@@ -12,7 +12,7 @@ from parsuite.corpus.reading import Reader
 from parsuite.errors import ModelError
 from parsuite.learn.templates import HASH_VERSION
 from parsuite.model.annotation_record import AnnotationRecord
-from parsuite.model.appraisal import APPRAISAL, Appraisal, Corrections
+from parsuite.model.appraisal import Appraisal, Corrections
 from parsuite.model.archive import open_archive
 from parsuite.model.handle import Handle, trained_of
 from parsuite.model.prediction import Request
@@ -56,8 +56,6 @@ def load_model(path: PathOrFile, use: Use = "parse") -> TrainedModel:
             raise ModelError(
                 f"{name_of_file(path)} holds a kind of model that this parsuite does not know. Upgrade parsuite."
             ) from None
-        if model.format_version < 3 and model.data.get(APPRAISAL):  # it left these words to the profile
-            model.data[APPRAISAL]["common_forms"] = model.predictor.profile.common.tolist()
         Corrections.among(model.data)
         Appraisal.among(model.data)
         AnnotationRecord.among(model.data)

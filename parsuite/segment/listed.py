@@ -8,10 +8,10 @@ from pathlib import Path
 from parsuite.base.messages import excerpt
 from parsuite.corpus.decoding import display_name, numbered_lines, text_blocks
 from parsuite.corpus.limits import whole_text
-from parsuite.corpus.text.abbreviations import LONGEST
+from parsuite.corpus.text.abbreviations import LONGEST_ABBREVIATION
 from parsuite.errors import InputError, UsageError
 
-_LISTED = re.compile(rf"(?=.{{1,{LONGEST}}}\.?$)[^\s.,;:!?()\[\]\"/-]+(\.[^\s.,;:!?()\[\]\"/-]+)*\.?")
+_LISTED = re.compile(rf"(?=.{{1,{LONGEST_ABBREVIATION}}}\.?$)[^\s.,;:!?()\[\]\"/-]+(\.[^\s.,;:!?()\[\]\"/-]+)*\.?")
 _LARGEST_LIST = 200_000  # characters; a longer file is a dictionary, or text
 
 
@@ -40,6 +40,6 @@ def _listed_words(entry: str, place: str) -> list[str]:
     if (entry.strip() and not words) or not all(map(_LISTED.fullmatch, words)):
         raise InputError(
             f"{place}: {excerpt(entry.strip())} is no abbreviation. Give one at a time, such as approx. or z.B., "
-            f"of at most {LONGEST} letters, digits and periods."
+            f"of at most {LONGEST_ABBREVIATION} letters, digits and periods."
         )
     return words

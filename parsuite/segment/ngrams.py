@@ -8,7 +8,7 @@ import numpy as np
 from parsuite.base.arrays import Bools, Hashes, Longs, following
 from parsuite.learn.grades import NO_KEY, Grades
 
-LONGEST = 4  # atoms
+LONGEST_NGRAM = 4  # atoms
 
 _MIX = np.uint32(0x9E3779B1)
 _SHARE_BINS = (0.2, 0.5, 0.85)
@@ -19,9 +19,9 @@ _MOST_TEXT_KEYS = 150_000  # of each length
 
 def ngram_keys(forms: Hashes, joins: Bools) -> Hashes:
     """Return keys[length - 1, atom] for the runs that start at each atom, and go on only where an atom `joins`."""
-    keys = np.zeros((LONGEST, len(forms)), np.uint32)
+    keys = np.zeros((LONGEST_NGRAM, len(forms)), np.uint32)
     keys[0] = forms
-    for row in range(1, LONGEST):
+    for row in range(1, LONGEST_NGRAM):
         rest = following(keys[row - 1])
         keys[row] = ((rest ^ (rest >> np.uint32(15))) * _MIX + forms) * (joins & (rest != NO_KEY))
     return keys

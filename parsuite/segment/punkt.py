@@ -8,7 +8,7 @@ import numpy as np
 from parsuite.base.arrays import Bools
 from parsuite.corpus.column import Column
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text.abbreviations import COMMON, CONNECTIVES, LONGEST, Abbreviations, key_of
+from parsuite.corpus.text.abbreviations import COMMON, CONNECTIVES, LONGEST_ABBREVIATION, Abbreviations, key_of
 from parsuite.corpus.text.word_keys import WordSet
 
 _WORD = re.compile(r"[^\W\d_]+(\.[^\W\d_]+)*")
@@ -65,7 +65,7 @@ def guessed_abbreviations(treebank: Sentences, text: Sentences, starters: WordSe
         key
         for at in np.flatnonzero(likely).tolist()
         if _WORD.fullmatch(key := keys.values[at])
-        and 1 < len(key) <= LONGEST
+        and 1 < len(key) <= LONGEST_ABBREVIATION
         and key not in ordinary
         and by_period[at] + by_context[at] - len(key.replace(".", "")) >= _LEAST_ODDS
     }

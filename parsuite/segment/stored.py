@@ -18,7 +18,7 @@ from parsuite.segment.learnt import LearntSegmenter
 from parsuite.segment.lexicons import Lexicons
 from parsuite.segment.sentences.network import SentenceNetwork
 from parsuite.segment.sentences.punctuated import TOKEN, SentenceEnds
-from parsuite.segment.sentences.unpunctuated import LONGEST, Unpunctuated
+from parsuite.segment.sentences.unpunctuated import LONGEST_SENTENCE, Unpunctuated
 from parsuite.segment.tokeniser import ATOM, Tokeniser
 
 _WORD_SETS = ("words", "settled", "starters")
@@ -100,7 +100,7 @@ def _restore_network(state: State) -> SentenceNetwork:
 
 def _restore_unpunctuated(lexicons: Lexicons, state: State) -> Unpunctuated:
     lengths = np.array(state["lengths"], np.float32)
-    if lengths.shape != (LONGEST,) or not np.isfinite(lengths).all():
+    if lengths.shape != (LONGEST_SENTENCE,) or not np.isfinite(lengths).all():
         raise ValueError("the scores of the sentences' lengths are wrong")
     return Unpunctuated(lexicons, LogisticModel.restore(TOKEN, state["model"]), lengths)
 

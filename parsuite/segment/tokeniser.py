@@ -15,7 +15,7 @@ from parsuite.learn.templates import PartKind
 from parsuite.segment import templates
 from parsuite.segment.evidence import atom_grid, decisions_at
 from parsuite.segment.lexicons import FOLDS, HeldOutLexicons, Lexicons
-from parsuite.segment.ngrams import LONGEST, ngram_keys, text_attributes, word_attributes, word_list
+from parsuite.segment.ngrams import LONGEST_NGRAM, ngram_keys, text_attributes, word_attributes, word_list
 from parsuite.segment.running_text import RunningText
 
 ATOM = PartKind("atom", ("atom",))
@@ -68,7 +68,7 @@ class Tokeniser:
         lasts = np.flatnonzero(text.ends_token)
         sizes = np.diff(lasts, prepend=-1)
         is_token = np.zeros(keys.shape, np.bool_)
-        is_token[sizes[sizes <= LONGEST] - 1, (lasts - sizes + 1)[sizes <= LONGEST]] = True
+        is_token[sizes[sizes <= LONGEST_NGRAM] - 1, (lasts - sizes + 1)[sizes <= LONGEST_NGRAM]] = True
 
         def words_of(among: Bools) -> Grades:
             among = among & text.natural[owners]

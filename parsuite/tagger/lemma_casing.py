@@ -34,7 +34,8 @@ def _upper(form: str, dotted_i: bool) -> str:
     return (form.replace("i", "İ") if dotted_i else form).upper()
 
 
-def recased(lemma: str, form: str, casing: str, dotted_i: bool) -> str:
+def recased(lemma: str, form: str, casing: str, dotted_i: bool, *, capital_endings: bool) -> str:
+    """With `capital_endings`, what the lemma adds to a form in capitals is in capitals too."""
     if casing == "title":
         return _upper(lemma[0], dotted_i) + lemma[1:]
     if casing != "kept":
@@ -45,4 +46,4 @@ def recased(lemma: str, form: str, casing: str, dotted_i: bool) -> str:
     while not lemma.startswith(start := lowered(form[:shared], dotted_i)):  # İ may lower to two characters
         shared -= 1
     rest = lemma[len(start) :]
-    return form[:shared] + (_upper(rest, dotted_i) if form.isupper() and shared > 1 else rest)
+    return form[:shared] + (_upper(rest, dotted_i) if capital_endings and form.isupper() and shared > 1 else rest)

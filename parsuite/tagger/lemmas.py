@@ -117,7 +117,8 @@ class Lemmatiser:
             form, _, coarse = words[at]
             if lower != form and lemmas[at] != BLANK:
                 casing = self.casings.get(coarse, {}).get(casing_of(form), "kept")
-                lemmas[at] = recased(lemmas[at], form, casing, self.dotted_i)
+                # Only models of formats 1 and 2 have no guesser.
+                lemmas[at] = recased(lemmas[at], form, casing, self.dotted_i, capital_endings=bool(self.guesser))
             lemmas[at] = composed(lemmas[at])
         return lemmas
 

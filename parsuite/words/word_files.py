@@ -15,6 +15,7 @@ from parsuite.base.messages import counted, excerpt
 from parsuite.corpus.column import Column
 from parsuite.corpus.conll.problems import MAX_LINE_CHARACTERS
 from parsuite.corpus.decoding import display_name, normalised, numbered_lines, raw_blocks
+from parsuite.corpus.limits import with_short_lines
 from parsuite.errors import InputError
 from parsuite.words.clusters import Clusters
 from parsuite.words.embeddings import MAX_WORDS, Embeddings
@@ -60,9 +61,9 @@ def read_vectors(path: Path, encoding: str | None) -> Embeddings:
     """Read the first words of a file of vectors. Such files list the commonest first."""
     try:
         return _read_text_vectors(path, encoding)
-    except InputError as error:
-        if remedy := _OTHER_FORMATS.get(format_suffix(path)):
-            raise InputError(f"{path} {remedy}") if path.is_file() else error from None
+    except InputError:
+        if (remedy := _OTHER_FORMATS.get(format_suffix(path))) and path.is_file():
+            raise InputError(f"{path} {remedy}") from None
         raise
 
 
@@ -140,9 +141,6 @@ def _is_number(cell: str) -> bool:
 
 
 def _lines(path: Path, encoding: str | None, *, verbatim: bool = False) -> Iterator[tuple[int, str]]:
-    def check(number: int, line: str) -> None:
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise InputError(f"{display_name(path)}:{number}: the line is over 1 MB. Give a word on each line.")
-
     blocks = normalised(raw_blocks(path, encoding, "surrogateescape" if verbatim else "strict"), keep_marks=verbatim)
-    return ((number, line.strip(" \t")) for number, line in numbered_lines(blocks, check))
+    blocks = with_short_lines(blocks, display_name(path), MAX_LINE_CHARACTERS, "Give a word on each line.")
+    return ((number, line.strip(" \t")) for number, line in numbered_lines(blocks))

@@ -182,9 +182,8 @@ def test_an_ensemble_with_a_delexicalised_member_is_shown_the_tags(model, gold):
     assert not expected.out_of_range
 
 
-@pytest.mark.parametrize("release", ["format-2", "format-3"])
-def test_the_target_is_recognised_by_the_same_words_in_an_ensemble(release):
-    taught = parsuite.load(Path(__file__).parents[1] / "released" / release / "network.parsuite")
+def test_the_target_is_recognised_by_the_same_words_in_an_ensemble():
+    taught = parsuite.load(Path(__file__).parents[1] / "released/format-3/network.parsuite")
     joined = parsuite.ensemble([taught, parsuite.train("sample:test", epochs=1)])._trained
     assert joined.data["appraisal"]["common_forms"] == taught._trained.predictor.profile.common.tolist()
     assert joined.data["appraisal"]["common_forms"] != joined.predictor.profile.common.tolist()

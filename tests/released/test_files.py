@@ -1,5 +1,7 @@
 import json
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -38,3 +40,12 @@ def test_a_released_model_goes_on_training(path, gold):
         for each in (first, parsuite.train("sample:dev", from_model=first))
     )
     assert after > before + 2
+
+
+def test_an_earlier_format_keeps_its_casing_of_lemmas():
+    lemmatisers = [parsuite.load(HERE / f"format-{n}/mst2.parsuite")._trained.predictor.lemmatiser for n in (2, 3)]
+    found = []
+    for lemmatiser in lemmatisers:
+        with mock.patch.object(type(lemmatiser), "_guesses", return_value=["hubillion"]):
+            found += replace(lemmatiser, casings={})._lemmas([("HUB", "NUM", "NUM")])
+    assert found == ["HUBillion", "HUBILLION"]

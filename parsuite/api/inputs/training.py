@@ -72,7 +72,7 @@ class Inputs:
         self._sources = specification.sources
         self._jobs = thread_count(specification.execution.jobs)
         self._reader = Reader("auto", specification.reading.encoding, specification.reading.skip_invalid)
-        self.passages = Passages(self._settings.seed), Passages(self._settings.seed)  # of the target and general text
+        self.target_passages, self.general_passages = Passages(self._settings.seed), Passages(self._settings.seed)
 
     def trainer(self) -> Trainer:
         folder = None if self._checkpoints is None else make_folder(self._checkpoints)
@@ -146,11 +146,11 @@ class Inputs:
         return load_sentences(self._source, self._reader)
 
     def _given_annotation(self) -> Sentences | None:
-        return None if self._sources.annotated is None else self._annotated(self._sources.annotated, "--annotated")
+        return None if self._sources.annotated is None else self._read_treebank(self._sources.annotated, "--annotated")
 
     def _given_extras(self) -> list[Extra]:
         return [
-            Extra(self._annotated(source, "--extra"), weight)
+            Extra(self._read_treebank(source, "--extra"), weight)
             for source, weight in weighted_sources(self._sources.extra)
         ]
 
@@ -158,7 +158,7 @@ class Inputs:
     def dev(self) -> Corpus | None:
         if self._sources.dev is None:
             return None
-        dev = self._annotated(self._sources.dev, "--dev")
+        dev = self._read_treebank(self._sources.dev, "--dev")
         return Corpus(without_annotated(dev, self.annotated.sentences) if self.annotated else dev)
 
     @cached_property
@@ -173,7 +173,9 @@ class Inputs:
     def target_text(self) -> Sentences:
         method = self._specification.method
         tags = isinstance(method, Supervised) and method.weighter.target_tags
-        return self._unlabelled(self._sources.target, self._target_columns, tags=tags, passages=self._kept(0))
+        return self._unlabelled(
+            self._sources.target, self._target_columns, tags=tags, passages=self._if_taught(self.target_passages)
+        )
 
     @property
     def _target_columns(self) -> TextColumns | None:
@@ -204,7 +206,9 @@ class Inputs:
         return (
             None
             if text is None
-            else self._unlabelled(text, max_words=ClusterSettings.max_words, passages=self._kept(1))
+            else self._unlabelled(
+                text, max_words=ClusterSettings.max_words, passages=self._if_taught(self.general_passages)
+            )
         )
 
     @cached_property
@@ -261,10 +265,10 @@ class Inputs:
     def _abbreviations(self) -> list[str]:
         return given_abbreviations(self._sources.abbreviations, self._reader.encoding)
 
-    def _kept(self, text: int) -> Passages | None:
+    def _if_taught(self, passages: Passages) -> Passages | None:
         """Only a teacher cuts raw text again."""
         method = self._specification.method
-        return self.passages[text] if isinstance(method, Adapt) and method.teacher is not None else None
+        return passages if isinstance(method, Adapt) and method.teacher is not None else None
 
     @cached_property
     def lexicon(self) -> list[LexiconRow]:
@@ -283,7 +287,7 @@ class Inputs:
         assert text is not None
         return sample_sentences([text], _EM_WORDS, self._settings.seed)
 
-    def _annotated(self, source: Source, option: str) -> Sentences:
+    def _read_treebank(self, source: Source, option: str) -> Sentences:
         sentences = load_sentences(source, self._reader)
         if not sentences.has_tag_or_head().any():
             raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")

@@ -27,7 +27,7 @@ def read_unlabelled(
 
     Raw text is also added to the `passages`.
     """
-    unread = set(CONLLU_NAMES) - {"form", "upos" if tags else "form"}
+    unread = set(CONLLU_NAMES) - ({"form", "upos"} if tags else {"form"})
 
     reader = replace(reader, bad_trees="ignored", unread=unread)
 

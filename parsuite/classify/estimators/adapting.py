@@ -46,7 +46,7 @@ class Rlrs(Estimator):
     def __init__(self, estimator: Any, *, runs: int = 25, removed: float = 0.25, random_state: int = 0) -> None:
         self.estimator, self.runs, self.removed, self.random_state = estimator, runs, removed, random_state
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles) -> None:
         random, runs = np.random.default_rng(self.random_state), whole_number("runs", self.runs, 1)
         total = biases = np.zeros(0)
         for run in range(runs):
@@ -109,9 +109,9 @@ class ImportanceWeighted(_SemiSupervised):
         self.estimator, self.method, self.quantiles, self.clip, self.rank = estimator, method, quantiles, clip, rank
         self.unlabelled, self.random_state = unlabelled, random_state
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, target: sparse.csr_array) -> None:
         require_choice("method", self.method, VECTOR_METHODS)
-        options, (target,) = WeighterOptions(rank=whole_number("rank", self.rank, 1), seed=self.random_state), more
+        options = WeighterOptions(rank=whole_number("rank", self.rank, 1), seed=self.random_state)
         raw = weigh_vectors(self.method, rows, target, options) if target.shape[0] else np.ones(len(labels))
         self.weights_ = shaped(raw, Shaping(quantiles=self.quantiles, clip=self.clip))
         fitted = seeded(self.estimator, self.random_state).fit(rows, labels, sample_weight=weights * self.weights_)
@@ -181,9 +181,9 @@ class SelfTraining(_PseudoLabelling):
         self.estimator, self.added, self.rounds, self.weight = estimator, added, rounds, weight
         self.unlabelled, self.random_state = unlabelled, random_state
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
-        quotas = share("added", self.added) * more[0].shape[0] * np.bincount(labels, weights) / weights.sum()
-        self._teach(rows, labels, [weights], more[0], Surest(np.ceil(quotas).astype(np.int64)))
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, target: sparse.csr_array) -> None:
+        quotas = share("added", self.added) * target.shape[0] * np.bincount(labels, weights) / weights.sum()
+        self._teach(rows, labels, [weights], target, Surest(np.ceil(quotas).astype(np.int64)))
 
 
 class TriTraining(_PseudoLabelling):
@@ -211,13 +211,13 @@ class TriTraining(_PseudoLabelling):
         self.estimator, self.disagreement, self.rounds, self.weight = estimator, disagreement, rounds, weight
         self.unlabelled, self.random_state = unlabelled, random_state
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, target: sparse.csr_array) -> None:
         random = np.random.default_rng(self.random_state)
         classes = [np.flatnonzero(labels == each) for each in np.unique(labels)]
         draws = (np.concatenate([random.choice(each, len(each)) for each in classes]) for _ in range(3))
         samples = [weights * np.bincount(each, minlength=len(labels)) for each in draws]
         self._teach(
-            rows, labels, samples, more[0], Agreed(np.arange(more[0].shape[0] + 1), 2, disputed=self.disagreement)
+            rows, labels, samples, target, Agreed(np.arange(target.shape[0] + 1), 2, disputed=self.disagreement)
         )
 
 
@@ -244,8 +244,8 @@ class EmNaiveBayes(_SemiSupervised, NaiveBayes):
         self.kind, self.alpha, self.hard, self.weight = kind, alpha, hard, weight
         self.iterations, self.unlabelled = iterations, unlabelled
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
-        (target,), weight = more, positive("weight", self.weight)
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, target: sparse.csr_array) -> None:  # type: ignore[override]
+        weight = positive("weight", self.weight)
         super()._learn(rows, labels, weights)
         for _ in range(whole_number("iterations", self.iterations, 1) if target.shape[0] else 0):
             scores = self._scores(target)
@@ -280,9 +280,9 @@ class Scl(_SemiSupervised):
         self.estimator, self.pivots, self.rank, self.scale = estimator, pivots, rank, scale
         self.unlabelled, self.random_state = unlabelled, random_state
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
-        self.pivots_ = _pivots(rows, labels, more[0], whole_number("pivots", self.pivots, 1))
-        projection = self._projection(sparse.vstack([rows, more[0]], format="csr"))
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, target: sparse.csr_array) -> None:
+        self.pivots_ = _pivots(rows, labels, target, whole_number("pivots", self.pivots, 1))
+        projection = self._projection(sparse.vstack([rows, target], format="csr"))
         if size := np.linalg.norm(rows @ projection):
             projection *= positive("scale", self.scale) * np.linalg.norm(rows.data) / size
         wider = as_rows(sparse.hstack([rows, sparse.csr_array(rows @ projection)], format="csr"))

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from parsuite.base.arrays import Array, Doubles, Longs
+from parsuite.base.arrays import Array, Doubles
 from parsuite.errors import InputError, UsageError
 
 Matrix = Any  # dense or sparse, with a row for each document
@@ -52,7 +52,8 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._learn(rows, numbers.astype(np.int64), weights, *more)
         return self
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *more: Any) -> None:
+    def _learn(self, *data: Any, **named: Any) -> None:
+        """It takes the rows, their classes and their weights, and whatever else the subclass gave to `_fit`."""
         raise NotImplementedError
 
     def _scores(self, rows: sparse.csr_array) -> Doubles:

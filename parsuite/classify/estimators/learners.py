@@ -50,7 +50,7 @@ class NearestNeighbour(Estimator):
     def __init__(self, *, metric: str = "euclidean", k: float = 1) -> None:
         self.metric, self.k = metric, k
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles) -> None:
         require_choice("metric", self.metric, ("euclidean", "manhattan"))
         self.neighbours_ = Neighbours(rows, labels, weights, positive("k", self.k), self.metric)
 
@@ -80,7 +80,7 @@ class NaiveBayes(Estimator):
         """
         return special.softmax(self.predict_joint_log_proba(X), axis=1)
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles) -> None:
         require_choice("kind", self.kind, ("multinomial", "bernoulli"))
         if self.kind == "multinomial" and rows.data.min(initial=0) < 0:
             raise InputError("Negative values in data cannot be counts for naive Bayes. Choose another learner.")
@@ -112,7 +112,7 @@ class _Online(Estimator):
         """Return the kind of step, its setting, and whether the weights are averaged."""
         raise NotImplementedError
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles) -> None:
         (kind, setting, averaged), random = self._rule(), check_random_state(self.random_state)
         models, width = len(self.classes_) if len(self.classes_) > 2 else 1, rows.shape[1] + 1
         rule = online.UpdateRule(kind, float(setting), whole_number("epochs", self.epochs, 1) * len(labels))
@@ -241,7 +241,7 @@ class SparseLogisticRegression(Estimator):
     def __init__(self, *, C: float = 10.0, random_state: Any = 0) -> None:
         self.C, self.random_state = C, random_state
 
-    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles, *_: Any) -> None:
+    def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles) -> None:
         is_recent = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 8)
         options = {"C": self.C, "random_state": self.random_state} | (
             {"l1_ratio": 1} if is_recent else {"penalty": "l1"}

@@ -21,13 +21,13 @@ _ID_DIGITS = 3
 _INSERT_ID = re.compile(r"([0-9]{1,3})([-.])([0-9]{1,3})")
 
 
-class Passage(NamedTuple):
+class TidyRows(NamedTuple):
     cells: dict[str, list[str]]
     lengths: list[int]
     frames: list[Frame]
 
 
-def read_tidy(text: str, file: str, first_line: int, layout: Layout, wanted: Iterable[str]) -> Passage | None:
+def read_tidy(text: str, file: str, first_line: int, layout: Layout, wanted: Iterable[str]) -> TidyRows | None:
     """`text` must end with a blank line."""
     data = np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
     ends, tabs = np.flatnonzero(data == _NEWLINE), np.flatnonzero(data == _TAB)
@@ -74,7 +74,7 @@ def read_tidy(text: str, file: str, first_line: int, layout: Layout, wanted: Ite
         Frame(tuple(comments[start:end]), tuple(own), file, line)
         for (start, end), own, line in zip(bounds, inserts, lines, strict=True)
     ]
-    return Passage(cells, lengths.tolist(), frames)
+    return TidyRows(cells, lengths.tolist(), frames)
 
 
 def _numbers(data: Array, starts: Longs, ends: Longs) -> Longs:

@@ -16,7 +16,7 @@ from parsuite.corpus.text.cues.typography import CERTAIN
 from parsuite.corpus.text.rules import Tokens
 from parsuite.corpus.text.word_keys import WordSet
 
-LONGEST, _LONGEST_IN_BRACKET = 16, 5  # characters
+LONGEST_ABBREVIATION, _LONGEST_IN_BRACKET = 16, 5  # characters
 
 # These stand before what they belong to, and so never end a sentence.
 _TITLES = frozenset("Mr Mrs Ms Dr Prof Sr Sra Srta Dra Mme Mlle Hr Fr Rev Gen Gov Sen Capt Col Lt Sgt".split())  # noqa: SIM905
@@ -78,7 +78,7 @@ class Abbreviations:
         goes_on = inside & ~atoms.spaced & np.append(inside[1:], False)
         firsts = np.maximum.accumulate(np.where(np.append(False, goes_on[:-1]), 0, np.arange(len(inside))))
         closes = is_period & ~previous(is_period) & (~goes_on | following(atoms.outline[atoms.starts] == ord("'")))
-        periods = np.flatnonzero(closes & (atoms.starts - atoms.starts[firsts] <= LONGEST))
+        periods = np.flatnonzero(closes & (atoms.starts - atoms.starts[firsts] <= LONGEST_ABBREVIATION))
         periods = periods[firsts[periods] < periods]
         places = (
             array.tolist() for array in (firsts[periods], periods, atoms.starts[firsts[periods]], atoms.starts[periods])

@@ -172,13 +172,15 @@ def _at_late_sentence(held: TextPiece, segmenter: Segmenter) -> tuple[TextPiece,
     width = _WINDOW_CHARACTERS
     while True:
         start = max(0, len(held.text) - width)
-        start -= start and held.text[start - 1] == "\r"  # not within CR LF
+        if start and held.text[start - 1] == "\r":  # not within CR LF
+            start -= 1
         window = replace(held.split(start, opens_paragraph=False)[1], finds_spans=True, owners=None, tags=None)
         sentences = window.segmented(segmenter).sentences
         if len(sentences) > 3:
             assert sentences.spans is not None
             at = int(sentences.spans[sentences.offsets[-3], 0]) - held.offset
-            at -= held.from_markup and held.text[at - 1] == TOKEN_START
+            if held.from_markup and held.text[at - 1] == TOKEN_START:
+                at -= 1
             return held.split(at, opens_paragraph="# newpar" in sentences.frames[-2].comments)
         if not start:
             return None

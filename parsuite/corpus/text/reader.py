@@ -21,7 +21,7 @@ from parsuite.corpus.text.surface import NO_SPACE
 from parsuite.corpus.view.origins import TOKEN_END, TOKEN_START
 
 _LONGEST_UNPUNCTUATED = 80  # tokens
-_PIECE = range(15, 50)  # the lengths into which longer ones are cut
+_CUT_LENGTHS = range(15, 50)  # the lengths into which longer ones are cut
 _LIST_MARK = re.compile(r"([0-9]{1,2}[.)]|[-*+–—•·◦‣⁃▪■□●○►▶➢✓✔])(?=\s)")
 _TOKEN_MARK = re.compile(f"[{TOKEN_START}{TOKEN_END}]")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n"}
@@ -104,8 +104,8 @@ class TextReader:
         unpunctuated = _offsets(certain | marks)
         long = lengths_of(offsets) > np.where(np.add.reduceat(marks, offsets[:-1]), longest, _LONGEST_UNPUNCTUATED)
         for start, end in zip(offsets[:-1][long], offsets[1:][long], strict=True):
-            while end - start >= _PIECE.start + _PIECE.stop:
-                window = slice(start + _PIECE.start - 1, start + _PIECE.stop)
+            while end - start >= _CUT_LENGTHS.start + _CUT_LENGTHS.stop:
+                window = slice(start + _CUT_LENGTHS.start - 1, start + _CUT_LENGTHS.stop)
                 start = window.stop - int((endings[window] + marks[window])[::-1].argmax())
                 ends[start - 1] = True
         if len(run_ons := unpunctuated[:-1][lengths_of(unpunctuated) > _LONGEST_UNPUNCTUATED]):

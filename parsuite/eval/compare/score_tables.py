@@ -49,10 +49,10 @@ class _Entry(NamedTuple):
         return self.dataset if is_by_row else self.system
 
 
-def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summaries: bool = True) -> ScoreTable:
+def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, skips_summaries: bool = True) -> ScoreTable:
     """Where the baseline's name stands shows the layout. Without one, the header must.
 
-    With `summaries`, rows and columns named like an average are left out, the baseline aside.
+    With `skips_summaries`, rows and columns named like an average are left out, the baseline aside.
     """
     sheet, metric = _of_one_metric(sheet, metric)
     header, rows = header_of(sheet), sheet.rows[1:]
@@ -79,7 +79,7 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, summa
         entries = list(_long(sheet, systems, labels, texts, metric))
     unused = [excerpt(sheet.rows[0].cells[at]) for at in texts if at not in (systems, seed, *labels)]
     notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
-    names = dict.fromkeys(name for entry in entries for name in entry[:2] if summaries and folded(name) != wanted)
+    names = dict.fromkeys(name for entry in entries for name in entry[:2] if skips_summaries and folded(name) != wanted)
     sums = [name for name in names if SUMMARY.fullmatch(folded(name))]
     statistics = [name for name in _statistics(sheet, entries, is_by_row) if name in names]
     notes += [

@@ -9,7 +9,7 @@ from parsuite.neural.integer.paths import GROUP, PATHS, chosen_path
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.integer.tile import RUN, STEP
 
-ZERO = 64  # the input that stands for it: inputs have no sign, as AVX2 needs
+ZERO = 64  # the byte that stands for 0: inputs have no sign, as AVX2 needs
 BLOCK = 64  # outputs are made up to a multiple of this, which every path's panel divides
 
 _CACHE_LINE = 64  # bytes

@@ -10,7 +10,7 @@ from parsuite.base.seeds import derived_seed
 from parsuite.corpus.sentences import Sentences
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.network.architecture import GATES, Architecture
-from parsuite.neural.network.lexicon import FORM, Lexicon, keys_of
+from parsuite.neural.network.lexicon import FORM, TableKeys, keys_of
 from parsuite.neural.network.weights import NetworkWeights
 from parsuite.neural.outputs import initial_outputs, output_shapes
 from parsuite.words.embeddings import Embeddings, unit_vectors
@@ -30,8 +30,8 @@ class Initial:
 
     architecture: Architecture
     inventory: Inventory
-    trained_lexicon: Lexicon
-    lexicon: Lexicon
+    trained_lexicon: TableKeys
+    lexicon: TableKeys
     vectors: Floats
     weights: Mapping[str, Floats]
 
@@ -41,7 +41,7 @@ class Initial:
     ) -> "Initial":
         random = np.random.default_rng(seed)
         inventory = Inventory.of(sentences)
-        trained = Lexicon.of(sentences["form"])
+        trained = TableKeys.of(sentences["form"])
         lexicon, vectors = _with_vectors(trained, embeddings)
         weights = {
             "table": random.normal(0, _ROW_SIZE, (len(trained), architecture.input_width)),
@@ -63,7 +63,7 @@ class Initial:
         """A new word's row starts as that of an unknown one."""
         architecture = start.architecture
         inventory = Inventory.of(sentences, start.inventory)
-        lexicon, vectors = _with_vectors(start.lexicon.including(Lexicon.of(sentences["form"]).keys), None)
+        lexicon, vectors = _with_vectors(start.lexicon.including(TableKeys.of(sentences["form"]).keys), None)
         weights = {name: rounded.floats() for name, rounded in start.weights.items()}
         weights["table"] = weights["table"][lexicon.rows_in(start.lexicon)]
         weights["projection"] = np.zeros((0, architecture.input_width), np.float32)
@@ -78,7 +78,7 @@ class Initial:
         """Keep the LSTMs of a trained network, and its `rows` that these sentences use most."""
         architecture = start.architecture
         inventory = Inventory(tags, {name: {} for name in tags})
-        lexicon, vectors = _with_vectors(Lexicon.of(sentences["form"], rows), None)
+        lexicon, vectors = _with_vectors(TableKeys.of(sentences["form"], rows), None)
         weights = {name: start.weights[name].floats() for name in architecture.lstm_shapes()}
         weights["table"] = start.weights["table"].floats()[lexicon.rows_in(start.lexicon)]
         weights["projection"] = np.zeros((0, architecture.input_width), np.float32)
@@ -86,7 +86,7 @@ class Initial:
         return cls(architecture, inventory, lexicon, lexicon, vectors, _in_float32(weights))
 
 
-def _with_vectors(lexicon: Lexicon, embeddings: Embeddings | None) -> tuple[Lexicon, Floats]:
+def _with_vectors(lexicon: TableKeys, embeddings: Embeddings | None) -> tuple[TableKeys, Floats]:
     """Of words that are spelt alike, the commonest gives the vector."""
     if not embeddings:
         return lexicon, np.zeros((len(lexicon), 0), np.float32)

@@ -18,13 +18,13 @@ _MOST_KEYS = 120_000  # of those that are counted
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class TableKeys:
     """The table starts with a row for each attribute's unknown values. Then each of the sorted `keys` has one."""
 
     keys: Hashes
 
     @classmethod
-    def of(cls, forms: Column, most_keys: int = _MOST_KEYS) -> "Lexicon":
+    def of(cls, forms: Column, most_keys: int = _MOST_KEYS) -> "TableKeys":
         """Rare values are left out, so that the rows for unknown ones are trained."""
         keys, places = np.unique(keys_of(forms.values), return_inverse=True)
         counts = np.bincount(forms.codes, minlength=len(forms.values))
@@ -40,15 +40,15 @@ class Lexicon:
         places = places_in(self.keys, keys)
         return np.where(places >= 0, len(ATTRIBUTES) + places, keys % _SLOTS).astype(np.int32)
 
-    def including(self, keys: Hashes) -> "Lexicon":
-        return Lexicon(np.union1d(self.keys, keys))
+    def including(self, keys: Hashes) -> "TableKeys":
+        return TableKeys(np.union1d(self.keys, keys))
 
-    def rows_in(self, other: "Lexicon") -> Ints:
+    def rows_in(self, other: "TableKeys") -> Ints:
         """Return, for each of its rows, the one that stands for the same in the other."""
         return np.append(np.arange(len(ATTRIBUTES), dtype=np.int32), other.rows(self.keys))
 
     @classmethod
-    def restore(cls, stored: Hashes) -> "Lexicon":
+    def restore(cls, stored: Hashes) -> "TableKeys":
         keys = restore_hashes(stored)
         if (keys[1:] <= keys[:-1]).any() or (keys % _SLOTS >= len(ATTRIBUTES)).any():
             raise ValueError("the keys of the network's table are wrong")

@@ -7,13 +7,13 @@ from parsuite.learn.stored import State
 from parsuite.neural.integer.rounded import Rounded
 from parsuite.neural.inventory import Inventory
 from parsuite.neural.network.architecture import Architecture
-from parsuite.neural.network.lexicon import Lexicon
+from parsuite.neural.network.lexicon import TableKeys
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkWeights:
     architecture: Architecture
-    lexicon: Lexicon
+    lexicon: TableKeys
     inventory: Inventory
     weights: Mapping[str, Rounded]
 
@@ -33,7 +33,7 @@ class NetworkWeights:
     def restore(cls, state: State) -> "NetworkWeights":
         """The kernels check no index, so every size is checked here."""
         architecture = Architecture(**state["architecture"])
-        lexicon = Lexicon.restore(state["lexicon"])
+        lexicon = TableKeys.restore(state["lexicon"])
         weights = {name: Rounded.restore(*stored) for name, stored in state["weights"].items()}
         network = cls(architecture, lexicon, Inventory.restore(state["inventory"]), weights)
         shapes = architecture.shapes(len(lexicon), network.inventory, parses=network.parses)

@@ -13,7 +13,7 @@ LANDMARKS = ("verbs", "commas", "conjunctions", "nouns")
 
 # The contexts after `distance` count words between the two ends, up to 2: those tagged like the head,
 # like the dependent, and as each landmark. `odds` is the pruner's score for the arc, and
-# `guided` a stacked parser's guide's.
+# `guided` says how the tree of a stacked parser's guide relates the two words.
 ARC = PartKind("arc", ("head", "dep"), ("direction", "distance", "like_head", "like_dep", *LANDMARKS, "odds", "guided"))
 SIBLING = PartKind("sibling", ("head", "inner", "outer"), ("direction", "gap", "commas"))
 GRAND = PartKind("grand", ("grand", "head", "dep"), ("directions",))

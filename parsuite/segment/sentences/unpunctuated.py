@@ -19,7 +19,7 @@ from parsuite.segment.lexicons import HeldOutLexicons, Lexicons
 from parsuite.segment.running_text import RunningText
 from parsuite.segment.sentences.punctuated import TOKEN
 
-LONGEST = 64  # tokens in a sentence
+LONGEST_SENTENCE = 64  # tokens in a sentence
 
 # The lengths from which a run counts: a whole stretch in lower case, one with capitals, and any run between stops.
 _FEWEST_LOWER, _FEWEST_CASED, _FEWEST_ANYWHERE = 12, 60, 70
@@ -60,9 +60,9 @@ class Unpunctuated:
         model = LogisticModel.untrained(TOKEN, templates.UNPUNCTUATED, min(len(transcript.expansions), room))
         lengths = np.diff(np.flatnonzero(transcript.ends_sentence), prepend=-1)
         rate = 1 / (1 + lengths.mean())
-        by_chance = rate * (1 - rate) ** np.arange(LONGEST)
-        uses = np.bincount(lengths - 1, minlength=LONGEST)[:LONGEST] + LONGEST * by_chance
-        return cls(lexicons, model, np.log(uses / (len(lengths) + LONGEST) / by_chance).astype(np.float32))
+        by_chance = rate * (1 - rate) ** np.arange(LONGEST_SENTENCE)
+        uses = np.bincount(lengths - 1, minlength=LONGEST_SENTENCE)[:LONGEST_SENTENCE] + LONGEST_SENTENCE * by_chance
+        return cls(lexicons, model, np.log(uses / (len(lengths) + LONGEST_SENTENCE) / by_chance).astype(np.float32))
 
     def odds(self, forms: Column, runs: Longs) -> Floats:
         """Return the log odds that a sentence ends after each token of these runs, whatever the other ends are."""
@@ -88,7 +88,7 @@ class Unpunctuated:
 
 
 def _decisions(grid: Grid) -> Decisions:
-    """`verbs` says how far away the nearest verb is on each side."""
+    """`since` and `until` are the distances to the nearest verb on each side."""
     at = np.arange(grid.word_count)
     owners = owners_of(grid.offsets)
     verbs = np.concatenate([[-1], np.flatnonzero(grid["verbal"]), [len(at)]])
