@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from parsuite.model.kinds.ensemble import checked_weights
 from parsuite.model.loading import as_trained
 from parsuite.model.model import Model
 from parsuite.model.prediction import Prediction, Request
-from parsuite.model.trained import joined_models
+from parsuite.model.trained import TrainedModel, joined_models
 
 _log = logging.getLogger(__name__)
 _CELLS = ("lemma", "upos", "xpos", "feats", "deprel")
@@ -38,7 +39,14 @@ def ensemble(models: Sequence[Model | PathLike], *, weights: Sequence[float] | N
     members = [as_trained(each) for each in listed]
     if len({each.predictor.delexicalized for each in members}) > 1:
         _log.warning("A member is delexicalised, so the whole ensemble needs tagged input and --keep-tags.")
-    return Model(joined_models(members, shares))
+    return Model(joined_models(members, shares).noting(data=_all_treebanks(members)))
+
+
+def _all_treebanks(members: Sequence[TrainedModel]) -> dict[str, Any]:
+    """A treebank that several members learnt from counts once."""
+    treebanks = {member.data["fingerprint"]: member.data for member in members}.values()
+    files = list(dict.fromkeys(name for each in treebanks for name in each["files"]))
+    return {"files": files} | {size: sum(each[size] for each in treebanks) for size in ("sentences", "words")}
 
 
 def vote(

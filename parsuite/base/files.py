@@ -156,7 +156,7 @@ def replacing(path: PathOrFile) -> Iterator[IO[bytes]]:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif _is_device(Path(path)):
-            with Path(path).open("ab") as device:
+            with _open_device(Path(path)) as device:
                 yield device
         else:
             target = Path(path).resolve()  # a symbolic link keeps pointing at the new file
@@ -221,6 +221,13 @@ def _part_file_for(target: Path) -> Path:
 def _is_device(path: Path) -> bool:
     """Pipes and devices such as /dev/null must be written to, not replaced. So must a file behind /dev/stdout."""
     return path.is_char_device() or path.is_fifo() or _OPEN_DESCRIPTOR.fullmatch(str(path)) is not None
+
+
+def _open_device(path: Path) -> IO[bytes]:
+    """To open /dev/stdout by its name would empty the file behind it, so its descriptor is shared."""
+    if not _OPEN_DESCRIPTOR.fullmatch(str(path)):
+        return path.open("wb")
+    return os.fdopen(os.dup({"stdout": 1, "stderr": 2}.get(path.name) or int(path.name)), "wb")
 
 
 @contextmanager

@@ -8,10 +8,12 @@ from itertools import chain
 from parsuite.corpus.tables.rows import Row, Table, Wanted, folded
 from parsuite.errors import InputError
 
-_PREDICTIONS = ("prediction", "predicted", "pred", "predicted label", "y pred")
 _USUAL_NAMES = {  # the likeliest first
     "text": ("text", "document", "content", "body", "review", "message", "sentence", "tweet", "comment", "doc"),
-    "label": ("label", "class", "category", "target", "sentiment", "topic", "y", *_PREDICTIONS),
+    "label": (
+        *("label", "class", "category", "target", "sentiment", "topic", "y"),
+        *("y true", "true label", "gold", "actual", "prediction", "predicted"),
+    ),
     "domain": ("domain", "genre"),
     "id": ("id", "doc id"),
 }
@@ -30,11 +32,6 @@ def usual_places(table: Table, named: Mapping[str, str]) -> dict[str, int]:
         for role in _USUAL_NAMES
     }
     return {role: at for role, at in places.items() if at is not None}
-
-
-def prediction_column(table: Table) -> dict[str, str]:
-    """Beside a column of predictions, one called `label` holds the gold."""
-    return next(({"label": name} for name in _PREDICTIONS if table.find(name) is not None), {})
 
 
 def with_places(table: Table, named: Mapping[str, str], needs: Sequence[str]) -> tuple[Table, dict[str, int]]:

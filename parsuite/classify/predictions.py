@@ -5,6 +5,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence, Sized
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,17 +16,16 @@ from parsuite.base.messages import counted, excerpt
 from parsuite.base.results import unguarded
 from parsuite.classify.classifier import Classifier, load
 from parsuite.classify.documents import Document, Documents
+from parsuite.classify.predicted_column import plain_label, with_predictions_as_labels
 from parsuite.classify.reading import DocumentReader
-from parsuite.classify.svmlight import plain_number
 from parsuite.errors import InputError
 from parsuite.model.archive import is_archive
 
 System: TypeAlias = Classifier | PathLike | Sequence[str | None]
 
 _log = logging.getLogger(__name__)
-_PLACE = re.compile(
-    r"(?P<file>.+)(:|, item )(?P<number>\d{1,18})"
-)  # what `predict` writes for a document without an id
+# What `predict` writes for a document without an id.
+_PLACE = re.compile(r"(?P<file>.+)(:|, item )(?P<number>\d{1,18})")
 
 
 def labels_by(system: System, gold: Documents) -> Sequence[str | None]:
@@ -39,8 +41,8 @@ def labels_by(system: System, gold: Documents) -> Sequence[str | None]:
     else:
         found = [None if each is None else str(each) for each in system]
         known = {each for each in found if each is not None}
-    spelt = {_plain(label): label for label in gold.labels if label}
-    as_in_gold = {label: spelt.get(_plain(label), label) for label in known.difference(gold.labels)}
+    spelt = {plain_label(label): label for label in gold.labels if label}
+    as_in_gold = {label: spelt.get(plain_label(label), label) for label in known.difference(gold.labels)}
     found = [label and as_in_gold.get(label, label) for label in found]
     _check_count(found, gold, "The list")
     if known.union(as_in_gold.values()).isdisjoint(gold.labels):
@@ -48,34 +50,29 @@ def labels_by(system: System, gold: Documents) -> Sequence[str | None]:
     return found
 
 
-def _plain(label: str) -> str:
-    """JSON's `true` is Python's `True` and R's `TRUE`."""
-    return label.lower() if label.lower() in ("true", "false") else plain_number(label)
-
-
-def holds_predictions(path: PathLike, text_column: str | None) -> bool:
+def holds_predictions(path: PathLike, text_column: str | None, encoding: str | None) -> bool:
     """Tell whether a file has labels without texts."""
-    try:
-        rows = (
-            DocumentReader(columns={"text": text_column}).read(path, needs=("label",)) if Path(path).is_file() else ()
-        )
-    except InputError:
-        return False
-    return bool(rows) and not any(each.content for each in rows)
+    for tried in dict.fromkeys([None, encoding]) if Path(path).is_file() else ():
+        with suppress(InputError):
+            rows = DocumentReader(columns={"text": text_column}, encoding=tried).read(path, needs=("label",))
+            return not any(each.content for each in rows)
+    return False
 
 
 def read_predictions(
     path: PathLike, gold: Documents, encoding: str | None = None, quoting: str | None = None
 ) -> list[str | None]:
-    """Rows are paired by id, and may cover more than the gold. Where the ids cannot tell, their order does."""
+    """Rows are paired by id or by text, and may cover more than the gold. Failing both, their order decides."""
 
     def bare(cell: str | None) -> str | None:
         return unguarded(cell) if cell and cell not in known else cell
 
     known = {name for each in gold for name in (each.label, each.id)}
-    given = DocumentReader(columns={}, encoding=encoding, quoting=quoting, reads_predictions=True).stream(
-        path, needs=("label",)
-    )
+    reader = DocumentReader(columns={}, relabelled=partial(with_predictions_as_labels, gold.labels))
+    try:
+        given = list(reader.stream(path, needs=("label",)))
+    except InputError:  # the options are the gold's, and `predict` writes UTF-8 whatever they are
+        given = list(replace(reader, encoding=encoding, quoting=quoting).stream(path, needs=("label",)))
     rows = [each._replace(id=bare(each.id), label=bare(each.label)) for each in given]
     if empty := [each for each in rows if each.label is None]:
         _log.warning("%s has no label, and counts as wrong (%s in all).", empty[0].place, counted(len(empty), "row"))
@@ -84,6 +81,9 @@ def read_predictions(
         wanted = [key(each.id or each.place) for each in gold]
         if len(by_id) == len(rows) and len(set(wanted)) == len(wanted) and by_id.keys() >= set(wanted):
             return [by_id[each] for each in wanted]
+    by_text = {each.content: each.label for each in rows if isinstance(each.content, str) and each.content}
+    if len(by_text) == len(rows) and all(isinstance(each.content, str) and each.content in by_text for each in gold):
+        return [by_text[str(each.content)] for each in gold]
     names = {each.id for each in gold if each.id}
     are_places = all(not each.id or (_PLACE.fullmatch(each.id) and each.id not in names) for each in rows)
     if names and not are_places and [os.path.basename(each.id or "") for each in rows] != wanted:  # noqa: PTH119

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from parsuite.base.checks import require_choice
 from parsuite.base.files import PathLike, short_names
 from parsuite.base.messages import excerpt
-from parsuite.classify.columns import names_for, prediction_column, usual_places, with_places
+from parsuite.classify.columns import names_for, usual_places, with_places
 from parsuite.classify.documents import Document, Documents
 from parsuite.classify.svmlight import are_vectors, read_vectors
 from parsuite.corpus.decoding import display_name, normalised, numbered_lines, text_blocks
@@ -32,6 +32,7 @@ class DocumentReader:
     """`columns` maps `text`, `label` or `domain` to the name of a column or key, where the usual ones will not do.
 
     Those names and `quoting` say that the input is a table, unless they are only a `hint` from another input.
+    `relabelled` may give a table other headings first.
     """
 
     columns: Mapping[str, str | None]
@@ -40,7 +41,7 @@ class DocumentReader:
     quoting: str | None = None
     skip_invalid: bool = False
     hint: bool = False
-    reads_predictions: bool = False
+    relabelled: Callable[[Table], Table] = lambda table: table
 
     def stream(self, source: DocumentSource, needs: Sequence[str] = ("text",)) -> Iterator[Document]:
         """Of several inputs, each is a domain, unless it names its own."""
@@ -86,7 +87,7 @@ class DocumentReader:
 
     def _folder(self, folder: Path) -> Iterator[Document]:
         """A file is a document, or a table of them. The first folder below is its class, and the second its domain."""
-        for path in files_in(folder):
+        for path in files_in(folder, writes_labels=True):
             relative = path.relative_to(folder).as_posix().encode(errors="replace").decode()
             label, domain, *_ = [*relative.split("/")[:-1], None, None]
             if self._expects_table or self.input_format != "auto" or TABLE_SUFFIX.search(path.name):
@@ -127,7 +128,7 @@ class DocumentReader:
         return "text" in roles and (len(roles) > 1 or (not table.titles and table.disorder < 0.5))
 
     def _rows(self, table: Table, needs: Sequence[str]) -> Iterator[Document]:
-        table, places = with_places(table, prediction_column(table) if self.reads_predictions else self._named, needs)
+        table, places = with_places(self.relabelled(table), self._named, needs)
         name = table.name
 
         def invalid(line: int, message: str) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from parsuite.classify.documents import Document
 
 _LARGEST = 1e30
+_WHOLE = re.compile(r"[-+]?([0-9]{1,9}(\.0*)?|[0-9]\.[0-9]{6,}e\+0[0-9])")  # the second as NumPy saves one
 _VECTOR = re.compile(r"[^\s:]*(?:\s*qid:\S+)?(?:(?:^|\s+)[0-9]+:[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)+\s*(?:#.*)?")
 
 
@@ -37,4 +38,4 @@ def _document(line: str, place: str) -> Document:
 
 def plain_number(label: str) -> str:
     """`+1` and `1.0` are the class `1`. Any other label stays."""
-    return str(int(float(label))) if re.fullmatch(r"[-+]?[0-9]{1,9}(\.0*)?", label) else label
+    return str(int(float(label))) if _WHOLE.fullmatch(label) and float(label).is_integer() else label

@@ -235,7 +235,8 @@ def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[st
     from parsuite.model.archive import is_archive
 
     first = next((at for at, each in enumerate(files) if is_archive(each)), 1)
-    first = next((at for at in range(1, first) if holds_predictions(files[at], reading["text_column"])), first)
+    options = reading["text_column"], reading["encoding"]
+    first = next((at for at in range(1, first) if holds_predictions(files[at], *options)), first)
     if not 0 < first < len(files):
         raise UsageError("Give labelled documents first, and then a classifier or a file of predictions.")
     gold = parsuite.classify.read(files[:first], labelled=True, **reading).in_domains(*only or ())

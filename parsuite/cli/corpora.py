@@ -78,10 +78,9 @@ def split(
         parts = dict(zip(("train", "dev", "test"), parsuite.split(corpus, shares=wanted, seed=seed), strict=True))
     paths = {Path(output, f"{name}.conllu"): part for name, part in parts.items() if len(part)}
     earlier = [*Path(output).glob("fold-*/t*.conllu")] if folds else [Path(output, f"{name}.conllu") for name in parts]
-    if left := sorted(str(path) for path in earlier if path.exists() and path not in paths):
-        raise OutputError(
-            f"{left[0]} is of an earlier split, and would overlap the new parts. Delete that split, or name another -o."
-        )
+    for path in sorted(set(earlier) - set(paths)):
+        if path.exists() and _is_part_of(parsuite.read(path, skip_invalid=True), corpus):
+            raise OutputError(f"{path} is of an earlier split, and would overlap the new parts. Name another -o.")
     for path in paths:
         if not force:
             refuse_existing(path, "Choose another folder with -o, or pass --force.")
@@ -126,6 +125,12 @@ def show_trees(
         write_text("-", [drawing.text])
     else:
         drawing.save(output)
+
+
+def _is_part_of(part: "parsuite.Corpus", whole: "parsuite.Corpus") -> bool:
+    """A separate test file shares only a few short sentences with the treebank."""
+    sentences = {tuple(sentence.forms) for sentence in whole}
+    return 2 * sum(tuple(sentence.forms) in sentences for sentence in part) > len(part)
 
 
 def _parse_shares(text: str) -> tuple[float, float, float]:

@@ -18,6 +18,7 @@ from parsuite.corpus.documents import DocumentPlace, has_domains
 from parsuite.corpus.frame import Frame
 from parsuite.corpus.noun_phrases import NO_PHRASE, phrase_heads
 from parsuite.corpus.output import Format
+from parsuite.corpus.review_marks import is_unchecked
 from parsuite.corpus.sampling import held_comments, selected_with_domains
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
 from parsuite.corpus.tables.typed_files import to_pandas
@@ -271,6 +272,8 @@ class Corpus(Sequence[Sentence]):
         """
         format = Format.of(path, confidence=self._has_confidences)
         if format.is_table:
+            if is_unchecked(self._sentences).any():
+                raise UsageError("A table would lose the marks on the words that are still to check. Write CoNLL-U.")
             format = format._replace(has_domains=has_domains(self._sentences.frames))
             format.write([format.formatted(self._sentences, DocumentPlace())], path)
         else:

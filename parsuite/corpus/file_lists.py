@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from zipfile import BadZipFile, ZipFile
 
 from parsuite.base.arrays import shared_length
+from parsuite.base.files import ANY_COMPRESSION
 from parsuite.base.guard import guarding, is_output
 from parsuite.base.messages import excerpt
 from parsuite.corpus.decoding import File, byte_blocks
@@ -19,14 +20,16 @@ from parsuite.errors import InputError
 
 _LONGEST_PATH = 1_000
 _ASSETS = frozenset(".css .js .png .jpg .jpeg .gif .svg .webp .avif .ico .woff .woff2 .ttf".split())  # noqa: SIM905
-_PAPERWORK = re.compile(r"(readme|licen[sc]e|copying|contributing|changelog)(\.\w+)?", re.IGNORECASE)
+_PAPERWORK = re.compile(
+    rf"(readme|licen[sc]e|copying|contributing|changelog)(\.[a-z]{{2}}([-_]\w{{2,4}})?)?(\.\w+)?{ANY_COMPRESSION}",
+    re.IGNORECASE,
+)
+_SYSTEM_FILE = re.compile(r"\..*|__MACOSX|~\$.*|thumbs\.db|desktop\.ini|_SUCCESS", re.IGNORECASE | re.DOTALL)
 _PARSE_OF_RAW_TEXT = rb"(# (newdoc|domain).*\n)+# newpar\n# sent_id = (\S*-)?1\n# text = "
 _WORDS_AS_TEXT = re.compile(rb'doc_id([,\t])sent_id\1id\1form\1|\{"doc_id": .*, "sent_id": .*, "id": 1, "form": ')
 _WORDS_AS_SHEET = re.compile(rb">doc_id<.*>sent_id<.*>id<.*>form<")
-_SAVED_MODEL = rb"PK(?s:.{28})parsuite\.json"
-_OTHER_OUTPUT = re.compile(
-    b"|".join([_PARSE_OF_RAW_TEXT, _SAVED_MODEL, rb"id,label(\n|,(probability|margin|vote share))|sent_id,weight\n"])
-)
+_OTHER_OUTPUT = re.compile(_PARSE_OF_RAW_TEXT + rb"|PK(?s:.{28})parsuite\.json|sent_id,weight\n")
+_LABELS = re.compile(rb"id,label(\n|,(probability|margin|vote share))")
 
 
 def named_files(name: str) -> list[Path]:
@@ -53,15 +56,15 @@ def require_files(*sources: object) -> None:
                 named_files(name)
 
 
-def files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path, *, writes_labels: bool = False) -> list[Path]:
     """List the files at any depth, without hidden ones, read-mes, licences and this command's earlier output."""
     files = [
         path
         for path in sorted(_paths_under(folder))
         if path.is_file()
         and not _PAPERWORK.fullmatch(path.name)
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        and not (is_output(path) and _is_own_output(path))
+        and not any(map(_SYSTEM_FILE.fullmatch, path.relative_to(folder).parts))
+        and not (is_output(path) and _is_own_output(path, writes_labels))
     ]
     if not files:
         raise InputError(f"The folder {folder} holds no files to read. Check the path.")
@@ -108,9 +111,12 @@ def is_written_table_of_words(path: Path) -> bool:
     return bool(_WORDS_AS_TEXT.match(start))
 
 
-def _is_own_output(path: Path) -> bool:
+def _is_own_output(path: Path, writes_labels: bool) -> bool:
     """An empty file is one that the shell has just opened for the output."""
-    return not path.stat().st_size or bool(_OTHER_OUTPUT.match(_start_of(path))) or is_written_table_of_words(path)
+    start = _start_of(path)
+    if writes_labels and _LABELS.match(start):
+        return True
+    return not path.stat().st_size or bool(_OTHER_OUTPUT.match(start)) or is_written_table_of_words(path)
 
 
 def _start_of(path: Path) -> bytes:

@@ -343,6 +343,8 @@ def _warn_if_structured(lines: list[str], name: str) -> None:
         _log.warning(
             "%s is read as running text, with its markup. Take its text out first, or pass --input-format html.", name
         )
+    elif format_suffix(name) in (".eml", ".mbox", ".rtf"):
+        _log.warning("%s is read as running text, with its headers and escapes. Save it as plain text first.", name)
     elif TABLE_SUFFIX.search(name):
         _log.warning("%s is read as running text. If its first line names a column, pass --text-column.", name)
     elif is_numbered_table(lines):

@@ -83,9 +83,6 @@ def joined_models(members: Sequence[TrainedModel], weights: Sequence[float] | No
     facts = [member.data for member in members]
     data |= joined_provenance(facts)
     data.pop(CROSS_VALIDATION, None)
-    treebanks = {tuple(each["files"]): each for each in reversed(facts)}.values()
-    data["files"] = list(dict.fromkeys(name for each in facts for name in each["files"]))
-    data |= {size: sum(each[size] for each in treebanks) for size in ("sentences", "words")}
     data |= Corrections.of_ensemble(facts, votes).state()
     if appraisal := Appraisal.of_ensemble(facts, votes):
         data |= appraisal.state()

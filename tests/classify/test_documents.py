@@ -118,6 +118,14 @@ def accuracy(write, gold, predictions):
     [
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label,prediction\n1,up,up\n2,down,up\n", 50),
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label,y_pred\n1,up,down\n2,down,up\n", 0),
+        ("text,label\na b,up\nc d,down\n", "label,svm_pred\nup,up\ndown,up\n", 50),
+        ("text,label\na b,up\nc d,down\n", "label,pred\nup,0.9\ndown,0.2\n", 100),
+        ("text,label\na b,up\nc d,down\n", "truth,svm\nup,up\ndown,up\n", 50),
+        ("text,y_true,y_pred\na b,up,up\nc d,down,up\n", "label\nup\nup\n", 50),
+        ("text,label\na b,up\nc d,down\n", "text,label\nc d,down\na b,up\n", 100),
+        ("text,label\na b,up\nc d,down\n", "up\nup\n", 50),
+        ("text,label\na b,0\nc d,1\n", "0\n0\n1\n", 100),
+        ("text,label\na b,0\nc d,1\n", "prediction\n0.000000000000000000e+00\n1.000000000000000000e+00\n", 100),
         ("doc_id,text,label\nx,a b,up\ny,c d,down\n", "doc_id,label\ny,down\nx,up\n", 100),
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label\n1,up\n2,\n", 50),
         ("id,text,label\n1,a b,true\n2,c d,false\n", "id,label\n1,True\n2,FALSE\n", 100),
@@ -140,5 +148,21 @@ def test_a_long_heading_beside_that_of_the_labels_is_no_document(write, header):
 
 def test_predictions_are_read_in_the_given_encoding(cli, write):
     gold, found = write("text,label\na b,été\n".encode("cp1252"), "gold.csv"), write(b"label\n\xe9t\xe9\n", "p.csv")
+    run = cli("classify", "eval", gold, found, "--encoding", "cp1252", "--format", "json")
+    assert run.json["systems"]["p"]["overall"]["accuracy"] == 100
+
+
+def test_of_two_columns_of_labels_neither_is_guessed(write):
+    with pytest.raises(parsuite.InputError, match="each hold labels"):
+        accuracy(write, "text,label\na b,up\nc d,down\n", "label,svm\nup,up\ndown,up\n")
+
+
+def test_a_key_that_is_not_read_is_named(write, caplog):
+    accuracy(write, "text,label\na b,up\nc d,down\n", "review_id,label\n7,up\n3,up\n")
+    assert "review_id" in caplog.text
+
+
+def test_own_predictions_are_utf_8_whatever_the_golds_encoding(cli, write):
+    gold, found = write("text,label\na b,été\n".encode("cp1252"), "gold.csv"), write("label\nété\n", "p.csv")
     run = cli("classify", "eval", gold, found, "--encoding", "cp1252", "--format", "json")
     assert run.json["systems"]["p"]["overall"]["accuracy"] == 100

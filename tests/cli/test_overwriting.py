@@ -145,3 +145,22 @@ def test_a_table_of_texts_with_like_columns_is_no_earlier_output(cli, model_file
     write("body\nCats purr.\n", "docs/more.csv")
     assert "also an input" in cli("parse", model_file, "docs", "--text-column", "body", "-o", path).err
     assert path.read_text() == table
+
+
+@pytest.mark.skipif(not os.access("/dev/fd", os.R_OK), reason="it needs /dev/fd")
+def test_a_model_that_is_saved_to_a_descriptor_opens(model, tmp_path):
+    with (tmp_path / "model").open("wb") as file:
+        model.save(f"/dev/fd/{file.fileno()}")
+    assert parsuite.load(tmp_path / "model").info.data["words"] == model.info.data["words"]
+
+
+def test_labels_in_a_folder_are_no_earlier_output_of_a_parser(cli, model_file, write):
+    path = write("id,label\n2,Slow service\n", "docs/b.csv")
+    write("id,label\n1,Fine\n", "docs/a.csv")
+    assert "also an input" in cli("parse", model_file, "docs", "--text-column", "label", "-o", path).err
+
+
+def test_drafts_with_marks_are_not_written_as_a_table(model, tmp_path):
+    parsuite.forecast(model, "sample:raw", suggest=2, mark_below=0.9).drafts.write(tmp_path / "drafts.conllu")
+    with pytest.raises(parsuite.UsageError, match="would lose the marks"):
+        parsuite.read(tmp_path / "drafts.conllu").write(tmp_path / "drafts.csv")

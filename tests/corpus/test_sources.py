@@ -78,3 +78,10 @@ def test_scores_may_be_lists():
     lists = {"old": [80, 81, 79.5], "new": [81, 83, 80]}
     named = {system: {f"dataset {at}": each for at, each in enumerate(some, 1)} for system, some in lists.items()}
     assert parsuite.compare_scores(lists, "old").to_dict() == parsuite.compare_scores(named, "old").to_dict()
+
+
+def test_the_paperwork_and_system_files_of_a_folder_are_no_text(write):
+    for name in ("README.zh-CN.md", "LICENSE.md.txt", "desktop.ini", "Thumbs.db", "~$a.xlsx", "_SUCCESS"):
+        write("Nothing", f"texts/{name}")
+    folder = write("Renew", "texts/license.renewal.txt").parent
+    assert parsuite.read(folder).column("form") == ["Renew"]

@@ -47,3 +47,8 @@ def test_check_counts_and_lists(cli, write):
 def test_no_part_of_an_earlier_split_stays_beside_the_new_ones(cli, first, second):
     assert cli("split", "sample:train", *first).code == cli("split", "sample:train", *first, "--force").code == 0
     assert "is of an earlier split" in cli("split", "sample:train", *second, "--force").err
+
+
+def test_a_test_file_of_the_users_own_may_stand_beside_the_parts(cli, gold, write):
+    write(gold.to_conllu(), "data/test.conllu")
+    assert cli("split", "sample:train", "--shares", "90,10,0", "-o", "data").code == 0

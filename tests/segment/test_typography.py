@@ -44,6 +44,7 @@ def test_sentences_end_where_a_reader_ends_them(model, expected):
         ("Write to ann.lee@mail.example.ac.jp.", "ann.lee@mail.example.ac.jp"),
         ("See doi:10.1016/j.cell.2009.01.002, too.", "doi:10.1016/j.cell.2009.01.002"),
         ("It ends on 2024-03-01, at noon.", "2024-03-01"),
+        ("About 10¹² cells grew.", "¹²"),
         ("I told _her_ that.", "her"),
         ("This is **very** good.", "very"),
         ("Sleep improves recall.14 Later trials agreed.", "recall"),

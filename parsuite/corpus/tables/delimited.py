@@ -149,9 +149,9 @@ class DelimitedFile:
         if separator == " " and self.wanted.names and not starts_with_quote:  # only R sets texts apart by spaces
             return reading
         ends = [record.lines[-1].rstrip("\r\n")[-1:] for record in top if record.row.filled]
-        may_name_rows = (starts_with_quote or not (self.wanted.names or separator == ",")) and set(ends[-2:]) != {
-            separator
-        }
+        is_like_r = starts_with_quote and all(record.lines[0].startswith('"') for record in top if record.row.filled)
+        is_of_numbers = not self.wanted.names and (starts_with_quote or separator != ",")
+        may_name_rows = (is_like_r or is_of_numbers) and set(ends[-2:]) != {separator}
         reading.titles, header = find_header([record.row for record in top], self.wanted, may_name_rows=may_name_rows)
         reading.header, reading.is_named, width = header, self.wanted.are_in(header), len(header.cells)
         if top and (width == 1 and (separator != "\t" or not reading.is_named)):

@@ -55,7 +55,10 @@ class TableFile:
         if not (sheets := workbook_tables(self.stream, self.name, wanted)):
             raise InputError(f"{self.name} has no visible sheet. Unhide the one with the table.")
         sheets = [sheet for sheet in sheets if sheet.header.cells] or sheets
-        return [sheet for sheet in sheets if not wanted.names or wanted.are_in(sheet.header)] or sheets[:1]
+        chosen = [sheet for sheet in sheets if not wanted.names or wanted.are_in(sheet.header)]
+        if chosen and (others := [sheet.name for sheet in sheets if sheet not in chosen]):
+            _log.info("Left out %s, for lack of the column.", ", ".join(others))
+        return chosen or sheets[:1]
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from parsuite.errors import InputError
 
 TOP_ROWS = 100  # the header is among so many
 
+_MOST_HEADINGS = 4
 _MANY_ROWS = 10
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 _NUMERIC = re.compile(r"\W*\d[\d\W]*")
@@ -123,6 +124,15 @@ class Wanted(NamedTuple):
     def could_head(self, row: Row) -> bool:
         return (not self.names or self.are_in(row)) and not any(map(_NUMERIC.fullmatch, row.cells))
 
+    def plainly_heads(self, row: Row, rows: Sequence[Row]) -> bool:
+        """Whether it is the header even below a full row.
+
+        A name that is only a cell's value would recur, or else stand in the first column, as in a codebook.
+        """
+        if len(self.names) != 1 or not self.could_head(row) or self.are_in(Row(row.line, row.cells[:1])):
+            return False
+        return sum(map(self.are_in, rows)) == 1 and len(set(row.cells)) == len(row.cells)
+
 
 def find_header(top: Sequence[Row], wanted: Wanted, *, may_name_rows: bool = False) -> tuple[list[Row], Row]:
     """Return the titles and the header, which is the first row that can be one, among a table's first rows.
@@ -148,7 +158,7 @@ def find_header(top: Sequence[Row], wanted: Wanted, *, may_name_rows: bool = Fal
                 return rows[:at], Row(row.line, [*row.cells, ""])
         if is_named:
             is_title = row.filled == 1 < below.filled and bool(row.cells[0]) and wanted.could_head(below)
-        elif len(row.cells) != width:
+        elif len(row.cells) != width or any(wanted.plainly_heads(each, rows) for each in rows[at + 1 : _MOST_HEADINGS]):
             is_title = True
         elif fullest == 1:
             is_title = is_set_off and wanted.could_head(below)

@@ -38,6 +38,8 @@ def read_word_table(
         for _, row in table.select(list(places.values()), refuse):
             cells = {name: " ".join(cell.split()) for name, cell in zip(places, row.cells, strict=True)}
             cells = {name: unguarded(cell) if is_escaped else cell for name, cell in cells.items()}
+            for name in {"id", "head"} & cells.keys():  # pandas saves a column with a gap as decimals
+                cells[name] = cells[name].removesuffix(".0")
             written = []
             if cells["id"].partition("-")[0] == "1" and not is_in_token:
                 written.append("")

@@ -14,7 +14,7 @@ from parsuite.base.arrays import Bools, Hashes, following, is_among
 from parsuite.corpus.text.abbreviations import Abbreviations
 from parsuite.corpus.text.atoms import atoms_of
 from parsuite.corpus.text.cues.sentences import SentenceCues
-from parsuite.corpus.text.cues.tokens import addresses, clitics, dates, emphasis
+from parsuite.corpus.text.cues.tokens import addresses, clitics, dates, emphasis, exponents
 from parsuite.corpus.text.cues.typography import Typography, cued_endings, cued_token_ends
 from parsuite.corpus.text.folding import Folding, is_optional_mark
 from parsuite.corpus.text.multiword import Expansion, cut_like
@@ -66,6 +66,7 @@ class AdaptedSegmenter:
         cues = [
             *emphasis(folded),
             *dates(folded),
+            *exponents(folded),
             *clitics(folded, self.typography),
             *SentenceCues(folded, self.typography, self.abbreviations),
             *addresses(atoms),

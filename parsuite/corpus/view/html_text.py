@@ -9,6 +9,7 @@ from parsuite.corpus.view.origins import ViewBuilder
 
 MOST_BROKEN_TAGS = 100  # each costs a search to the end of the page
 
+_MOST_OPEN_INLINE = 10
 _REFERENCE = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z][A-Za-z0-9]{1,31});?")
 _LEFT_OUT = frozenset(
     "script style title template noscript nav pre svg math iframe object canvas audio video "  # noqa: SIM905
@@ -83,8 +84,8 @@ class Page(HTMLParser):
         return end - len(self.rawdata)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        while self._open and tag in _ENDED_BY.get(self._open[-1], ()):
-            self.handle_endtag(self._open[-1])
+        while ended := self._ended_by(tag):
+            self.handle_endtag(ended)
         self._mark(tag)
         if tag not in _VOID:
             if self._hidden_from is None and self._leaves_out(tag, dict(attrs)):
@@ -150,6 +151,15 @@ class Page(HTMLParser):
     def parse_marked_section(self, i: int, report: int = 1) -> int:
         """In a browser `<![` starts a comment. Python's own method fails on all but a few keywords."""
         return self.parse_bogus_comment(i)
+
+    def _ended_by(self, tag: str) -> str | None:
+        """Return the open element that this start tag ends, even past inline ones that were left open in it."""
+        for element in reversed(self._open[-_MOST_OPEN_INLINE:]):
+            if tag in _ENDED_BY.get(element, ()):
+                return element
+            if element in _BLOCKS or element in _LEFT_OUT or element == "button":
+                break
+        return None
 
     def _leaves_out(self, tag: str, attributes: dict[str, str | None]) -> bool:
         if tag == "button" and not any(self._open_counts[each] for each in _RUNNING_TEXT):

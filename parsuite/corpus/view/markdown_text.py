@@ -1,19 +1,23 @@
-"""The text of a Markdown document: CommonMark, with GitHub's tables and strikethrough."""
+"""The text of a Markdown document: CommonMark, with GitHub's tables, strikethrough and footnotes, and admonitions."""
 
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.footnote import footnote_plugin
 
 from parsuite.corpus.view.html_text import BrokenMarkup, Page, add_html
 from parsuite.corpus.view.origins import ViewBuilder, line_starts
 
 DEEPEST, LONGEST_PARAGRAPH = 50, 100_000
 
-_YAML = r"---[ \t]*\r?\n(?:(?:#[^\n]*|[ \t\r]*)\n){0,20}[\w-]+:.{0,10000}?\n(?:---|\.\.\.)"
+_YAML_LINE = r"(?:[\w'\"-][\w '\"-]{0,60}:[^\n]*|[-#\]} \t][^\n]*|\r?)\n"
+_YAML = rf"---[ \t]*\r?\n(?=(?:(?:#[^\n]*|[ \t\r]*)\n){{0,20}}[\w-]+:)(?>{_YAML_LINE}){{1,500}}?(?:---|\.\.\.)"
 _TOML = r"\+\+\+[ \t]*\r?\n.{0,10000}?\n\+\+\+"
 _FRONT_MATTER = re.compile(rf"(?:{_YAML}|{_TOML})[ \t]*\r?\n", re.DOTALL)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
@@ -27,19 +31,23 @@ def read_markdown(view: ViewBuilder) -> None:
     lines = [*line_starts(source), len(source)]
     front = _FRONT_MATTER.match(source)
     skipped = len(line_starts(front[0])) - 1 if front else 0
-    cursor = _Cursor(view)
+    cursor, is_label = _Cursor(view), False
     for token in _parser().parse(source[lines[skipped] :]):
         start, end = (lines[min(line + skipped, len(lines) - 1)] for line in token.map or (0, 0))
         if token.level >= DEEPEST - 1:  # the parser would drop what is deeper
             raise BrokenMarkup(start, f"its lists and quotes are nested over {DEEPEST // 2 - 1} deep")
         cursor.at = max(cursor.at, start)
         if token.type == "inline":
-            cursor.add_inline(token.children or [])
+            if not is_label:
+                cursor.add_inline(token.children or [])
         elif token.type == "html_block":
             add_html(view, cursor.at, max(cursor.at, end))
             cursor.at = max(cursor.at, end)
         elif token.type == "list_item_open":
             cursor.skip(token.info + token.markup)
+        elif token.type == "footnote_reference_open":
+            cursor.skip(f"[^{token.meta['label']}]:")
+        is_label = token.type == "admonition_title_open" and '"' not in source[start:end]  # as `note` in `!!! note`
         view.end_block()
 
 
@@ -61,14 +69,13 @@ class _Cursor:
 
     def add_inline(self, tokens: list[Token]) -> None:
         view = self._view
-        page, paired = Page(view), _paired_elements(tokens)
-        is_address = False
-        for token in tokens:
-            if token.type == "text" and not is_address:
+        page, paired = Page(view), _paired_tags(tokens)
+        for at, token in enumerate(tokens):
+            if token.type == "text":
                 self._add(page, token.content, token.content)
             elif token.type == "text_special":
                 self._add(page, token.content, token.markup)
-            elif token.type == "html_inline" and _element_of(token) in paired:
+            elif at in paired:
                 self.skip(token.content)
                 page.reset()
                 page.feed(token.content)
@@ -86,9 +93,10 @@ class _Cursor:
                 self.skip(token.content)
                 view.end_line()
             elif token.markup == "autolink":
-                is_address = token.nesting > 0
-                self.skip("<" if is_address else ">")
-            elif not is_address:
+                self.skip("<" if token.nesting > 0 else ">")
+            elif token.type == "footnote_ref":
+                self.skip(f"[^{token.meta['label']}]")
+            else:
                 self.skip(token.meta.get("source", token.markup or token.content))
 
     def skip(self, markup: str) -> None:
@@ -113,9 +121,16 @@ def _element_of(token: Token) -> str | None:
     return tag[1].lower() if token.type == "html_inline" and (tag := _TAG.match(token.content)) else None
 
 
-def _paired_elements(tokens: list[Token]) -> set[str | None]:
+def _paired_tags(tokens: list[Token]) -> set[int]:
     """A tag that is never closed is mostly a mention, as in `the <select> element`, and must hide nothing."""
-    return {_element_of(token) for token in tokens if token.type == "html_inline" and token.content.startswith("</")}
+    opened: defaultdict[str, list[int]] = defaultdict(list)
+    paired = set()
+    for at, token in enumerate(tokens):
+        if (element := _element_of(token)) and not token.content.startswith("</"):
+            opened[element].append(at)
+        elif element and opened[element]:
+            paired |= {opened[element].pop(), at}
+    return paired
 
 
 def _noting_source(rule: Callable[[Any, bool], bool], *, after_label: bool) -> Callable[[Any, bool], bool]:
@@ -138,6 +153,7 @@ def _noting_source(rule: Callable[[Any, bool], bool], *, after_label: bool) -> C
 @functools.cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"]).disable("text_join")
+    parser.use(footnote_plugin, inline=False, move_to_end=False).use(admon_plugin)
     parser.inline.ruler.at("link", _noting_source(rules_inline.link, after_label=True))
     parser.inline.ruler.at("image", _noting_source(rules_inline.image, after_label=False))
     parser.parse("*a*")  # it sets up its rules at first use, which threads must not share

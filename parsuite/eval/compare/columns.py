@@ -11,9 +11,11 @@ from parsuite.errors import InputError
 DATASET = {"dataset", "data set", "data", "domain", "genre", "corpus", "treebank", "language", "task", "problem"}
 DATASET |= {"test set", "study", "name", "label", "id"}
 SUMMARY = re.compile(
-    r"((macro|micro)[ -]?)?(average|avg\.?|mean)|macro|micro|median|total|overall|all"
+    r"((macro|micro|weighted|overall)[ -]?)?(average|avg\.?|mean)( (score|accuracy|f1|[lu]as|all|of .*|\(.*\)))?"
+    r"|macro|micro|median|(grand )?total|overall|all|summary|pooled( effect| estimate)?|[rf]e model"
     r"|sd|std\.?( ?dev\.?)?|stdev|standard deviation|diff\.?|difference|delta|δ|gain|improvement"
 )
+_SAVED_INDEX = re.compile(r"unnamed: \d+|index level \d+")  # what pandas calls a column without a heading
 
 
 def header_of(sheet: Sheet) -> list[str]:
@@ -26,7 +28,10 @@ def header_of(sheet: Sheet) -> list[str]:
         raise InputError(
             f"{sheet.name}:{first.line}: the first row holds numbers. Add a header that names the columns."
         )
-    return [folded(re.sub(r"\s*(\(%\)|%)$", "", cell)) for cell in first.cells]
+    names = [folded(re.sub(r"\s*(\(%\)|%)$", "", cell)) for cell in first.cells]
+    if names[0] == "x" and [row.cells[0] for row in sheet.rows[1:]] == list(map(str, range(1, len(sheet.rows)))):
+        names[0] = ""  # R's row numbers, read and saved again
+    return ["" if _SAVED_INDEX.fullmatch(name) else name for name in names]
 
 
 def column_named(sheet: Sheet, names: Collection[str]) -> int | None:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -18,8 +19,11 @@ _NUMBERED_IF_FIRST = {"split", "set", "part", "batch", "day", "trial", "experime
 _SYSTEM = {"system", "method", "model", "parser", "tagger", "classifier", "learner", "algorithm"}
 _SCORE = {"score", "value", "result", "accuracy"}
 _SEED = {"seed", "run", "random seed", "run id", "rep", "repeat", "repetition", "replicate"}
-_METRIC = {"metric", "measure"}
-_SIZE = {"n", "size", "words", "tokens", "sentences", "documents"}
+_METRIC = {"metric", ".metric", "measure"}
+_USUAL_METRICS = {"upos", "xpos", "uas", "las", "clas", "mlas", "blex", "accuracy", "f1", "precision", "recall"}
+_SIZE = {"n", "size", "count", "support"} | {
+    start + unit for start in ("", "n ", "num ") for unit in ("words", "tokens", "sentences", "documents", "samples")
+}
 _STATISTIC = re.compile(
     r"^p$|\b(p[ -]?val(ue)?|std\.? ?(dev|err(or)?)|stdev|deviation|standard error|[tz][ -]?(stat|statistic|value)"
     r"|ci ?\d* ?(lo|hi|low|high|lower|upper)|error reduction|effect size)\b|±"
@@ -54,7 +58,7 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, skips
 
     With `skips_summaries`, rows and columns named like an average are left out, the baseline aside.
     """
-    sheet, metric = _of_one_metric(sheet, metric)
+    sheet, metric = _of_one_metric(_filled_down(sheet, baseline), metric)
     header, rows = header_of(sheet), sheet.rows[1:]
     texts = [index for index in range(len(header)) if holds_names(rows, index)]
     wanted, seed = folded(baseline) if baseline else None, _seed_column(sheet)
@@ -100,18 +104,41 @@ def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
     return named[0]
 
 
+def _filled_down(sheet: Sheet, baseline: str | None) -> Sheet:
+    """A name that stands once for several rows, as in merged cells, holds for them all."""
+    header, rows = header_of(sheet), [row._replace(cells=list(row.cells)) for row in sheet.rows]
+    for at, name in enumerate(header):
+        names_systems = any(folded(row.cells[at]) == folded(baseline) for row in rows[1:]) if baseline else False
+        if holds_names(rows[1:], at) and (at == 0 or name in DATASET | _SYSTEM | _METRIC or names_systems):
+            for above, row in pairwise(rows[1:]):
+                row.cells[at] = row.cells[at] or above.cells[at]
+    return replace(sheet, rows=rows)
+
+
 def _of_one_metric(sheet: Sheet, metric: str | None) -> tuple[Sheet, str | None]:
     """A column of metrics would pass for more datasets. Return one metric's rows, and the metric if unused."""
-    column, (header, *rows) = column_named(sheet, _METRIC), sheet.rows
-    if column is None or not holds_names(rows, column):
+    header, rows, wanted = header_of(sheet), sheet.rows[1:], folded(metric or "")
+    names = {at: [folded(row.cells[at]) for row in rows] for at in range(len(header)) if holds_names(rows, at)}
+    column = next(
+        (
+            at
+            for at, cells in names.items()
+            if header[at] in _METRIC or (wanted and wanted in cells) or len(_USUAL_METRICS.intersection(cells)) > 1
+        ),
+        None,
+    )
+    if column is None:
         return sheet, metric
-    found = {folded(row.cells[column]): row.cells[column] for row in rows}
-    if folded(metric) not in found if metric else len(found) > 1:
-        names = ", ".join(map(excerpt, found.values()))
-        raise InputError(f"{sheet.name} has scores by these metrics: {names}. Choose one with --metric.")
-    kept = [header, *(row for row in rows if not metric or folded(row.cells[column]) == folded(metric))]
-    without = [row._replace(cells=row.cells[:column] + row.cells[column + 1 :]) for row in kept]
-    return replace(sheet, rows=without), None
+    metrics = names.pop(column)
+    if wanted in metrics:
+        rows, metric = [row for row, own in zip(rows, metrics, strict=True) if own == wanted], None
+    else:
+        cases = [tuple(cells[at] for cells in names.values()) for at in range(len(rows))]
+        if len(set(zip(cases, metrics, strict=True))) > len(set(cases)):  # some dataset has several
+            listed = ", ".join(map(excerpt, dict.fromkeys(row.cells[column] for row in rows)))
+            raise InputError(f"{sheet.name} has scores by these metrics: {listed}. Choose one with --metric.")
+    without = [row._replace(cells=row.cells[:column] + row.cells[column + 1 :]) for row in (sheet.rows[0], *rows)]
+    return replace(sheet, rows=without), metric
 
 
 def _seed_column(sheet: Sheet) -> int | None:

@@ -322,3 +322,23 @@ def test_the_domains_of_a_later_file_are_in_the_table(cli, model_file, write):
         csv.DictReader(io.StringIO(cli("parse", model_file, plain, "sample:test", "--output-format", "csv").out))
     )
     assert [row["domain"] for row in rows[:2]] == ["", "news"]
+
+
+def test_heads_that_pandas_saved_as_decimals_are_read(write):
+    table = write("id,form,upos,head,deprel\n1,Dogs,NOUN,2.0,nsubj\n2,bark,VERB,0.0,root\n1,Hi,INTJ,,\n", "words.csv")
+    assert parsuite.read(table).column("head") == ["2", "0", "_"]
+
+
+@pytest.mark.parametrize("above", ["Site,Leeds\n", "Respondent,Comments\n"])
+def test_a_header_is_found_below_a_full_row(cli, model_file, write, above):
+    table = write(above + "id,text\n1,Great\n2,Slow\n", "t.csv")
+    rows = cli("parse", model_file, table, "--text-column", "text", "--output-format", "csv").out.splitlines()
+    assert [row.split(",")[3] for row in rows[1:]] == ["Great", "Slow"]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [("name,kind\nann,text\nbob,text\n", "no column"), ('"id","text"\n1,Good, slow\n2,Nice, cheap\n', "has 3 cells")],
+)
+def test_no_row_is_forced_under_another_header(cli, model_file, write, table, message):
+    assert message in cli("parse", model_file, write(table, "t.csv"), "--text-column", "text").err

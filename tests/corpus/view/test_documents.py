@@ -25,7 +25,7 @@ title: Hidden
 # A heading
 
 Tom &amp; Ann saw [the](http://example.org/big "big")
-**b**ig caf&eacute;. Call `run(a, b)` first![a picture](first.png) <http://example.org>
+**b**ig caf&eacute;. Call `run(a, b)` first![a picture](first.png)
 
 ```
 left = out
@@ -223,6 +223,12 @@ def test_a_page_is_known_by_its_first_line_whatever_its_name(write):
         ("About 10<sup>3</sup> of *them*.", "About 10³ of them."),
         ("It is <del>*not* `ever`</del> good<span hidden>, he lied</span>.", "It is good."),
         ("Fine <style>p {color: red}</style>food, and <b>te</b>a.", "Fine food, and tea."),
+        ("Use <del>old</del> or the <del> tag here.", "Use or the tag here."),
+        ("See <https://example.org>, or ask <ann@example.org>.", "See https://example.org, or ask ann@example.org."),
+        ("A claim.[^1]\n\n[^1]: Ibid.\n\n    And more.", "A claim.\n\nIbid.\n\nAnd more."),
+        ('!!! note "Mind"\n\n    Take care.\n\n!!! tip\n    Rest.', "Mind\n\nTake care.\n\nRest."),
+        ("---\nNote: prose.\n\nMore prose.\n\n---\nText.", "Note: prose.\n\nMore prose.\n\nText."),
+        ("---\ntags:\n- a\nlong title: >\n  Hi there\n---\nText.", "Text."),
         ("The <select> element stays.", "The element stays."),
         ("---\n# a note\n\ntitle: Hi\n---\nText.", "Text."),
         ('+++\ntitle = "Hi"\n+++\nText.', "Text."),
@@ -236,3 +242,27 @@ def test_markdown_shows_what_a_reader_sees(source, text):
 def test_a_page_without_running_text_is_named(cli, model_file, write):
     run = cli("parse", model_file, write("<html><body><pre>Great food.</pre>", "mail.html"))
     assert "mail.html has no running text as html" in run.err
+
+
+@pytest.mark.parametrize(
+    "page", ["<p>One<p hidden><font size=1>no<p>Two", "<table><tr><td>One<tr hidden><td><font>no<tr><td>Two</table>"]
+)
+def test_what_is_hidden_ends_with_its_element_whatever_was_left_open_in_it(page):
+    assert view_of(page, "html", "page.html").text == "One\n\nTwo"
+
+
+@pytest.mark.parametrize(
+    ("cues", "text"),
+    [
+        (["<v Ann>I think", "<v Ann>that", "<v Bob Ray>no"], "I think that\n\nno"),
+        (["Where\n{\\an8}- Home"], "Where\n\nHome"),
+        (
+            ["hello<00:00:01.000><c> all</c>", "hello all", "hello all\nwe<00:00:02.000><c> cook</c>"],
+            "hello all we cook",
+        ),
+        (["No", "No"], "No No"),
+    ],
+)
+def test_subtitles_part_their_speakers_and_say_a_rolling_line_once(cues, text):
+    source = "WEBVTT\n\n" + "".join(f"00:01.000 --> 00:03.000\n{cue}\n\n" for cue in cues)
+    assert view_of(source, "subtitles", "a.vtt").text == text

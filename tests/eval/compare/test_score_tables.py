@@ -16,6 +16,10 @@ FORMS = {
     "long, with seeds": "seed,dataset,system,las\n" + "".join(f"{s},{row}\n" for s in "12" for row in LONG.split()),
     "long, with named runs": "run_id,dataset,system,las\n"
     + "".join(f"r{s},{row}\n" for s in "12" for row in LONG.split()),
+    "merged cells": "dataset,system,score\nnews,base,80.5\n,new,82\nmail,base,70\n,new,70.25\nblog,new,59\n,base,60\n",
+    "a metric for each": "dataset,metric,base,new\nnews,f1,80.5,82\nmail,acc,70,70.25\nblog,f1,60,59\n",
+    "a saved index": "Unnamed: 0,domain,n_tokens,base,new\n2,news,9,80.5,82\n0,mail,9,70,70.25\n1,blog,9,60,59\n",
+    "totals": WIDE + "Grand Total,70.2,70.4\nAvg. LAS,70.2,70.4\n",
     "remarks": "note,dataset,base,new\nok,news,80.5,82\nredo,mail,70,70.25\n,blog,60,59\n",
     "stars and spreads": "dataset,base,new\nnews,80.5 ± 0.2,**82**\nmail,70 (0.1),70.25*\nblog,60,59†\n",
     "differences": "dataset,base,new,Δ\nnews,80.5,82,1.5\nmail,70,70.25,0.25\nblog,60,59,-1\nStd dev,8,9,1\n",
@@ -178,9 +182,10 @@ def test_precision_is_not_taken_for_a_p_value(write):
 
 
 @pytest.mark.parametrize("form", ["dataset,system,value\n" + LONG, WIDE], ids=["long", "wide"])
-def test_a_column_of_metrics_makes_no_more_datasets(write, form):
+@pytest.mark.parametrize("heading", ["metric", "variable"])
+def test_a_column_of_metrics_makes_no_more_datasets(write, form, heading):
     header, *rows = form.split()
-    lines = [f"metric,{header}", *(f"UAS,{row}1" for row in rows), *(f"LAS,{row}" for row in rows)]
+    lines = [f"{heading},{header}", *(f"UAS,{row}1" for row in rows), *(f"LAS,{row}" for row in rows)]
     table = write("\n".join(lines), "table.csv")
     domains = parsuite.compare_scores(table, "base", metric="las").systems["new"].domains
     assert {name: each.gain for name, each in domains.items()} == {"news": 1.5, "mail": 0.25, "blog": -1}

@@ -1,4 +1,4 @@
-"""Tokens that their shape gives away: addresses, dates, the marks of emphasis, and pronouns after a hyphen."""
+"""Tokens that their shape gives away: addresses, dates, exponents, marks of emphasis, and pronouns after a hyphen."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ _AFTER_ADDRESS = b".,;:!?'*"
 _BRACKETS = {ord(")"): b"(", ord("]"): b"[", ord("}"): b"{"}
 _HYPHENATED = re.compile(r"(?<![\w-])[^\W\d_]{1,40}(?:-[^\W\d_]{1,40}){1,6}(?![\w-])")
 _ISO_DATE = re.compile(r"-(?<=\b[12][0-9]{3}-)(?<!-.{5})[01][0-9]-[0-3][0-9](?![\w-])")  # from its first hyphen
+_EXPONENT = re.compile("[⁺⁻⁰¹²³⁴-⁹][⁰¹²³⁴-⁹]{1,8}")
 _EMPHASIS = re.compile(r"([*_](?<![\w*].)[*_]{0,2})(?=[^\W_])(?:[^*_\n]|\n(?!\s*\n)){1,300}(?<=\S)(\1)(?![\w*])")
 
 
@@ -53,6 +54,11 @@ def _length_within_sentence(address: bytes) -> int:
 
 def dates(text: str) -> Iterator[Token]:
     return (Token(date.start() - len("2024"), date.end()) for date in _ISO_DATE.finditer(text))
+
+
+def exponents(text: str) -> Iterator[Token]:
+    """Yield the raised digits of `10¹²` as one token."""
+    return (Token(*exponent.span()) for exponent in _EXPONENT.finditer(text))
 
 
 def emphasis(text: str) -> Iterator[Token]:

@@ -1,0 +1,73 @@
+"""Which column of another system's table holds its predictions. A copy of the gold often stands beside it."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from parsuite.base.messages import excerpt
+from parsuite.classify.svmlight import plain_number
+from parsuite.corpus.tables.rows import Row, Table, folded
+from parsuite.errors import InputError
+
+_log = logging.getLogger(__name__)
+_PREDICTED = re.compile(r"\bpred|\by ?hat\b")
+_GOLD = re.compile(r"\b(true|truth|gold|actual|expected|correct)\b")
+_KEY = re.compile(r"(.* )?(id|idx|index)|unnamed: \d+|")
+
+
+def plain_label(label: str) -> str:
+    """JSON's `true` is Python's `True` and R's `TRUE`."""
+    return label.lower() if label.lower() in ("true", "false") else plain_number(label)
+
+
+def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Table:
+    """Return the table with the heading `label` over its predictions alone. `gold` has each document's label."""
+    header = list(map(folded, table.header.cells))
+    rows = [row.cells for row in table.rows(range(len(header))) if len(row.cells) == len(header)]
+    classes = {plain_label(label) for label in gold if label}
+    if len(rows) < len(gold) and classes.intersection(map(plain_label, table.header.cells)):  # it has no header
+        if len(header) > 1:
+            return table
+        return replace(table, header=Row(0, ["label"]), rows=lambda places: chain([table.header], table.rows(places)))
+    _warn_of_unread_key(table, header, rows)
+    holding = [
+        at
+        for at, name in enumerate(header)
+        if not _KEY.fullmatch(name) and 2 * sum(plain_label(row[at].strip()) in classes for row in rows) > len(rows)
+    ]
+    by_preference = (
+        [at for at in holding if header[at] == "prediction"],
+        [at for at in holding if _PREDICTED.search(header[at])],
+        [at for at, name in enumerate(header) if name in ("prediction", "predicted") and not _are_decimals(rows, at)],
+        [at for at in holding if not _GOLD.search(header[at]) and header[at] not in ("domain", "genre")],
+    )
+    chosen = next(filter(None, by_preference), [])
+    if len(chosen) > 1:
+        names = " and ".join(excerpt(table.header.cells[at]) for at in chosen)
+        raise InputError(f"{table.name}: {names} each hold labels. Call the one to be scored `prediction`.")
+    if not chosen:
+        return table
+    cells = ["" if name == "label" else cell for name, cell in zip(header, table.header.cells, strict=True)]
+    cells[chosen[0]] = "label"
+    return replace(table, header=Row(table.header.line, cells))
+
+
+def _are_decimals(rows: Sequence[Sequence[str]], column: int) -> bool:
+    return any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", row[column]) for row in rows)
+
+
+def _warn_of_unread_key(table: Table, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Numbers that count up say no more than the order of the rows does."""
+    if {"id", "doc id", "text"}.intersection(header):
+        return
+    for at, name in enumerate(header):
+        cells = [row[at] for row in rows]
+        counts_up = any(cells == list(map(str, range(start, start + len(rows)))) for start in (0, 1))
+        if _KEY.fullmatch(name) and len(set(cells)) == len(cells) and not counts_up:
+            _log.warning(
+                "%s is paired with the gold in order. To pair the rows by the column %s, call it `id` in both.",
+                table.name,
+                excerpt(table.header.cells[at]),
+            )
