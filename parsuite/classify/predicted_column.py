@@ -18,8 +18,8 @@ _KEY = re.compile(r"(.* )?(id|idx|index)|unnamed: \d+|")
 
 
 def plain_label(label: str) -> str:
-    """JSON's `true` is Python's `True` and R's `TRUE`."""
-    return label.lower() if label.lower() in ("true", "false") else plain_number(label)
+    """Return a label as it is compared with the gold's, in which `True` is `true`, and `1.0` is `1`."""
+    return folded(plain_number(label))
 
 
 def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Table:

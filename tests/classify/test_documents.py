@@ -126,6 +126,7 @@ def accuracy(write, gold, predictions):
         ("text,label\na b,up\nc d,down\n", "up\nup\n", 50),
         ("text,label\na b,0\nc d,1\n", "0\n0\n1\n", 100),
         ("text,label\na b,0\nc d,1\n", "prediction\n0.000000000000000000e+00\n1.000000000000000000e+00\n", 100),
+        ("text,label\na b,up\nc d,down\n", "label\nUp\nDOWN\n", 100),
         ("doc_id,text,label\nx,a b,up\ny,c d,down\n", "doc_id,label\ny,down\nx,up\n", 100),
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label\n1,up\n2,\n", 50),
         ("id,text,label\n1,a b,true\n2,c d,false\n", "id,label\n1,True\n2,FALSE\n", 100),

@@ -113,14 +113,17 @@ def _rows_of(table: Table) -> list[Row]:
     for title in reversed(table.titles if rows and any(map(is_number, rows[0].cells)) else ()):
         if title.line == rows[0].line - 1 and len(title.cells) == len(rows[0].cells):
             rows.insert(0, title)  # with no header below it, it is a row with gaps
-    while len(rows) > 2 and _is_heading(rows[1]) and not any(map(is_number, rows[0].cells)):
+    while len(rows) > 2 and _is_heading(rows[1], rows[2:]) and not any(map(is_number, rows[0].cells)):
         rows.pop(0)  # it cannot be the header, as the row below it is no row of numbers
     while len(rows) > 2 and not any(map(is_number, rows[-1].cells)) and _is_note(rows[-1], rows[0]):
         rows.pop()
     return rows
 
 
-def _is_heading(row: Row) -> bool:
+def _is_heading(row: Row, below: Sequence[Row]) -> bool:
+    """A row whose first name recurs below it is data, with a faulty number."""
+    if row.cells[0] and any(other.cells[0] == row.cells[0] for other in below):
+        return False
     return not any(map(is_number, row.cells)) and not any(map(is_missing, row.cells[1:] or row.cells))
 
 

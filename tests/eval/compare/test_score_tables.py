@@ -192,3 +192,8 @@ def test_a_column_of_metrics_makes_no_more_datasets(write, form, heading):
     for metric in (None, "upos"):
         with pytest.raises(parsuite.InputError, match="Choose one with --metric"):
             parsuite.compare_scores(table, "base", metric=metric)
+
+
+def test_a_faulty_score_in_the_first_row_is_named(write):
+    with pytest.raises(parsuite.InputError, match=r"table.csv:2: '#DIV/0!' is not a number"):
+        parsuite.compare_scores(write("dataset,system,score\n" + LONG.replace("80.5", "#DIV/0!"), "table.csv"), "base")
