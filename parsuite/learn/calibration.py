@@ -12,6 +12,7 @@ from parsuite.learn.stored import State
 
 _QUANTILES = (0.005, 0.06, 0.18, 0.4, 0.7, 0.97)  # doubt is rare, so most knots lie low
 _LARGE = 1e3
+_BIAS_SCALE = 10.0  # so that the bias is hardly penalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,11 +37,13 @@ class Calibrator:
         kinds = scipy.sparse.csr_array(
             (np.full(len(right), 0.5), (np.arange(len(right), dtype=np.int32), labels.codes))
         )
-        design = scipy.sparse.hstack([scipy.sparse.csr_array(np.transpose(hats)), kinds], format="csr")
-        model = LogisticRegression(solver="liblinear", intercept_scaling=10, random_state=0).fit(design, right)
-        *heights, offsets = np.split(model.coef_[0].round(4), np.cumsum([len(each) for each in knots]))
+        constant = np.full(len(right), _BIAS_SCALE)
+        design = scipy.sparse.hstack([scipy.sparse.csr_array(np.transpose([constant, *hats])), kinds], format="csr")
+        model = LogisticRegression(solver="newton-cholesky", fit_intercept=False, tol=1e-7).fit(design, right)
+        bias, *weights = model.coef_[0]
+        *heights, offsets = np.split(np.round(weights, 4), np.cumsum([len(each) for each in knots]))
         return cls(
-            round(float(model.intercept_[0]), 4),
+            round(float(bias * _BIAS_SCALE), 4),
             [each.tolist() for each in knots],
             [each.tolist() for each in heights],
             dict(zip(labels.values, (offsets / 2).tolist(), strict=True)),

@@ -44,7 +44,8 @@ def test_probabilities_are_those_of_scikit_learn(classes):
     documents = DOCUMENTS[: 2 * classes]
     model = classify.train(documents, learner="l2-lr")
     rows = model._vectoriser.rows(classify.read(documents)._terms)
-    reference = LogisticRegression(C=10, max_iter=1_000).fit(rows, [each.label for each in documents])
+    # A weight of 10 on each row is C = 10, in every version of scikit-learn.
+    reference = LogisticRegression(max_iter=1_000).fit(rows, [each.label for each in documents], [10] * len(documents))
     assert model.scores(documents) == pytest.approx(reference.predict_proba(rows), abs=1e-4)
 
 

@@ -65,8 +65,10 @@ def _library(module, prefix):
 
 
 def _members(kind, path):
-    own = [vars(each) for each in kind.__mro__ if each.__module__.startswith("parsuite")]
-    for name in {name for each in own for name in (*each, *each.get("__annotations__", ())) if name[0] != "_"}:
+    own = [
+        vars(each) | inspect.get_annotations(each) for each in kind.__mro__ if each.__module__.startswith("parsuite")
+    ]
+    for name in {name for each in own for name in each if name[0] != "_"}:
         if not name.endswith("_request"):  # scikit-learn adds those
             yield f"name {path}.{name}"
             if inspect.isfunction(member := inspect.getattr_static(kind, name, None)):

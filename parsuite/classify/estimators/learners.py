@@ -21,6 +21,8 @@ from parsuite.errors import InputError
 
 _VALUES_PER_CALL = 20_000_000  # a kernel cannot be interrupted, so each call is kept short
 
+_SKLEARN = tuple(map(int, sklearn.__version__.split(".")[:2]))
+
 
 class Neighbours(NamedTuple):
     """The nearest rows vote with their weights, until those sum to `k`. So a weight of 2 is a row given twice."""
@@ -231,7 +233,7 @@ class DeletionRobustPerceptron(_Online):
 
 
 class SparseLogisticRegression(Estimator):
-    """Logistic regression with an L1 penalty, by LIBLINEAR, for each class against the rest.
+    """Logistic regression with an L1 penalty, for each class against the rest.
 
     Args:
         C: The inverse of the penalty's strength.
@@ -242,17 +244,22 @@ class SparseLogisticRegression(Estimator):
         self.C, self.random_state = C, random_state
 
     def _learn(self, rows: sparse.csr_array, labels: Longs, weights: Doubles) -> None:
-        is_recent = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 8)
-        options = {"C": self.C, "random_state": self.random_state} | (
-            {"l1_ratio": 1} if is_recent else {"penalty": "l1"}
-        )
         wanted = range(len(self.classes_)) if len(self.classes_) > 2 else [1]
-        models = [
-            LogisticRegression(solver="liblinear", **options).fit(rows, labels == each, weights) for each in wanted
-        ]
+        options = _l1_options(positive("C", self.C)) | {"random_state": self.random_state}
+        models = [LogisticRegression(**options).fit(rows, labels == each, weights) for each in wanted]
         self.linear_ = Linear(
             np.vstack([each.coef_ for each in models]), np.hstack([each.intercept_ for each in models])
         )
+
+
+def _strength(inverse: float) -> dict[str, Any]:
+    return {"alpha": 1 / inverse} if _SKLEARN >= (1, 10) else {"C": inverse}
+
+
+def _l1_options(inverse: float) -> dict[str, Any]:
+    """scikit-learn has twice changed how this penalty is asked for."""
+    penalty = {"l1_ratio": 1} if _SKLEARN >= (1, 8) else {"penalty": "l1"}
+    return _strength(inverse) | penalty | {"solver": "newton-cd" if _SKLEARN >= (1, 10) else "liblinear"}
 
 
 LEARNERS: dict[str, Callable[[], Any]] = {
@@ -270,7 +277,7 @@ LEARNERS: dict[str, Callable[[], Any]] = {
     "l1-svm": lambda: LinearSVC(penalty="l1", dual=False, tol=1e-3),
     "l2-svm": lambda: LinearSVC(dual=False),
     "l1-lr": SparseLogisticRegression,
-    "l2-lr": lambda: LogisticRegression(C=10, max_iter=1_000),
+    "l2-lr": lambda: LogisticRegression(**_strength(10), max_iter=1_000),
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.token import Token
-from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.admon.index import admonition
 from mdit_py_plugins.footnote import footnote_plugin
 
 from parsuite.corpus.view.html_text import BrokenMarkup, Page, add_html
@@ -20,6 +20,7 @@ _YAML_LINE = r"(?:[\w'\"-][\w '\"-]{0,60}:[^\n]*|[-#\]} \t][^\n]*|\r?)\n"
 _YAML = rf"---[ \t]*\r?\n(?=(?:(?:#[^\n]*|[ \t\r]*)\n){{0,20}}[\w-]+:)(?>{_YAML_LINE}){{1,500}}?(?:---|\.\.\.)"
 _TOML = r"\+\+\+[ \t]*\r?\n.{0,10000}?\n\+\+\+"
 _FRONT_MATTER = re.compile(rf"(?:{_YAML}|{_TOML})[ \t]*\r?\n", re.DOTALL)
+_ADMONITION = re.compile(r'(!!!|\?\?\?\+?) [a-z]+( "[^\n]*")? *\n{1,3}(    |\t)')
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\r?\n|\n[ \t>]*(?:[-*+#|]|\d+\.) ?|\Z")
 _REACH = 500  # characters of markup that may stand between two pieces of text
@@ -150,10 +151,17 @@ def _noting_source(rule: Callable[[Any, bool], bool], *, after_label: bool) -> C
     return noting
 
 
+def _admonition(state: Any, start: int, end: int, silent: bool) -> bool:
+    """The plug-in alone would also swallow prose that starts with `!!!` or `???`."""
+    is_plain = _ADMONITION.match(state.src, state.bMarks[start] + state.tShift[start])
+    return bool(is_plain) and admonition(state, start, end, silent)
+
+
 @functools.cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"]).disable("text_join")
-    parser.use(footnote_plugin, inline=False, move_to_end=False).use(admon_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.block.ruler.before("fence", "admonition", _admonition, {"alt": ["paragraph", "blockquote", "list"]})
     parser.inline.ruler.at("link", _noting_source(rules_inline.link, after_label=True))
     parser.inline.ruler.at("image", _noting_source(rules_inline.image, after_label=False))
     parser.parse("*a*")  # it sets up its rules at first use, which threads must not share

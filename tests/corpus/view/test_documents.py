@@ -229,6 +229,7 @@ def test_a_page_is_known_by_its_first_line_whatever_its_name(write):
         ('!!! note "Mind"\n\n    Take care.\n\n!!! tip\n    Rest.', "Mind\n\nTake care.\n\nRest."),
         ("---\nNote: prose.\n\nMore prose.\n\n---\nText.", "Note: prose.\n\nMore prose.\n\nText."),
         ("---\ntags:\n- a\nlong title: >\n  Hi there\n---\nText.", "Text."),
+        ("??? KEEP IT UP.\n\n!!! wow\n\nYes.", "??? KEEP IT UP.\n\n!!! wow\n\nYes."),
         ("The <select> element stays.", "The element stays."),
         ("---\n# a note\n\ntitle: Hi\n---\nText.", "Text."),
         ('+++\ntitle = "Hi"\n+++\nText.', "Text."),
