@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -13,7 +13,10 @@ from parsuite.errors import InputError
 
 _log = logging.getLogger(__name__)
 _PREDICTED = re.compile(r"\bpred|\by ?hat\b")
-_GOLD = re.compile(r"\b(true|truth|gold|actual|expected|correct)\b")
+_NO_PREDICTION = re.compile(
+    r"\b(true|truth|gold|actual|expected|correct|domain|genre|fold|seed|prob\w*|conf|confidence|score|margin)\b"
+)
+_FRACTION = re.compile(r"-?\d*\.\d+(e-\d+)?")
 _KEY = re.compile(r"(.* )?(id|idx|index)|unnamed: \d+|")
 
 
@@ -32,16 +35,17 @@ def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Tabl
             return table
         return replace(table, header=Row(0, ["label"]), rows=lambda places: chain([table.header], table.rows(places)))
     _warn_of_unread_key(table, header, rows)
-    holding = [
+    possible = [
         at
         for at, name in enumerate(header)
-        if not _KEY.fullmatch(name) and 2 * sum(plain_label(row[at].strip()) in classes for row in rows) > len(rows)
+        if not (_KEY.fullmatch(name) or _NO_PREDICTION.search(name) or _has_fractions(rows, at, classes))
     ]
+    holding = [at for at in possible if 2 * sum(plain_label(row[at]) in classes for row in rows) > len(rows)]
     by_preference = (
-        [at for at in holding if header[at] == "prediction"],
+        [at for at in possible if header[at] == "prediction"],
         [at for at in holding if _PREDICTED.search(header[at])],
-        [at for at, name in enumerate(header) if name in ("prediction", "predicted") and not _are_decimals(rows, at)],
-        [at for at in holding if not _GOLD.search(header[at]) and header[at] not in ("domain", "genre")],
+        [at for at in possible if _PREDICTED.search(header[at])],
+        holding,
     )
     chosen = next(filter(None, by_preference), [])
     if len(chosen) > 1:
@@ -54,8 +58,9 @@ def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Tabl
     return replace(table, header=Row(table.header.line, cells))
 
 
-def _are_decimals(rows: Sequence[Sequence[str]], column: int) -> bool:
-    return any(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", row[column]) for row in rows)
+def _has_fractions(rows: Sequence[Sequence[str]], column: int, classes: Collection[str]) -> bool:
+    """Those that are no classes are probabilities."""
+    return any(_FRACTION.fullmatch(label := plain_label(row[column])) and label not in classes for row in rows)
 
 
 def _warn_of_unread_key(table: Table, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -127,6 +127,9 @@ def accuracy(write, gold, predictions):
         ("text,label\na b,0\nc d,1\n", "0\n0\n1\n", 100),
         ("text,label\na b,0\nc d,1\n", "prediction\n0.000000000000000000e+00\n1.000000000000000000e+00\n", 100),
         ("text,label\na b,up\nc d,down\n", "label\nUp\nDOWN\n", 100),
+        ("text,label\na b,up\nc d,down\n", "label,pred\nup,up\ndown,\n", 50),
+        ("text,label\na b,up\nc d,down\n", "y_true,y_pred\nup,1\ndown,0\n", 0),
+        ("text,label\na b,1\nc d,0\n", "label,pred_proba,fold\n1,1.0,0\n0,1.0,1\n", 100),
         ("doc_id,text,label\nx,a b,up\ny,c d,down\n", "doc_id,label\ny,down\nx,up\n", 100),
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label\n1,up\n2,\n", 50),
         ("id,text,label\n1,a b,true\n2,c d,false\n", "id,label\n1,True\n2,FALSE\n", 100),
@@ -167,3 +170,8 @@ def test_own_predictions_are_utf_8_whatever_the_golds_encoding(cli, write):
     gold, found = write("text,label\na b,été\n".encode("cp1252"), "gold.csv"), write("label\nété\n", "p.csv")
     run = cli("classify", "eval", gold, found, "--encoding", "cp1252", "--format", "json")
     assert run.json["systems"]["p"]["overall"]["accuracy"] == 100
+
+
+def test_rows_may_be_numbered_below_a_shorter_header(write):
+    table = write('"text"\t"label"\n1\t"good film"\t"up"\n2\t"bad film"\t"down"\n', "rows.tsv")
+    assert [(each.content, each.label) for each in classify.read(table)] == [("good film", "up"), ("bad film", "down")]

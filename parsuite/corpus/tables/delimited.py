@@ -14,6 +14,7 @@ from parsuite.corpus.tables.quoting import Record, choose_quoting
 from parsuite.corpus.tables.rows import TOP_ROWS, Row, Table, Wanted, find_header, without_blank_rows
 from parsuite.errors import InputError
 
+_R_ROW = re.compile(r'"|\d+\W"')  # R quotes a row's name, and other programs at least the text after its number
 _SEPARATORS = "\t;,| "  # a table of one column gets the first, so that its commas need no quotes
 _ONE_COLUMN = 0.5  # the disorder from which a file is taken for one column
 _LONE_RETURN = re.compile(r"\r(?!\r*\n)")
@@ -149,7 +150,7 @@ class DelimitedFile:
         if separator == " " and self.wanted.names and not starts_with_quote:  # only R sets texts apart by spaces
             return reading
         ends = [record.lines[-1].rstrip("\r\n")[-1:] for record in top if record.row.filled]
-        is_like_r = starts_with_quote and all(record.lines[0].startswith('"') for record in top if record.row.filled)
+        is_like_r = starts_with_quote and all(_R_ROW.match(record.lines[0]) for record in top if record.row.filled)
         is_of_numbers = not self.wanted.names and (starts_with_quote or separator != ",")
         may_name_rows = (is_like_r or is_of_numbers) and set(ends[-2:]) != {separator}
         reading.titles, header = find_header([record.row for record in top], self.wanted, may_name_rows=may_name_rows)

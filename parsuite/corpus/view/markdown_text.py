@@ -16,8 +16,9 @@ from parsuite.corpus.view.origins import ViewBuilder, line_starts
 
 DEEPEST, LONGEST_PARAGRAPH = 50, 100_000
 
-_YAML_LINE = r"(?:[\w'\"-][\w '\"-]{0,60}:[^\n]*|[-#\]} \t][^\n]*|\r?)\n"
-_YAML = rf"---[ \t]*\r?\n(?=(?:(?:#[^\n]*|[ \t\r]*)\n){{0,20}}[\w-]+:)(?>{_YAML_LINE}){{1,500}}?(?:---|\.\.\.)"
+_YAML_KEY = r"[\w'\"$@-][\w .$/@'\"-]{0,60}:"
+_YAML_LINE = rf"(?:{_YAML_KEY}[^\n]*|[-# \t][^\n]*|[^\n]*[,\]}}]\r?|\r?)\n"
+_YAML = rf"---[ \t]*\r?\n(?=(?:(?:#[^\n]*|[ \t\r]*)\n){{0,20}}[\w.$-]+:)(?>{_YAML_LINE}){{1,500}}?(?:---|\.\.\.)"
 _TOML = r"\+\+\+[ \t]*\r?\n.{0,10000}?\n\+\+\+"
 _FRONT_MATTER = re.compile(rf"(?:{_YAML}|{_TOML})[ \t]*\r?\n", re.DOTALL)
 _ADMONITION = re.compile(r'(!!!|\?\?\?\+?) [a-z]+( "[^\n]*")? *\n{1,3}(    |\t)')

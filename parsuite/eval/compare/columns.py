@@ -11,8 +11,8 @@ from parsuite.errors import InputError
 DATASET = {"dataset", "data set", "data", "domain", "genre", "corpus", "treebank", "language", "task", "problem"}
 DATASET |= {"test set", "study", "name", "label", "id"}
 SUMMARY = re.compile(
-    r"((macro|micro|weighted|overall)[ -]?)?(average|avg\.?|mean)( (score|accuracy|f1|[lu]as|all|of .*|\(.*\)))?"
-    r"|macro|micro|median|(grand )?total|overall|all|summary|pooled( effect| estimate)?|[rf]e model"
+    r"((macro|micro|overall)[ -]?)?(average|avg\.?|mean)( (score|accuracy|f1|[lu]as|all|of .*|\(.*\)))?"
+    r"|macro|micro|median|(grand )?total|overall|all|summary|weighted avg"
     r"|sd|std\.?( ?dev\.?)?|stdev|standard deviation|diff\.?|difference|delta|δ|gain|improvement"
 )
 _SAVED_INDEX = re.compile(r"unnamed: \d+|index level \d+")  # what pandas calls a column without a heading

@@ -1,11 +1,14 @@
 """Tables of effects, each with its variance or standard error."""
 
+import re
+
 from parsuite.base.messages import excerpt
 from parsuite.corpus.tables.numbers import Sheet
 from parsuite.corpus.tables.rows import folded
 from parsuite.errors import InputError
 from parsuite.eval.compare.columns import DATASET, SUMMARY, column_named, header_of, holds_names, label_of
 
+_POOLED = re.compile(r"(pooled|combined)( effect| estimate)?|[rf]e model")
 _EFFECT = {"effect", "effect size", "estimate", "yi", "error reduction"}
 _VARIANCE = {"variance", "var", "vi"}
 _STANDARD_ERROR = {"se", "sei", "standard error", "std error", "std. error", "stderr"}
@@ -27,8 +30,9 @@ def read_effects(sheet: Sheet) -> tuple[dict[str, tuple[float, float]], list[str
     notes, marked = [], {(row.cells[effect] + row.cells[spread]).count("%") for row in rows}
     for row in rows:
         name, value, width = label_of(row, labels), sheet.number(row, effect), sheet.number(row, spread)
-        if SUMMARY.fullmatch(folded(name)) or value is None or width is None:
-            why = "it sums up the others" if SUMMARY.fullmatch(folded(name)) else "a cell is missing"
+        is_summary = SUMMARY.fullmatch(folded(name)) or _POOLED.fullmatch(folded(name))
+        if is_summary or value is None or width is None:
+            why = "it sums up the others" if is_summary else "a cell is missing"
             notes.append(f"Left out {excerpt(name)} (line {row.line}): {why}.")
         elif width < 1e-100:
             raise InputError(

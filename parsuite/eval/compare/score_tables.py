@@ -21,7 +21,7 @@ _SCORE = {"score", "value", "result", "accuracy"}
 _SEED = {"seed", "run", "random seed", "run id", "rep", "repeat", "repetition", "replicate"}
 _METRIC = {"metric", ".metric", "measure"}
 _USUAL_METRICS = {"upos", "xpos", "uas", "las", "clas", "mlas", "blex", "accuracy", "f1", "precision", "recall"}
-_SIZE = {"n", "size", "count", "support"} | {
+_SIZE = {"n", "size", "support"} | {
     start + unit for start in ("", "n ", "num ") for unit in ("words", "tokens", "sentences", "documents", "samples")
 }
 _STATISTIC = re.compile(
@@ -107,6 +107,8 @@ def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
 def _filled_down(sheet: Sheet, baseline: str | None) -> Sheet:
     """A name that stands once for several rows, as in merged cells, holds for them all."""
     header, rows = header_of(sheet), [row._replace(cells=list(row.cells)) for row in sheet.rows]
+    if _seed_column(sheet) is None and sum(holds_names(rows[1:], at) for at in range(len(header))) < 2:
+        return sheet  # nothing else would tell those rows apart
     for at, name in enumerate(header):
         names_systems = any(folded(row.cells[at]) == folded(baseline) for row in rows[1:]) if baseline else False
         if holds_names(rows[1:], at) and (at == 0 or name in DATASET | _SYSTEM | _METRIC or names_systems):
@@ -119,14 +121,12 @@ def _of_one_metric(sheet: Sheet, metric: str | None) -> tuple[Sheet, str | None]
     """A column of metrics would pass for more datasets. Return one metric's rows, and the metric if unused."""
     header, rows, wanted = header_of(sheet), sheet.rows[1:], folded(metric or "")
     names = {at: [folded(row.cells[at]) for row in rows] for at in range(len(header)) if holds_names(rows, at)}
-    column = next(
-        (
-            at
-            for at, cells in names.items()
-            if header[at] in _METRIC or (wanted and wanted in cells) or len(_USUAL_METRICS.intersection(cells)) > 1
-        ),
-        None,
-    )
+
+    def names_metrics(at: int) -> bool:
+        are_usual = header[at] not in DATASET and len(_USUAL_METRICS.intersection(names[at])) > 1
+        return header[at] in _METRIC or are_usual or (bool(wanted) and wanted in names[at])
+
+    column = next(filter(names_metrics, names), None)
     if column is None:
         return sheet, metric
     metrics = names.pop(column)
@@ -134,7 +134,8 @@ def _of_one_metric(sheet: Sheet, metric: str | None) -> tuple[Sheet, str | None]
         rows, metric = [row for row, own in zip(rows, metrics, strict=True) if own == wanted], None
     else:
         cases = [tuple(cells[at] for cells in names.values()) for at in range(len(rows))]
-        if len(set(zip(cases, metrics, strict=True))) > len(set(cases)):  # some dataset has several
+        has_several = len(set(zip(cases, metrics, strict=True))) > len(set(cases))
+        if has_several or (wanted and wanted not in header):
             listed = ", ".join(map(excerpt, dict.fromkeys(row.cells[column] for row in rows)))
             raise InputError(f"{sheet.name} has scores by these metrics: {listed}. Choose one with --metric.")
     without = [row._replace(cells=row.cells[:column] + row.cells[column + 1 :]) for row in (sheet.rows[0], *rows)]

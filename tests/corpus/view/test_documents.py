@@ -230,6 +230,7 @@ def test_a_page_is_known_by_its_first_line_whatever_its_name(write):
         ("---\nNote: prose.\n\nMore prose.\n\n---\nText.", "Note: prose.\n\nMore prose.\n\nText."),
         ("---\ntags:\n- a\nlong title: >\n  Hi there\n---\nText.", "Text."),
         ("??? KEEP IT UP.\n\n!!! wow\n\nYes.", "??? KEEP IT UP.\n\n!!! wow\n\nYes."),
+        ("---\n$schema: a\nms.topic: how-to\ntags: [a,\nb]\n---\nText.", "Text."),
         ("The <select> element stays.", "The element stays."),
         ("---\n# a note\n\ntitle: Hi\n---\nText.", "Text."),
         ('+++\ntitle = "Hi"\n+++\nText.', "Text."),

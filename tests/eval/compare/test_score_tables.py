@@ -197,3 +197,18 @@ def test_a_column_of_metrics_makes_no_more_datasets(write, form, heading):
 def test_a_faulty_score_in_the_first_row_is_named(write):
     with pytest.raises(parsuite.InputError, match=r"table.csv:2: '#DIV/0!' is not a number"):
         parsuite.compare_scores(write("dataset,system,score\n" + LONG.replace("80.5", "#DIV/0!"), "table.csv"), "base")
+
+
+def test_a_metric_that_the_table_lacks_is_refused(write):
+    with pytest.raises(parsuite.InputError, match="Choose one with --metric"):
+        parsuite.compare_scores(write("dataset,metric,a,b\nx,las,80,82\ny,las,70,73\n", "t.csv"), "a", metric="uas")
+
+
+def test_tasks_and_systems_may_have_the_names_of_metrics_and_sums(write):
+    result = parsuite.compare_scores(write("task,count,pooled\nUPOS,95,96\nXPOS,94,95.5\n", "t.csv"), "count")
+    assert list(result.systems["pooled"].domains) == ["UPOS", "XPOS"]
+
+
+def test_a_pooled_effect_is_not_pooled_again():
+    effects = [("a", 0.1, 0.01), ("b", 0.3, 0.02), ("c", 0.2, 0.01)]
+    assert parsuite.meta([*effects, ("RE Model", 0.2, 0.004)]).fixed == parsuite.meta(effects).fixed
