@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, cast, overload
 
@@ -19,7 +18,7 @@ from parsuite.corpus.frame import Frame
 from parsuite.corpus.noun_phrases import NO_PHRASE, phrase_heads
 from parsuite.corpus.output import Format
 from parsuite.corpus.review_marks import is_unchecked
-from parsuite.corpus.sampling import held_comments, selected_with_domains
+from parsuite.corpus.sampling import selected_with_domains
 from parsuite.corpus.sentences import NO_HEAD, NO_SPAN, Sentences
 from parsuite.corpus.tables.typed_files import to_pandas
 from parsuite.corpus.tables.words import numbered_cells
@@ -255,12 +254,7 @@ class Corpus(Sequence[Sentence]):
         Args:
             sentences: Indices from 0.
         """
-        return Corpus(selected_with_domains(self._sentences, np.arange(len(self))[list(sentences)], self._held))
-
-    @cached_property
-    def _held(self) -> list[str]:
-        """It is kept, as a program may take a large corpus in many small slices."""
-        return held_comments(self._sentences)
+        return Corpus(selected_with_domains(self._sentences, np.arange(len(self))[list(sentences)]))
 
     def write(self, path: PathOrFile) -> None:
         """Write the corpus in the shape in which it was read, or as the table of words that the suffix names.
@@ -308,7 +302,9 @@ class Corpus(Sequence[Sentence]):
     def __getitem__(self, index: slice) -> "Corpus": ...
     def __getitem__(self, index: int | slice) -> "Sentence | Corpus":
         if isinstance(index, slice):
-            return self.select(range(len(self))[index])
+            chosen = np.arange(len(self))[index]
+            # Plain slices add no comments, so that they join up to the whole again.
+            return self.select(chosen) if index.step not in (None, 1) else Corpus(self._sentences.select(chosen))
         one = self._sentences.select(np.array([range(len(self))[index]]))
         cells: dict[str, list[object]] = {name: list(one.strings(name)) for name in CONLLU_NAMES}
         cells["id"] = one.word_ids().tolist()

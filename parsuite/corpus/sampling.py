@@ -38,22 +38,17 @@ def sample_with_domains(batches: Iterable[Sentences], max_words: int, seed: int,
 
     def marked() -> Iterator[Sentences]:
         for batch in batches:
-            comments = Column.of([held.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
-            yield replace(batch, cells={**batch.cells, _HELD: comments})
+            held_comments = Column.of([held.at(frame) for frame in batch.frames]).take(batch.sentence_of_words())
+            yield replace(batch, cells={**batch.cells, _HELD: held_comments})
 
     sample = sample_sentences(marked(), max_words, seed)
     frames = _HeldComments.restored(sample.frames, sample[_HELD].take(sample.offsets[:-1]).tolist())
     return replace(sample.without([_HELD]), frames=frames)
 
 
-def held_comments(sentences: Sentences) -> list[str]:
-    """Return, for each sentence, the comments before it that hold for it too."""
-    return list(map(_HeldComments(None).at, sentences.frames))
-
-
-def selected_with_domains(sentences: Sentences, chosen: Longs, held: list[str] | None = None) -> Sentences:
+def selected_with_domains(sentences: Sentences, chosen: Longs) -> Sentences:
     """A comment that starts a document or names a domain moves to the next sentence that is chosen."""
-    held = held or held_comments(sentences)
+    held = list(map(_HeldComments(None).at, sentences.frames))
     selection = sentences.select(chosen)
     return replace(selection, frames=_HeldComments.restored(selection.frames, [held[at] for at in chosen]))
 
@@ -90,10 +85,10 @@ class _HeldComments:
         return "\n".join([str(self._documents), *self._held.values()])
 
     @staticmethod
-    def restored(frames: Sequence[Frame], comments: list[str]) -> list[Frame]:
+    def restored(frames: Sequence[Frame], held_comments: list[str]) -> list[Frame]:
         result = []
         before = set[str]()
-        for frame, held in zip(frames, comments, strict=True):
+        for frame, held in zip(frames, held_comments, strict=True):
             number, *lines = held.split("\n")
             new = [
                 line for line in lines if (number not in before or line not in before) and line not in frame.comments

@@ -65,9 +65,3 @@ def test_a_linked_folder_is_read_unless_it_leads_back(tmp_path):
     (tmp_path / "corpus" / "web").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "elsewhere" / "up").symlink_to(tmp_path)
     assert sizes(tmp_path / "corpus")[0] == {"news": 1, "web": 1}
-
-
-def test_a_slice_stays_in_its_documents_and_domains(gold):
-    whole, rest = gold.to_pandas(), gold[1:].to_pandas()
-    for column in ("doc_id", "domain"):
-        assert rest[column].tolist() == whole[column].tolist()[len(gold[0]) :]
