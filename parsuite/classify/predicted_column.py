@@ -53,6 +53,12 @@ def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Tabl
         raise InputError(f"{table.name}: {names} each hold labels. Call the one to be scored `prediction`.")
     if not chosen:
         return table
+    is_gold = [plain_label(row[chosen[0]]) for row in rows] == [plain_label(label or "") for label in gold]
+    if is_gold and not _PREDICTED.search(header[chosen[0]]) and any(map(_PREDICTED.search, header)):
+        raise InputError(
+            f"{table.name}: {excerpt(table.header.cells[chosen[0]])} is a copy of the gold, and no other column holds "
+            "classes. Give the predicted classes in a column called `prediction`."
+        )
     cells = ["" if name == "label" else cell for name, cell in zip(header, table.header.cells, strict=True)]
     cells[chosen[0]] = "label"
     return replace(table, header=Row(table.header.line, cells))

@@ -119,7 +119,7 @@ def accuracy(write, gold, predictions):
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label,prediction\n1,up,up\n2,down,up\n", 50),
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label,y_pred\n1,up,down\n2,down,up\n", 0),
         ("text,label\na b,up\nc d,down\n", "label,svm_pred\nup,up\ndown,up\n", 50),
-        ("text,label\na b,up\nc d,down\n", "label,pred\nup,0.9\ndown,0.2\n", 100),
+        ("text,label\na b,up\nc d,down\n", "label,pred\nup,0.9\nup,0.6\n", 50),
         ("text,label\na b,up\nc d,down\n", "truth,svm\nup,up\ndown,up\n", 50),
         ("text,y_true,y_pred\na b,up,up\nc d,down,up\n", "label\nup\nup\n", 50),
         ("text,label\na b,up\nc d,down\n", "text,label\nc d,down\na b,up\n", 100),
@@ -129,7 +129,7 @@ def accuracy(write, gold, predictions):
         ("text,label\na b,up\nc d,down\n", "label\nUp\nDOWN\n", 100),
         ("text,label\na b,up\nc d,down\n", "label,pred\nup,up\ndown,\n", 50),
         ("text,label\na b,up\nc d,down\n", "y_true,y_pred\nup,1\ndown,0\n", 0),
-        ("text,label\na b,1\nc d,0\n", "label,pred_proba,fold\n1,1.0,0\n0,1.0,1\n", 100),
+        ("text,label\na b,1\nc d,0\n", "label,pred_proba,fold\n0,1.0,0\n0,1.0,1\n", 50),
         ("doc_id,text,label\nx,a b,up\ny,c d,down\n", "doc_id,label\ny,down\nx,up\n", 100),
         ("id,text,label\n1,a b,up\n2,c d,down\n", "id,label\n1,up\n2,\n", 50),
         ("id,text,label\n1,a b,true\n2,c d,false\n", "id,label\n1,True\n2,FALSE\n", 100),
@@ -175,3 +175,8 @@ def test_own_predictions_are_utf_8_whatever_the_golds_encoding(cli, write):
 def test_rows_may_be_numbered_below_a_shorter_header(write):
     table = write('"text"\t"label"\n1\t"good film"\t"up"\n2\t"bad film"\t"down"\n', "rows.tsv")
     assert [(each.content, each.label) for each in classify.read(table)] == [("good film", "up"), ("bad film", "down")]
+
+
+def test_the_gold_is_not_scored_for_lack_of_predicted_classes(write):
+    with pytest.raises(parsuite.InputError, match="is a copy of the gold"):
+        accuracy(write, "text,label\na b,1\nc d,0\n", "label,prediction\n1,0.2\n0,0.7\n")
