@@ -1,23 +1,21 @@
 """Which column of another system's table holds its predictions. A copy of the gold often stands beside it."""
 
-import logging
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
 from parsuite.base.messages import excerpt
+from parsuite.classify.row_keys import KEY
 from parsuite.classify.svmlight import plain_number
 from parsuite.corpus.tables.rows import Row, Table, folded
 from parsuite.errors import InputError
 
-_log = logging.getLogger(__name__)
 _PREDICTED = re.compile(r"\bpred|\by ?hat\b")
 _NO_PREDICTION = re.compile(
     r"\b(true|truth|gold|actual|expected|correct|domain|genre|fold|seed|prob\w*|conf|confidence|score|margin)\b"
 )
 _FRACTION = re.compile(r"-?\d*\.\d+(e-\d+)?")
-_KEY = re.compile(r"(.* )?(id|idx|index)|unnamed: \d+|")
 
 
 def plain_label(label: str) -> str:
@@ -34,11 +32,10 @@ def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Tabl
         if len(header) > 1:
             return table
         return replace(table, header=Row(0, ["label"]), rows=lambda places: chain([table.header], table.rows(places)))
-    _warn_of_unread_key(table, header, rows)
     possible = [
         at
         for at, name in enumerate(header)
-        if not (_KEY.fullmatch(name) or _NO_PREDICTION.search(name) or _has_fractions(rows, at, classes))
+        if not (KEY.fullmatch(name) or _NO_PREDICTION.search(name) or _has_fractions(rows, at, classes))
     ]
     holding = [at for at in possible if 2 * sum(plain_label(row[at]) in classes for row in rows) > len(rows)]
     by_preference = (
@@ -67,18 +64,3 @@ def with_predictions_as_labels(gold: Sequence[str | None], table: Table) -> Tabl
 def _has_fractions(rows: Sequence[Sequence[str]], column: int, classes: Collection[str]) -> bool:
     """Those that are no classes are probabilities."""
     return any(_FRACTION.fullmatch(label := plain_label(row[column])) and label not in classes for row in rows)
-
-
-def _warn_of_unread_key(table: Table, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Numbers that count up say no more than the order of the rows does."""
-    if {"id", "doc id", "text"}.intersection(header):
-        return
-    for at, name in enumerate(header):
-        cells = [row[at] for row in rows]
-        counts_up = any(cells == list(map(str, range(start, start + len(rows)))) for start in (0, 1))
-        if _KEY.fullmatch(name) and len(set(cells)) == len(cells) and not counts_up:
-            _log.warning(
-                "%s is paired with the gold in order. To pair the rows by the column %s, call it `id` in both.",
-                table.name,
-                excerpt(table.header.cells[at]),
-            )

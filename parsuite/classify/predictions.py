@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Sequence, Sized
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -18,6 +17,8 @@ from parsuite.classify.classifier import Classifier, load
 from parsuite.classify.documents import Document, Documents
 from parsuite.classify.predicted_column import plain_label, with_predictions_as_labels
 from parsuite.classify.reading import DocumentReader
+from parsuite.classify.row_keys import key_columns, rows_by_key
+from parsuite.corpus.tables.rows import Table
 from parsuite.errors import InputError
 from parsuite.model.archive import is_archive
 
@@ -62,13 +63,18 @@ def holds_predictions(path: PathLike, text_column: str | None, encoding: str | N
 def read_predictions(
     path: PathLike, gold: Documents, encoding: str | None = None, quoting: str | None = None
 ) -> list[str | None]:
-    """Rows are paired by id or by text, and may cover more than the gold. Failing both, their order decides."""
+    """Rows are paired by id, text or another key, and may cover more than the gold. Failing those, order decides."""
 
     def bare(cell: str | None) -> str | None:
         return unguarded(cell) if cell and cell not in known else cell
 
+    def relabelled(table: Table) -> Table:
+        keys.update(key_columns(table))
+        return with_predictions_as_labels(gold.labels, table)
+
+    keys: dict[str, list[str]] = {}
     known = {name for each in gold for name in (each.label, each.id)}
-    reader = DocumentReader(columns={}, relabelled=partial(with_predictions_as_labels, gold.labels))
+    reader = DocumentReader(columns={}, relabelled=relabelled)
     try:
         given = list(reader.stream(path, needs=("label",)))
     except InputError:  # the options are the gold's, and `predict` writes UTF-8 whatever they are
@@ -84,6 +90,10 @@ def read_predictions(
     by_text = {each.content: each.label for each in rows if isinstance(each.content, str) and each.content}
     if len(by_text) == len(rows) and all(isinstance(each.content, str) and each.content in by_text for each in gold):
         return [by_text[str(each.content)] for each in gold]
+    if not any(each.id for each in rows) and all(len(cells) == len(rows) for cells in keys.values()):
+        gold_reader = DocumentReader(columns={}, encoding=encoding, quoting=quoting, hint=True)
+        if paired := rows_by_key(keys, gold, path, gold_reader):
+            return [rows[at].label for at in paired]
     names = {each.id for each in gold if each.id}
     are_places = all(not each.id or (_PLACE.fullmatch(each.id) and each.id not in names) for each in rows)
     if names and not are_places and [os.path.basename(each.id or "") for each in rows] != wanted:  # noqa: PTH119

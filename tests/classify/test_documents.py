@@ -180,3 +180,28 @@ def test_rows_may_be_numbered_below_a_shorter_header(write):
 def test_the_gold_is_not_scored_for_lack_of_predicted_classes(write):
     with pytest.raises(parsuite.InputError, match="is a copy of the gold"):
         accuracy(write, "text,label\na b,1\nc d,0\n", "label,prediction\n1,0.2\n0,0.7\n")
+
+
+@pytest.mark.parametrize(
+    ("in_gold", "key", "first", "second"),
+    [
+        ("review_id", "review_id", 7, 3),
+        ("Review ID", "review_id", 2, 1),
+        ("id", "review_id", "b", "a"),
+        ("", "", 7, 3),
+        ("", "", 0, 1),
+    ],
+)
+def test_sorted_predictions_are_paired_by_a_key_of_any_name(write, caplog, in_gold, key, first, second):
+    gold = f"{in_gold},text,label\n{first},a b,up\n{second},c d,down\n"
+    assert accuracy(write, gold, f"{key},prediction\n{second},down\n{first},up\n") == 100
+    assert not caplog.text
+
+
+def test_an_index_that_was_made_anew_is_no_key(write):
+    assert accuracy(write, ",text,label\n1,a b,up\n0,c d,down\n", ",prediction\n0,up\n1,down\n") == 100
+
+
+def test_predictions_of_other_documents_are_not_paired_in_order(write):
+    with pytest.raises(parsuite.InputError, match="no row whose 'review_id' is '3'"):
+        accuracy(write, "review_id,text,label\n7,a b,up\n3,c d,down\n", "review_id,prediction\n7,up\n4,down\n")
