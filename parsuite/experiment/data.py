@@ -18,6 +18,7 @@ from parsuite.corpus.named.places import data_folder
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import read_non_empty
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.view.markup import markup_of
 from parsuite.errors import InputError
 from parsuite.experiment.jobs import File, Job
@@ -38,6 +39,7 @@ class Data:
     domain: tuple[str, ...] = ()  # the names of those to keep, unless all are
     domain_key: str | None = None
     domain_pattern: str | None = None
+    columns: TextColumns | None = None
 
     @cached_property
     def inputs(self) -> list[File | Job]:
@@ -65,6 +67,9 @@ class Data:
     def copy_of(self, sentences: Longs) -> Job:
         runs = np.split(sentences, np.flatnonzero(np.diff(sentences) > 1) + 1)
         options = {"input_format": self.input_format, "encoding": self.encoding, "skip_invalid": self.skip_invalid}
+        if self.columns:
+            options |= {"text_column": self.columns.text, "domain_column": self.columns.domain}
+            options |= {"quoting": self.columns.quoting}
         ranges = [[int(run[0]), int(run[-1]) + 1] for run in runs]
         return Job("copy", f"copy from {self.paths[0].name}", {"files": self._files, "ranges": ranges, **options})
 
@@ -88,7 +93,7 @@ class Data:
 
     @property
     def _is_copied(self) -> bool:
-        return bool(self.domain) or self.part != (0, 1) or bool(self.sample) or self.skip_invalid
+        return bool(self.domain) or self.part != (0, 1) or bool(self.sample) or self.skip_invalid or bool(self.columns)
 
     @cached_property
     def _found(self) -> Domains:
@@ -103,7 +108,8 @@ class Data:
 
     @cached_property
     def whole(self) -> Sentences:
-        return read_non_empty(self.paths, Reader(self.input_format, self.encoding, self.skip_invalid))
+        reader = Reader(self.input_format, self.encoding, self.skip_invalid, columns=self.columns)
+        return read_non_empty(self.paths, reader)
 
     @cached_property
     def _domain_names(self) -> list[str]:

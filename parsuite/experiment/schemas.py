@@ -78,6 +78,9 @@ class DataSchema(Schema):
     domain: OneOrMore[str] = []
     domain_key: str | None = None
     domain_pattern: str | None = None
+    text_column: str | None = None
+    domain_column: str | None = None
+    quoting: str | None = None
 
 
 class TargetSchema(Schema):

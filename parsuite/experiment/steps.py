@@ -20,7 +20,10 @@ from parsuite.base.files import make_folder, remove_part_files, write_text
 from parsuite.corpus.corpus import Corpus, sentences_of
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.domains import Domains
+from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
+from parsuite.corpus.sources import load_sentences
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError
 from parsuite.experiment.curves import after_annotation, drawn_from, suggested_from
 from parsuite.experiment.folder import Folder, write_json
@@ -65,8 +68,19 @@ def carry_out(item: WorkItem) -> None:
     item.folder.finish(item.key, record | {"code": code, "warnings": list(dict.fromkeys(warnings))})
 
 
-def _copy(item: WorkItem, files: list[str], ranges: list[list[int]], **options: Any) -> None:
-    read(files, **options).select(np.concatenate([np.arange(*each) for each in ranges])).write(item.output)
+def _copy(
+    item: WorkItem,
+    files: list[str],
+    ranges: list[list[int]],
+    text_column: str | None = None,
+    domain_column: str | None = None,
+    quoting: str | None = None,
+    **options: Any,
+) -> None:
+    reader = Reader(**options, columns=TextColumns.of(text_column, domain=domain_column, quoting=quoting))
+    Corpus(load_sentences(files, reader)).select(np.concatenate([np.arange(*each) for each in ranges])).write(
+        item.output
+    )
 
 
 def _recode(item: WorkItem, file: str, encoding: str) -> None:

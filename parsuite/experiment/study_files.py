@@ -13,6 +13,7 @@ from parsuite.base.options import CORPORA, Option, Range
 from parsuite.corpus.decoding import text_blocks
 from parsuite.corpus.named.ud_treebanks import names_a_language
 from parsuite.corpus.reading import Reader
+from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError
 from parsuite.experiment.data import Data, located
 from parsuite.experiment.jobs import File, Job
@@ -39,15 +40,17 @@ class StudyFiles:
         if not table or not table.files:
             return None
         with place.noting_faults():
-            reader = Reader(table.input_format, table.encoding)
+            columns = TextColumns.of(table.text_column, domain=table.domain_column, quoting=table.quoting)
+            reader = Reader(table.input_format, table.encoding, columns=columns)
             paths = tuple(path for name in table.files for path in located(name, place.file.parent, reader))
             data = Data(
                 paths,
                 part=tuple(table.part),
                 domain=tuple(table.domain),
-                **table.model_dump(exclude={"files", "part", "domain"}),
+                columns=columns,
+                **table.model_dump(exclude={"files", "part", "domain", "text_column", "domain_column", "quoting"}),
             )
-            if data.encoding:
+            if data.encoding and not columns:
                 next(text_blocks(paths[0], data.encoding), None)
             if not any(path.stat().st_size for path in paths):
                 raise InputError(f"{', '.join(table.files)} is empty. Give some text.")

@@ -152,6 +152,21 @@ def test_a_page_in_another_encoding_is_still_read_as_a_page(write, tmp_path):
     assert parsuite.read(recoded).column("form") == ["The", "café", "was", "good", "."]
 
 
+def test_a_target_may_be_the_texts_of_a_table(write, tmp_path):
+    write('site,body\nshop,"Good tea, slow service."\nmail,See you.\nshop,Nice food.\n', "texts.csv")
+    study = """
+        sources.sample = { files = "sample:dev", sample = 12 }
+        targets.web.test = "sample:test"
+        targets.web.unlabelled = { files = "texts.csv", text_column = "body", domain_column = "site", domain = "shop" }
+        methods.taught = { command = "self-train", parser = "none", rounds = 1 }
+    """
+    result = parsuite.run_study(write(study, "study.toml"), tmp_path / "out", jobs=1)
+    assert not result.failed
+    (job,) = (each for each in result.jobs if each.title == "copy from texts.csv")
+    (copied,) = (tmp_path / "out/jobs" / job.key).glob("*.conllu*")
+    assert [sentence.text for sentence in parsuite.read(copied)] == ["Good tea, slow service.", "Nice food."]
+
+
 @pytest.mark.slow
 def test_a_job_cut_short_is_done_again_and_models_may_be_deleted(copy, done):
     for path in [copy / "out/checkpoints", *copy.glob("out/jobs/train-*")]:
