@@ -22,6 +22,7 @@ _YAML = rf"---[ \t]*\r?\n(?=(?:(?:#[^\n]*|[ \t\r]*)\n){{0,20}}[\w.$-]+:)(?>{_YAM
 _TOML = r"\+\+\+[ \t]*\r?\n.{0,10000}?\n\+\+\+"
 _FRONT_MATTER = re.compile(rf"(?:{_YAML}|{_TOML})[ \t]*\r?\n", re.DOTALL)
 _ADMONITION = re.compile(r'(!!!|\?\?\?\+?) [a-z]+( "[^\n]*")? *\n{1,3}(    |\t)')
+_QUOTE_MARKS = re.compile(r"[ \t>]+")
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _PARAGRAPH_END = re.compile(r"\n[ \t>]*\r?\n|\n[ \t>]*(?:[-*+#|]|\d+\.) ?|\Z")
 _REACH = 500  # characters of markup that may stand between two pieces of text
@@ -34,7 +35,9 @@ def read_markdown(view: ViewBuilder) -> None:
     front = _FRONT_MATTER.match(source)
     skipped = len(line_starts(front[0])) - 1 if front else 0
     cursor, is_label = _Cursor(view), False
-    for token in _parser().parse(source[lines[skipped] :]):
+    tokens = _parser().parse(source[lines[skipped] :])
+    view.source = _without_quote_marks_in_html(source, lines[skipped:], tokens)
+    for token in tokens:
         start, end = (lines[min(line + skipped, len(lines) - 1)] for line in token.map or (0, 0))
         if token.level >= DEEPEST - 1:  # the parser would drop what is deeper
             raise BrokenMarkup(start, f"its lists and quotes are nested over {DEEPEST // 2 - 1} deep")
@@ -43,6 +46,7 @@ def read_markdown(view: ViewBuilder) -> None:
             if not is_label:
                 cursor.add_inline(token.children or [])
         elif token.type == "html_block":
+            cursor.at = max(cursor.at, source.find("<", cursor.at, end))  # past the marks of a quote
             add_html(view, cursor.at, max(cursor.at, end))
             cursor.at = max(cursor.at, end)
         elif token.type == "list_item_open":
@@ -51,6 +55,19 @@ def read_markdown(view: ViewBuilder) -> None:
             cursor.skip(f"[^{token.meta['label']}]:")
         is_label = token.type == "admonition_title_open" and '"' not in source[start:end]  # as `note` in `!!! note`
         view.end_block()
+
+
+def _without_quote_marks_in_html(source: str, lines: list[int], tokens: list[Token]) -> str:
+    """Put spaces for the `>` before the lines of quoted HTML, where they would be text or end a tag."""
+    pieces, done, depth = [], 0, 0
+    for token in tokens:
+        depth += token.nesting * token.type.startswith("blockquote")
+        if token.type == "html_block" and token.map and depth:
+            for start in lines[token.map[0] + 1 : token.map[1]]:
+                if marks := _QUOTE_MARKS.match(source, start):
+                    pieces += [source[done:start], marks[0].replace(">", " ", depth)]
+                    done = marks.end()
+    return "".join([*pieces, source[done:]])
 
 
 def _refuse_long_paragraphs(source: str) -> None:

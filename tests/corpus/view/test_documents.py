@@ -268,3 +268,12 @@ def test_what_is_hidden_ends_with_its_element_whatever_was_left_open_in_it(page)
 def test_subtitles_part_their_speakers_and_say_a_rolling_line_once(cues, text):
     source = "WEBVTT\n\n" + "".join(f"00:01.000 --> 00:03.000\n{cue}\n\n" for cue in cues)
     assert view_of(source, "subtitles", "a.vtt").text == text
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("first", "later"), [("> ", "> "), (">> ", "> > "), ("- > ", "  > "), ("> 1. ", ">    ")])
+def test_the_marks_of_a_quote_are_no_part_of_the_html_in_it(model, first, later, line_end):
+    lines = ["<div", 'class="note">', "Tom saw", "Ann > Lee", "</div>"]
+    source = first + (line_end + later).join(lines) + line_end
+    parsed = model.segment(source, input_format="markdown")
+    assert parsed.column("form") == written(source, parsed) == ["Tom", "saw", "Ann", ">", "Lee"]
