@@ -75,6 +75,10 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, skips
     candidates = sorted({*named, *texts} - {systems, seed}, key=lambda at: (at not in texts, at not in named, at))
     labels = _fewest_labels(rows, candidates, [at for at in (systems, seed) if at is not None])
     is_by_row = systems is not None and not any(at in texts or header[at] for at in labels)
+    notes = []
+    if systems is None and skips_summaries and _ends_with_unnamed_row(rows, labels):
+        sheet = replace(sheet, rows=sheet.rows[:-1])
+        notes.append(f"Left out line {rows[-1].line}, which seems to be derived from the rest. If not, name it.")
     if systems is None:
         entries = list(_wide(sheet, labels, texts))
     elif is_by_row:
@@ -82,7 +86,7 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, skips
     else:
         entries = list(_long(sheet, systems, labels, texts, metric))
     unused = [excerpt(sheet.rows[0].cells[at]) for at in texts if at not in (systems, seed, *labels)]
-    notes = [f"Left out the column {name}, which holds no numbers." for name in unused]
+    notes += [f"Left out the column {name}, which holds no numbers." for name in unused]
     names = dict.fromkeys(name for entry in entries for name in entry[:2] if skips_summaries and folded(name) != wanted)
     sums = [name for name in names if SUMMARY.fullmatch(folded(name))]
     statistics = [name for name in _statistics(sheet, entries, is_by_row) if name in names]
@@ -102,6 +106,12 @@ def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
     if not named:
         raise InputError(f"{sheet.name} has several sets of scores: {', '.join(table)}. Choose one with --metric.")
     return named[0]
+
+
+def _ends_with_unnamed_row(rows: Sequence[Row], labels: Sequence[int]) -> bool:
+    """A spreadsheet's averages often stand below the datasets without a name."""
+    *above, last = (any(row.cells[at] for at in labels) for row in rows)
+    return bool(above) and all(above) and not last
 
 
 def _filled_down(sheet: Sheet, baseline: str | None) -> Sheet:

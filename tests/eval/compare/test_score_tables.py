@@ -24,6 +24,7 @@ FORMS = {
     "stars and spreads": "dataset,base,new\nnews,80.5 ± 0.2,**82**\nmail,70 (0.1),70.25*\nblog,60,59†\n",
     "differences": "dataset,base,new,Δ\nnews,80.5,82,1.5\nmail,70,70.25,0.25\nblog,60,59,-1\nStd dev,8,9,1\n",
     "an average below": WIDE + "Average,70.2,70.4\n",
+    "an average without a name": WIDE + ",70.2,70.4\n",
     "row numbers and sizes": ",domain,words,base,new\n0,news,9,80.5,82\n1,mail,9,70,70.25\n2,blog,9,60,59\n",
     "markdown": "| d | base | new |\n|---|--:|--:|\n| news | 80.5 | 82 |\n| mail | 70 | 70.25 |\n| blog | 60 | 59 |\n",
 }
