@@ -7,6 +7,7 @@ import re
 import secrets
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -172,6 +173,19 @@ def replacing(path: PathOrFile) -> Iterator[IO[bytes]]:
                 part.replace(target)
             finally:
                 part.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_archive(path: PathOrFile) -> Iterator[IO[bytes]]:
+    """A zip file's writer goes back to fill in sizes, which a stream that appends would put at its end."""
+    with replacing(path) as file:
+        if is_open(path) or is_stream(as_path(path)):
+            with tempfile.TemporaryFile() as whole:
+                yield whole
+                whole.seek(0)
+                shutil.copyfileobj(whole, file)
+        else:
+            yield file
 
 
 def write_text(path: PathOrFile, pieces: Iterable[str | bytes]) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.base.arrays import Array
-from parsuite.base.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing
+from parsuite.base.files import PathLike, PathOrFile, as_path, is_open, is_out_of_room, name_of_file, replacing_archive
 from parsuite.base.guard import note_input
 from parsuite.errors import ModelError, OutputError, ParsuiteError, UsageError
 
@@ -49,7 +49,7 @@ def write_archive(path: PathOrFile, content: dict[str, Any], kind: str = MODEL) 
         raise OutputError(
             f"Cannot write {name_of_file(path)}: a {_KINDS[kind][0]} may have 4 GB at most. Use a smaller one."
         )
-    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+    with replacing_archive(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in members.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o644 << 16

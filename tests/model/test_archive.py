@@ -113,3 +113,9 @@ def test_a_wrong_choice_of_kernels_is_no_damage_to_a_file(monkeypatch):
     monkeypatch.setenv("PARSUITE_KERNELS", "avx")
     with pytest.raises(parsuite.UsageError, match=r"^PARSUITE_KERNELS"):
         parsuite.load(Path(__file__).parents[1] / "released/format-2/network.parsuite")
+
+
+def test_a_model_is_whole_in_a_file_that_is_open_for_appending(model, model_file, tmp_path):
+    with (tmp_path / "appended").open("ab") as file:
+        model.save(file)
+    assert (tmp_path / "appended").read_bytes() == model_file.read_bytes()

@@ -9,7 +9,7 @@ import numpy as np
 
 from parsuite.base.arrays import Array
 from parsuite.base.extras import from_extra
-from parsuite.base.files import PathOrFile, is_compressed_name, name_of_file, replacing
+from parsuite.base.files import PathOrFile, is_compressed_name, name_of_file, replacing, replacing_archive
 from parsuite.base.messages import excerpt
 from parsuite.corpus.column import Column
 from parsuite.corpus.tables.rows import Typed
@@ -86,7 +86,8 @@ def write_workbook(batches: Iterable[Cells], empty: Cells, output: PathOrFile) -
                     f"Cannot write {name_of_file(output)}: a cell of {excerpt(name)} has more than the "
                     f"{_LONGEST_CELL:,} characters that Excel allows. Write .parquet or .csv."
                 )
-    with replacing(output) as file, excel.Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
+    options = {"constant_memory": True, "use_zip64": True}
+    with replacing_archive(output) as file, excel.Workbook(file, options) as workbook:
         sheet = workbook.add_worksheet("words")
         sheet.freeze_panes(1, 0)
         rows = chain.from_iterable(zip(*map(_for_excel, cells.values()), strict=True) for cells in held)
