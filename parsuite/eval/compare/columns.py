@@ -11,7 +11,7 @@ from parsuite.errors import InputError
 DATASET = {"dataset", "data set", "data", "domain", "genre", "corpus", "treebank", "language", "task", "problem"}
 DATASET |= {"test set", "study", "name", "label", "id"}
 SUMMARY = re.compile(
-    r"((macro|micro|overall)[ -]?)?(average|avg\.?|mean)( (score|accuracy|f1|[lu]as|all|of .*|\(.*\)))?"
+    r"((macro|micro|overall)[ -]?)?(average|avg\.?|mean)( (score|accuracy|f1|[lu]as|all|of .*|\(.*\)|± ?.*))?"
     r"|macro|micro|median|(grand )?total|overall|all|summary|weighted avg"
     r"|sd|std\.?( ?dev\.?)?|stdev|standard deviation|diff\.?|difference|delta|δ|gain|improvement"
 )

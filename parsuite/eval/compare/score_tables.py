@@ -1,5 +1,6 @@
 """Tables of scores, in wide or long layout."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,13 +22,17 @@ _SCORE = {"score", "value", "result", "accuracy"}
 _SEED = {"seed", "run", "random seed", "run id", "rep", "repeat", "repetition", "replicate"}
 _METRIC = {"metric", ".metric", "measure"}
 _USUAL_METRICS = {"upos", "xpos", "uas", "las", "clas", "mlas", "blex", "accuracy", "f1", "precision", "recall"}
-_SIZE = {"n", "size", "support"} | {
-    start + unit for start in ("", "n ", "num ") for unit in ("words", "tokens", "sentences", "documents", "samples")
-}
+_NUMBER_OF, _PART = r"(# ?|n |num |no\. |number of )", "(train|training|dev|test)"
+_SIZE = re.compile(
+    rf"n|support|{_NUMBER_OF}{_PART}|{_NUMBER_OF}?({_PART} )?"
+    r"(size|words|tokens|sents|sentences|docs|documents|samples|examples|instances)"
+)
 _STATISTIC = re.compile(
     r"^p$|\b(p[ -]?val(ue)?|std\.? ?(dev|err(or)?)|stdev|deviation|standard error|[tz][ -]?(stat|statistic|value)"
     r"|ci ?\d* ?(lo|hi|low|high|lower|upper)|error reduction|effect size)\b|±"
 )
+_DECIMALS = re.compile(r"[.,]([1-9]|\d[1-9]|[1-9]0|\d{4,})\s*%?$|^0[.,]")
+_ROUNDING = 0.001  # as a share of a score
 _MAYBE_STATISTIC = re.compile(r"\b(sd|std|se|sem|var|variance|p|ci ?\d*)\b")  # or part of a name, as in SE-ResNet
 
 
@@ -95,7 +100,8 @@ def read_scores(sheet: Sheet, baseline: str | None, metric: str | None, *, skips
         for name in dict.fromkeys([*sums, *statistics])
     ]
     kept = [each for each in entries if not {*each[:2]} & {*sums} and each.heading(is_by_row) not in statistics]
-    return _collect(sheet, kept, notes)
+    table = _collect(sheet, kept, notes)
+    return _without_last_average(table) if skips_summaries else table
 
 
 def read_domain_scores(sheet: Sheet, metric: str) -> dict[str, float]:
@@ -112,6 +118,22 @@ def _ends_with_unnamed_row(rows: Sequence[Row], labels: Sequence[int]) -> bool:
     """A spreadsheet's averages often stand below the datasets without a name."""
     *above, last = (any(row.cells[at] for at in labels) for row in rows)
     return bool(above) and all(above) and not last
+
+
+def _without_last_average(table: ScoreTable) -> ScoreTable:
+    """Whatever its name and language, a last row that is every system's mean of the others is no dataset."""
+    fullest = max(table.scores.values(), key=len)
+    last = list(fullest)[-1]
+
+    def is_mean(scores: dict[str, float]) -> bool:
+        others = [score for name, score in scores.items() if name != last]
+        return last in scores and len(set(others)) > 2 and math.isclose(scores[last], fmean(others), rel_tol=_ROUNDING)
+
+    if len(table.runs) < 2 or not all(map(is_mean, table.scores.values())):
+        return table
+    runs = {system: {name: each[name] for name in each if name != last} for system, each in table.runs.items()}
+    note = f"Left out {excerpt(last)}, which is the mean of the rest. If that is by chance, move it up."
+    return table._replace(runs=runs, notes=[*table.notes, note])
 
 
 def _filled_down(sheet: Sheet, baseline: str | None) -> Sheet:
@@ -200,8 +222,8 @@ def _fewest_labels(rows: Sequence[Row], candidates: list[int], others: list[int]
 def _wide(sheet: Sheet, labels: Sequence[int], texts: Sequence[int]) -> Iterator[_Entry]:
     seed = _seed_column(sheet)
     for column, name in enumerate(header_of(sheet)):
-        # A column without a heading numbers the rows.
-        if column not in (*labels, *texts, seed) and name and name not in {*_SIZE, *DATASET, *_NUMBERED}:
+        holds_no_scores = column in (*labels, *texts, seed) or name in DATASET | _NUMBERED
+        if name and not holds_no_scores and not _holds_sizes(sheet, column):  # one without a heading numbers the rows
             for row in sheet.rows[1:]:
                 run = "" if seed is None else row.cells[seed]
                 yield _Entry(sheet.rows[0].cells[column], label_of(row, labels), run, row, column)
@@ -212,7 +234,9 @@ def _long(
 ) -> Iterator[_Entry]:
     header, seed = header_of(sheet), _seed_column(sheet)
     numeric = [
-        at for at, name in enumerate(header) if at not in (systems, seed, *labels, *texts) and name not in {*_SIZE, ""}
+        at
+        for at, name in enumerate(header)
+        if at not in (systems, seed, *labels, *texts) and name and not _holds_sizes(sheet, at)
     ]
     numeric = [at for at in numeric if header[at] == folded(metric or "") or not _is_spread(header[at], header)]
     chosen = [at for at in numeric if header[at] == folded(metric or "")] or [
@@ -227,6 +251,12 @@ def _long(
         if not row.cells[systems] or not any(row.cells[at] for at in labels):
             raise InputError(f"{sheet.name}:{row.line}: the system or the dataset is missing. Name both on every row.")
         yield _Entry(row.cells[systems], label_of(row, labels), "" if seed is None else row.cells[seed], row, chosen[0])
+
+
+def _holds_sizes(sheet: Sheet, column: int) -> bool:
+    """A system or a dataset may be called `docs` too, but its scores have decimals."""
+    cells = (row.cells[column].strip() for row in sheet.rows[1:])
+    return bool(_SIZE.fullmatch(header_of(sheet)[column])) and not any(map(_DECIMALS.search, cells))
 
 
 def _is_spread(name: str, header: Sequence[str]) -> bool:

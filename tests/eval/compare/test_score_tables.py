@@ -25,6 +25,9 @@ FORMS = {
     "differences": "dataset,base,new,Δ\nnews,80.5,82,1.5\nmail,70,70.25,0.25\nblog,60,59,-1\nStd dev,8,9,1\n",
     "an average below": WIDE + "Average,70.2,70.4\n",
     "an average without a name": WIDE + ",70.2,70.4\n",
+    "an average in another language": WIDE + "Mittelwert,70.2,70.4\n",
+    "other sizes": "domain,#sents,n_train,Test size,base,new\n"
+    + "news,9,7,5,80.5,82\nmail,9,7,5,70,70.25\nblog,9,7,5,60,59\n",
     "row numbers and sizes": ",domain,words,base,new\n0,news,9,80.5,82\n1,mail,9,70,70.25\n2,blog,9,60,59\n",
     "markdown": "| d | base | new |\n|---|--:|--:|\n| news | 80.5 | 82 |\n| mail | 70 | 70.25 |\n| blog | 60 | 59 |\n",
 }
@@ -213,3 +216,13 @@ def test_tasks_and_systems_may_have_the_names_of_metrics_and_sums(write):
 def test_a_pooled_effect_is_not_pooled_again():
     effects = [("a", 0.1, 0.01), ("b", 0.3, 0.02), ("c", 0.2, 0.01)]
     assert parsuite.meta([*effects, ("RE Model", 0.2, 0.004)]).fixed == parsuite.meta(effects).fixed
+
+
+def test_a_last_dataset_stays_where_only_one_system_has_its_mean(write):
+    result = parsuite.compare_scores(write(WIDE + "wiki,70.2,71\n", "scores.csv"), "base")
+    assert list(result.systems["new"].domains) == ["news", "mail", "blog", "wiki"]
+
+
+def test_a_dataset_may_be_named_like_a_size(write):
+    result = parsuite.compare_scores(write("system,news,docs\nbase,80.5,70\nnew,82,70.25\n", "scores.csv"), "base")
+    assert list(result.systems["new"].domains) == ["news", "docs"]
