@@ -116,7 +116,7 @@ class DelimitedFile:
             if problem:
                 raise InputError(f"{self.name}:{problem}")
             below = (row for row, _ in reading.dialect.records(self.blocks()) if row.line > reading.header.line)
-            return without_blank_rows(below, len(reading.header.cells))
+            return without_blank_rows(below, keeps_inner=len(reading.header.cells) == 1)
 
         return Table(self.name, reading.header, rows, reading.titles, reading.disorder, reading.dialect.separator)
 

@@ -169,14 +169,14 @@ def find_header(top: Sequence[Row], wanted: Wanted, *, may_name_rows: bool = Fal
     return rows[:-1], rows[-1]
 
 
-def without_blank_rows(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    """A blank line is a row only in a table of one column, and there only before another."""
+def without_blank_rows(rows: Iterable[Row], *, keeps_inner: bool) -> Iterator[Row]:
+    """A blank line can be a row only where nothing else would show an empty one, and only before another."""
     blank_lines = range(0)
     for row in rows:
         if not row.cells:
             blank_lines = range(blank_lines.start if blank_lines else row.line, row.line + 1)
         else:
-            if width == 1:
+            if keeps_inner:
                 yield from (Row(line, [""]) for line in blank_lines)
             blank_lines = range(0)
             yield row

@@ -54,7 +54,7 @@ def workbook_tables(file: IO[bytes], name: str, wanted: Wanted) -> list[Table]:
         titles, header = find_header([_of_width(row, width) for row in top], wanted)
 
         def below(places: object, rows: Any = rows, start: int = header.line, width: int = width) -> Iterator[Row]:
-            return (_of_width(row, width) for row in without_blank_rows(islice(rows(), start, None), width))
+            return (_of_width(row, width) for row in without_blank_rows(islice(rows(), start, None), keeps_inner=True))
 
         tables.append(Table(name if len(sheets) == 1 else f"{name}[{sheet.title}]", header, below, titles))
     return tables

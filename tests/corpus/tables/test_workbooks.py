@@ -118,3 +118,8 @@ def test_the_command_asks_for_the_column_and_then_parses(cli, model_file, write)
     path = write(workbook(Reviews=REVIEWS), "reviews.xlsx")
     assert "Name its texts with --text-column, one of: 'id', 'Body'" in cli("parse", model_file, path).err
     assert "# text = Great food." in cli("parse", model_file, path, "--text-column", "body").out
+
+
+def test_an_empty_row_keeps_the_numbers_of_those_below():
+    rows = [["party", "body"], ["left", "Wages"], [], ["green", "Climate"], []]
+    assert texts_in(workbook(Answers=rows)) == [("1", "Wages"), ("3", "Climate")]
