@@ -40,7 +40,7 @@ def audit(
 
     Args:
         treebank: The annotated corpus to look through.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
         seed: Fixes whatever is random.
         jobs: How many cores to use; by default all, up to 8.

@@ -69,7 +69,7 @@ def compare(
         tau2: How the variance between datasets is estimated, `reml` or `dl`.
         interval: The interval of the mean effect, `widest`, `knapp-hartung` or `z`.
         input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
         seed: Fixes whatever is random.
     """
@@ -107,7 +107,7 @@ def compare_scores(
         baseline: The name of the system that the others are tested against.
         lower_is_better: Whether the scores are error rates.
         level: The level of intervals and tests, such as 0.95.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
     """
     check_level(level)
@@ -137,7 +137,7 @@ def meta(
         tau2: How the variance between datasets is estimated, `reml` or `dl`.
         interval: The interval of the mean effect, `widest`, `knapp-hartung` or `z`.
         level: The level of intervals and tests, such as 0.95.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
     """
     pooling = Pooling(tau2=tau2, interval=interval, level=level)
@@ -187,7 +187,7 @@ def gain_sample_size(
         unit: What is resampled and tested, `sentence` or `document`.
         no_punct: Whether to leave punctuation out of UAS and LAS.
         full_labels: Whether to compare the subtypes of relations too.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
     """
     metric, reader = metric_named(metric), Reader("auto", encoding, skip_invalid, "unannotated")

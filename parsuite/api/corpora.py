@@ -30,7 +30,7 @@ def read(
     Args:
         source: A corpus, as `parsuite.read` takes it.
         input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
     """
     return Corpus(load_sentences(source, Reader(input_format, encoding, skip_invalid)))
@@ -44,7 +44,7 @@ def check(
     Args:
         source: A file or a folder, or several.
         input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
     """
     return check_files(listed(source), Reader(input_format, encoding))
 

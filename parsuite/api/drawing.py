@@ -34,7 +34,7 @@ def show(
 
     Args:
         source: The parsed corpus.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
     """
     if errors and gold is None:

@@ -61,7 +61,7 @@ def vote(
     Args:
         outputs: The parsed corpora.
         weights: The weight of each vote; by default all are equal.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
     """
     listed = [outputs] if isinstance(outputs, str | os.PathLike | Corpus) else list(outputs)

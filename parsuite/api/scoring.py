@@ -66,7 +66,7 @@ def evaluate(
         resamples: How many resamples to draw.
         level: The level of intervals and tests, such as 0.95.
         input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         seed: Fixes whatever is random.
         jobs: How many cores to use; by default all, up to 8.
     """

@@ -70,7 +70,7 @@ def shift(
         id_column: The table's column of ids; by default its rows are numbered.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
         input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         skip_invalid: Whether to go on past invalid input, and count it.
         seed: Fixes whatever is random.
         jobs: How many cores to use; by default all, up to 8.

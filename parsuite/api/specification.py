@@ -84,7 +84,9 @@ class Reading(Settings):
         Range(str, "NAME"),
         "The format of unlabelled text: auto, text, lines, tokens, html, markdown or subtitles.",
     )
-    encoding: str | None = option(None, Range(str, "NAME"), "The encoding of files that are not in UTF-8 or UTF-16.")
+    encoding: str | None = option(
+        None, Range(str, "NAME"), "The encoding of all files without a byte-order mark; by default UTF-8."
+    )
     skip_invalid: bool = option(False, SWITCH, "Go on past invalid sentences, and count them.")
 
 

@@ -55,7 +55,7 @@ def read(
         label_column: The table's column of labels.
         domain_column: The table's column of domains.
         input_format: `auto`, `csv`, `jsonl`, `svmlight` or `lines`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
         skip_invalid: Whether to go on past invalid input, and count it.
     """
@@ -85,7 +85,7 @@ def stream(
         text_column: The table's column of texts.
         domain_column: The table's column of domains.
         input_format: `auto`, `csv`, `jsonl`, `svmlight` or `lines`.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
         skip_invalid: Whether to go on past invalid input, and count it.
     """

@@ -55,7 +55,7 @@ def downstream(
         parsers: The parsers by their names, or a list of their files.
         text_column: The table's column of texts.
         label_column: The table's column of labels.
-        encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+        encoding: The encoding of all files without a byte-order mark; by default UTF-8.
         quoting: `minimal` or `none`, for a table whose quotes can be read in two ways.
         skip_invalid: Whether to go on past invalid input, and count it.
         jobs: How many cores to use; by default all, up to 8.

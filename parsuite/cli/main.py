@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from parsuite.base.files import is_out_of_room
 from parsuite.base.guard import claim_outputs, guarding
@@ -74,6 +74,18 @@ class _ListedByJob(TyperGroup):
                 formatter.write_dl([(name.ljust(width), summary) for name, (_, summary) in commands.items()])
 
 
+class _TakingOptionsOnce(TyperCommand):
+    """Of an option that is given twice, the parser would silently drop the first value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            if given.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                remedy = "once, with commas between the names" if option.metavar == "NAMES" else "one value for a run"
+                raise UsageError(f"{max(option.opts, key=len)} is given more than once. Give it {remedy}.")
+        return super().parse_args(ctx, args)
+
+
 def application(wanted: Collection[str] = _COMMANDS) -> typer.Typer:
     """Return the command line with the `wanted` commands. The others are only listed."""
     app = typer.Typer(
@@ -88,9 +100,11 @@ def application(wanted: Collection[str] = _COMMANDS) -> typer.Typer:
     for name, (function, _) in _COMMANDS.items():
         command = resolve_name(f"parsuite.cli.{function.replace('.', ':')}") if name in wanted else lambda: None
         if isinstance(command, typer.Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = _TakingOptionsOnce
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=_TakingOptionsOnce)(command)
     return app
 
 

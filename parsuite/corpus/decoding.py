@@ -83,7 +83,8 @@ def decoded(blocks: Iterable[bytes], name: str, encoding: str | None, errors: st
         line += newlines.decode(error.object[: error.start].decode(used, "replace"), True).count("\n")
         raise InputError(
             f"{name}:{line}: byte 0x{error.object[error.start]:02X} is not valid {used.upper()}. "
-            "Name the file's encoding, for example --encoding cp1252 or --encoding latin-1."
+            "Name the file's encoding, for example --encoding cp1252 or --encoding latin-1. "
+            "If other inputs are in UTF-8, convert this one instead."
         ) from error
     except UnicodeError as error:
         raise InputError(f"{name}: {error}. Name its byte order, as in --encoding utf-16-le.") from error

@@ -36,11 +36,11 @@ from parsuite.corpus.numbering import NUMBER_TO_COME, numbered
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.tables.reader import TABLE_SUFFIX, open_table
 from parsuite.corpus.tables.texts import TextColumns
-from parsuite.corpus.tables.treebanks import WORDS, holds_words, read_word_table
+from parsuite.corpus.tables.treebanks import WORDS, heads_words, holds_words, read_word_table
 from parsuite.corpus.text.pieces import TextPiece, cut_into_pieces, view_in_pieces
 from parsuite.corpus.text.rules import Segmenter
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
-from parsuite.corpus.text.texts import TextStream
+from parsuite.corpus.text.texts import DistinctIds, TextStream, warn_of_shared_ids
 from parsuite.corpus.view.markup import LONGEST_DOCUMENT, READERS, markup_of, view_of
 from parsuite.errors import InputError, UsageError
 
@@ -80,6 +80,7 @@ class Reader:
     beside_treebanks: bool = field(default=False, init=False)
     _nameless_files: int = field(default=0, init=False)
     _rows_read: int = field(default=0, init=False)
+    _ids_read: list[DistinctIds] = field(default_factory=list, init=False)
     _warned_of_run_ons: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -134,6 +135,8 @@ class Reader:
             yield replace(piece, owners=stream.owners_up_to(piece.offset + len(piece.text)))
         if warns_of_gaps:
             stream.warn_of_gaps()
+        if self.columns and self.columns.id:
+            self._ids_read.append(stream.distinct_ids())
 
     def _segmented(self, piece: TextPiece) -> Sentences:
         sentences, run_on = piece.segmented(self.segmenter)
@@ -162,6 +165,8 @@ class Reader:
             self.beside_treebanks |= any(not can_be_read_twice(file) or self._is_treebank(file) for file in files)
         for file, name, document in zip(files, names, document_names(files, names), strict=True):
             yield from filter(None, self._read_file(file, name, document))
+        warn_of_shared_ids(self._ids_read)
+        self._ids_read = []
 
     def all_files(self, sources: Iterable[Any]) -> list[File]:
         files: list[File] = [
@@ -202,11 +207,12 @@ class Reader:
     def _is_treebank(self, file: File) -> bool:
         try:
             with guarding(apart=True):  # looking at a file does not make it an input
-                return is_conll(
-                    _first_lines(text_blocks(file, self.encoding)), is_document=bool(markup_of(display_name(file)))
-                )
+                lines = _first_lines(text_blocks(file, self.encoding))
         except InputError:
             return ".conll" in PurePath(display_name(file)).name.lower()  # reading it will report the cause
+        if TABLE_SUFFIX.search(display_name(file)) and lines and heads_words(lines[0]):
+            return False
+        return is_conll(lines, is_document=bool(markup_of(display_name(file))))
 
     def _name_of(self, file: File) -> str:
         """Files without a name are numbered, as a column is annotated or not file by file."""
@@ -343,7 +349,7 @@ def _warn_if_structured(lines: list[str], name: str) -> None:
         _log.warning(
             "%s is read as running text, with its markup. Take its text out first, or pass --input-format html.", name
         )
-    elif format_suffix(name) in (".eml", ".mbox", ".rtf"):
+    elif format_suffix(name) in (".eml", ".mbox", ".mht", ".mhtml", ".rtf"):
         _log.warning("%s is read as running text, with its headers and escapes. Save it as plain text first.", name)
     elif TABLE_SUFFIX.search(name):
         _log.warning("%s is read as running text. If its first line names a column, pass --text-column.", name)

@@ -74,6 +74,11 @@ def in_memory(given: InMemory, reader: Reader) -> Sentences:
 def listed(given: Any) -> list[Any]:
     if isinstance(given, Sentence | Corpus | bytes) or _is_file(given) or _is_token_list(given):
         return [given]
+    if hasattr(given, "columns"):  # a data frame, which would give its columns' names
+        raise InputError(
+            f"Expected a corpus, but got a {type(given).__name__}. Save a table of words as Parquet and give its path. "
+            "For a column of texts use parse_texts."
+        )
     if not isinstance(given, Iterable):
         raise InputError(f"Expected a corpus, a path or sentences, but got a {type(given).__name__}.")
     return list(given)

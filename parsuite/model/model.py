@@ -183,7 +183,7 @@ class Model(Handle):
         Args:
             source: A corpus, as `parsuite.read` takes it.
             input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-            encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+            encoding: The encoding of all files without a byte-order mark; by default UTF-8.
             skip_invalid: Whether to go on past invalid input, and count it.
             id_column: The table's column of ids; by default its rows are numbered.
             domain_column: The table's column of domains.
@@ -226,7 +226,7 @@ class Model(Handle):
             source: A corpus, as `parsuite.read` takes it.
             output: The file to write, or `-` for standard output.
             input_format: `auto`, `conllu`, `conllx`, `text`, `lines`, `tokens`, `html`, `markdown` or `subtitles`.
-            encoding: The encoding of files that are not in UTF-8, and have no byte-order mark.
+            encoding: The encoding of all files without a byte-order mark; by default UTF-8.
             skip_invalid: Whether to go on past invalid input, and count it.
             text_column: The table's column of texts.
             id_column: The table's column of ids; by default its rows are numbered.

@@ -15,6 +15,11 @@ from parsuite.errors import InputError
 WORDS = Wanted(["form"])
 
 
+def heads_words(line: str) -> bool:
+    """Whether it is the header of such a table in TSV, whose rows can look just like CoNLL."""
+    return not line.startswith("#") and {"id", "form"} <= {cell.strip('" ').lower() for cell in line.split("\t")}
+
+
 def holds_words(table: Table) -> bool:
     return all(table.find(column) is not None for column in ("id", "form")) and any(
         table.find(column) is not None for column in ("upos", "xpos", "head")

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parsuite.base.arrays import Longs, offsets_of
 from parsuite.base.messages import counted
 from parsuite.corpus.frame import Text
 from parsuite.corpus.sentences import Sentences
@@ -37,6 +38,14 @@ class Owner(NamedTuple):
     start: int
     first_word: int
     origins: Origins | None = None
+
+
+class DistinctIds(NamedTuple):
+    """A hash of each id in the table of this name, and the line on which it first stands."""
+
+    name: str
+    hashes: Longs
+    lines: Longs
 
 
 class TextStream:
@@ -94,6 +103,25 @@ class TextStream:
             if found.any():
                 others = f" So it is with {counted(int(found.sum()) - 1, 'more text')}." if found.sum() > 1 else ""
                 _log.warning("%s:%d: this text has %s.%s", self._name, lines[found.argmax()], fault, others)
+
+    def distinct_ids(self) -> DistinctIds:
+        hashes, firsts = np.unique(np.asarray(self._id_hashes), return_index=True)
+        is_named = hashes != hash("")
+        return DistinctIds(self._name, hashes[is_named], np.asarray(self._lines)[firsts[is_named]])
+
+
+def warn_of_shared_ids(tables: Sequence[DistinctIds]) -> None:
+    """Warn of the first table that has an id of an earlier table."""
+    if len(tables) < 2:
+        return
+    offsets = offsets_of([len(table.hashes) for table in tables])
+    is_shared = np.ones(offsets[-1], bool)
+    is_shared[np.unique(np.concatenate([table.hashes for table in tables]), return_index=True)[1]] = False
+    for table, found in zip(tables, np.split(is_shared, offsets[1:-1]), strict=True):
+        if found.any():
+            place = f"{table.name}:{table.lines[found].min()}"
+            _log.warning("%s: this text has the id of one in an earlier file. Tell them apart by `row`.", place)
+            return
 
 
 def tied_to_owners(sentences: Sentences, owners: Sequence[Owner], offset: int) -> Sentences:

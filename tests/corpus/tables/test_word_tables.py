@@ -342,3 +342,36 @@ def test_a_header_is_found_below_a_full_row(cli, model_file, write, above):
 )
 def test_no_row_is_forced_under_another_header(cli, model_file, write, table, message):
     assert message in cli("parse", model_file, write(table, "t.csv"), "--text-column", "text").err
+
+
+def test_words_in_tsv_are_read_back_under_ids_that_are_numbers(cli, model_file, write):
+    table = write("id,body\n2023,Great food.\n", "texts.csv")
+    assert cli("parse", model_file, table, "--text-column", "body", "--id-column", "id", "-o", "words.tsv").code == 0
+    assert parsuite.read("words.tsv").column("form") == ["Great", "food", "."]
+
+
+@pytest.mark.parametrize(("second_id", "is_shared"), [(1, True), (3, False)])
+def test_an_id_of_an_earlier_file_is_named(cli, model_file, write, second_id, is_shared):
+    tables = write("id,body\n1,Good.\n", "a.csv"), write(f"id,body\n2,Fine.\n{second_id},Bad.\n", "b.csv")
+    run = cli("parse", model_file, *tables, "--text-column", "body", "--id-column", "id")
+    assert (run.code, "b.csv:3: this text has the id of one in an earlier file" in run.err) == (0, is_shared)
+
+
+def test_a_kept_column_may_have_a_comma_in_its_name(cli, model_file, write):
+    table = write('id,body,"Age, years"\n7,Good,31\n', "texts.csv")
+    command = "parse", model_file, table, "--text-column", "body", "--output-format", "csv", "--keep-columns"
+    assert "put double quotes" in cli(*command, "Age, years").err
+    (word,) = csv.DictReader(io.StringIO(cli(*command, 'id, "Age, years"').out))
+    assert (word["input_id"], word["Age, years"]) == ("7", "31")
+
+
+@pytest.mark.parametrize("option", ["--text-column", "--keep-columns", "-o"])
+def test_an_option_that_is_given_twice_loses_no_value(cli, model_file, write, option):
+    table = write("a,b\nGood,Bad\n", "texts.csv")
+    run = cli("parse", model_file, table, "--text-column", "a", "--keep-columns", "a", "-o", "a.csv", option, "b")
+    assert (run.code, "more than once" in run.err) == (2, True)
+
+
+def test_a_data_frame_is_not_taken_for_the_names_of_files(model):
+    with pytest.raises(parsuite.InputError, match="got a DataFrame"):
+        parsuite.read(model.parse_texts(["Hi there"]).to_pandas())
