@@ -22,7 +22,7 @@ from parsuite.corpus.tables.texts import TextColumns
 from parsuite.errors import InputError, UsageError
 from parsuite.eval.scores import domains_for
 from parsuite.eval.stats.resampling import check_level
-from parsuite.forecast.drafts import drafts_of, refuse_unchanged_drafts
+from parsuite.forecast.drafts import drafts_of, without_unchecked_drafts
 from parsuite.forecast.evidence import ParsedText
 from parsuite.forecast.forecast import MOST_DIVERGENCE, expected_scores, is_unusual, suggestions, with_gain
 from parsuite.forecast.gain import KnownLead, Rivalry, shared_metric
@@ -105,7 +105,7 @@ def forecast(
             else read_non_empty(annotated, Reader("auto", encoding, skip_invalid, "unannotated"))
         )
         if gold:
-            refuse_unchanged_drafts(gold)
+            gold = without_unchecked_drafts(gold)
         sample = read_sample(text, reader, domain_key, whole_number("seed", seed, 0), max_words)
         found = domains_for(sample, domains, domain_key, domain_pattern).from_column(domain_column)
         new = gold and _new_to(loaded, gold)

@@ -1,22 +1,27 @@
 """The suggested sentences as a file to correct, and telling whether it has been."""
 
+import logging
 import zlib
+from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from parsuite.base.arrays import Longs, items_of
 from parsuite.base.files import PathOrFile
 from parsuite.base.guard import DRAFT_KEY, check_draft_file
+from parsuite.base.messages import counted
 from parsuite.corpus.corpus import Corpus
 from parsuite.corpus.domains import Domains
 from parsuite.corpus.review_marks import with_review_marks, without_review_marks
 from parsuite.corpus.sentences import Sentences
-from parsuite.corpus.text.surface import written_tokens
+from parsuite.corpus.text.rebuilding import texts_of
 from parsuite.errors import InputError
 from parsuite.forecast.evidence import ParsedText
 from parsuite.model.annotation_record import text_hashes
+
+_log = logging.getLogger(__name__)
 
 
 class Drafts(Corpus):
@@ -54,25 +59,26 @@ def drafts_of(parsed: ParsedText, chosen: Longs, domains: Domains, mark_below: f
     return with_review_marks(drafts, (least < mark_below) | is_worst)
 
 
-def texts_of(sentences: Sentences) -> list[str]:
-    return [
-        frame.comment("text") or "".join(token.form + token.space for token in tokens).strip()
-        for frame, tokens in zip(sentences.frames, written_tokens(sentences), strict=True)
-    ]
+def without_unchecked_drafts(annotated: Sentences) -> Sentences:
+    """A model that is scored on its own parses seems perfect, and learns nothing from them.
 
-
-def refuse_unchanged_drafts(annotated: Sentences) -> None:
-    """A model that is scored on its own parses seems perfect, and learns nothing from them."""
-    if all(frame.comment(DRAFT_KEY) is None for frame in annotated.frames):
-        return
-    stamped = list(zip(annotated.frames, _stamps(annotated), strict=True))
-    checked = {frame.file for frame, stamp in stamped if frame.comment(DRAFT_KEY) != stamp}
-    checked |= {frame.file for frame in annotated.frames if (frame.comment("checked") or "").lower() == "yes"}
-    if file := next((frame.file for frame in annotated.frames if frame.file not in checked), None):
+    A person is taken to have checked a file as far as its last change.
+    """
+    frames = annotated.frames
+    if all(frame.comment(DRAFT_KEY) is None for frame in frames):
+        return annotated
+    stamped = enumerate(zip(frames, _stamps(annotated), strict=True))
+    last_checked = {frame.file: at for at, (frame, stamp) in stamped if frame.comment(DRAFT_KEY) != stamp}
+    last_checked |= {frame.file: len(frames) for frame in frames if (frame.comment("checked") or "").lower() == "yes"}
+    remedy = "If you have checked them and they are right, add the line `# checked = yes` at the top of the file."
+    if file := next((frame.file for frame in frames if frame.file not in last_checked), None):
         raise InputError(
-            f"{file} holds a model's drafts, and nothing in them has been changed. Correct them first. If you have "
-            "checked them and they are right, add the line `# checked = yes` at the top of the file."
+            f"{file} holds a model's drafts, and nothing in them has been changed. Correct them first. {remedy}"
         )
+    is_checked = np.array([at <= last_checked[frame.file] for at, frame in enumerate(frames)])
+    for file, count in Counter(frame.file for frame in compress(frames, ~is_checked)).items():
+        _log.warning("%s: left out %s after the last change. %s", file, counted(count, "draft"), remedy)
+    return annotated.select(np.flatnonzero(is_checked))
 
 
 def _stamps(sentences: Sentences) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from parsuite.base.arrays import Bools, Longs, items_of
-from parsuite.forecast.drafts import texts_of
+from parsuite.corpus.text.rebuilding import texts_of
 from parsuite.forecast.evidence import CONFIDENCES, Evidence, ParsedText
 from parsuite.forecast.gain import NOT_SHOWN, Rivalry
 from parsuite.forecast.known_scores import Scored

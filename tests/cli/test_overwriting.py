@@ -97,6 +97,19 @@ def test_drafts_in_which_nothing_was_changed_are_no_annotation(model, write, tmp
         assert parsuite.forecast(model, "sample:raw", annotated=accepted).settings["annotated_words"]
 
 
+def test_drafts_count_only_as_far_as_they_were_corrected(model, write, caplog):
+    drafts = parsuite.forecast(model, "sample:raw").drafts
+    blocks = drafts.to_conllu().split("\n\n")
+    blocks[2] = blocks[2].replace("\troot\t", "\tdep\t")
+    halfway = write("\n\n".join(blocks), "round-1.conllu")
+    assert (
+        parsuite.forecast(model, "sample:raw", annotated=halfway).settings["annotated_words"] == drafts[:3].word_count
+    )
+    assert f"left out {len(drafts) - 3} drafts" in caplog.text
+    with pytest.raises(parsuite.InputError, match="nothing in them has been changed"):
+        parsuite.train(write(drafts.to_conllu()))
+
+
 def test_a_folder_of_other_files_is_not_written_into(cli, write):
     report = write("mine", "work/report.html")
     study = write('sources.a = "sample:dev"\ntargets.b.test = "sample:test"\nmethods.plain = {}\n', "study.toml")

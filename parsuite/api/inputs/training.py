@@ -34,7 +34,7 @@ from parsuite.corpus.tables.lexicons import LexiconRow, read_lexicon
 from parsuite.corpus.tables.texts import TextColumns
 from parsuite.corpus.text.passages import Passages
 from parsuite.errors import InputError
-from parsuite.forecast.drafts import refuse_unchanged_drafts
+from parsuite.forecast.drafts import without_unchecked_drafts
 from parsuite.model.kinds.hyperparameters import segmenter_hyperparameters
 from parsuite.model.loading import as_trained
 from parsuite.model.registry import KINDS
@@ -143,7 +143,7 @@ class Inputs:
 
     def _given_treebank(self) -> Sentences:
         assert self._source is not None
-        return load_sentences(self._source, self._reader)
+        return without_unchecked_drafts(load_sentences(self._source, self._reader))
 
     def _given_annotation(self) -> Sentences | None:
         return None if self._sources.annotated is None else self._read_treebank(self._sources.annotated, "--annotated")
@@ -291,9 +291,7 @@ class Inputs:
         sentences = load_sentences(source, self._reader)
         if not sentences.has_tag_or_head().any():
             raise InputError(f"{name_of(source, sentences)} has no annotation. Give a treebank as {option}.")
-        if option != "--extra":
-            refuse_unchanged_drafts(sentences)
-        return sentences
+        return sentences if option == "--extra" else without_unchecked_drafts(sentences)
 
     def _unlabelled(self, source: Source, columns: TextColumns | None = None, **options: Any) -> Sentences:
         input_format = self._specification.reading.input_format

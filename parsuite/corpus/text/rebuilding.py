@@ -15,3 +15,10 @@ def text_of(treebank: Sentences) -> str:
         parts += [token.form + token.space for token in tokens[:-1]]
         parts += tokens[-1].form, "\n\n" if is_last else tokens[-1].space
     return "".join(parts)
+
+
+def texts_of(sentences: Sentences) -> list[str]:
+    return [
+        frame.comment("text") or "".join(token.form + token.space for token in tokens).strip()
+        for frame, tokens in zip(sentences.frames, written_tokens(sentences), strict=True)
+    ]
