@@ -18,6 +18,7 @@ from parsuite.base.checks import require_choice
 FORMATS = ("table", "json", "csv", "markdown", "latex")
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LATEX = {
     **{mark: "\\" + mark for mark in "&%$#_{}"},
@@ -209,12 +210,16 @@ def as_csv(table: Table, *, has_header: bool = True) -> str:
 
 def guarded(cell: str) -> str:
     """Put a ' before what a spreadsheet would run, and one more before such a cell that has some already."""
-    return "'" + cell if cell.lstrip("'").lstrip().startswith(_FORMULA_STARTS) else cell
+    return "'" + cell if _starts_like_a_formula(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
 def unguarded(cell: str) -> str:
     """Take off the ' that `guarded` put on."""
-    return cell[1:] if cell.startswith("'") and guarded(cell[1:]) == cell else cell
+    return cell[1:] if cell.startswith("'") and _starts_like_a_formula(cell) else cell
+
+
+def _starts_like_a_formula(cell: str) -> bool:
+    return cell.lstrip("'").lstrip().startswith(_FORMULA_STARTS)
 
 
 def escape_markdown(text: str) -> str:

@@ -4,11 +4,11 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from parsuite.base.files import PathLike
 from parsuite.base.messages import counted, excerpt
@@ -57,6 +57,19 @@ def holds_predictions(path: PathLike, text_column: str | None, encoding: str | N
         with suppress(InputError):
             rows = DocumentReader(columns={"text": text_column}, encoding=tried).read(path, needs=("label",))
             return not any(each.content for each in rows)
+    return False
+
+
+def holds_other_documents(path: PathLike, gold: PathLike, reading: Mapping[str, Any]) -> bool:
+    """Tell more gold from predictions that repeat the gold's texts. `reading` has the options of `classify.read`."""
+    if not all(Path(each).is_file() or Path(each).is_dir() for each in (path, gold)):  # a pipe can be read only once
+        return False
+    columns = {role: reading.get(f"{role}_column") for role in ("text", "label", "domain")}
+    options = {name: reading[name] for name in ("input_format", "encoding", "quoting")}
+    reader = DocumentReader(columns=columns, **options)
+    with suppress(InputError):
+        own = {str(each.content) for each in reader.stream(path, needs=("text", "label")) if each.label}
+        return 2 * len(own.intersection(str(each.content) for each in reader.stream(gold))) < len(own)
     return False
 
 

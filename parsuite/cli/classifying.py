@@ -230,11 +230,15 @@ def downstream(
 
 
 def _gold_and_systems(files: list[str], only: list[str] | None, reading: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The systems start at the first classifier, or at predictions before it. Without one, only one file is gold."""
-    from parsuite.classify.predictions import holds_predictions, read_predictions
+    """The systems start at the first classifier, or at predictions before it. Without one, gold has other texts."""
+    from parsuite.classify.predictions import holds_other_documents, holds_predictions, read_predictions
     from parsuite.model.archive import is_archive
 
-    first = next((at for at, each in enumerate(files) if is_archive(each)), 1)
+    first = next((at for at, each in enumerate(files) if is_archive(each)), None)
+    if first is None:
+        first = 1
+        while first < len(files) - 1 and holds_other_documents(files[first], files[0], reading):
+            first += 1
     options = reading["text_column"], reading["encoding"]
     first = next((at for at in range(1, first) if holds_predictions(files[at], *options)), first)
     if not 0 < first < len(files):

@@ -153,3 +153,24 @@ def test_a_missing_text_is_named():
 def test_an_older_classifier_tells_its_own_format():
     path = next((Path(__file__).parents[1] / "released" / "format-2").glob("classifier*"))
     assert classify.load(path).info.format_version == 2
+
+
+def test_a_second_gold_file_is_no_system(cli, write):
+    first = write("text,label\ngreat food,good\nrude staff,bad\n", "a.csv")
+    second = write("text,label\ngreat film,bad\nrude actor,good\n", "b.csv")
+    copy = write("text,label\ngreat food,good\nrude staff,good\n", "copy.csv")
+
+    def accuracies(*files):
+        found = cli("classify", "eval", *files, "--format", "json").json["systems"]
+        return {name: each["overall"]["accuracy"] for name, each in found.items()}
+
+    assert accuracies(first, second, write("label\ngood\nbad\ngood\nbad\n", "p.csv")) == {"p": 50}
+    assert accuracies(first, copy, write("label\ngood\nbad\n", "p.csv")) == {"copy": 50, "p": 100}
+
+
+def test_a_negative_number_is_a_label_like_any_other(cli, write):
+    documents = write("text,label\ngreat food,1\nrude staff,-1\n", "documents.csv")
+    assert cli("classify", "train", documents).code == 0
+    assert cli("classify", "predict", "classifier.parsuite", documents).out.endswith(",-1\n")
+    escaped = write("label\n1\n'-1\n", "escaped.csv")
+    assert classify.evaluate(documents, escaped).systems["system"].overall.accuracy == 100
