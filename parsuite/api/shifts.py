@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from parsuite.api.scoring import evaluate, read_output
@@ -14,6 +15,7 @@ from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.sources import Source, filled, read_non_empty, stream_sentences
 from parsuite.corpus.tables.numbers import read_sheet
 from parsuite.corpus.tables.texts import TextColumns
+from parsuite.corpus.text.rebuilding import texts_of
 from parsuite.corpus.text.rules import Rules
 from parsuite.corpus.text.segmenter import AdaptedSegmenter
 from parsuite.errors import InputError, UsageError
@@ -24,6 +26,8 @@ from parsuite.eval.shift import Counting, Shift, measure_shift, with_scores
 
 if TYPE_CHECKING:
     from parsuite.model.model import Model
+
+_MOST_MISCUT = 0.05  # as a share of the words
 
 
 def shift(
@@ -90,7 +94,12 @@ def shift(
     is_whole = scoring or isinstance(domains, Domains)
     new = read_non_empty(target, reader) if is_whole else read_sample(target, reader, domain_key, seed)
     found = domains_for(new, domains or bool(given), domain_key, domain_pattern).from_column(domain_column)
-    result = measure_shift(known, new, found, counting)
+    is_raw = reader.has_cut_text and not any(frame.line_per_word for frame in new.frames)
+    recut = _cut_alike(known, rules) if is_raw and over != "tags" else None
+    result = measure_shift(recut or known, new, found, counting)
+    if recut:
+        note = "Rules cannot find the source's words in raw text, so both sides are counted in the rules' own pieces."
+        result = replace(result, notes=[*result.notes, note])
     if scores is not None:
         table = (
             read_domain_scores(read_sheet(scores, encoding, quoting), metric)
@@ -106,6 +115,13 @@ def shift(
         raise InputError(f"{METRICS[metric]} cannot be scored, as a file lacks its columns. Choose another --metric.")
     by_domain = {name: getattr(each, metric) for name, each in scored.domains.items()}
     return with_scores(result, by_domain, overall, METRICS[metric])
+
+
+def _cut_alike(source: Sentences, rules: AdaptedSegmenter) -> Sentences | None:
+    """Return the source as the rules cut its text, if that gives quite other words, as in Chinese or Vietnamese."""
+    reader = Reader("lines", segmenter=rules, is_quiet=True)
+    recut = Sentences.join(list(reader.segmented(reader.pieces_of_string("\n".join(texts_of(source))))))
+    return recut if abs(recut.word_count - source.word_count) > _MOST_MISCUT * source.word_count else None
 
 
 def read_sample(source: Source, reader: Reader, key: str | None, seed: int, words: int = MAX_SAMPLE_WORDS) -> Sentences:

@@ -78,6 +78,7 @@ class Reader:
     problems: list[Fault] = field(default_factory=list, init=False)
     skipped: int = field(default=0, init=False)
     beside_treebanks: bool = field(default=False, init=False)
+    has_cut_text: bool = field(default=False, init=False)
     _nameless_files: int = field(default=0, init=False)
     _rows_read: int = field(default=0, init=False)
     _ids_read: list[DistinctIds] = field(default_factory=list, init=False)
@@ -141,6 +142,7 @@ class Reader:
     def _segmented(self, piece: TextPiece) -> Sentences:
         sentences, run_on = piece.segmented(self.segmenter)
         self.warn_of_run_on(run_on)
+        self.has_cut_text |= piece.format != "tokens"
         return sentences.without(self.unread) if piece.tags else sentences
 
     def _checked(self, pieces: Iterator[Piece]) -> Iterator[Piece]:

@@ -51,3 +51,14 @@ def test_with_kept_tags_the_model_is_scored_on_its_parses_from_them(cli, model, 
     kept, predicted = (parsuite.evaluate(gold, model=model, keep_tags=each, domains=True) for each in (True, False))
     assert found["overall"]["score"] == kept.overall.las != predicted.overall.las
     assert found["domains"]["email"]["score"] == kept.domains["email"].las
+
+
+def test_a_treebank_without_spaces_is_no_distance_from_its_own_text(write):
+    sentences = [["我们", "喜欢", "音乐", "。"], ["他们", "学习", "中文", "。"]] * 5
+    rows = (
+        "".join(f"{at}\t{form}" + "\t_" * 7 + "\tSpaceAfter=No\n" for at, form in enumerate(each, 1))
+        for each in sentences
+    )
+    found = parsuite.shift(write("\n".join(rows)), write("\n\n".join(map("".join, sentences)), "text.txt"))
+    assert [found.overall.kl, found.overall.unknown_rate] == pytest.approx([0, 0])
+    assert "own pieces" in found.notes[-1]
