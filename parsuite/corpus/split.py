@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from parsuite.base.arrays import Longs
 from parsuite.base.messages import counted
-from parsuite.corpus.documents import document_numbers
+from parsuite.corpus.documents import document_mark, document_numbers
 from parsuite.corpus.domains import find_domains
 from parsuite.corpus.sentences import Sentences
 from parsuite.errors import InputError, UsageError
@@ -45,13 +46,23 @@ def _units(sentences: Sentences, parts: int) -> Longs:
     if len(sentences) < parts:
         raise InputError(f"{sentences.name} has {counted(len(sentences), 'sentence')}, too few for {parts} parts.")
     documents = document_numbers(sentences.frames)
-    if documents[-1] + 1 >= parts:
-        return documents
+    if documents[-1] + 1 < parts:
+        return _runs(sentences.name, len(sentences), int(documents[-1]) + 1, parts)
+    marked = {frame.file for frame in sentences.frames if document_mark(frame) is not None}
+    starts = np.diff(documents, prepend=-1) > 0
+    for start, end in pairwise([*np.flatnonzero(starts), len(sentences)]):
+        # Where no file has marks, each is a document. Beside files that have them, it is a treebank without.
+        if marked and (file := sentences.frames[start].file) not in marked and end - start >= parts:
+            starts[start:end] = np.diff(_runs(file, end - start, 1, parts), prepend=-1) > 0
+    return np.cumsum(starts) - 1
+
+
+def _runs(name: str, sentences: int, documents: int, parts: int) -> Longs:
     _log.warning(
         "%s has %s, too few for %d parts, so it is split into runs of neighbouring sentences. "
         "Mark documents with `# newdoc` to keep them whole.",
-        sentences.name,
-        counted(int(documents[-1]) + 1, "document"),
+        name,
+        counted(documents, "document"),
         parts,
     )
-    return np.arange(len(sentences)) * min(_RUNS_PER_PART * parts, len(sentences)) // len(sentences)
+    return np.arange(sentences) * min(_RUNS_PER_PART * parts, sentences) // sentences

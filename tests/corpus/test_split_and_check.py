@@ -52,3 +52,9 @@ def test_no_part_of_an_earlier_split_stays_beside_the_new_ones(cli, first, secon
 def test_a_test_file_of_the_users_own_may_stand_beside_the_parts(cli, gold, write):
     write(gold.to_conllu(), "data/test.conllu")
     assert cli("split", "sample:train", "--shares", "90,10,0", "-o", "data").code == 0
+
+
+def test_a_file_without_documents_is_shared_out_beside_one_with_them(write):
+    unmarked = write("".join(f"1\tlone{number}\t_\tX\t_\t_\t0\troot\t_\t_\n\n" for number in range(900)))
+    parts = parsuite.split([unmarked, "sample:dev"], shares=(1, 1, 1))
+    assert all(sum(form.startswith("lone") for form in part.column("form")) > 150 for part in parts)
