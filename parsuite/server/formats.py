@@ -5,11 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from parsuite.corpus.column import BLANK
+from parsuite.corpus.conll.problems import TreebankError
+from parsuite.corpus.documents import starts_paragraph
 from parsuite.corpus.reading import Reader
 from parsuite.corpus.sentences import Sentences
 from parsuite.corpus.text.spans import with_token_ranges
 from parsuite.corpus.text.surface import written_tokens
 from parsuite.corpus.text.tokens import from_tokens
+from parsuite.errors import InputError
 from parsuite.server.protocol import RAW_INPUTS, Task
 
 _SPACES = re.compile(r"(?:^|\|)Spaces(After|Before)=([^|\t\n]*)")
@@ -20,7 +23,10 @@ _ESCAPED = {"s": " ", "t": "\t", "n": "\n", "r": "\r", "p": "|", "\\": "\\"}
 def read_tokenised(data: str, format: str, reader: Reader) -> Sentences:
     lines = data.replace("\r\n", "\n").replace("\r", "\n")
     if format == "conllu":
-        return reader.read_conllu_text(lines, "data")
+        try:
+            return reader.read_conllu_text(lines, "data")
+        except TreebankError as error:
+            raise InputError(f"{error.problems[0]} Fix it. If the data is raw text, add `tokenizer`.") from error
     if format == "horizontal":
         sentences = [[token.replace("\xa0", " ") for token in re.split("[ \t]+", line)] for line in lines.split("\n")]
     else:
@@ -42,8 +48,11 @@ def written(sentences: Sentences, task: Task) -> str:
     forms = sentences["form"].tolist()
     words = [forms[start:end] for start, end in pairwise(sentences.offsets.tolist())]
     if task.output == "vertical":
-        return "".join("\n".join(sentence) + "\n\n" for sentence in words)
-    return "".join(" ".join(form.replace(" ", "\xa0") for form in sentence) + "\n" for sentence in words)
+        blocks = ["\n".join(sentence) + "\n\n" for sentence in words]
+    else:
+        blocks = [" ".join(form.replace(" ", "\xa0") for form in sentence) + "\n" for sentence in words]
+    gaps = ["", *("\n" * (task.marks_paragraphs and starts_paragraph(frame)) for frame in sentences.frames[1:])]
+    return "".join(gap + block for gap, block in zip(gaps, blocks, strict=True))
 
 
 def _without_recorded_spaces(sentences: Sentences) -> Sentences:

@@ -24,6 +24,7 @@ class Task(NamedTuple):
     output: str
     ranges: bool = False
     normalises_spaces: bool = False
+    marks_paragraphs: bool = False
 
     @classmethod
     def of(cls, parameters: Mapping[str, str], languages: Mapping[str, str | None]) -> "Task":
@@ -39,9 +40,9 @@ class Task(NamedTuple):
         output, _, output_options = (parameters.get("output") or "conllu").partition("=")
         normalises = "normalized_spaces" in options | _options(output_options)
         model = model_named(parameters.get("model", ""), languages)
-        return cls(
-            model, given, tags, parses, require_choice("output", output, _OUTPUTS), "ranges" in options, normalises
-        )
+        require_choice("output", output, _OUTPUTS)
+        marks_paragraphs = "paragraphs" in _options(output_options)
+        return cls(model, given, tags, parses, output, "ranges" in options, normalises, marks_paragraphs)
 
 
 def _options(text: str) -> set[str]:

@@ -96,6 +96,11 @@ def test_each_step_runs_only_if_it_is_asked_for(address, model):
         ("Good soup. It was\nOK", {"tokenizer": "presegmented", "output": "horizontal"}, "Good soup . It was\nOK\n"),
         ("New\xa0York is\n\nbig", {"input": "horizontal", "output": "vertical"}, "New York\nis\n\nbig\n\n"),
         ("New York\nis\n\nbig", {"input": "vertical", "output": "horizontal"}, "New\xa0York is\nbig\n"),
+        (
+            "Good soup. It was.\n\nOK",
+            {"tokenizer": "", "output": "horizontal=paragraphs"},
+            "Good soup .\nIt was .\n\nOK\n",
+        ),
         ("", ALL, ""),
     ],
 )
@@ -142,6 +147,7 @@ def test_udapi_and_curl(address, model, write):
         ({"data": {"data": "a", "model": "tags", **ALL}}, 400, "has no parser"),
         ({"data": {"data": "a", "output": "epe"}}, 400, "must be one of"),
         ({"data": {"data": f"1\t{SECRET}\n3\tb\n"}}, 400, "data:"),
+        ({"data": {"data": "Cats sleep.", "parser": ""}}, 400, "add `tokenizer`"),
         ({"data": b"data=%ff&tokenizer"}, 400, "not in UTF-8"),
         ({"files": {"data": b"\xff"}}, 400, "not in UTF-8"),
         ({"data": SECRET, "headers": {"Content-Type": "multipart/form-data; boundary=x"}}, 400, "malformed"),
