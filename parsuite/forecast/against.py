@@ -35,4 +35,6 @@ def with_expected_gain(
         f"Against {name}, expect {scores.gain:+.1f} {METRICS[metric]} on the target (90 % interval {low:+.1f} to "
         f"{high:+.1f}): {scores.verdict}."
     )
+    if own_scores.out_of_range or other_scores.out_of_range:
+        line = f"Against {name}, no gain can be forecast, as the target is too far from the treebank."
     return model.noting(data={"steps": [*model.data.get("steps", []), line]})
